@@ -1,0 +1,52 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { ContentReader, SourceSet, Sources } from '../model/sources.js';
+import type { Binding, Topology } from '../model/topology.js';
+import type { Entries } from '../values/value.js';
+
+/** A template, folder or zip on disk, or the copy that a revision holds. */
+export type TemplateSource = { readonly path: string } | { readonly stored: SourceSet };
+
+/** Later layers override earlier ones, input by input. */
+export type InputLayer =
+  /** A YAML or JSON file. */
+  | { readonly kind: 'file'; readonly name: string; readonly content: Uint8Array }
+  /** `--input name=text`: taken as it is for a textual type, and read as YAML otherwise. */
+  | {
+      readonly kind: 'text';
+      readonly name: string;
+      readonly text: string;
+      readonly from: string;
+      readonly optional?: true;
+    }
+  /** Typed already, by an earlier run or by a program. With `optional`, undeclared names are dropped. */
+  | { readonly kind: 'values'; readonly values: Entries; readonly from: string; readonly optional?: true };
+
+export interface LoadRequest {
+  /** `validate` accepts a file of types alone, opens no artifact URL, and wants required inputs only if any were given. */
+  readonly purpose: 'validate' | 'deploy';
+  readonly template: TemplateSource;
+  readonly substitutes: readonly TemplateSource[];
+  readonly inventory?: TemplateSource;
+  readonly inputs: readonly InputLayer[];
+  /** Whether Ansible may expand supplied inputs. Left open, an input that holds a lookup is refused. */
+  readonly inputsJinja?: boolean;
+  readonly lenient: boolean;
+  readonly allowDangling: boolean;
+  readonly offline: boolean;
+  /** What is deployed now. A binding that still matches is kept, under the same id. */
+  readonly bindings: readonly Binding[];
+  /** Earlier downloads, used in place of their URLs for a stored template and when offline. */
+  readonly downloads: Sources['downloads'];
+  /** Reads the files of stored sources and downloads. */
+  readonly readStored: ContentReader;
+  /** Called once, as early as it is known that a template names a playbook. */
+  readonly onPlaybookSeen?: () => void;
+}
+
+export interface Loaded {
+  readonly topology: Topology;
+  readonly sources: Sources;
+  /** Reads any file of `sources`, as it was when it was loaded. */
+  readonly readContent: ContentReader;
+  readonly warnings: readonly Diagnostic[];
+}

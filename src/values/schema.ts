@@ -1,0 +1,70 @@
+import type { Value } from './value.js';
+
+export type SchemaType =
+  | 'any'
+  | 'null'
+  | 'string'
+  | 'integer'
+  | 'float'
+  | 'boolean'
+  | 'timestamp'
+  | 'version'
+  | 'range'
+  | 'scalar-unit.size'
+  | 'scalar-unit.time'
+  | 'scalar-unit.frequency'
+  | 'scalar-unit.bitrate'
+  | 'list'
+  | 'map'
+  | 'record';
+
+export type ConstraintOperator =
+  | 'equal'
+  | 'greater_than'
+  | 'greater_or_equal'
+  | 'less_than'
+  | 'less_or_equal'
+  | 'in_range'
+  | 'valid_values'
+  | 'length'
+  | 'min_length'
+  | 'max_length'
+  | 'pattern'
+  | 'schema';
+
+export interface Constraint {
+  readonly operator: ConstraintOperator;
+  readonly operand: Value;
+}
+
+/**
+ * What a value means, with inheritance flattened. A recursive data type makes a cycle of these objects.
+ * They are stored, once per object, so they hold no source locations and are shared wherever they can be.
+ */
+export interface Schema {
+  readonly type: SchemaType;
+  /** The data type's full name, unless it is a primitive. */
+  readonly name?: string;
+  readonly constraints?: readonly Constraint[];
+  readonly entry?: Schema;
+  readonly key?: Schema;
+  readonly fields?: readonly RecordField[];
+  readonly immutable?: true;
+  readonly computed?: true;
+  readonly unordered?: true;
+  readonly sensitive?: true;
+}
+
+export interface RecordField {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly required: boolean;
+  readonly default?: Value;
+}
+
+export const ANY: Schema = { type: 'any' };
+
+/** The schema of one entry or field. */
+export function childSchema(schema: Schema, step: string | number): Schema {
+  return schema.fields?.find((field) => field.name === step)?.schema ?? schema.entry ?? ANY;
+}
