@@ -1,0 +1,51 @@
+import { isUnbounded } from './constraints.js';
+import { compareValues } from './meaning.js';
+import { isScalarUnitType, parseScalarUnit, unitsOf } from './scalar-unit.js';
+import type { Schema } from './schema.js';
+import { parseTimestamp } from './timestamp.js';
+import type { Value } from './value.js';
+import { parseVersion } from './version.js';
+
+/** Whether a value has its type's form as it stands. Entries, fields and constraints are not looked at. */
+export function hasForm(value: Value, schema: Schema): boolean {
+  const { type } = schema;
+  if (isScalarUnitType(type)) return value.kind === 'string' && parseScalarUnit(value.text, type) !== undefined;
+  switch (type) {
+    case 'any':
+      return true;
+    case 'version':
+      return value.kind === 'string' && parseVersion(value.text) !== undefined;
+    case 'timestamp':
+      return value.kind === 'string' && parseTimestamp(value.text) !== undefined;
+    case 'range': {
+      const [lower, upper] = value.kind === 'list' && value.items.length === 2 ? value.items : [];
+      if (lower?.kind !== 'integer') return false;
+      return isUnbounded(upper) || (upper?.kind === 'integer' && compareValues(lower, upper, schema) <= 0);
+    }
+    case 'record':
+      return value.kind === 'map';
+    default:
+      return value.kind === type;
+  }
+}
+
+/** A type as a message names it, after "must be". */
+export function describeType({ type, name }: Schema): string {
+  if (isScalarUnitType(type)) return `a number with a unit (${unitsOf(type).join(', ')})`;
+  switch (type) {
+    case 'integer':
+      return 'an integer';
+    case 'version':
+      return 'a version such as 1.10 or 2.0.1';
+    case 'timestamp':
+      return 'a timestamp such as 2024-05-01T12:00:00Z';
+    case 'range':
+      return 'a range such as [1, 4] or [1, UNBOUNDED]';
+    case 'record':
+      return `a map with the fields of ${name ?? 'its data type'}`;
+    case 'null':
+      return 'null';
+    default:
+      return `a ${type}`;
+  }
+}
