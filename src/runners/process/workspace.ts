@@ -1,0 +1,146 @@
+import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve, sep } from 'node:path';
+import { messageOf, refusal } from '../../diagnostics/diagnostic.js';
+import type { WorkFile } from '../../executor/runner.js';
+import type { Environment } from './environment.js';
+import { CLOSE_CONNECTION, GUARD, JOB_VARIABLE, RUNNING_FILE, STOP_JOB, type StopStyle } from './reaper.js';
+import { spawn, type Child } from './spawn.js';
+
+/** A socket's whole path must fit in 104 bytes, of which ssh takes 58, and ssh gives meaning to `%` and spaces. */
+const FIT_FOR_SOCKETS = /^[\w/.-]{1,34}$/;
+
+/** The private folder of one process tree: an operation, or the warm helper. */
+export class Job {
+  /** The working folder. Our own files stay outside it. */
+  readonly work: string;
+  /** Lets the job's processes be found wherever they move. */
+  readonly marker: Environment;
+
+  constructor(
+    readonly folder: string,
+    private readonly env: Environment,
+  ) {
+    this.work = join(folder, 'work');
+    this.marker = { [JOB_VARIABLE]: `${folder}/` };
+    mkdirSync(this.work, { recursive: true });
+  }
+
+  path(name: string): string {
+    return join(this.folder, name);
+  }
+
+  write(name: string, text: string, mode = 0o600): string {
+    writeFileSync(this.path(name), text, { mode });
+    return this.path(name);
+  }
+
+  workPath(name: string): string {
+    const path = resolve(this.work, name);
+    if (!path.startsWith(this.work + sep)) throw new Error(`'${name}' is outside the working folder`);
+    return path;
+  }
+
+  addFiles(files: readonly WorkFile[]): void {
+    const written = new Set<string>();
+    for (const file of files) {
+      const path = this.workPath(file.path);
+      // What came earlier gives way, also when it is a file where a folder is wanted, or the reverse.
+      for (let parent = dirname(path); parent !== this.work; parent = dirname(parent)) {
+        if (written.delete(parent)) rmSync(parent);
+      }
+      mkdirSync(dirname(path), { recursive: true });
+      rmSync(path, { force: true, recursive: true });
+      writeFileSync(path, file.content, { mode: file.executable ? 0o777 : 0o666 });
+      written.add(path);
+    }
+  }
+
+  /** From now on the job's processes end when we do. Call it before they start, and again with the first one's id. */
+  claim(style: StopStyle, pid?: number): void {
+    renameSync(this.write('claim', `${style} ${pid ?? ''}\n`), this.path(RUNNING_FILE));
+  }
+
+  /** Whatever still runs was left running on purpose. */
+  disown(): void {
+    rmSync(this.path(RUNNING_FILE), { force: true });
+  }
+
+  async stop(): Promise<void> {
+    await (
+      await startShell(STOP_JOB, [this.folder], this.env)
+    ).exited;
+  }
+
+  async remove(): Promise<void> {
+    // The guard deals with what cannot be removed here, such as a folder that a playbook made read-only.
+    await rm(this.folder, { recursive: true, force: true }).catch(() => undefined);
+  }
+}
+
+/** The temporary folders of one run, with a guard process that clears them and their processes when we end. */
+export class Workspace {
+  private count = 0;
+
+  private constructor(
+    readonly folder: string,
+    private readonly sockets: string,
+    private readonly guard: Child,
+    private readonly env: Environment,
+  ) {}
+
+  static async open(env: Environment): Promise<Workspace> {
+    const folder = makePrivateFolder(env.TMPDIR || tmpdir());
+    const sockets = FIT_FOR_SOCKETS.test(folder) ? join(folder, 'ssh') : makePrivateFolder('/tmp');
+    return new Workspace(folder, sockets, await startShell(GUARD, [folder, sockets], env, 'pipe'), env);
+  }
+
+  newJob(): Job {
+    return new Job(join(this.folder, String(++this.count)), this.env);
+  }
+
+  helperJob(): Job {
+    return new Job(join(this.folder, 'helper'), this.env);
+  }
+
+  newSocketFolder(): string {
+    const folder = join(this.sockets, String(++this.count));
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  }
+
+  async closeSockets(folder: string): Promise<void> {
+    await (
+      await startShell(CLOSE_CONNECTION, [folder], this.env)
+    ).exited;
+  }
+
+  async close(): Promise<void> {
+    this.guard.stdin?.end();
+    await this.guard.exited;
+  }
+}
+
+function makePrivateFolder(parent: string): string {
+  try {
+    return mkdtempSync(join(realpathSync(parent), 'opera-'));
+  } catch (thrown) {
+    const message = `Cannot create a temporary folder in ${parent}: ${messageOf(thrown)}`;
+    throw refusal('no-temporary-folder', message, 'Set TMPDIR to a folder that you can write to.');
+  }
+}
+
+function startShell(
+  script: string,
+  args: readonly string[],
+  { HOME, PATH = '' }: Environment,
+  stdin: 'pipe' | 'ignore' = 'ignore',
+): Promise<Child> {
+  const env = { PATH: `/usr/bin:/bin:${PATH}`, LC_ALL: 'C', ...(HOME && { HOME }) };
+  return spawn('/bin/sh', ['-c', script, 'opera-guard', ...args], {
+    env,
+    cwd: '/',
+    stdio: [stdin, 'ignore', 'ignore'],
+  });
+}

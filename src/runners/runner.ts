@@ -1,0 +1,112 @@
+import { messageOf, OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
+import { plainLauncher, runPlaybook } from './ansible/playbook.js';
+import type { Operation, OperationResult } from './operation.js';
+import { findProgram, inheritedEnvironment } from './process/environment.js';
+import { STOPPED } from './process/supervise.js';
+import { Workspace } from './process/workspace.js';
+import { missingPrograms } from './requirements.js';
+import { copyFiles, runScript } from './scripts/script.js';
+import { Connections } from './ssh/connections.js';
+import { addressFailure, targetOf } from './ssh/target.js';
+
+export interface RunnerOptions {
+  readonly env: NodeJS.ProcessEnv;
+  onWarning(diagnostic: Diagnostic): void;
+  onDebug?(message: string): void;
+}
+
+export interface Runner extends OperationRunner {
+  /** Starts the warm helper in the background. Otherwise the first playbook does. */
+  warmUp(): void;
+}
+
+interface Session {
+  readonly workspace: Workspace;
+  readonly connections: Connections;
+}
+
+/** Starts nothing and creates nothing until it is used. */
+export function createRunner(options: RunnerOptions): Runner {
+  const env = inheritedEnvironment(options.env);
+  const running = new Map<AbortController, Promise<RunResult>>();
+  let session: Promise<Session> | undefined;
+  let closed = false;
+
+  const open = (): Promise<Session> =>
+    (session ??= Workspace.open(env).then((workspace) => ({ workspace, connections: new Connections(workspace) })));
+
+  async function perform(operation: Operation): Promise<OperationResult> {
+    const { work, files } = operation.request;
+    operation.job.addFiles(files);
+    if (work.kind === 'copy') return copyFiles(operation, work.copies);
+    if (work.language !== 'ansible') return runScript(operation, work.language, work.primary);
+    return runPlaybook(
+      operation,
+      work.primary,
+      plainLauncher(findProgram('ansible-playbook', env) ?? 'ansible-playbook', env),
+    );
+  }
+
+  async function prepareAndPerform(request: RunRequest): Promise<RunResult> {
+    const { host, work } = request;
+    const target = targetOf(host, env);
+    const refusal = request.signal.aborted ? STOPPED : work.kind === 'check' ? undefined : addressFailure(host, target);
+    if (refusal) return notRun(request, refusal);
+
+    const { workspace, connections } = await open();
+    const job = workspace.newJob();
+    try {
+      const connection = await connections.borrow(target, host.knownHosts);
+      const result = await perform({ request, job, connection, env }).catch((thrown) => broken(request, thrown));
+      const healthy = result.failure === undefined || result.failure.kind === 'failed';
+      return { ...result, knownHosts: await connections.giveBack(connection, healthy) };
+    } finally {
+      await job.remove();
+    }
+  }
+
+  return {
+    warmUp() {},
+
+    async require(needs) {
+      const missing = missingPrograms(needs, env);
+      if (missing.length > 0) throw new OperaError(missing);
+    },
+
+    async run(request) {
+      const stopper = new AbortController();
+      const stop = (): void => stopper.abort();
+      if (closed || request.signal.aborted) stop();
+      request.signal.addEventListener('abort', stop);
+      const result = prepareAndPerform({ ...request, signal: stopper.signal }).catch((thrown) =>
+        broken(request, thrown),
+      );
+      running.set(stopper, result);
+      try {
+        return await result;
+      } finally {
+        running.delete(stopper);
+        request.signal.removeEventListener('abort', stop);
+      }
+    },
+
+    async close() {
+      closed = true;
+      for (const stopper of running.keys()) stopper.abort();
+      await Promise.all(running.values());
+      const opened = await session?.catch(() => undefined);
+      await opened?.workspace.close();
+    },
+  };
+}
+
+function notRun({ host }: RunRequest, failure: RunFailure): RunResult {
+  return { failure, outputs: [], stdout: '', stderr: '', knownHosts: host.knownHosts };
+}
+
+/** Trouble on our side, such as a full disk, fails the operation like any other cause. */
+function broken(request: RunRequest, thrown: unknown): RunResult {
+  const hint = thrown instanceof OperaError ? thrown.diagnostics[0]?.hint : undefined;
+  return notRun(request, { kind: 'failed', message: `The operation could not be run: ${messageOf(thrown)}`, hint });
+}

@@ -1,0 +1,123 @@
+import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
+import type { Operation } from '../operation.js';
+import { shellQuote, type Environment } from '../process/environment.js';
+import { capture } from '../process/spawn.js';
+import { startInJob, supervise, type Outcome } from '../process/supervise.js';
+import type { Job } from '../process/workspace.js';
+import type { Connection } from '../ssh/connections.js';
+import { unreachable } from '../ssh/target.js';
+
+export type Command = readonly [string, ...string[]];
+
+export interface ScriptOutcome extends Outcome {
+  /** What the script wrote to OPERA_OUTPUTS. */
+  readonly report: string;
+}
+
+const SSH_FAILED = 255;
+
+/** Runs a command on the host in one SSH session, whose input carries the files and the variables. */
+export async function runRemotely(
+  operation: Operation,
+  command: Command,
+  variables: Environment,
+): Promise<ScriptOutcome> {
+  const { request, job, connection, env } = operation;
+  const boundary = randomUUID();
+  job.write('run.sh', hostScript(command, variables, boundary));
+  const archive = job.path('upload.tar');
+  const packed = await capture('tar', ['-cf', archive, '-C', job.folder, 'run.sh', 'work'], {
+    ...env,
+    COPYFILE_DISABLE: '1',
+  });
+  if (!packed.ok) throw new Error(`tar failed: ${packed.text}`);
+
+  // One line in single quotes means the same to every login shell.
+  const unpack = `head -c ${statSync(archive).size} | tar -xmof - -C "$d"`;
+  const bootstrap = `sh -c 'd=$(mktemp -d) && ${unpack} && exec sh "$d/run.sh" "$d"; rm -rf "$d"; exit 1'`;
+  const ssh: Command = ['ssh', ...sshArguments(connection), bootstrap];
+  const outcome = await supervise(job, request, {
+    style: 'script',
+    start: () => startInJob(job, ssh, { ...env, ...passwordPrompter(job, connection) }, archive),
+  });
+
+  const [stdout = '', status, report = ''] = outcome.stdout.split(boundary);
+  if (status !== undefined) return { ...outcome, exit: { code: Number(status) }, stdout, report };
+  if (outcome.exit.code === 0) return { ...outcome, exit: { problem: 'was not run by the host' }, report };
+  const lost = outcome.exit.code === SSH_FAILED ? unreachable(connection.target, outcome.stderr) : undefined;
+  return { ...outcome, interruption: outcome.interruption ?? lost, report };
+}
+
+/**
+ * The command writes to files, which are relayed, so that a daemon cannot hold the session open.
+ * If the session's input closes first, we have gone, and the command's process group is ended.
+ */
+function hostScript(command: Command, variables: Environment, boundary: string): string {
+  const exports = Object.entries(variables).map(([name, text]) => `${name}=${shellQuote(text)}`);
+  const [program, ...args] = command.map(shellQuote);
+  return `cd "$1/work" || exit
+rm "$1/run.sh"
+: >"$1/stdout"; : >"$1/stderr"; : >"$1/outputs"
+exec 3<&0 4<"$1/stdout" 5<"$1/stderr"
+trap : PIPE
+(
+  trap '' TERM
+  while read -r _; do :; done
+  kill -s TERM 0; rm -rf "$1"; sleep 2; kill -s KILL 0
+) <&3 >/dev/null 2>&1 &
+watcher=$!
+{
+  (
+    set -- "$1" "$(command -v ${program} || echo ${program})"
+    export ${[...exports, 'OPERA_OUTPUTS="$1/outputs"'].join(' ')}
+    exec "$2" ${args.join(' ')}
+  )
+  echo $? >"$1/status"
+} </dev/null >>"$1/stdout" 2>>"$1/stderr" 3<&- 4<&- 5<&- &
+relay() { cat <&4; cat <&5 >&2; }
+until [ -s "$1/status" ] || [ ! -d "$1" ]; do relay; sleep 0.05 2>/dev/null || sleep 1; done
+kill -s KILL $watcher
+relay
+printf %s ${boundary} "$(cat "$1/status")" ${boundary}
+cat "$1/outputs"
+cd /
+rm -rf "$1"
+`;
+}
+
+/** In the order that Ansible gives them, so that the same ones win. */
+function sshArguments({ target, options }: Connection): string[] {
+  const settings = [
+    target.port && `Port=${target.port}`,
+    target.password === undefined ? 'BatchMode=yes' : 'NumberOfPasswordPrompts=1',
+    `ConnectTimeout=${target.connectSeconds}`,
+  ];
+  return [
+    ...options,
+    ...splitWords(target.baseOptions),
+    ...settings.flatMap((setting) => (setting ? ['-o', setting] : [])),
+    ...(target.identityFile ? ['-i', target.identityFile] : []),
+    ...['-l', target.user],
+    ...splitWords(target.extraOptions),
+    ...['-T', '--', target.address],
+  ];
+}
+
+/** Splits as a shell would, expanding nothing. */
+function splitWords(text: string): string[] {
+  const words = text.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/gs) ?? [];
+  return words.map((word) =>
+    word.replace(
+      /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs,
+      (_, single?: string, double?: string, escaped?: string) =>
+        single ?? escaped ?? double!.replace(/\\(["\\])/g, '$1'),
+    ),
+  );
+}
+
+function passwordPrompter(job: Job, { target }: Connection): Environment {
+  if (target.password === undefined) return {};
+  const prompter = job.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${shellQuote(target.password)}\n`, 0o700);
+  return { SSH_ASKPASS: prompter, SSH_ASKPASS_REQUIRE: 'force' };
+}

@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Workspace } from '../process/workspace.js';
+import type { Target } from './target.js';
+
+const KNOWN_HOSTS = 'known_hosts';
+
+/** A folder for SSH masters and the keys that they were checked against, lent to one operation at a time. */
+export interface Connection {
+  readonly folder: string;
+  readonly target: Target;
+  /** Options for ssh. They go before the user's, since ssh keeps the first value it is given. */
+  readonly options: readonly string[];
+  readonly era: number;
+}
+
+export class Connections {
+  private idle: Connection[] = [];
+  /** Counts, by address, the times that a host was met with no trusted key: it may be a new machine each time. */
+  private readonly eras = new Map<string, number>();
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Reuses a connection only if it was made with the same settings and checked against the same keys. */
+  async borrow(target: Target, knownHosts: string): Promise<Connection> {
+    const keys = knownHosts === '' || knownHosts.endsWith('\n') ? knownHosts : `${knownHosts}\n`;
+    const era = (this.eras.get(target.address) ?? 0) + (keys === '' ? 1 : 0);
+    this.eras.set(target.address, era);
+    const stale = this.take((idle) => idle.target.address === target.address && idle.era !== era);
+    await Promise.all(stale.map((connection) => this.close(connection)));
+
+    const settings = JSON.stringify(target);
+    const [match, ...spare] = this.take((idle) => JSON.stringify(idle.target) === settings && keysOf(idle) === keys);
+    this.idle.push(...spare);
+    if (match) return match;
+
+    const folder = this.workspace.newSocketFolder();
+    writeFileSync(join(folder, KNOWN_HOSTS), keys);
+    return { folder, target, era, options: sshOptions(folder, target) };
+  }
+
+  /** Returns the host's keys as they are now. */
+  async giveBack(connection: Connection, healthy: boolean): Promise<string> {
+    const keys = keysOf(connection);
+    const { connection: kind, checksKeys, address } = connection.target;
+    const reusable = healthy && kind === 'ssh' && checksKeys && connection.era === this.eras.get(address);
+    if (reusable && keys !== '') this.idle.push(connection);
+    else await this.close(connection);
+    return keys;
+  }
+
+  private take(test: (connection: Connection) => boolean): Connection[] {
+    const taken = this.idle.filter(test);
+    this.idle = this.idle.filter((connection) => !taken.includes(connection));
+    return taken;
+  }
+
+  private async close({ folder }: Connection): Promise<void> {
+    const hasMasters = readdirSync(folder, { withFileTypes: true }).some((file) => file.isSocket());
+    if (hasMasters) await this.workspace.closeSockets(folder);
+    else rmSync(folder, { recursive: true });
+  }
+}
+
+function keysOf({ folder }: Connection): string {
+  return readFileSync(join(folder, KNOWN_HOSTS), 'utf8');
+}
+
+function sshOptions(folder: string, { checksKeys }: Target): string[] {
+  return [
+    `StrictHostKeyChecking=${checksKeys ? 'accept-new' : 'no'}`,
+    `UserKnownHostsFile=${checksKeys ? join(folder, KNOWN_HOSTS) : '/dev/null'}`,
+    'GlobalKnownHostsFile=/dev/null',
+    'HashKnownHosts=no',
+    'UpdateHostKeys=no',
+    'CheckHostIP=no',
+    'ControlMaster=auto',
+    'ControlPersist=60s',
+    `ControlPath=${folder}/%C`,
+  ].flatMap((option) => ['-o', option]);
+}
