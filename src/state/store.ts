@@ -42,6 +42,8 @@ export interface StateStore {
   readBlob(name: string): Promise<Uint8Array | undefined>;
   /** The live writer, if there is one. */
   holder(): Promise<LockHolder | undefined>;
+  /** The deployments that a shared store holds, sorted. */
+  deployments?(): Promise<string[]>;
   /** Refuses, naming the holder, if the lock is not free within `waitSeconds`. */
   lock(holder: LockHolder, waitSeconds: number, signal?: AbortSignal): Promise<StoreWriter>;
   close(): Promise<void>;
@@ -59,6 +61,8 @@ export interface StoreWriter {
   deleteBlobs(names: readonly string[]): Promise<void>;
   /** Keeps a copy of the state as it is, damage included, and says where. */
   backup(): Promise<string>;
+  /** Backups keep superseded texts, secrets in the clear among them. */
+  deleteBackups(): Promise<void>;
   /** Mends all damage from the last commit that can be read. */
   repair(): Promise<void>;
   /** Replaces `csars/csar`, where xOpera's users find a deployed zip; no files removes it. Only a local store has it. */

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { join, resolve, sep } from 'node:path';
+import { encodeText, fitsUtf8 } from '../text.js';
+
+/** The names in a state folder, besides xOpera's. The prefix keeps them apart from a user's own files. */
+export const JOURNAL = 'opera.journal';
+export const BLOBS = 'opera.blobs';
+export const BACKUPS = 'opera.backups';
+export const STAGING = 'opera.tmp';
+export const LOCK_PREFIX = 'opera.lock-';
+
+export const INSTANCES = 'instances';
+export const CSARS = 'csars';
+export const TOP_FILES: readonly string[] = ['root_file', 'inputs'];
+
+const INSTANCE_PREFIX = `${INSTANCES}/`;
+const NAME_BYTES = 255;
+const ESCAPED_NAME = /%[0-9a-f]{32}$/;
+
+export class Folder {
+  readonly root: string;
+
+  /** `location` is the folder as the user typed it. */
+  constructor(readonly location: string) {
+    this.root = resolve(location);
+  }
+
+  path(name: string): string {
+    return this.root + sep + name;
+  }
+
+  /** A file as the user would name it. */
+  display(name: string): string {
+    return join(this.location, name);
+  }
+}
+
+/** The name of the plain file that shows a document, if it has one. */
+export function plainFileOf(key: string): string | undefined {
+  if (!key.startsWith(INSTANCE_PREFIX)) return TOP_FILES.includes(key) ? key : undefined;
+  const id = key.slice(INSTANCE_PREFIX.length);
+  if (isOrdinary(id)) return key;
+  const hash = createHash('sha256').update(encodeText(id)).digest('hex').slice(0, 32);
+  return `${INSTANCE_PREFIX}${id.slice(0, 64).replace(/[^\w-]/g, '_')}%${hash}`;
+}
+
+function isOrdinary(id: string): boolean {
+  return !/^\.{0,2}$|[/\0]/.test(id) && fitsUtf8(id) && Buffer.byteLength(id) <= NAME_BYTES && !ESCAPED_NAME.test(id);
+}
