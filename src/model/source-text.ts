@@ -6,7 +6,7 @@ const EXCERPT_CHARACTERS = 400;
 /** The text of one file, which turns offsets into locations and keeps secrets out of their excerpts. */
 export class SourceText {
   private lineStarts?: number[];
-  /** The end of each masked range, by its start. */
+  /** The end of each masked range, by its start. No range crosses a line's end. */
   private readonly masks = new Map<number, number>();
 
   constructor(
@@ -18,7 +18,12 @@ export class SourceText {
   ) {}
 
   mask(start: number, end: number): void {
-    if (end > (this.masks.get(start) ?? start)) this.masks.set(start, end);
+    if (this.role !== 'template') return;
+    for (const line of this.text.slice(start, end).split('\n')) {
+      const from = start + line.length - line.trimStart().length;
+      start += line.length + 1;
+      if (start - 1 > (this.masks.get(from) ?? from)) this.masks.set(from, start - 1);
+    }
   }
 
   /** The excerpt is cut each time it is read, so it honours later masks. Copying the location fixes it. */
@@ -46,16 +51,15 @@ export class SourceText {
   }
 
   private excerpt(from: number, to: number): string {
-    const ranges: [number, number][] = [];
-    this.masks.forEach((end, start) => start < to && end > from && ranges.push([start, end]));
     let shown = '';
-    let position = from;
-    for (const [start, end] of ranges.sort(([a], [b]) => a - b)) {
-      if (start >= position || shown === '') shown += this.text.slice(position, start) + MASK;
-      position = Math.max(position, end);
+    let maskEnd = from;
+    for (let position = from; position < to; position++) {
+      const end = this.masks.get(position);
+      if (position >= maskEnd) shown += end === undefined ? this.text[position] : MASK;
+      maskEnd = Math.max(maskEnd, end ?? 0);
     }
     // Control characters could drive the terminal that shows them.
-    return (shown + this.text.slice(position, to)).replace(/[^\P{Cc}\t]/gu, '\ufffd');
+    return shown.replace(/[^\P{Cc}\t]/gu, '\ufffd');
   }
 }
 

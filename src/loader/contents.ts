@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { ContentReader, Sources } from '../model/sources.js';
+import { displayUrl } from '../source/address.js';
+import { download } from '../source/download.js';
+import type { LoadRequest } from './request.js';
+
+export function digestOf(content: Uint8Array | string, algorithm = 'sha256'): string {
+  return createHash(algorithm).update(content).digest('hex');
+}
+
+/** All bytes that one load has seen, kept so that what runs is what was checked, whatever happens to the files. */
+export class Contents {
+  private readonly byDigest = new Map<string, Uint8Array>();
+  private readonly digestByUrl = new Map<string, string>();
+
+  constructor(private readonly request: Pick<LoadRequest, 'template' | 'offline' | 'downloads' | 'readStored'>) {}
+
+  readonly read: ContentReader = async (digest) => this.byDigest.get(digest) ?? this.request.readStored(digest);
+
+  keep(content: Uint8Array): string {
+    const digest = digestOf(content);
+    this.byDigest.set(digest, content);
+    return digest;
+  }
+
+  /** Downloads a URL at most once, and gives its content's digest. */
+  async fetch(url: string, maxBytes: number): Promise<string> {
+    const { template, offline, downloads } = this.request;
+    const earlier = offline || 'stored' in template ? downloads.find((file) => file.url === url) : undefined;
+    let digest = this.digestByUrl.get(url) ?? earlier?.digest;
+    if (digest === undefined && offline) {
+      const hint = 'Run without --offline, or put the file beside the template.';
+      throw refusal('offline', `${displayUrl(url)} is needed, but --offline forbids downloads`, hint);
+    }
+    digest ??= this.keep(await download(url, maxBytes));
+    this.digestByUrl.set(url, digest);
+    return digest;
+  }
+
+  get downloads(): Sources['downloads'] {
+    return [...this.digestByUrl].map(([url, digest]) => ({ url, digest }));
+  }
+}

@@ -1,0 +1,92 @@
+import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Definitions, Template } from '../model/definitions.js';
+import type { SourceSet, Sources } from '../model/sources.js';
+import { normativeDocument } from '../parser/normative.js';
+import { parseTemplate, type TemplateFiles } from '../parser/template.js';
+import { openRoot } from '../source/disk.js';
+import { storedRoot } from '../source/root.js';
+import type { Contents } from './contents.js';
+import { readLayout } from './csar-layout.js';
+import { ReferencedFiles } from './file-table.js';
+import type { LoadRequest, TemplateSource } from './request.js';
+import { RootReader } from './root-reader.js';
+
+export interface ReadDefinitions {
+  readonly definitions: Definitions & { readonly files: ReferencedFiles };
+  /** Call it last, as it lists what has been downloaded. */
+  sources(): Promise<Sources>;
+}
+
+interface ReadTemplate {
+  readonly template: Template;
+  /** The substitutes that its CSAR brings along. */
+  readonly bundled: readonly Template[];
+  sourceSet(): Promise<SourceSet>;
+}
+
+/** Parses a request's templates and reads the local files that they name. Unset if one of them is unusable. */
+export async function readDefinitions(
+  request: LoadRequest,
+  contents: Contents,
+  report: (diagnostic: Diagnostic) => void,
+): Promise<ReadDefinitions | undefined> {
+  const files = new ReferencedFiles(contents);
+  let announcePlaybook = request.onPlaybookSeen;
+
+  const read = async (source: TemplateSource, rootNumber: number): Promise<ReadTemplate | undefined> => {
+    const root = 'path' in source ? await openRoot(source.path) : storedRoot(source.stored, request.readStored);
+    const reader = new RootReader(root, contents);
+    const templateFiles: TemplateFiles = {
+      canonical: (address) => reader.canonical(address),
+      readText: (address) => reader.readText(address),
+      refer(address, checksummed) {
+        if (announcePlaybook && /\.ya?ml$/.test(address)) {
+          announcePlaybook();
+          announcePlaybook = undefined;
+        }
+        return files.add(reader, rootNumber, address, checksummed);
+      },
+    };
+    const { entry, others } = await readLayout(reader);
+    const template = await parseTemplate(entry, templateFiles, report);
+    const bundled: Template[] = [];
+    for (const path of new Set(others)) {
+      if (template?.documents.some(({ file }) => file === root.name(path))) continue;
+      const other = await parseTemplate(path, templateFiles, report);
+      if (other?.entry.topology?.substitution) bundled.push(other);
+    }
+    return template && { template, bundled, sourceSet: () => reader.sourceSet(entry) };
+  };
+
+  const wanted = [request.template, ...request.substitutes, ...(request.inventory ? [request.inventory] : [])];
+  const all: ReadTemplate[] = [];
+  for (const [rootNumber, source] of wanted.entries()) {
+    try {
+      const result = await read(source, rootNumber);
+      if (result) all.push(result);
+    } catch (thrown) {
+      if (!(thrown instanceof OperaError)) throw thrown;
+      thrown.diagnostics.forEach(report);
+    }
+  }
+  const [main, ...substitutes] = all;
+  if (!main || all.length < wanted.length) return undefined;
+  const inventory = request.inventory && substitutes.pop();
+  await files.readLocal();
+
+  return {
+    definitions: {
+      template: main.template,
+      substitutes: [...substitutes.flatMap(({ template, bundled }) => [template, ...bundled]), ...main.bundled],
+      inventory: inventory?.template,
+      normative: normativeDocument(),
+      files,
+    },
+    sources: async () => ({
+      template: await main.sourceSet(),
+      substitutes: await Promise.all(substitutes.map((substitute) => substitute.sourceSet())),
+      ...(inventory ? { inventory: await inventory.sourceSet() } : {}),
+      downloads: contents.downloads,
+    }),
+  };
+}

@@ -1,0 +1,85 @@
+import { getHashes } from 'node:crypto';
+import { posix } from 'node:path';
+import { OperaError } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import type { FileLookup, FileReference, FileTable } from '../model/definitions.js';
+import type { FileRef } from '../model/sources.js';
+import { at } from '../model/tree.js';
+import { displayUrl, isUrl } from '../source/address.js';
+import { digestOf, type Contents } from './contents.js';
+import { MISSING_FILE, type RootReader } from './root-reader.js';
+
+interface Row {
+  readonly reader: RootReader;
+  readonly address: string;
+  checksummed: boolean;
+  result?: FileRef | OperaError;
+  /** Only of a file that has a checksum to match. */
+  content?: Uint8Array;
+}
+
+/** Every file that the templates name. It is filled before resolving, so that the resolver does no I/O. */
+export class ReferencedFiles implements FileTable {
+  private readonly rows = new Map<string, Row>();
+
+  constructor(private readonly contents: Contents) {}
+
+  add(reader: RootReader, rootNumber: number, address: string, checksummed: boolean): string {
+    const key = isUrl(address) ? address : `${rootNumber}:${address}`;
+    const row = this.rows.get(key) ?? { reader, address, checksummed };
+    row.checksummed ||= checksummed;
+    this.rows.set(key, row);
+    return key;
+  }
+
+  async readLocal(): Promise<void> {
+    for (const row of this.rows.values()) {
+      if (!isUrl(row.address)) await this.fill(row, row.reader.readRef(row.address));
+    }
+  }
+
+  /** Says whether any of the URLs was new. */
+  async download(urls: readonly string[]): Promise<boolean> {
+    const rows = [...new Set(urls)].flatMap((url) => this.rows.get(url) ?? []).filter((row) => !row.result);
+    for (const row of rows) {
+      const fetched = this.contents.fetch(row.address, LIMITS.downloadBytes);
+      await this.fill(
+        row,
+        fetched.then((digest) => remoteFile(row.address, digest)),
+      );
+    }
+    return rows.length > 0;
+  }
+
+  lookup({ key, name }: FileReference): FileLookup {
+    const result = this.rows.get(key)?.result;
+    if (result === undefined) return { kind: 'remote', url: key, file: remoteFile(key) };
+    if (!(result instanceof OperaError)) return { kind: 'found', file: result };
+    const problem = result.diagnostics[0]!;
+    return { kind: 'unusable', problem: at(name, problem), missing: problem.code === MISSING_FILE };
+  }
+
+  checksum({ key }: FileReference, algorithm: string): string | undefined {
+    const content = this.rows.get(key)?.content;
+    const bare = (name: string): string => name.toLowerCase().replace(/[-_ /]/g, '');
+    const hash = getHashes().find((known) => bare(known) === bare(algorithm));
+    return content && hash && digestOf(content, hash);
+  }
+
+  private async fill(row: Row, reading: Promise<FileRef>): Promise<void> {
+    try {
+      row.result = await reading;
+      if (row.checksummed && row.result.tree[0]?.path === '') row.content = await this.contents.read(row.result.digest);
+    } catch (thrown) {
+      if (!(thrown instanceof OperaError)) throw thrown;
+      row.result = thrown;
+    }
+  }
+}
+
+function remoteFile(url: string, digest?: string): FileRef {
+  const path = displayUrl(url);
+  const last = posix.basename(path.replace(/#.*/s, ''));
+  const name = /^\.*$/.test(last) ? 'download' : last;
+  return { name, path, digest: digest ?? digestOf(url), tree: digest ? [{ path: '', digest }] : [] };
+}

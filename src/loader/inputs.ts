@@ -1,0 +1,47 @@
+import { OperaError, error } from '../diagnostics/diagnostic.js';
+import { SourceText } from '../model/source-text.js';
+import { at, isNull, type TreeNode } from '../model/tree.js';
+import type { SuppliedInput } from '../resolver/options.js';
+import { decodeText } from '../source/text.js';
+import { parseYaml } from '../source/yaml.js';
+import type { InputLayer } from './request.js';
+
+/** The inputs of all layers, in order. Throws an `OperaError` if a file is not a YAML or JSON map. */
+export function readInputLayers(layers: readonly InputLayer[]): SuppliedInput[] {
+  return layers.flatMap((layer): SuppliedInput[] => {
+    switch (layer.kind) {
+      case 'file':
+        return readInputsFile(layer.name, layer.content);
+      case 'text':
+        return [{ ...layer, node: asYaml(layer.from, layer.text) }];
+      case 'values':
+        return layer.values.map(([name, value]) => ({
+          kind: 'value',
+          name,
+          value,
+          from: layer.from,
+          optional: layer.optional,
+        }));
+    }
+  });
+}
+
+function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] {
+  const { tree } = parseYaml(decodeText(name, content, 'inputs'));
+  if (isNull(tree)) return [];
+  if (tree.kind === 'map') {
+    return tree.entries.map(({ key, value }) => ({ kind: 'tree', name: key.text, from: name, key, node: value }));
+  }
+  const problem = error('bad-inputs', `${name} must be a map of inputs`, "Write one 'name: value' on each line.");
+  throw new OperaError([at(tree, problem)]);
+}
+
+/** Text need not be YAML: that is a mistake only if its input turns out not to be textual. */
+function asYaml(from: string, text: string): TreeNode | undefined {
+  try {
+    return parseYaml(new SourceText(from, text, 'inputs')).tree;
+  } catch (thrown) {
+    if (thrown instanceof OperaError) return undefined;
+    throw thrown;
+  }
+}

@@ -1,0 +1,101 @@
+import { dirname, join, posix } from 'node:path';
+import { refusal } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import type { SourceText } from '../model/source-text.js';
+import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';
+import { climbOf, displayUrl, isUrl } from '../source/address.js';
+import type { Root, RootFile } from '../source/root.js';
+import { decodeText, tooLarge } from '../source/text.js';
+import { digestOf, type Contents } from './contents.js';
+
+export const MISSING_FILE = 'missing-file';
+
+/** Reads from one root, and remembers each file that it read as part of the template. Failures are `OperaError`s. */
+export class RootReader {
+  private readonly entries = new Map<string, FileEntry>();
+  private bytes = 0;
+  /** A plain template may import from above its folder. Other files may then lie as high, and no higher. */
+  private reach = '';
+
+  constructor(
+    readonly root: Root,
+    private readonly contents: Contents,
+  ) {}
+
+  /** One spelling for a path that leaves a plain template's folder and comes back. */
+  canonical(address: string): string {
+    if (this.root.kind !== 'file' || climbOf(address) === '') return address;
+    const folder = dirname(this.root.origin);
+    return posix.relative(folder, posix.join(folder, address)) || '.';
+  }
+
+  async readText(address: string): Promise<SourceText> {
+    if (isUrl(address)) {
+      const digest = await this.contents.fetch(address, LIMITS.yamlFileBytes);
+      return decodeText(displayUrl(address), await this.contents.read(digest), 'template');
+    }
+    if (this.root.kind === 'file' && climbOf(address).length > this.reach.length) this.reach = climbOf(address);
+    const name = this.root.name(address);
+    const file = this.find(address).find(({ path }) => path === address);
+    if (!file) throw refusal('cannot-read', `${name} is a folder, not a file`);
+    const { digest } = await this.take(file, LIMITS.yamlFileBytes);
+    return decodeText(name, await this.contents.read(digest), 'template');
+  }
+
+  async readRef(path: string): Promise<FileRef> {
+    const tree: FileEntry[] = [];
+    for (const file of this.find(path)) {
+      tree.push({
+        ...(await this.take(file, LIMITS.artifactBytes)),
+        path: path === '.' ? file.path : file.path.slice(path.length + 1),
+      });
+    }
+    tree.sort(byPath);
+    const { kind, origin } = this.root;
+    return {
+      name: posix.basename(path),
+      path,
+      ...(kind === 'zip' ? {} : { origin: join(kind === 'file' ? dirname(origin) : origin, path) }),
+      digest:
+        tree[0]?.path === '' ? tree[0].digest : digestOf(JSON.stringify(tree.map((file) => [file.path, file.digest]))),
+      tree,
+    };
+  }
+
+  /** A zip is kept whole, since xOpera's users look for its files in the state folder. */
+  async sourceSet(entry: string): Promise<SourceSet> {
+    const { kind, origin } = this.root;
+    if (kind === 'zip') for (const file of this.root.find('.')) await this.take(file, LIMITS.artifactBytes);
+    return { kind, origin, entry, files: [...this.entries.values()].sort(byPath) };
+  }
+
+  private find(path: string): RootFile[] {
+    if (climbOf(path).length > this.reach.length) {
+      const message = `${path} is outside the template's root, ${this.root.name(this.reach)}`;
+      throw refusal('outside-root', message, 'Move it inside.');
+    }
+    const files = this.root.find(path);
+    if (files.length > 0) return files;
+    const hint = 'A path is read from the folder of the file in which it is written.';
+    throw refusal(MISSING_FILE, `${this.root.name(path)} does not exist`, hint);
+  }
+
+  private async take(file: RootFile, maxBytes: number): Promise<FileEntry> {
+    const taken = this.entries.get(file.path);
+    if (taken) return taken;
+    const digest = file.digest ?? this.keep(await file.read(maxBytes));
+    const entry: FileEntry = { path: file.path, digest, ...(file.executable ? { executable: true } : {}) };
+    this.entries.set(file.path, entry);
+    return entry;
+  }
+
+  private keep(content: Uint8Array): string {
+    this.bytes += content.length;
+    if (this.bytes > LIMITS.csarUnpackedBytes) throw tooLarge('with its files, the template', LIMITS.csarUnpackedBytes);
+    return this.contents.keep(content);
+  }
+}
+
+function byPath(a: FileEntry, b: FileEntry): number {
+  return a.path < b.path ? -1 : 1;
+}

@@ -1,0 +1,86 @@
+import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import type { Dialect, Name } from '../model/definitions.js';
+import { at, isNull, type TreeNode } from '../model/tree.js';
+import { keyOf, nameOf } from './nodes.js';
+
+const VERSION_KEY = 'tosca_definitions_version';
+
+const DIALECTS = new Map<string, Dialect>([
+  ...(['1.3', '1.2', '1.1', '1.0'] as const).flatMap((dialect): [string, Dialect][] => [
+    [`tosca_simple_yaml_${dialect.replace('.', '_')}`, dialect],
+    [`http://docs.oasis-open.org/tosca/ns/simple/yaml/${dialect}`, dialect],
+  ]),
+  ['tosca_simple_yaml_1_0_0', '1.0'],
+  ['tosca_2_0', '2.0-draft'],
+]);
+
+/** What a dialect's own key becomes in TOSCA 1.3: another key, or nothing, with or without a warning. */
+export type Respelling = { readonly key: string } | 'dropped' | 'unsupported';
+
+const OLDER_KEYS = new Map<string, Respelling>([
+  ['event_type', { key: 'event' }],
+  ['targets', { key: 'members' }],
+  ['tosca_default_namespace', { key: 'namespace' }],
+  ['template_name', 'dropped'],
+  ['template_author', 'dropped'],
+  ['template_version', 'dropped'],
+  ['workflows', 'unsupported'],
+]);
+
+const DRAFT_KEYS = new Map<string, Respelling>([
+  ['url', { key: 'file' }],
+  ['profile', { key: 'file' }],
+  ['namespace', { key: 'namespace_prefix' }],
+  ['count', { key: 'occurrences' }],
+  ['count_range', { key: 'occurrences' }],
+  ['valid_source_node_types', { key: 'valid_source_types' }],
+  ['valid_capability_types', { key: 'valid_target_types' }],
+  ['valid_target_node_types', 'dropped'],
+  ['valid_relationship_types', 'dropped'],
+  ['allocation', 'unsupported'],
+  ['directives', 'unsupported'],
+  ['optional', 'unsupported'],
+  ['mapping', 'unsupported'],
+]);
+
+/** For a key that TOSCA 1.3 does not have where it is written. */
+export function respelling(dialect: Dialect, key: string): Respelling | undefined {
+  if (dialect === '1.3') return undefined;
+  return (dialect === '2.0-draft' ? DRAFT_KEYS : OLDER_KEYS).get(key);
+}
+
+/** Importing it adds nothing, as its types are the normative ones under their short names. */
+export function isBuiltInProfile(file: string): boolean {
+  return /^org\.oasis-open\.(?:tosca\.)?simple:2\.0$/.test(file);
+}
+
+/** Throws if the file is not worth reading on. A misspelt version is reported, and the file is read as 1.3. */
+export function readDialect(
+  tree: TreeNode,
+  report: (problem: Diagnostic) => void,
+): { dialect: Dialect; version: Name } {
+  const entries = tree.kind === 'map' ? tree.entries : [];
+  const entry =
+    entries.find(({ key }) => key.text === VERSION_KEY) ?? entries.find(({ key }) => suggest(key.text, [VERSION_KEY]));
+  if (!entry) {
+    const message = `${tree.source.name} ${isNull(tree) ? 'is empty' : `has no '${VERSION_KEY}'`}`;
+    // It is not quoted, as it may be an inputs file that was given by mistake.
+    const location = { file: tree.source.name, line: 1, column: 1 };
+    const hint = `A TOSCA file starts with '${VERSION_KEY}: tosca_simple_yaml_1_3'.`;
+    throw new OperaError([{ ...error('not-tosca', message, hint), location }]);
+  }
+  const version = nameOf(entry.value);
+  const dialect = DIALECTS.get(version?.text ?? '');
+  const finalKey = keyOf(tree, 'service_template');
+  if (dialect === '2.0-draft' && finalKey) {
+    const message = "final TOSCA 2.0 ('service_template') is not supported";
+    const hint = "Use tosca_simple_yaml_1_3, or xOpera's draft of tosca_2_0, which keeps 'topology_template'.";
+    throw new OperaError([at(finalKey, error('unsupported-version', message, hint))]);
+  }
+  if (!dialect) {
+    const hint = suggest(version?.text ?? '', DIALECTS.keys()) ?? 'Use tosca_simple_yaml_1_3.';
+    report(at(entry.value, error('unsupported-version', `unknown TOSCA version '${version?.text ?? ''}'`, hint)));
+  }
+  return { dialect: dialect ?? '1.3', version: version ?? entry.key };
+}

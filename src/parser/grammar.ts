@@ -1,0 +1,123 @@
+import type { ErrorObject } from 'ajv';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../model/tree.js';
+import { respelling } from './dialects.js';
+import { validate } from './generated/grammar.js';
+import { describeViolation, type Place } from './grammar-messages.js';
+import { reportIgnored, type Context } from './nodes.js';
+
+/** Misspellings inside misspellings take a round each. After these, keys are only removed, so the check ends. */
+const RENAMING_ROUNDS = 4;
+
+type Reporter = Pick<Context, 'dialect' | 'report'>;
+
+/** The new spelling of some keys, by the map that holds them. A key without one is removed. */
+type Repairs = Map<TreeNode, Map<ScalarNode, string | undefined>>;
+
+/**
+ * Reports every breach of the grammar, and returns the tree in TOSCA 1.3's spelling. A misspelt key is read as
+ * the key that was meant, so that one mistake gives one message and whatever is under it is checked too.
+ */
+export function checkGrammar(written: TreeNode, context: Reporter): TreeNode {
+  let tree = written;
+  for (let round = 1; !validate(plain(tree)); round++) {
+    const find = placeFinder(tree);
+    const repairs: Repairs = new Map();
+    const others: Diagnostic[] = [];
+    for (const violation of validate.errors ?? []) {
+      if (violation.keyword === 'if') continue;
+      if (violation.keyword !== 'additionalProperties') {
+        others.push(describeViolation(violation, find(pathOf(violation))));
+        continue;
+      }
+      const parent = find(pathOf(violation));
+      const key = find([...pathOf(violation), String(violation.params.additionalProperty)]).key!;
+      const ofMap = repairs.get(parent.node) ?? new Map<ScalarNode, string | undefined>();
+      repairs.set(parent.node, ofMap);
+      if (ofMap.has(key)) continue;
+      const known = Object.keys(violation.parentSchema?.properties as object);
+      const isFree = (name: string): boolean => find([...pathOf(violation), name]).node === parent.node;
+      const meant = repairKey(key, known, isFree, parent, context);
+      ofMap.set(key, round <= RENAMING_ROUNDS ? meant : undefined);
+    }
+    validate.errors = null;
+    if (repairs.size === 0) {
+      others.forEach(context.report);
+      break;
+    }
+    tree = repaired(tree, repairs);
+  }
+  return tree;
+}
+
+function repairKey(
+  key: ScalarNode,
+  known: string[],
+  isFree: (key: string) => boolean,
+  parent: Place,
+  context: Reporter,
+): string | undefined {
+  const respelt = respelling(context.dialect, key.text);
+  if (respelt === 'unsupported') reportIgnored(context, key, `'${key.text}'`);
+  if (typeof respelt === 'string') return undefined;
+  if (respelt && known.includes(respelt.key) && isFree(respelt.key)) return respelt.key;
+  // The draft also has these keys in places where TOSCA 1.3 has nothing like them.
+  if (respelt && ['profile', 'valid_source_node_types'].includes(key.text)) return undefined;
+
+  const suggestion = suggest(key.text, known);
+  const meant = known.find((candidate) => suggestion?.includes(`'${candidate}'`));
+  const hint = suggestion ?? `The keys here are ${known.join(', ')}.`;
+  context.report(at(key, error('unknown-key', `unknown key '${key.text}' in ${parent.label}`, hint)));
+  return meant && isFree(meant) ? meant : undefined;
+}
+
+function pathOf({ instancePath }: ErrorObject): string[] {
+  const [, ...steps] = instancePath.split('/');
+  return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** Follows a path as far as it goes. Maps are indexed, as thousands of errors may lie in one. */
+function placeFinder(tree: TreeNode): (path: readonly string[]) => Place {
+  const indexes = new Map<MapNode, Map<string, MapEntry>>();
+  const step = (place: Place, name: string): Place => {
+    const { node, label } = place;
+    if (node.kind === 'list') return { node: node.items[Number(name)] ?? node, label: `an item of ${label}` };
+    if (node.kind === 'scalar') return place;
+    if (!indexes.has(node)) indexes.set(node, new Map(node.entries.map((entry) => [entry.key.text, entry])));
+    const entry = indexes.get(node)!.get(name);
+    return entry ? { node: entry.value, key: entry.key, label: `'${name}'` } : place;
+  };
+  return (path) => path.reduce(step, { node: tree, label: 'the file' });
+}
+
+function repaired(node: TreeNode, repairs: Repairs): TreeNode {
+  if (node.kind === 'scalar') return node;
+  if (node.kind === 'list') return { ...node, items: node.items.map((item) => repaired(item, repairs)) };
+  const ofMap = repairs.get(node);
+  const entries = new Map<string, MapEntry>();
+  for (const { key, value } of node.entries) {
+    const text = ofMap?.has(key) ? ofMap.get(key) : key.text;
+    if (text === undefined) continue;
+    entries.set(text, { key: text === key.text ? key : { ...key, text }, value: repaired(value, repairs) });
+  }
+  return { ...node, entries: [...entries.values()] };
+}
+
+/** The data that ajv checks. Only shapes matter, so numbers may be rounded. */
+function plain(node: TreeNode): unknown {
+  if (node.kind === 'list') return node.items.map(plain);
+  if (node.kind === 'map') return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, plain(value)]));
+  switch (node.core) {
+    case 'string':
+      return node.text;
+    case 'integer':
+      return Math.sign(Number(node.text));
+    case 'float':
+      return 0.5;
+    case 'boolean':
+      return true;
+    case 'null':
+      return null;
+  }
+}

@@ -1,0 +1,151 @@
+import { error } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import type {
+  EntityTemplate,
+  Mapping,
+  Name,
+  NodeTemplate,
+  SubstitutionMappings,
+  TopologyTemplate,
+} from '../model/definitions.js';
+import { at, child, type TreeNode } from '../model/tree.js';
+import { readArtifacts, readInterfaces } from './interfaces.js';
+import {
+  NONE,
+  entriesOf,
+  keyOf,
+  nameAt,
+  nameOf,
+  namesOf,
+  readOccurrences,
+  section,
+  type Context,
+  type Node,
+} from './nodes.js';
+import { readAssignments, readAttributeAssignments, readParameters } from './parameters.js';
+import { readNodeFilter, readRequirements } from './requirements.js';
+import { readTriggers, readWorkflow } from './workflows.js';
+
+const OLDER_DIRECTIVES = new Map([
+  ['selectable', 'select'],
+  ['substitutable', 'substitute'],
+]);
+
+export function readTopology(context: Context, file: TreeNode): TopologyTemplate | undefined {
+  const [span, body] = [keyOf(file, 'topology_template'), child(file, 'topology_template')];
+  if (!span) return undefined;
+  return {
+    span,
+    inputs: readParameters(body, 'inputs', 'default'),
+    nodes: readCopyable(context, body, 'node_templates', readNode),
+    relationships: readCopyable(context, body, 'relationship_templates', readEntity),
+    groups: section(body, 'groups', (name, group) => ({
+      ...readEntity(context, name, group),
+      members: namesOf(child(group, 'members')),
+    })),
+    policies: section(body, 'policies', (name, policy) => ({
+      ...readEntity(context, name, policy),
+      targets: namesOf(child(policy, 'targets')),
+      triggers: readTriggers(context, policy),
+    })),
+    outputs: readParameters(body, 'outputs', 'value'),
+    workflows: section(body, 'workflows', (name, workflow) => readWorkflow(context, name, workflow)),
+    substitution: readSubstitution(child(body, 'substitution_mappings')),
+  };
+}
+
+function readCopyable<Item>(
+  context: Context,
+  topology: Node,
+  key: string,
+  read: (context: Context, name: Name, body: TreeNode) => Item,
+): readonly Item[] {
+  const bodies = new Map(entriesOf(child(topology, key)).map((entry) => [entry.key.text, entry.value]));
+  return section(topology, key, (name, body) => {
+    const copy = nameAt(body, 'copy');
+    if (!copy) return read(context, name, body);
+    const original = bodies.get(copy.text);
+    if (original && !child(original, 'copy')) return read(context, name, overlay(original, body, 1));
+    const problem = original
+      ? error('bad-copy', `'${copy.text}' is itself a copy`, 'Copy the template that it copies.')
+      : error('bad-copy', `there is no template '${copy.text}' to copy`, suggest(copy.text, bodies.keys()));
+    context.report(at(copy, problem));
+    return read(context, name, body);
+  });
+}
+
+/** A copy keeps the original's sections, and within a section the names that it does not give itself. */
+function overlay(original: Node, own: TreeNode, depth: number): TreeNode {
+  if (original?.kind !== 'map' || own.kind !== 'map' || depth < 0) return own;
+  const entries = new Map(original.entries.map((entry) => [entry.key.text, entry]));
+  for (const { key, value } of own.entries) {
+    entries.set(key.text, { key, value: overlay(entries.get(key.text)?.value, value, depth - 1) });
+  }
+  return { ...own, entries: [...entries.values()] };
+}
+
+function readEntity(context: Context, name: Name, body: TreeNode): EntityTemplate {
+  return {
+    name,
+    type: nameAt(body, 'type'),
+    metadata: readAssignments(body, 'metadata'),
+    properties: readAssignments(body, 'properties'),
+    attributes: readAttributeAssignments(body),
+    interfaces: readInterfaces(context, body, 'template'),
+  };
+}
+
+function readNode(context: Context, name: Name, body: TreeNode): NodeTemplate {
+  return Object.assign(readEntity(context, name, body), {
+    directives: namesOf(child(body, 'directives')).map((directive) => ({
+      ...directive,
+      text: OLDER_DIRECTIVES.get(directive.text) ?? directive.text,
+    })),
+    capabilities: section(body, 'capabilities', (capability, assigned) => ({
+      name: capability,
+      properties: readAssignments(assigned, 'properties'),
+      attributes: readAttributeAssignments(assigned),
+      occurrences: readOccurrences(context, assigned),
+    })),
+    requirements: readRequirements(context, body, 'template'),
+    artifacts: readArtifacts(context, body),
+    nodeFilter: readNodeFilter(child(body, 'node_filter')),
+    occurrences: readOccurrences(context, body),
+    instanceCount: child(body, 'instance_count'),
+  });
+}
+
+function readSubstitution(body: Node): SubstitutionMappings | undefined {
+  const nodeType = nameAt(body, 'node_type');
+  if (!nodeType) return undefined;
+  const inputs = (name: Name, mapping: TreeNode): Mapping => {
+    const path = child(mapping, 'mapping') ?? mapping;
+    const isPath = path.kind === 'list' || (path.kind === 'scalar' && path.core === 'string');
+    if (isPath) return readMapping(name, mapping);
+    return { name, target: NONE, value: child(mapping, 'value') ?? mapping, properties: NONE, attributes: NONE };
+  };
+  return {
+    nodeType,
+    filter: readNodeFilter(child(body, 'substitution_filter')),
+    properties: section(body, 'properties', inputs),
+    attributes: section(body, 'attributes', readMapping),
+    capabilities: section(body, 'capabilities', readMapping),
+    requirements: section(body, 'requirements', readMapping),
+    interfaces: section(body, 'interfaces', (name, operations) => ({
+      name,
+      operations: entriesOf(operations).flatMap(({ key, value }) => {
+        const workflow = nameOf(value);
+        return workflow ? [{ name: key, workflow }] : [];
+      }),
+    })),
+  };
+}
+
+function readMapping(name: Name, body: TreeNode): Mapping {
+  return {
+    name,
+    target: namesOf(child(body, 'mapping') ?? body),
+    properties: readAssignments(body, 'properties'),
+    attributes: readAttributeAssignments(body),
+  };
+}

@@ -1,0 +1,117 @@
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import { OperaError, messageOf, refusal } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import { climbOf, leavesRoot } from './address.js';
+import { linkRefusal, type Root, type RootFile } from './root.js';
+import { tooLarge } from './text.js';
+
+/** Opens a template, a folder, or a zip, which is recognised by its content. */
+export async function openRoot(path: string): Promise<Root> {
+  const stats = onDisk('read', path, () => statSync(path));
+  if (stats.isDirectory()) return folderRoot(path);
+  if (!stats.isFile() || !onDisk('read', path, () => startsAsZip(path))) {
+    return folderRoot(dirname(path), basename(path));
+  }
+  const { zipRoot } = await import('./zip.js');
+  return zipRoot(path, readLimited(path, LIMITS.csarUnpackedBytes));
+}
+
+/** Turns a failure of the file system into a refusal that names the file. */
+export function onDisk<Result>(verb: 'read' | 'write', name: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (thrown) {
+    if (thrown instanceof OperaError) throw thrown;
+    const cause = /^[A-Z]+: ([^,]+)/.exec(messageOf(thrown))?.[1] ?? messageOf(thrown);
+    throw refusal(`cannot-${verb}`, `cannot ${verb} ${name}: ${cause}`);
+  }
+}
+
+function startsAsZip(path: string): boolean {
+  const descriptor = openSync(path, 'r');
+  try {
+    const start = Buffer.alloc(4);
+    readSync(descriptor, start);
+    return ['PK\x03\x04', 'PK\x05\x06'].includes(start.toString('latin1'));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function readLimited(path: string, maxBytes: number): Buffer {
+  return onDisk('read', path, () => {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw refusal('cannot-read', `cannot read ${path}: it is not a regular file`);
+    if (stats.size > maxBytes) throw tooLarge(path, maxBytes);
+    return readFileSync(path);
+  });
+}
+
+/** State holds inputs, so it is never taken for part of a template, whatever its folder is called. */
+function isStateFolder(path: string): boolean {
+  const holds = (name: string): boolean => existsSync(join(path, name));
+  return basename(path) === '.opera' || (holds('root_file') && (holds('inputs') || holds('instances')));
+}
+
+function folderRoot(folder: string, entry?: string): Root {
+  const name = (path: string): string => join(folder, path);
+  const real = (path: string): string => realpathSync.native(name(path));
+  const staysInside = (path: string): boolean => !leavesRoot(relative(real(climbOf(path)), real(path)));
+  const fileAt = (path: string): RootFile => ({
+    path,
+    executable: (statSync(name(path)).mode & 0o100) !== 0,
+    read: async (maxBytes) => readLimited(name(path), maxBytes),
+  });
+
+  const collect = (path: string, found: RootFile[]): RootFile[] => {
+    const children = readdirSync(name(path), { withFileTypes: true });
+    // Only files are stored, so an empty folder needs one in order to exist.
+    if (children.length === 0)
+      found.push({ path: posix.join(path, '.keep'), executable: false, read: async () => Buffer.of() });
+    for (const item of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const itemPath = posix.join(path, item.name);
+      if (item.isSymbolicLink() && !(staysInside(itemPath) && statSync(name(itemPath)).isFile())) {
+        throw linkRefusal(name(itemPath));
+      }
+      if (item.isFile() || item.isSymbolicLink()) found.push(fileAt(itemPath));
+      else if (item.isDirectory() && !isStateFolder(name(itemPath))) collect(itemPath, found);
+      if (found.length > LIMITS.csarEntries) {
+        throw refusal('too-many-files', `${folder} holds more than the limit of ${LIMITS.csarEntries} files`);
+      }
+    }
+    return found;
+  };
+
+  const find = (path: string): RootFile[] => {
+    // The user named the entry, so it may be a link.
+    if (path === entry) return [fileAt(path)];
+    if (!existsSync(name(path))) return [];
+    if (path === '.') return collect(path, []);
+    const stats = lstatSync(name(path));
+    if (stats.isSymbolicLink()) throw linkRefusal(name(path));
+    if (!staysInside(path)) {
+      throw refusal('outside-root', `${name(path)} leaves the template's folder through a symbolic link`);
+    }
+    return stats.isDirectory() ? collect(path, []) : [fileAt(path)];
+  };
+
+  return {
+    kind: entry === undefined ? 'folder' : 'file',
+    origin: resolve(folder, entry ?? '.'),
+    entry,
+    name,
+    find: (path) => onDisk('read', name(path), () => find(path)),
+    topLevel: () => onDisk('read', folder, () => readdirSync(folder)),
+  };
+}

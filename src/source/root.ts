@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
+import type { ContentReader, SourceSet } from '../model/sources.js';
+
+export interface RootFile {
+  /** From the root, with forward slashes. */
+  readonly path: string;
+  readonly executable: boolean;
+  /** Known without reading, for a stored file. */
+  readonly digest?: string;
+  /** Throws an `OperaError` if it cannot be read or is larger than `maxBytes`. */
+  read(maxBytes: number): Promise<Uint8Array>;
+}
+
+/** Where a template's files come from. Paths are normalised, and the root itself is `.`. */
+export interface Root {
+  readonly kind: SourceSet['kind'];
+  /** The absolute path of the template, folder or zip. */
+  readonly origin: string;
+  /** Unset for a CSAR, whose content says which file it is. */
+  readonly entry?: string;
+  /** A path as a user would type it. */
+  name(path: string): string;
+  /** The file at a path, or all files below it; none if there is nothing. Throws an `OperaError` for a link. */
+  find(path: string): RootFile[];
+  /** The names directly in the root. */
+  topLevel(): string[];
+}
+
+export function linkRefusal(name: string): OperaError {
+  return refusal('symbolic-link', `${name} is a symbolic link`, 'Put the file itself there.');
+}
+
+/** A root whose files are all known in advance. */
+export function listedRoot(
+  identity: Pick<Root, 'kind' | 'origin' | 'entry' | 'name'>,
+  files: readonly RootFile[],
+): Root {
+  const byPath = new Map(files.map((file) => [file.path, file]));
+  return {
+    ...identity,
+    find(path) {
+      const file = byPath.get(path);
+      return file ? [file] : [...byPath.values()].filter((other) => path === '.' || other.path.startsWith(`${path}/`));
+    },
+    topLevel: () => [...byPath.keys()].filter((path) => !path.includes('/')),
+  };
+}
+
+export function storedRoot({ kind, origin, entry, files }: SourceSet, read: ContentReader): Root {
+  const folder = kind === 'file' ? join(origin, '..') : origin;
+  return listedRoot(
+    { kind, origin, entry, name: (path) => join(folder, path) },
+    files.map(({ path, digest, executable = false }) => ({ path, digest, executable, read: () => read(digest) })),
+  );
+}

@@ -1,0 +1,185 @@
+import { isAlias, isMap, isPair, isScalar, type CST, type Pair, type ParsedNode, type Scalar } from 'yaml';
+import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import { suggest } from '../diagnostics/suggest.js';
+import type { SourceText } from '../model/source-text.js';
+import { at, coreTypeOf, locate, type MapEntry, type ScalarNode, type TreeNode } from '../model/tree.js';
+import { maskIfLikelySecret } from './likely-secrets.js';
+
+type Collection = Extract<ParsedNode, { items: unknown }>;
+
+/** The part of a collection that has been converted so far. */
+interface Items {
+  readonly start: number;
+  readonly items: TreeNode[];
+  readonly entries: MapEntry[];
+  size: number;
+  depth: number;
+}
+
+/** A node, with how many values it expands to and how deep they nest. */
+interface Measured {
+  readonly node: TreeNode;
+  readonly size: number;
+  readonly depth: number;
+}
+
+const STANDARD_TAG = 'tag:yaml.org,2002:';
+/** Long text counts as several values, or aliases of it could fill the memory unnoticed. */
+const CHARACTERS_PER_VALUE = 64;
+
+/** Converts the `yaml` package's nodes into the located tree, applying aliases and merge keys within limits. */
+export class TreeBuilder {
+  /** Problems that leave the tree usable. Others are thrown. */
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly anchors = new Map<string, Measured>();
+  private readonly begun = new Map<CST.Token | undefined, Items>();
+  private values = 0;
+
+  constructor(private readonly source: SourceText) {}
+
+  build(node: ParsedNode | null): TreeNode {
+    return this.convert(node, 0).node;
+  }
+
+  /** Converts the first items of a collection that is still being parsed. */
+  begin(token: CST.Token, part: Collection): void {
+    this.begun.set(token, this.append(part, this.begun.get(token)));
+  }
+
+  refuse(offset: number, code: string, message: string, hint?: string): OperaError {
+    return new OperaError([at({ source: this.source, start: offset, end: offset }, error(code, message, hint))]);
+  }
+
+  tooDeep(offset: number): OperaError {
+    return this.refuse(
+      offset,
+      'too-deep',
+      `lists and maps nest deeper than the limit of ${LIMITS.nestingDepth} levels`,
+    );
+  }
+
+  private convert(node: ParsedNode | null, offset: number): Measured {
+    if (node === null) return { node: this.scalarAt(offset, offset, '', false), size: 1, depth: 0 };
+    const [start] = node.range;
+    if (isAlias(node)) return this.follow(node.source, start);
+    if (node.tag && node.tag !== '!' && !node.tag.startsWith(STANDARD_TAG)) {
+      throw this.refuse(start, 'yaml-syntax', 'custom YAML tags are not supported', "Quote text that starts with '!'.");
+    }
+    const measured = isScalar(node) ? this.scalar(node) : this.collection(node);
+    if (node.anchor) this.anchors.set(node.anchor, measured);
+    return measured;
+  }
+
+  private follow(alias: string, offset: number): Measured {
+    const target = this.anchors.get(alias);
+    if (!target) {
+      // The alias is not quoted, as it may be a password that starts with a star.
+      const hint =
+        suggest(alias, this.anchors.keys()) ?? "Define the anchor first, or quote text that starts with '*'.";
+      throw this.refuse(offset, 'unknown-alias', 'this alias names no anchor that is complete before it', hint);
+    }
+    this.count(target.size, offset);
+    return target;
+  }
+
+  private count(size: number, offset: number): void {
+    this.values += size;
+    if (this.values <= LIMITS.expandedValues) return;
+    const message = `with its aliases expanded, the file holds more than the limit of ${LIMITS.expandedValues} values`;
+    throw this.refuse(offset, 'too-many-values', message);
+  }
+
+  private scalar({ range: [start, end], source: text, type, tag }: Scalar.Parsed): Measured {
+    const size = 1 + Math.floor(text.length / CHARACTERS_PER_VALUE);
+    this.count(size, start);
+    const wanted = tag?.slice(STANDARD_TAG.length);
+    const isText = wanted === undefined ? type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(wanted);
+    const node = this.scalarAt(start, end, text, isText);
+    if (wanted === 'float' && node.core === 'integer') return { node: { ...node, core: 'float' }, size, depth: 0 };
+    return { node, size, depth: 0 };
+  }
+
+  private scalarAt(start: number, end: number, text: string, quoted: boolean): ScalarNode {
+    return {
+      kind: 'scalar',
+      source: this.source,
+      start,
+      end,
+      text,
+      quoted,
+      core: quoted ? 'string' : coreTypeOf(text),
+    };
+  }
+
+  private collection(node: Collection): Measured {
+    const { start, items, entries, size, depth } = this.append(node, this.begun.get(node.srcToken));
+    this.begun.delete(node.srcToken);
+    this.count(1, start);
+    if (depth >= LIMITS.nestingDepth) throw this.tooDeep(start);
+    const [source, end] = [this.source, node.range[1]];
+    // Copies are no longer than their content, whereas a grown array keeps room to spare.
+    const built: TreeNode = isMap(node)
+      ? { kind: 'map', source, start, end, entries: this.merged(entries).slice() }
+      : { kind: 'list', source, start, end, items: items.slice() };
+    return { node: built, size: size + 1, depth: depth + 1 };
+  }
+
+  private append(node: Collection, begun: Items | undefined): Items {
+    const all = begun ?? { start: node.range[0], items: [], entries: [], size: 0, depth: 0 };
+    const add = (part: ParsedNode | null, offset: number): TreeNode => {
+      const measured = this.convert(part, offset);
+      all.size += measured.size;
+      all.depth = Math.max(all.depth, measured.depth);
+      return measured.node;
+    };
+    for (const item of node.items as (ParsedNode | Pair<ParsedNode, ParsedNode | null>)[]) {
+      if (!isPair(item)) {
+        all.items.push(add(item, all.start));
+        continue;
+      }
+      const key = add(item.key, all.start);
+      if (key.kind !== 'scalar') {
+        throw this.refuse(
+          key.start,
+          'yaml-syntax',
+          'a key cannot be a list or map',
+          "Quote text that starts with '{{'.",
+        );
+      }
+      const entry = { key, value: add(item.value, key.end) };
+      maskIfLikelySecret(entry);
+      all.entries.push(entry);
+    }
+    return all;
+  }
+
+  /** A map's own keys win over merged ones, and an earlier merged map over a later one. */
+  private merged(written: MapEntry[]): MapEntry[] {
+    if (written.length < 2 && !written.some(isMergeKey)) return written;
+    const own = new Map<string, MapEntry>();
+    const inherited = new Map<string, MapEntry>();
+    for (const entry of written) {
+      if (!isMergeKey(entry)) {
+        const first = own.get(entry.key.text);
+        if (first && this.source.role === 'template') this.reportDuplicate(entry.key, first.key);
+        else own.set(entry.key.text, entry);
+        continue;
+      }
+      for (const other of entry.value.kind === 'list' ? entry.value.items : [entry.value]) {
+        if (other.kind !== 'map') throw this.refuse(entry.key.start, 'yaml-syntax', "'<<' can only merge maps");
+        for (const merged of other.entries) if (!inherited.has(merged.key.text)) inherited.set(merged.key.text, merged);
+      }
+    }
+    return [...(inherited.size > 0 ? new Map([...inherited, ...own]) : own).values()];
+  }
+
+  private reportDuplicate(key: ScalarNode, first: ScalarNode): void {
+    const hint = `It is first written on line ${locate(first).line}. Rename or remove one of them.`;
+    this.diagnostics.push(at(key, error('duplicate-key', `duplicate key '${key.text}'`, hint)));
+  }
+}
+
+function isMergeKey({ key }: MapEntry): boolean {
+  return key.text === '<<' && !key.quoted;
+}

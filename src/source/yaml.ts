@@ -1,0 +1,99 @@
+import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
+import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import type { SourceText } from '../model/source-text.js';
+import { at, type TreeNode } from '../model/tree.js';
+import { maskLikelySecretLines } from './likely-secrets.js';
+import { TreeBuilder } from './tree-builder.js';
+
+/** Scalars are typed and keys are compared by the tree builder: the package's own key check is quadratic. */
+const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, keepSourceTokens: true } as const;
+const LEXEMES_PER_BATCH = 4_000;
+/** Later syntax errors mostly follow from the first. */
+const SYNTAX_ERRORS_SHOWN = 5;
+
+type OpenCollection = CST.BlockMap | CST.BlockSequence | CST.FlowCollection;
+
+/** Reads one YAML or JSON document; an empty one is a null. Throws an `OperaError` if there is no usable tree. */
+export function parseYaml(
+  source: SourceText,
+  lexemesPerBatch = LEXEMES_PER_BATCH,
+): { tree: TreeNode; diagnostics: Diagnostic[] } {
+  const builder = new TreeBuilder(source);
+  try {
+    let tree: TreeNode | undefined;
+    for (const document of new Composer(OPTIONS).compose(tokens(source, builder, lexemesPerBatch), true)) {
+      checkSyntax(source, document);
+      const { contents } = document;
+      if (contents === null || (isScalar(contents) && contents.range[0] === contents.range[1])) continue;
+      if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'a file may hold only one YAML document');
+      tree = builder.build(contents);
+    }
+    return { tree: tree ?? builder.build(null), diagnostics: builder.diagnostics };
+  } catch (thrown) {
+    maskLikelySecretLines(source);
+    throw thrown;
+  }
+}
+
+function* tokens(source: SourceText, builder: TreeBuilder, lexemesPerBatch: number): Generator<CST.Token> {
+  const parser = new Parser();
+  let lexemes = 0;
+  let strays = 0;
+  for (const lexeme of new Lexer().lex(source.text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error' && ++strays >= SYNTAX_ERRORS_SHOWN) return yield* parser.end();
+    }
+    // Besides collections, the stack holds the document and at most one scalar.
+    if (parser.stack.length > LIMITS.nestingDepth + 2) throw builder.tooDeep(parser.offset);
+    if (++lexemes % lexemesPerBatch !== 0) continue;
+    for (const open of parser.stack) if ('items' in open) convertFinishedItems(open, source, builder);
+  }
+  yield* parser.end();
+}
+
+/**
+ * The package's tokens and nodes take some hundred times the size of their text. Taking finished items
+ * out of each open collection, outermost first, keeps only a batch of them alive and anchors in order.
+ */
+function convertFinishedItems(open: OpenCollection, source: SourceText, builder: TreeBuilder): void {
+  // The parser still looks at the last two items.
+  const finished = open.items.length - 2;
+  if (finished < 1) return;
+  const nextStart = open.items[finished]!.start;
+  const part = { ...open } as OpenCollection;
+  if (part.type === 'flow-collection') {
+    const comma = nextStart.findIndex((token) => token.type === 'comma');
+    if (comma < 0) return;
+    const [end] = nextStart.splice(comma, 1);
+    const isMap = part.start.source === '{';
+    part.end = [{ ...end!, type: isMap ? 'flow-map-end' : 'flow-seq-end', source: isMap ? '}' : ']' }];
+  }
+  part.items = open.items.splice(0, finished) as typeof part.items;
+
+  const closer = new Parser();
+  closer.stack.push({ type: 'document', offset: part.offset, start: [] }, part);
+  for (const document of new Composer(OPTIONS).compose(closer.end())) {
+    checkSyntax(source, document);
+    if (!isCollection(document.contents)) continue;
+    builder.begin(open, document.contents);
+    open.offset = document.contents.range[1];
+  }
+}
+
+function checkSyntax(source: SourceText, { errors }: Document.Parsed): void {
+  const byLine = new Map<number | undefined, Diagnostic>();
+  for (const problem of errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
+    const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describe(problem));
+    if (!byLine.has(diagnostic.location?.line)) byLine.set(diagnostic.location?.line, diagnostic);
+  }
+  if (byLine.size > 0) throw new OperaError([...byLine.values()]);
+}
+
+function describe({ code, message }: YAMLError): Diagnostic {
+  // Some messages end by quoting the text, which may be a secret.
+  const cause = code === 'BAD_DQ_ESCAPE' ? 'Invalid escape sequence' : message.replace(/(?<=\w): .*/s, '');
+  const hint = code === 'BLOCK_AS_IMPLICIT_KEY' ? "Check the indentation, and quote text that holds ': '." : undefined;
+  return error('yaml-syntax', `invalid YAML: ${cause}`, hint);
+}
