@@ -1,8 +1,9 @@
-import { messageOf, OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { messageOf, OperaError } from '../diagnostics/diagnostic.js';
 import type { OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
-import { plainLauncher, runPlaybook } from './ansible/playbook.js';
+import { Launcher, type LauncherEvents } from './ansible/launcher.js';
+import { runPlaybook } from './ansible/playbook.js';
 import type { Operation, OperationResult } from './operation.js';
-import { findProgram, inheritedEnvironment } from './process/environment.js';
+import { inheritedEnvironment } from './process/environment.js';
 import { STOPPED } from './process/supervise.js';
 import { Workspace } from './process/workspace.js';
 import { missingPrograms } from './requirements.js';
@@ -10,10 +11,10 @@ import { copyFiles, runScript } from './scripts/script.js';
 import { Connections } from './ssh/connections.js';
 import { addressFailure, targetOf } from './ssh/target.js';
 
-export interface RunnerOptions {
+export { describeRunner, type RunnerDescription } from './describe.js';
+
+export interface RunnerOptions extends LauncherEvents {
   readonly env: NodeJS.ProcessEnv;
-  onWarning(diagnostic: Diagnostic): void;
-  onDebug?(message: string): void;
 }
 
 export interface Runner extends OperationRunner {
@@ -24,6 +25,7 @@ export interface Runner extends OperationRunner {
 interface Session {
   readonly workspace: Workspace;
   readonly connections: Connections;
+  readonly launcher: Launcher;
 }
 
 /** Starts nothing and creates nothing until it is used. */
@@ -34,18 +36,18 @@ export function createRunner(options: RunnerOptions): Runner {
   let closed = false;
 
   const open = (): Promise<Session> =>
-    (session ??= Workspace.open(env).then((workspace) => ({ workspace, connections: new Connections(workspace) })));
+    (session ??= Workspace.open(env).then((workspace) => ({
+      workspace,
+      connections: new Connections(workspace),
+      launcher: new Launcher(workspace, env, options),
+    })));
 
-  async function perform(operation: Operation): Promise<OperationResult> {
+  async function perform(operation: Operation, launcher: Launcher): Promise<OperationResult> {
     const { work, files } = operation.request;
     operation.job.addFiles(files);
     if (work.kind === 'copy') return copyFiles(operation, work.copies);
     if (work.language !== 'ansible') return runScript(operation, work.language, work.primary);
-    return runPlaybook(
-      operation,
-      work.primary,
-      plainLauncher(findProgram('ansible-playbook', env) ?? 'ansible-playbook', env),
-    );
+    return runPlaybook(operation, work.primary, launcher);
   }
 
   async function prepareAndPerform(request: RunRequest): Promise<RunResult> {
@@ -54,11 +56,13 @@ export function createRunner(options: RunnerOptions): Runner {
     const refusal = request.signal.aborted ? STOPPED : work.kind === 'check' ? undefined : addressFailure(host, target);
     if (refusal) return notRun(request, refusal);
 
-    const { workspace, connections } = await open();
+    const { workspace, connections, launcher } = await open();
     const job = workspace.newJob();
     try {
       const connection = await connections.borrow(target, host.knownHosts);
-      const result = await perform({ request, job, connection, env }).catch((thrown) => broken(request, thrown));
+      const result = await perform({ request, job, connection, env }, launcher).catch((thrown) =>
+        broken(request, thrown),
+      );
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
       return { ...result, knownHosts: await connections.giveBack(connection, healthy) };
     } finally {
@@ -67,7 +71,13 @@ export function createRunner(options: RunnerOptions): Runner {
   }
 
   return {
-    warmUp() {},
+    warmUp() {
+      if (closed || env.OPERA_ANSIBLE === 'plain') return;
+      // The first operation meets any trouble again, and reports it.
+      open()
+        .then(({ launcher }) => launcher.warmUp())
+        .catch(() => undefined);
+    },
 
     async require(needs) {
       const missing = missingPrograms(needs, env);
@@ -96,6 +106,7 @@ export function createRunner(options: RunnerOptions): Runner {
       for (const stopper of running.keys()) stopper.abort();
       await Promise.all(running.values());
       const opened = await session?.catch(() => undefined);
+      await opened?.launcher.close();
       await opened?.workspace.close();
     },
   };

@@ -1,22 +1,14 @@
+import { once } from 'node:events';
 import { map } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
-import type { Environment } from '../process/environment.js';
-import type { Child } from '../process/spawn.js';
-import { OUTPUT_FILES, startInJob, supervise } from '../process/supervise.js';
-import type { Job } from '../process/workspace.js';
+import { OUTPUT_FILES, supervise } from '../process/supervise.js';
 import { formatInventory } from './inventory.js';
+import type { Launcher } from './launcher.js';
 import { Report } from './report.js';
-import { ansibleEnvironment, configFile } from './settings.js';
+import { configFile } from './settings.js';
 import { formatVariables } from './variables.js';
 
-/** Starts `ansible-playbook` in a job, with these arguments and these additions to the run's environment. */
-export type Launcher = (job: Job, args: readonly string[], additions: Environment) => Promise<Child>;
-
-export function plainLauncher(program: string, env: Environment): Launcher {
-  return (job, args, additions) => startInJob(job, [program, ...args], { ...ansibleEnvironment(env), ...additions });
-}
-
-export async function runPlaybook(operation: Operation, primary: string, launch: Launcher): Promise<OperationResult> {
+export async function runPlaybook(operation: Operation, primary: string, launcher: Launcher): Promise<OperationResult> {
   const { request, job, connection, env } = operation;
   const checkOnly = request.work.kind === 'check';
   job.addFiles([configFile(env)]);
@@ -32,10 +24,12 @@ export async function runPlaybook(operation: Operation, primary: string, launch:
     // For the masters of hosts that the playbook adds or delegates to.
     ANSIBLE_SSH_CONTROL_PATH_DIR: connection.folder,
   };
+  // Before the clock starts, and for no longer than the operation is wanted.
+  if (!request.signal.aborted) await Promise.race([launcher.warmUp(), once(request.signal, 'abort')]);
   const report = new Report(additions.OPERA_REPORT, request.onTask);
   const outcome = await supervise(job, request, {
     style: 'ansible',
-    start: () => launch(job, args, additions),
+    start: () => launcher.launch(job, args, additions),
     onPoll: () => report.catchUp(),
   });
   report.catchUp();

@@ -87,6 +87,6 @@ trap '' HUP INT TERM
 read -r _
 for file in "$1"/[0-9]*/${RUNNING_FILE}; do stop_job "$(dirname "$file")" & done
 wait
-stop_job "$1/helper"
+for helper in "$1"/helper*; do stop_job "$helper"; done
 close_masters "$2"/*/*
 rm -rf "$1" "$2" || { chmod -R u+rwx "$1"; rm -rf "$1"; }`;

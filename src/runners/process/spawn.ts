@@ -52,9 +52,10 @@ export async function capture(
   program: string,
   args: readonly string[],
   env: Environment,
+  cancelSignal?: AbortSignal,
 ): Promise<{ readonly ok: boolean; readonly text: string }> {
   const { execa } = await import('execa');
   const options = { env, extendEnv: false, detached: true, stdin: 'ignore', all: true, reject: false } as const;
-  const result = await execa(program, args, { ...options, timeout: 120_000 });
+  const result = await execa(program, args, { ...options, cancelSignal, timeout: 120_000 });
   return { ok: !result.failed, text: result.all || (result.shortMessage ?? '') };
 }

@@ -100,8 +100,8 @@ export class Workspace {
     return new Job(join(this.folder, String(++this.count)), this.env);
   }
 
-  helperJob(): Job {
-    return new Job(join(this.folder, 'helper'), this.env);
+  newHelperJob(): Job {
+    return new Job(join(this.folder, `helper${++this.count}`), this.env);
   }
 
   newSocketFolder(): string {

@@ -1,0 +1,1 @@
+"""The warm helper: see docs/operations.md."""

@@ -1,0 +1,128 @@
+"""Makes a fork of the helper into what a new ansible-playbook process would be."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import multiprocessing
+import os
+import signal
+import site
+import sys
+import tempfile
+import threading
+import traceback
+from pathlib import Path
+from typing import NoReturn, TypedDict
+
+from ansible import constants
+from ansible.cli.playbook import main as ansible_playbook
+
+SAMPLE_PLAY = {
+    "hosts": "all",
+    "connection": "local",
+    "gather_facts": False,
+    "tasks": [{"set_stats": {"data": {"seen": "{{ word }} {{ playbook_dir | basename }}"}}}],
+}
+
+
+class Launch(TypedDict):
+    cwd: str
+    args: list[str]
+    env: dict[str, str]
+    stdout: str
+    stderr: str
+
+
+class Forker:
+    def __init__(self, program: str) -> None:
+        #: Descriptors of the helper that a playbook must not inherit.
+        self.private_files: list[int] = []
+        self._program = program
+        self._has_own_config = os.path.abspath("ansible.cfg") == constants.CONFIG_FILE
+        self._installed = self._survey_installed()
+
+    def start(self, launch: Launch) -> int:
+        """Returns the playbook's process id. After an OSError nothing has begun."""
+        if self._survey_installed() != self._installed:
+            raise OSError("Python packages, collections or Ansible's settings have changed")
+        sys.stdout.flush()
+        sys.stderr.flush()
+        return os.fork() or self._run(launch)
+
+    def check(self) -> None:
+        """Raises unless a fork runs a playbook, in its own folder and with its own variables."""
+        folder = Path("../check").resolve()
+        folder.mkdir()
+        (folder / "play.json").write_text(json.dumps([SAMPLE_PLAY]))
+        report, log = folder / "report", folder / "log"
+        report.touch()
+        launch = Launch(
+            cwd=str(folder),
+            args=["-i", "localhost,", "-e", "word=hello", "play.json"],
+            env={"OPERA_REPORT": str(report), "ANSIBLE_LOCAL_TEMP": str(folder)},
+            stdout=os.devnull,
+            stderr=str(log),
+        )
+        _, status = os.waitpid(self.start(launch), 0)
+        if status != 0 or "hello check" not in report.read_text():
+            raise RuntimeError(f"its self-check failed. {log.read_text().strip()[-300:]}".strip())
+
+    def _survey_installed(self) -> list[object]:
+        """Changes when an operation installs something that a new process would notice while it starts."""
+        paths = [*sys.path[1:], site.getusersitepackages()]
+        if constants.CONFIG_FILE:
+            paths.append(constants.CONFIG_FILE)
+        collections = [os.path.join(path, "ansible_collections") for path in constants.COLLECTIONS_PATHS]
+        return [*(os.path.exists(path) and os.stat(path).st_mtime_ns for path in paths), *map(os.path.isdir, collections)]
+
+    def _run(self, launch: Launch) -> NoReturn:
+        status = 1
+        try:
+            self._leave_helper(launch)
+            self._reset_ansible()
+            sys.argv = [self._program, *launch["args"]]
+            ansible_playbook()
+        except SystemExit as end:
+            if isinstance(end.code, str):
+                print(end.code, file=sys.stderr)
+            else:
+                status = end.code or 0
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            exit_quickly(status)
+
+    def _leave_helper(self, launch: Launch) -> None:
+        os.setsid()
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        for descriptor in self.private_files:
+            os.close(descriptor)
+        for descriptor, path in ((1, launch["stdout"]), (2, launch["stderr"])):
+            with open(path, "ab") as file:
+                os.dup2(file.fileno(), descriptor)
+        os.chdir(launch["cwd"])
+        os.environ.update(launch["env"])
+
+    def _reset_ansible(self) -> None:
+        """Redoes the little that Ansible makes for one process while it is imported."""
+        os.makedirs(os.environ["ANSIBLE_LOCAL_TEMP"], exist_ok=True)
+        constants.DEFAULT_LOCAL_TMP = tempfile.mkdtemp(prefix="ansible-local-", dir=os.environ["ANSIBLE_LOCAL_TEMP"])
+        if self._has_own_config:
+            constants.CONFIG_FILE = os.path.abspath("ansible.cfg")
+        # Forks would share these, and one that was killed while holding a lock would block the rest.
+        locks = getattr(sys.modules.get("ansible.executor.action_write_locks"), "action_write_locks", {})
+        for name in locks:
+            locks[name] = multiprocessing.get_context("fork").Lock()
+
+
+def exit_quickly(status: int) -> NoReturn:
+    """Does what Python does at exit, short of freeing every object."""
+    try:
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)

@@ -1,0 +1,97 @@
+"""Makes Ansible's own modules cheaper to package, send and start."""
+
+from __future__ import annotations
+
+import fcntl
+import importlib.util
+import inspect
+import marshal
+import os
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import ansible
+from ansible import constants
+from ansible.executor import module_common
+from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import module_utils_loader
+
+ANSIBLE = Path(ansible.__path__[0])
+
+#: A pipelined module has no terminal, whose hang-up is what ends it on a host when we stop. These end by themselves.
+QUICK_ACTIONS = frozenset(
+    ("blockinfile", "copy", "file", "gather_facts", "lineinfile", "ping", "replace", "setup", "slurp", "stat", "template")
+)
+
+UNCHECKED_BYTECODE = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+
+
+def share_packaged_modules(shared: Path) -> None:
+    """Points Ansible's cache of packaged modules at a shared folder, for packages made of its own files alone."""
+    package = module_common._find_module_utils
+    add_module = module_common._add_module_to_zip
+    parameters = inspect.signature(package)
+    local, remote = shared / "local", shared / "remote"
+    local.mkdir(parents=True)
+    remote.mkdir()
+
+    def package_once(*args: Any, **keywords: Any) -> Any:
+        given = parameters.bind(*args, **keywords).arguments
+        module = Path(given["module_path"])
+        if module.parent != ANSIBLE / "modules" or has_other_module_utils():
+            return package(*args, **keywords)
+        folder = local if given.get("remote_is_local") else remote
+        private = constants.DEFAULT_LOCAL_TMP
+        # Ansible's own lock does not reach other playbooks. This one is freed if its holder is killed.
+        with open(folder / f"{module.stem}.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            constants.DEFAULT_LOCAL_TMP = str(folder)
+            try:
+                return package(*args, **keywords)
+            finally:
+                constants.DEFAULT_LOCAL_TMP = private
+
+    def add_module_and_bytecode(archive: ZipFile, *args: Any, **keywords: Any) -> None:
+        add_module(archive, *args, **keywords)
+        # Another host may well have another Python, for which bytecode would only be more to send.
+        if str(local) == constants.DEFAULT_LOCAL_TMP:
+            add_bytecode(archive)
+
+    module_common._find_module_utils = package_once
+    module_common._add_module_to_zip = add_module_and_bytecode
+
+
+def has_other_module_utils() -> bool:
+    folders = module_utils_loader._get_paths(subdirs=False)
+    return any(os.path.isdir(folder) and not Path(folder).is_relative_to(ANSIBLE) for folder in folders)
+
+
+def add_bytecode(archive: ZipFile) -> None:
+    """Compiling is most of a module's start. A Python that cannot use the bytecode reads the source beside it."""
+    for name in archive.namelist():
+        if name.endswith(".py"):
+            code = compile(archive.read(name), name, "exec", dont_inherit=True)
+            archive.writestr(f"{name}c", UNCHECKED_BYTECODE + marshal.dumps(code))
+
+
+def pipeline_quick_modules() -> None:
+    """Feeds modules to Python's stdin, in one round trip instead of five, unless the user has chosen either way."""
+    is_enabled = ActionBase._is_pipelining_enabled
+
+    def is_enabled_or_safe(action: Any, module_style: str, wrap_async: bool = False) -> bool:
+        if is_enabled(action, module_style, wrap_async):
+            return True
+        return module_style == "new" and not wrap_async and is_safe_to_pipeline(action)
+
+    ActionBase._is_pipelining_enabled = is_enabled_or_safe
+
+
+def is_safe_to_pipeline(action: Any) -> bool:
+    connection = action._connection
+    # sudo and su may insist on a terminal.
+    if connection.become or constants.DEFAULT_KEEP_REMOTE_FILES:
+        return False
+    if type(connection).__module__.rpartition("ansible.plugins.connection.")[2] not in ("local", "ssh"):
+        return False
+    return action._task.action.rpartition("ansible.builtin.")[2] in QUICK_ACTIONS

@@ -1,0 +1,65 @@
+"""Does, once, the work that every ansible-playbook process repeats and that depends on no playbook."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import ansible.cli.playbook
+from ansible import constants
+from ansible.release import __version__
+from ansible.utils.collection_loader import _collection_finder
+from ansible.utils.path import cleanup_tmp_file
+
+from .forking import Forker
+
+#: The helper leans on Ansible's internals, so a version is added only after test/runners passes on it.
+TESTED_VERSIONS = ("2.14", "2.15", "2.16", "2.17", "2.19", "2.20")
+
+
+def warm_up(program: str) -> Forker:
+    if ".".join(__version__.split(".")[:2]) not in TESTED_VERSIONS:
+        raise RuntimeError(f"it has not been tested with ansible-core {__version__}")
+    refuse_relative_settings()
+    # The helper's temporary folder would go with the first fork to exit.
+    atexit.unregister(cleanup_tmp_file)
+
+    from .modules import pipeline_quick_modules, share_packaged_modules
+    from .plugins import preload_plugins
+
+    remember_builtin_routing()
+    preload_plugins()
+    share_packaged_modules(Path("../modules").resolve())
+    pipeline_quick_modules()
+    return Forker(program)
+
+
+def refuse_relative_settings() -> None:
+    """A relative path has by now been resolved against the helper's folder, where a playbook means its own."""
+    job = str(Path.cwd().parent)
+    settings = {**vars(constants), "PYTHONPATH": sys.path[1:]}
+    for name, value in settings.items():
+        if not name.isupper() or name in ("CONFIG_FILE", "DEFAULT_LOCAL_TMP"):
+            continue
+        if any(isinstance(path, str) and path.startswith(job) for path in (value if isinstance(value, list) else [value])):
+            raise RuntimeError(f"the setting {name} holds a relative path")
+    if not os.path.isabs(os.path.expanduser(os.environ.get("ANSIBLE_CONFIG") or "/")):
+        raise RuntimeError("ANSIBLE_CONFIG holds a relative path")
+
+
+def remember_builtin_routing() -> None:
+    """From 2.15 this large file is parsed only after the command line has been."""
+    if "ansible_collections.ansible.builtin" in sys.modules:
+        return
+    parse = _collection_finder._meta_yml_to_dict
+    text = (Path(ansible.__path__[0]) / "config" / "ansible_builtin_runtime.yml").read_bytes()
+    # Each fork has a copy of its own, and takes it once.
+    parsed = {text.decode(): parse(text, ("ansible.builtin", "runtime.yml"))}
+
+    def parse_unless_known(data: bytes | str, content_id: object) -> Any:
+        return parsed.pop(data.decode(errors="replace") if isinstance(data, bytes) else data, None) or parse(data, content_id)
+
+    _collection_finder._meta_yml_to_dict = parse_unless_known

@@ -1,0 +1,87 @@
+import { messageOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { findProgram, type Environment } from '../process/environment.js';
+import type { Child } from '../process/spawn.js';
+import { startInJob } from '../process/supervise.js';
+import type { Job, Workspace } from '../process/workspace.js';
+import { Helper } from './helper.js';
+import { findEntryPoint } from './installation.js';
+import { ansibleEnvironment } from './settings.js';
+
+export interface LauncherEvents {
+  onWarning(diagnostic: Diagnostic): void;
+  onDebug?(message: string): void;
+}
+
+/** Starts playbooks: as forks of the warm helper when it can, else as plain `ansible-playbook`. */
+export class Launcher {
+  private readonly program?: string;
+  /** The helper once its process exists, or why there is none. */
+  private helper?: Promise<Helper | string>;
+  private readonly cancelled = new AbortController();
+  private hasWarned = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly env: Environment,
+    private readonly events: LauncherEvents,
+  ) {
+    this.program = findProgram('ansible-playbook', env);
+  }
+
+  /** Waits for the helper, starting it if need be. Gives the reason if playbooks will run plain. */
+  async warmUp(): Promise<string | undefined> {
+    const helper = await this.settledHelper();
+    return typeof helper === 'string' ? helper : helper.problem;
+  }
+
+  /** Runs `ansible-playbook` in a job, with these arguments and these additions to the run's environment. */
+  async launch(job: Job, args: readonly string[], additions: Environment): Promise<Child> {
+    const asked = this.helper;
+    const helper = await this.settledHelper();
+    if (typeof helper === 'string' || helper.problem !== undefined) {
+      this.warnOnce(typeof helper === 'string' ? helper : helper.problem!);
+    } else if (asked === this.helper) {
+      const child = await helper.launch(job, args, additions);
+      if (typeof child !== 'string') return child;
+      this.events.onDebug?.(`Replacing the warm helper: ${child}`);
+      if (asked === this.helper) this.helper = undefined;
+      helper.retire();
+    }
+    const command = [this.program ?? 'ansible-playbook', ...args] as const;
+    return startInJob(job, command, { ...ansibleEnvironment(this.env), ...additions });
+  }
+
+  /** Starts no helper from now on. One that exists is a job of the workspace, and ends with that. */
+  async close(): Promise<void> {
+    this.cancelled.abort();
+    await this.helper;
+  }
+
+  private async settledHelper(): Promise<Helper | string> {
+    const helper = await (this.helper ??= this.startHelper().catch(messageOf));
+    if (typeof helper !== 'string') await helper.settled;
+    return helper;
+  }
+
+  private async startHelper(): Promise<Helper | string> {
+    const { program, env, cancelled } = this;
+    const choice = env.OPERA_ANSIBLE || 'warm';
+    if (choice === 'plain') return 'OPERA_ANSIBLE is plain';
+    if (choice !== 'warm') return `OPERA_ANSIBLE is '${choice}', which is neither warm nor plain`;
+    if (program === undefined) return 'ansible-playbook is not on PATH';
+    const entryPoint = await findEntryPoint(program, env, cancelled.signal);
+    if (entryPoint === undefined) return `${program} is not Ansible's own Python script`;
+    if (cancelled.signal.aborted) return 'the run has ended';
+    this.events.onDebug?.(`Starting the warm helper with ${entryPoint.python.join(' ')}`);
+    return Helper.start(entryPoint, this.workspace.newHelperJob(), env);
+  }
+
+  private warnOnce(reason: string): void {
+    if (this.hasWarned || this.env.OPERA_ANSIBLE === 'plain') return;
+    this.hasWarned = true;
+    const message = `Using plain ansible-playbook, which is slower than the warm runner: ${reason.replace(/\.$/, '')}.`;
+    this.events.onWarning(
+      warning('plain-ansible', message, 'Set OPERA_ANSIBLE=plain to choose this and hide the warning.'),
+    );
+  }
+}
