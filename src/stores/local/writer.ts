@@ -19,7 +19,7 @@ import {
   writePrivate,
 } from './files.js';
 import { damagedJournal, JournalWriter, writeSnapshot } from './journal-writer.js';
-import { BACKUPS, BLOBS, CSARS, INSTANCES, JOURNAL, plainFileOf, type Folder } from './layout.js';
+import { BACKUPS, BLOBS, CSARS, INSTANCES, plainFileOf, type Folder } from './layout.js';
 import type { FolderLock } from './lock.js';
 import { flushPlainFiles, mendPlainFiles, readXOperaFiles, showPlainFiles, stagePlainFiles } from './plain-files.js';
 import { JOURNAL_MISSING, onceHadJournal, readFolder } from './read.js';
