@@ -44,14 +44,14 @@ export async function findHolder(folder: Folder): Promise<LockHolder | undefined
 
 export async function tryLock(folder: Folder, holder: LockHolder): Promise<LockAttempt<FolderLock>> {
   for (let round = 1; round <= TIE_BREAKS; round++) {
-    const outcome = await claim(folder, holder);
+    const outcome = await claim(folder, holder, round === TIE_BREAKS);
     if ('taken' in outcome || outcome.heldBy !== undefined) return outcome;
     await sleep(Math.random() * 3 * round);
   }
   return { heldBy: undefined };
 }
 
-async function claim(folder: Folder, holder: LockHolder): Promise<LockAttempt<FolderLock>> {
+async function claim(folder: Folder, holder: LockHolder, isLastTry: boolean): Promise<LockAttempt<FolderLock>> {
   const name = LOCK_PREFIX + randomBytes(8).toString('hex');
   const isHeld = (): boolean => fs.existsSync(folder.path(name));
   let firstMade: string | undefined;
@@ -84,8 +84,8 @@ async function claim(folder: Folder, holder: LockHolder): Promise<LockAttempt<Fo
     }
   } catch (thrown) {
     // A writer that wrote nothing takes its folder with it, perhaps from under this claim.
-    const folderWent = sockets === undefined ? codeOf(thrown) === 'ENOENT' && !isDangling(folder) : sockets.isRemoved();
-    if (!folderWent) {
+    const folderWent = sockets?.isRemoved() ?? codeOf(thrown) === 'ENOENT';
+    if (!folderWent || isLastTry) {
       release();
       throw thrown;
     }
@@ -93,10 +93,6 @@ async function claim(folder: Folder, holder: LockHolder): Promise<LockAttempt<Fo
   const heldBy = holderAmong(folder, rivals);
   release();
   return { heldBy };
-}
-
-function isDangling(folder: Folder): boolean {
-  return fs.lstatSync(folder.root, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 /** The live claims, and the files of dead ones. */

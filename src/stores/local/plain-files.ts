@@ -7,6 +7,8 @@ import type { Change } from './journal-writer.js';
 import { INSTANCES, plainFileOf, TOP_FILES, type Folder } from './layout.js';
 
 const NO_SUCH_FILE = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP'];
+/** Node copies its default options on each call that names only an encoding. */
+const AS_TEXT = { encoding: 'utf8' } as const;
 /** Every id that xOpera makes ends in an index, which tells it from an editor's backup or a `.DS_Store`. */
 const XOPERA_ID = /_\d+$/;
 
@@ -17,7 +19,7 @@ export interface StagedFile {
 }
 
 function readPlain(folder: Folder, name: string): string | undefined {
-  return tolerating(NO_SUCH_FILE, () => fs.readFileSync(folder.path(name), 'utf8'));
+  return tolerating(NO_SUCH_FILE, () => fs.readFileSync(folder.path(name), AS_TEXT));
 }
 
 /** The documents of a folder that has no journal. */

@@ -7,7 +7,8 @@ const CONNECT_SECONDS = 10;
 /** Statements carry a few megabytes at most, so a longer silence means that the server is gone. */
 const STATEMENT_SECONDS = 120;
 const HEARTBEAT_SECONDS = 2;
-const HEARTBEAT_ANSWER_SECONDS = 10;
+/** For statements that give the server no work. */
+export const PROMPT_SECONDS = 10;
 
 const NO_PERMISSION = '42501';
 const DISK_FULL = '53100';
@@ -75,7 +76,7 @@ export class Connection {
   keepWatch(): void {
     if (this.ended.aborted) return;
     const beat = (): void =>
-      void this.use((query) => query('SELECT'), HEARTBEAT_ANSWER_SECONDS).then(
+      void this.use((query) => query('SELECT'), PROMPT_SECONDS).then(
         () => this.keepWatch(),
         (thrown) => this.lose(messageOf(thrown)),
       );

@@ -2,7 +2,7 @@ import { refusal } from '../../diagnostics/diagnostic.js';
 import type { Changes, StoreWriter } from '../../state/store.js';
 import { BACKUPS_KEPT, checkBlobName, isBlobName, writerReleased } from '../rules.js';
 import { encodeText } from '../text.js';
-import type { Connection, Query } from './connection.js';
+import { PROMPT_SECONDS, type Connection, type Query } from './connection.js';
 import { stillHolds, unlock } from './lock.js';
 import { BACKUP_INFIX } from './tables.js';
 
@@ -86,7 +86,9 @@ export class PostgresWriter implements StoreWriter {
 
   async release(): Promise<void> {
     // If this fails the session is gone, and the lock with it.
-    await this.connection.use((query) => unlock(query, this.deployment, this.token)).catch(() => undefined);
+    await this.connection
+      .use((query) => unlock(query, this.deployment, this.token), PROMPT_SECONDS)
+      .catch(() => undefined);
     this.connection.abandon(writerReleased(this.locate(this.deployment)));
   }
 
