@@ -1,5 +1,3 @@
-import { error } from '../diagnostics/diagnostic.js';
-import { suggest } from '../diagnostics/suggest.js';
 import type {
   EntityTemplate,
   Mapping,
@@ -8,7 +6,8 @@ import type {
   SubstitutionMappings,
   TopologyTemplate,
 } from '../model/definitions.js';
-import { at, child, type TreeNode } from '../model/tree.js';
+import { child, type TreeNode } from '../model/tree.js';
+import { readCopyable } from './copies.js';
 import { readArtifacts, readInterfaces } from './interfaces.js';
 import {
   NONE,
@@ -52,36 +51,6 @@ export function readTopology(context: Context, file: TreeNode): TopologyTemplate
     workflows: section(body, 'workflows', (name, workflow) => readWorkflow(context, name, workflow)),
     substitution: readSubstitution(child(body, 'substitution_mappings')),
   };
-}
-
-function readCopyable<Item>(
-  context: Context,
-  topology: Node,
-  key: string,
-  read: (context: Context, name: Name, body: TreeNode) => Item,
-): readonly Item[] {
-  const bodies = new Map(entriesOf(child(topology, key)).map((entry) => [entry.key.text, entry.value]));
-  return section(topology, key, (name, body) => {
-    const copy = nameAt(body, 'copy');
-    if (!copy) return read(context, name, body);
-    const original = bodies.get(copy.text);
-    if (original && !child(original, 'copy')) return read(context, name, overlay(original, body, 1));
-    const problem = original
-      ? error('bad-copy', `'${copy.text}' is itself a copy`, 'Copy the template that it copies.')
-      : error('bad-copy', `there is no template '${copy.text}' to copy`, suggest(copy.text, bodies.keys()));
-    context.report(at(copy, problem));
-    return read(context, name, body);
-  });
-}
-
-/** A copy keeps the original's sections, and within a section the names that it does not give itself. */
-function overlay(original: Node, own: TreeNode, depth: number): TreeNode {
-  if (original?.kind !== 'map' || own.kind !== 'map' || depth < 0) return own;
-  const entries = new Map(original.entries.map((entry) => [entry.key.text, entry]));
-  for (const { key, value } of own.entries) {
-    entries.set(key.text, { key, value: overlay(entries.get(key.text)?.value, value, depth - 1) });
-  }
-  return { ...own, entries: [...entries.values()] };
 }
 
 function readEntity(context: Context, name: Name, body: TreeNode): EntityTemplate {

@@ -42,7 +42,7 @@ export function parseCsarMeta(source: SourceText): CsarMeta {
 /** xOpera reads the file as YAML, so quotes and comments occur. */
 function unquote(value: string): string {
   const text = value.trim();
-  return /^(["'])((?:(?!\1).)*)\1(?:\s+#.*)?$/.exec(text)?.[2] ?? text.replace(/\s#.*/, '').trimEnd();
+  return /^("[^"]*"|'[^']*')(?:\s+#.*)?$/.exec(text)?.[1]?.slice(1, -1) ?? text.replace(/\s#.*/, '').trimEnd();
 }
 
 export function formatCsarMeta(entry: string): string {

@@ -1,5 +1,5 @@
 import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
-import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../model/source-text.js';
 import { at, type TreeNode } from '../model/tree.js';
@@ -20,6 +20,10 @@ export function parseYaml(
   lexemesPerBatch = LEXEMES_PER_BATCH,
 ): { tree: TreeNode; diagnostics: Diagnostic[] } {
   const builder = new TreeBuilder(source);
+  if (countSeparators(source.text) > LIMITS.expandedValues) {
+    const message = `the file holds more than the limit of ${LIMITS.expandedValues} lines and commas`;
+    throw refusal('too-many-values', `${source.name}: ${message}`);
+  }
   try {
     let tree: TreeNode | undefined;
     for (const document of new Composer(OPTIONS).compose(tokens(source, builder, lexemesPerBatch), true)) {
@@ -36,6 +40,15 @@ export function parseYaml(
   }
 }
 
+/** Foretells a file of too many values in milliseconds, where parsing up to the limit would take seconds. */
+function countSeparators(text: string): number {
+  let count = 0;
+  for (const separator of ['\n', ',']) {
+    for (let offset = text.indexOf(separator); offset >= 0; offset = text.indexOf(separator, offset + 1)) count++;
+  }
+  return count;
+}
+
 function* tokens(source: SourceText, builder: TreeBuilder, lexemesPerBatch: number): Generator<CST.Token> {
   const parser = new Parser();
   let lexemes = 0;
@@ -48,7 +61,13 @@ function* tokens(source: SourceText, builder: TreeBuilder, lexemesPerBatch: numb
     // Besides collections, the stack holds the document and at most one scalar.
     if (parser.stack.length > LIMITS.nestingDepth + 2) throw builder.tooDeep(parser.offset);
     if (++lexemes % lexemesPerBatch !== 0) continue;
-    for (const open of parser.stack) if ('items' in open) convertFinishedItems(open, source, builder);
+    for (const open of parser.stack) {
+      if (!('items' in open)) continue;
+      convertFinishedItems(open, source, builder);
+      // An anchor on the current key has to be known before anything under that key is converted.
+      const [current] = open.items;
+      if (current?.key && current.start.some((token) => token.type === 'anchor')) break;
+    }
   }
   yield* parser.end();
 }
@@ -58,8 +77,7 @@ function* tokens(source: SourceText, builder: TreeBuilder, lexemesPerBatch: numb
  * out of each open collection, outermost first, keeps only a batch of them alive and anchors in order.
  */
 function convertFinishedItems(open: OpenCollection, source: SourceText, builder: TreeBuilder): void {
-  // The parser still looks at the last two items.
-  const finished = open.items.length - 2;
+  const finished = open.items.length - 1;
   if (finished < 1) return;
   const nextStart = open.items[finished]!.start;
   const part = { ...open } as OpenCollection;

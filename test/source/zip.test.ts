@@ -1,0 +1,39 @@
+import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/diagnostics/limits.js';
+import { zipRoot } from '../../src/source/zip.js';
+import { codesOf, zipOf } from '../loader/support.js';
+
+const readAll = (zip: Buffer) =>
+  Promise.all(
+    zipRoot('app.zip', zip)
+      .find('.')
+      .map((file) => file.read(Infinity)),
+  );
+
+/** Overwrites one field of each entry in a zip's directory. */
+function claiming(zip: Buffer, fieldOffset: number, value: number): Buffer {
+  for (let at = zip.indexOf('PK\x01\x02'); at >= 0; at = zip.indexOf('PK\x01\x02', at + 1)) {
+    zip.writeUInt32LE(value, at + fieldOffset);
+  }
+  return zip;
+}
+const [CRC, SIZE] = [16, 24];
+const manyFiles = (count: number) => zipOf(Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}`, ''])));
+
+test('files are found by their normalised path, or under their folder', async () => {
+  const root = zipRoot('app.zip', zipOf({ './a/b.txt': 'one', 'a\\c.txt': 'two', 'ab.txt': '' }));
+  expect(root.find('a').map(({ path }) => path)).toEqual(['a/b.txt', 'a/c.txt']);
+  expect(String(await root.find('a/c.txt')[0]!.read(10))).toBe('two');
+});
+
+test.each<[string, () => Buffer, string]>([
+  ['an entry above the root', () => zipOf({ 'a/../../b': '' }), 'outside-root'],
+  ['an absolute entry', () => zipOf({ '/b': '' }), 'outside-root'],
+  ['a link', () => zipOf({ a: [Buffer.from('b'), { os: 3, attrs: 0o120777 * 2 ** 16 }] }), 'symbolic-link'],
+  ['too many entries', () => manyFiles(LIMITS.csarEntries + 1), 'too-many-files'],
+  ['too large an entry', () => claiming(manyFiles(1), SIZE, LIMITS.artifactBytes + 1), 'file-too-large'],
+  ['too large a total', () => claiming(manyFiles(5), SIZE, LIMITS.artifactBytes), 'file-too-large'],
+  ['an entry larger than it claims', () => claiming(zipOf({ a: 'x'.repeat(100_000) }), SIZE, 10), 'bad-zip'],
+  ['a wrong checksum', () => claiming(zipOf({ a: 'x' }), CRC, 1), 'bad-zip'],
+  ['a missing end', () => zipOf({ a: 'x' }).subarray(0, 40), 'bad-zip'],
+])('a zip with %s is refused', async (_, zip, code) => expect(await codesOf(() => readAll(zip()))).toEqual([code]));
