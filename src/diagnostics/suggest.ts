@@ -1,5 +1,9 @@
+/** Comparing is quadratic in a name's length, and nobody types a longer one. */
+const LONGEST_NAME = 200;
+
 /** "Did you mean …?" for the candidate closest to a misspelt name, if any is close. */
 export function suggest(name: string, candidates: Iterable<string>): string | undefined {
+  if (name.length > LONGEST_NAME) return undefined;
   let best: string | undefined;
   let bestDistance = Math.min(4, Math.floor(name.length / 3)) + 1;
   for (const candidate of candidates) {
