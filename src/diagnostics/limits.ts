@@ -9,6 +9,7 @@ export const LIMITS = {
   expandedValues: 1_000_000,
   imports: 2_000,
   instances: 100_000,
+  relationships: 500_000,
   csarEntries: 20_000,
   csarUnpackedBytes: 1024 * MiB,
   downloadBytes: 256 * MiB,

@@ -22,7 +22,7 @@ const LONGEST_QUOTE = 120;
 
 /** How a value breaks a constraint, worded to follow the value's name: "must be at least 3, but is 2". */
 export function violation(value: Value, schema: Schema, constraint: Constraint): string | undefined {
-  if (hasUnknown(value)) return undefined;
+  if (hasUnknown(value) || hasUnknown(constraint.operand)) return undefined;
   const secret = schema.sensitive === true || hasSensitive(value);
   const demand = unmetDemand(value, schema, constraint, secret);
   return demand === undefined || secret ? demand : `${demand}, but is ${quote(value)}`;

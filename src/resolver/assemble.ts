@@ -1,0 +1,134 @@
+import { reachable } from '../graph/order.js';
+import { readsOf } from '../model/expression.js';
+import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
+import { checkValues } from './check-values.js';
+import { newPass } from './context.js';
+import type { Context, Holder, Instance, Link, Scope } from './context.js';
+import { bindSlot } from './expressions/bind.js';
+import { allInstances, followed, linksOf } from './instances/links.js';
+import { checkMappings } from './instances/mappings.js';
+import { distinct } from './instances/scopes.js';
+import type { Stage } from './specs/activities.js';
+import { Machines } from './specs/machines.js';
+import { bindOutput } from './specs/outputs.js';
+import { checkPoliciesAndGroups, triggersOf } from './specs/policies.js';
+import { nodeSpecOf, relationshipSpecOf, withOperationOutputs } from './specs/specs.js';
+import { signaturesOf, workflowsOf } from './specs/workflows.js';
+import { checkInputs, suppliedValues } from './supplied.js';
+
+/** Binds everything that the instances of these scopes hold. The main scope comes first. */
+export function assemble(scopes: readonly Scope[], context: Context): Topology {
+  const main = scopes[0]!;
+  const instances = allInstances(main);
+  const existing = context.inventory ? allInstances(context.inventory) : [];
+  const links = new Map(instances.map((instance) => [instance, linksOf(instance, context)]));
+  checkRequirementCycles(links, context);
+
+  const machines = new Machines(context);
+  const specs = new Map<Holder, Spec>();
+  for (const instance of existing) specs.set(instance, nodeSpecOf(instance, [], machines, context));
+  for (const [instance, own] of links) {
+    specs.set(instance, nodeSpecOf(instance, own, machines, context));
+    for (const link of own) specs.set(link, relationshipSpecOf(link, machines, context));
+  }
+  const behaviours = scopes.map((scope) => behaviourOf({ context, scope, machines, links }));
+  for (const scope of [...scopes, ...(context.inventory ? [context.inventory] : [])]) {
+    checkUnused(scope, machines, context);
+    checkMappings(scope, context);
+    checkPoliciesAndGroups(scope, context);
+    checkInputs(scope, context);
+  }
+  checkSubstitutesUsed(scopes, context);
+  const kept = [...usedInventory(existing, instances, specs, context), ...instances];
+  checkDistinctIds(kept, context);
+  checkValues(specs, context);
+
+  const finish = (holder: Holder): Spec => withOperationOutputs(specs.get(holder)!, holder, context);
+  return {
+    nodes: kept.map(finish) as NodeSpec[],
+    relationships: [...links.values()].flat().map(finish) as RelationshipSpec[],
+    inputs: suppliedValues(main),
+    ...behaviours[0]!,
+    triggers: behaviours.flatMap(({ triggers }) => triggers),
+  };
+}
+
+function behaviourOf(stage: Stage): Behaviour {
+  const { scope, context } = stage;
+  const outputs = distinct(scope, 'output', (part) => part.outputs, context).map((each) =>
+    bindOutput(each, scope, context),
+  );
+  for (const { name } of scope.outer ? scope.parts.flatMap((part) => part.workflows) : []) {
+    context.report.ignored(name, `The workflow '${name.text}' is not offered, as its topology substitutes a node.`);
+  }
+  const signatures = scope.outer ? new Map() : signaturesOf(stage);
+  return {
+    outputs,
+    workflows: scope.outer ? [] : workflowsOf(stage, signatures),
+    triggers: triggersOf(stage, signatures),
+  };
+}
+
+function checkRequirementCycles(links: ReadonlyMap<Instance, readonly Link[]>, { report }: Context): void {
+  const edges = (instance: Instance): Instance[] => {
+    const own = links.get(instance)!;
+    return [...own.map(({ target }) => target), ...followed(instance, own)];
+  };
+  report.cycles('requirements', links.keys(), edges, ({ entity }) => ({ label: entity.label, span: entity.name }));
+}
+
+/** Templates with no instance are checked all the same, as an input may give them some. */
+function checkUnused(scope: Scope, machines: Machines, real: Context): void {
+  const context = { ...real, pass: { ...newPass(), checks: real.pass.checks } };
+  for (const { first, instances, selects } of scope.nodes.values()) {
+    if (instances.length === 0 && !selects) nodeSpecOf(first, [], machines, context);
+  }
+  for (const entity of scope.relationships.values()) {
+    for (const kind of entity.links?.length === 0 ? (['property', 'attribute'] as const) : []) {
+      for (const name of entity.assigned[kind].keys())
+        bindSlot(entity, kind, { name }, { context, scope, self: 'any' });
+    }
+  }
+}
+
+function checkSubstitutesUsed(scopes: readonly Scope[], { definitions, report }: Context): void {
+  const used = new Set(scopes.map(({ document }) => document.file));
+  for (const { entry, documents } of definitions.substitutes) {
+    if (documents.some(({ topology }) => topology?.substitution)) {
+      if (!documents.some(({ file }) => used.has(file)))
+        report.ignored(entry.version, `${entry.file} substitutes no node.`);
+    } else report.error(entry.version, 'no-substitute', `${entry.file} has no substitution_mappings.`);
+  }
+}
+
+/** The inventory's nodes that are bound or read, with those that they are hosted on or read in turn. */
+function usedInventory(
+  existing: readonly Instance[],
+  instances: readonly Instance[],
+  specs: ReadonlyMap<Holder, Spec>,
+  { pass }: Context,
+): Instance[] {
+  if (existing.length === 0) return [];
+  const byId = new Map(existing.map((instance) => [instance.id, instance]));
+  const targets = new Set(instances.flatMap(({ choices }) => choices.map(({ target }) => target)));
+  const used = reachable(
+    existing.filter((instance) => targets.has(instance) || pass.used.has(instance)),
+    (instance) => {
+      const { properties, attributes } = specs.get(instance)!;
+      const reads = [...properties, ...attributes].flatMap(({ expression }) => readsOf(expression));
+      return [instance.host?.target.id, ...reads.map((read) => read.instance)].flatMap(
+        (id) => byId.get(id ?? '') ?? [],
+      );
+    },
+  );
+  return existing.filter((instance) => used.has(instance));
+}
+
+function checkDistinctIds(instances: readonly Instance[], { types }: Context): void {
+  const seen = new Map<string, Instance>();
+  for (const instance of instances) {
+    const first = seen.get(instance.id);
+    if (first) types.hierarchy.names.reportDuplicate('node template', instance.entity.name, first.entity.name);
+    seen.set(instance.id, instance);
+  }
+}

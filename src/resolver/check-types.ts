@@ -1,0 +1,71 @@
+import type { Name, TypeKind } from '../model/definitions.js';
+import type { Context, Site } from './context.js';
+import { bindValue, defaultLabel } from './expressions/bind.js';
+import { checkSteeringKeys, refuseSteering } from './metadata.js';
+import { checkArtifact, fileOf } from './specs/files.js';
+import type { Type } from './types/hierarchy.js';
+import type { InterfaceShape } from './types/interfaces.js';
+import type { Declarations } from './types/schemas.js';
+import { contains } from '../values/value.js';
+
+/** Checks each type by itself, used or not, and gives the fields of data types their defaults. */
+export function checkTypes(context: Context): void {
+  const { schemas, hierarchy } = context.types;
+  const site = { context };
+  for (const [field, { default: node, schema }] of schemas.fields) {
+    const expression = node && bindValue(node, schema, defaultLabel(field.name), site).expression;
+    if (expression?.kind !== 'literal' || contains(expression.value, ({ kind }) => kind === 'unknown')) continue;
+    field.default = expression.value;
+  }
+  const { template, substitutes } = context.definitions;
+  const documents = [template, ...substitutes].flatMap((each) => each.documents);
+  const owners = documents.flatMap(({ types, topology }) => [...types, ...(topology?.nodes ?? [])]);
+  const artifactNames = new Set(owners.flatMap(({ artifacts }) => artifacts.map(({ name }) => name.text)));
+  for (const type of hierarchy.all()) {
+    if (!hierarchy.names.homeOf(type.definition.name) || type.definition.kind === 'data') continue;
+    checkNames(type, context);
+    checkMembers(type, artifactNames, site);
+  }
+}
+
+function checkNames(type: Type, { types, report }: Context): void {
+  const { hierarchy } = types;
+  const { definition } = type;
+  const requireAll = (kind: TypeKind, names: readonly Name[] | undefined): void => {
+    for (const name of names ?? []) hierarchy.require(kind, name);
+  };
+  (definition.kind === 'node' ? checkSteeringKeys : refuseSteering)(definition.metadata, report);
+  for (const { validSourceTypes } of [definition, ...definition.capabilities]) requireAll('node', validSourceTypes);
+  requireAll('capability', definition.validTargetTypes);
+  requireAll(
+    'node',
+    [definition.members ?? [], definition.targets ?? []].flat().filter((name) => !hierarchy.find('group', name)),
+  );
+  for (const { name, capability } of definition.requirements) {
+    const { node } = types.shapeOf(type).requirements.get(name.text)!;
+    if (capability && !types.shapeOf(node).capabilities.has(capability.text))
+      hierarchy.require('capability', capability);
+  }
+}
+
+function checkMembers(type: Type, artifactNames: ReadonlySet<string>, site: Site): void {
+  const { context } = site;
+  const shape = context.types.shapeOf(type);
+  const checkDefaults = (declarations: Declarations, label = defaultLabel): void => {
+    for (const [name, { default: node, schema }] of declarations) if (node) bindValue(node, schema, label(name), site);
+  };
+  for (const { properties, attributes } of [shape, ...shape.capabilities.values()]) {
+    checkDefaults(properties);
+    checkDefaults(attributes);
+  }
+  for (const artifact of type.definition.artifacts) checkArtifact(artifact, site);
+  const interfaces: InterfaceShape[] = [...shape.interfaces.values()];
+  if (type.definition.kind === 'interface') interfaces.push(context.types.interfaces.ofType(type));
+  for (const { implementation } of interfaces.flatMap(({ operations }) => [...operations.values()])) {
+    for (const { file, inline } of [implementation?.primary ?? [], implementation?.dependencies ?? []].flat()) {
+      // The name of an artifact may be one that only a derived type or a template defines.
+      if (inline) checkArtifact(inline, site);
+      else if (!artifactNames.has(file.name.text)) fileOf(file, false, context);
+    }
+  }
+}

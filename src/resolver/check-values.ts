@@ -1,0 +1,74 @@
+import { EvaluationError } from '../evaluator/functions.js';
+import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
+import type { Field, Spec } from '../model/topology.js';
+import { conform } from '../values/conform.js';
+import type { Check, Context, Holder } from './context.js';
+import { excess } from './expressions/size.js';
+import { slotName, writtenNode } from './expressions/slots.js';
+import { staticEvaluator, type StaticEvaluator } from './expressions/static.js';
+import { describe } from './expressions/typing.js';
+
+/** Checks what could not be checked while it was bound: cycles of reads, and the values that reads give. */
+export function checkValues(specs: ReadonlyMap<Holder, Spec>, context: Context): void {
+  const byId = new Map([...specs.values()].map((spec) => [spec.id, spec]));
+  const fieldOf = (read: Read): Field | undefined => {
+    const spec = byId.get(read.instance);
+    return spec && findSlot(read.kind === 'property' ? spec.properties : spec.attributes, read);
+  };
+  checkReadCycles(specs, fieldOf, context);
+  const evaluator = staticEvaluator((read) => (read.kind === 'property' ? fieldOf(read)?.expression : undefined));
+  for (const check of context.pass.checks) run(check, evaluator, context);
+}
+
+function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator, { report }: Context): void {
+  try {
+    const value = evaluator(expression);
+    const tooLarge = value && excess(value);
+    if (tooLarge) report.error(subject.span, 'limit', `${describe(subject)} ${tooLarge}.`);
+    if (!value || tooLarge || (schema.type === 'any' && !schema.constraints)) return;
+    for (const { path, message } of conform(value, schema).problems) {
+      const part = { ...subject, path: [...(subject.path ?? []), ...path] };
+      report.mismatch(subject.span, 'bad-value', `${describe(part)} ${message}.`);
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof EvaluationError)) throw thrown;
+    report.error(subject.span, 'bad-call', `${describe(subject)} cannot be evaluated: ${thrown.message}.`);
+  }
+}
+
+function checkReadCycles(
+  specs: ReadonlyMap<Holder, Spec>,
+  fieldOf: (read: Read) => Field | undefined,
+  { report }: Context,
+): void {
+  const readers = new Map<string, { holder: Holder; read: Read; reads: readonly Read[] }>();
+  for (const [holder, { id, properties, attributes }] of specs) {
+    const add = (kind: Read['kind'], { name, capability, expression }: Field): void => {
+      if (expression.kind === 'literal' || expression.kind === 'unset') return;
+      const read = { kind, instance: id, name, capability };
+      readers.set(readKey(read), { holder, read, reads: readsOf(expression) });
+    };
+    for (const field of properties) add('property', field);
+    for (const field of attributes) add('attribute', field);
+  }
+  // An attribute with no value of its own is the copy of the property of its name.
+  const sourceOf = (read: Read): Read =>
+    read.kind === 'attribute' && (fieldOf(read)?.expression.kind ?? 'unset') === 'unset'
+      ? { ...read, kind: 'property' }
+      : read;
+  report.cycles(
+    'functions',
+    readers.keys(),
+    (key) => readers.get(key)!.reads.map((read) => readKey(sourceOf(read))),
+    (key) => {
+      const {
+        holder: { entity },
+        read,
+      } = readers.get(key)!;
+      return {
+        label: `'${slotName(read)}' of ${entity.label}`,
+        span: writtenNode(entity, read.kind, read) ?? entity.name,
+      };
+    },
+  );
+}

@@ -1,0 +1,216 @@
+import type { ArtifactDefinition, Assignment, Definitions, Document, Name } from '../model/definitions.js';
+import type { NodeFilter, NodeTemplate, SubstitutionMappings, TopologyTemplate } from '../model/definitions.js';
+import type { TriggerDefinition } from '../model/definitions.js';
+import type { Expression } from '../model/expression.js';
+import type { Span } from '../model/tree.js';
+import type { Schema } from '../values/schema.js';
+import type { Value } from '../values/value.js';
+import type { Subject } from './expressions/typing.js';
+import type { History } from './instances/history.js';
+import type { ResolveOptions } from './options.js';
+import type { Reporter } from './report.js';
+import type { Type } from './types/hierarchy.js';
+import type { Interfaces } from './types/interfaces.js';
+import type { Declaration, Declarations } from './types/schemas.js';
+import type { Bounds, RequirementShape, Shape, TypeSystem } from './types/shapes.js';
+
+// The resolver's working model. Passes fill in the mutable parts; none of it leaves the resolver.
+
+export type SlotKind = 'property' | 'attribute';
+
+export type Assigned = Readonly<Record<SlotKind, ReadonlyMap<string, Assignment>>>;
+
+/** A template of any kind, joined with its type. */
+export interface Entity {
+  /** "'web'", or "the relationship of 'web'" */
+  readonly label: string;
+  readonly name: Name;
+  readonly scope: Scope;
+  readonly type?: Type;
+  readonly shape: Shape;
+  readonly assigned: Assigned;
+  readonly capabilities?: ReadonlyMap<string, Assigned & { readonly capacity?: number }>;
+  readonly interfaces: Interfaces;
+}
+
+export interface NodeEntity extends Entity {
+  readonly template: NodeTemplate;
+  readonly artifacts: ReadonlyMap<string, ArtifactDefinition>;
+  readonly selects: boolean;
+  /** Instance 0, which stands in for them all until they are counted, and is checked even if there are none. */
+  readonly first: Instance;
+  /** For a `select` node, the instances that it stands for. */
+  instances: readonly Instance[];
+  placed: boolean;
+  /** Its count comes from an input that `validate` was not given. */
+  countUnknown?: boolean;
+  needs: readonly Need[];
+  /** Properties that take their value from the node that this one's topology substitutes. */
+  fed?: Map<string, Expression>;
+}
+
+export interface RelationshipEntity extends Entity {
+  /** The links of the relationship template that it is, or is made from. */
+  readonly links?: Link[];
+}
+
+export interface GroupEntity extends Entity {
+  readonly members: readonly NodeEntity[];
+}
+
+export interface PolicyEntity extends Entity {
+  readonly targets: readonly NodeEntity[];
+  readonly triggers: readonly TriggerDefinition[];
+}
+
+export interface Input {
+  readonly declaration: Declaration;
+  supplied?: Value;
+  /** The property that gives it its value, in a topology that substitutes a node. */
+  fed?: Expression;
+  used?: boolean;
+  /** The types of the places with secrets that it fills. */
+  secretUses?: Set<Schema>;
+}
+
+/** One topology: the main one, the inventory, or the one inside an instance of a substituted node. */
+export interface Scope {
+  readonly role: 'main' | 'inner' | 'inventory';
+  /** The file that defines it, whose imports may add to it. */
+  readonly document: Document;
+  readonly parts: readonly TopologyTemplate[];
+  readonly outer?: Instance;
+  /** What its instances' ids start with. */
+  readonly prefix: string;
+  readonly mappings?: SubstitutionMappings;
+  readonly inputs: Map<string, Input>;
+  readonly nodes: Map<string, NodeEntity>;
+  readonly relationships: Map<string, RelationshipEntity>;
+  readonly groups: Map<string, GroupEntity>;
+  readonly policies: Map<string, PolicyEntity>;
+}
+
+/** One requirement of a node template, assigned or implied by its type. */
+export interface Need {
+  readonly name: string;
+  readonly span: Span;
+  readonly definition: RequirementShape;
+  /** The template that it names, unless that is a `select` node. */
+  readonly named?: NodeEntity;
+  /** The targets that the substituted node around it has chosen, and that node. */
+  readonly handedDown?: { readonly from: Instance; readonly choices: readonly Choice[] };
+  /** What its messages say it asks for. */
+  readonly wanted?: string;
+  readonly types: readonly Type[];
+  readonly capability?: Name;
+  readonly filters: readonly NodeFilter[];
+  /** Unset for all the instances of a named template. */
+  readonly bounds?: Bounds;
+  readonly relationship: RelationshipEntity;
+  readonly hosts: boolean;
+  /** Left unbound without a further report: it is at fault, or is for an outer node to fulfil. */
+  readonly open?: boolean;
+}
+
+/** A target for a need, before any substitution moves it inwards. */
+export interface Choice {
+  readonly need: Need;
+  readonly target: Instance;
+  readonly capability?: string;
+}
+
+export interface Instance {
+  readonly kind: 'node';
+  readonly id: string;
+  readonly index: number;
+  readonly entity: NodeEntity;
+  readonly choices: Choice[];
+  host?: Choice;
+  /** The topology that substitutes it. */
+  inner?: Scope;
+  renamedFrom?: string;
+}
+
+export interface Link {
+  readonly kind: 'relationship';
+  readonly id: string;
+  readonly entity: RelationshipEntity;
+  readonly source: Instance;
+  readonly target: Instance;
+  readonly choice: Choice;
+}
+
+export type Holder = Instance | Link;
+
+export interface Check {
+  readonly expression: Expression;
+  readonly schema: Schema;
+  readonly subject: Subject;
+}
+
+/** An expression with the type of what it gives. */
+export interface Bound {
+  readonly expression: Expression;
+  readonly schema: Schema;
+}
+
+/** What binding remembers. Values that are needed before all instances exist use a pass that is thrown away. */
+export interface Pass {
+  readonly checks: Check[];
+  /** Inputs and the properties of policies and groups. An entry is unset while it is being bound. */
+  readonly folded: Map<object, Map<string, Bound | undefined>>;
+  readonly hostReads: Map<string, Bound | undefined>;
+  /** The nodes of the inventory, and the policies, that something uses. */
+  readonly used: Set<Instance | Entity>;
+  /** For `get_operation_output`: the outputs that are read, by holder and operation. */
+  readonly operationOutputs: Map<Holder, Map<string, Set<string>>>;
+  readonly neededUrls: Set<string>;
+  depth: number;
+}
+
+export interface Context {
+  readonly definitions: Definitions;
+  readonly options: ResolveOptions;
+  readonly report: Reporter;
+  readonly types: TypeSystem;
+  readonly history: History;
+  readonly instances: Map<string, Instance>;
+  readonly inventory?: Scope;
+  readonly pass: Pass;
+}
+
+/** The place of a value, which gives its functions their meaning. */
+export interface Site {
+  readonly context: Context;
+  /** Unset in a type that is checked by itself, where every call is unknown. */
+  readonly scope?: Scope;
+  /** `any` in a relationship template that nothing uses. */
+  readonly self?: Holder | 'any';
+  /** In a policy or group, `SELF` means it first. */
+  readonly owner?: Entity;
+  /** The inputs of the workflow. */
+  readonly parameters?: Declarations;
+  /** Told of each artifact that `get_artifact` names. */
+  readonly onArtifact?: (artifact: ArtifactDefinition, node: Instance) => void;
+}
+
+export function newPass(): Pass {
+  return {
+    checks: [],
+    folded: new Map(),
+    hostReads: new Map(),
+    used: new Set(),
+    operationOutputs: new Map(),
+    neededUrls: new Set(),
+    depth: 0,
+  };
+}
+
+export function siteOf(holder: Holder, context: Context): Site {
+  return { context, scope: holder.entity.scope, self: holder };
+}
+
+/** Its type is unknown, which has been reported, so nothing that it seems to lack is worth reporting. */
+export function isOpaque({ type }: Entity): boolean {
+  return !type || type.broken;
+}

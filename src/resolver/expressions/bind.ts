@@ -1,0 +1,75 @@
+import { LIMITS } from '../../diagnostics/limits.js';
+import { cached } from '../../graph/cached.js';
+import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
+import type { Span, TreeNode } from '../../model/tree.js';
+import { ANY, type Schema } from '../../values/schema.js';
+import { UNKNOWN } from '../../values/value.js';
+import type { Bound, Entity, Site, SlotKind } from '../context.js';
+import { listed } from '../report.js';
+import { bindCall } from './functions.js';
+import { assignedNode, declarationOf, slotName } from './slots.js';
+import { typeTree, type Typing } from './typing.js';
+
+/** Stands in for what could not be bound, so that one mistake is reported once. */
+export const UNBOUND: Bound = { expression: literal(UNKNOWN), schema: ANY };
+
+export const NO_VALUE: Bound = { expression: UNSET, schema: ANY };
+
+export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => void): Typing {
+  const { report, types, pass } = site.context;
+  return {
+    report,
+    declarations: types.schemas.fields,
+    defer: (expression, schema, subject) => pass.checks.push({ expression, schema, subject }),
+    call: (call, schema) => {
+      const bound = bindCall(call, schema, site);
+      onCall?.(call, bound);
+      return bound.expression;
+    },
+  };
+}
+
+/** A written value as an expression. With no declared type, it has the type of what it reads. */
+export function bindValue(node: TreeNode, schema: Schema, label: string, site: Site): Bound {
+  let inferred = schema;
+  const typing = typingAt(site, (call, bound) => {
+    if (call === node && schema === ANY) inferred = bound.schema;
+  });
+  const expression = typeTree(node, schema, label, typing);
+  return { expression, schema: inferred };
+}
+
+/** The value that a template, or else its type, gives a property or attribute. */
+export function bindSlot(entity: Entity, kind: SlotKind, slot: Slot, site: Site): Expression {
+  const declaration = declarationOf(entity, kind, slot);
+  const assigned = assignedNode(entity, kind, slot);
+  const node = assigned ?? declaration?.default;
+  if (!declaration || !node) return UNSET;
+  const label = assigned ? `the ${kind} '${slotName(slot)}' of ${entity.label}` : defaultLabel(slot.name);
+  return bindValue(node, declaration.schema, label, site).expression;
+}
+
+export function defaultLabel(name: string): string {
+  return `the default of '${name}'`;
+}
+
+/** Binds, once, a value that is copied into whatever reads it, and so must not read itself. */
+export function fold(owner: object, name: string, span: Span, site: Site, bind: () => Bound): Bound {
+  const { pass, report } = site.context;
+  const known = cached(pass.folded, owner, () => new Map());
+  const done = known.get(name);
+  if (done) return done;
+  if (known.has(name) || pass.depth > LIMITS.nestingDepth) {
+    const open = [...pass.folded.values()].flatMap((each) => [...each].filter(([, bound]) => !bound));
+    const members = listed(open.map(([member]) => `'${member}'`));
+    if (known.has(name)) report.error(span, 'cycle', `There is a cycle of functions: ${members}.`);
+    else report.error(span, 'limit', `Functions lead through more than the limit of ${LIMITS.nestingDepth} inputs.`);
+    return UNBOUND;
+  }
+  known.set(name, undefined);
+  pass.depth++;
+  const bound = bind();
+  pass.depth--;
+  known.set(name, bound);
+  return bound;
+}

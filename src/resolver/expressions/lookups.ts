@@ -1,0 +1,84 @@
+import { cached } from '../../graph/cached.js';
+import type { Name } from '../../model/definitions.js';
+import { literal } from '../../model/expression.js';
+import type { TreeNode } from '../../model/tree.js';
+import { ANY } from '../../values/schema.js';
+import { string } from '../../values/value.js';
+import type { Bound, Holder, NodeEntity, Scope, Site } from '../context.js';
+import { fileOf } from '../specs/files.js';
+import { findOperation, operationNames } from '../types/interfaces.js';
+import { STRING } from '../types/primitives.js';
+import { UNBOUND } from './bind.js';
+import { authored } from './functions.js';
+import { searchIn } from './subjects.js';
+
+/** `get_artifact` gives the file's name in the operation's working folder. */
+export function getArtifact(names: readonly Name[], location: TreeNode | undefined, site: Site, scope: Scope): Bound {
+  const [subject, name] = names as [Name, Name];
+  const { context } = site;
+  if (location && (location.kind !== 'scalar' || location.text !== 'LOCAL_FILE')) {
+    context.report.ignored(
+      location,
+      "The location is not used: get_artifact gives the file's name.",
+      'Use deploy_path.',
+    );
+  }
+  const find = (holder: Holder): Bound | undefined => {
+    const artifact = holder.kind === 'node' && holder.entity.artifacts.get(name.text);
+    if (!artifact) return undefined;
+    const file = fileOf(artifact.file, true, context);
+    site.onArtifact?.(artifact, holder);
+    return file ? { expression: literal(authored(string(file.name))), schema: STRING } : UNBOUND;
+  };
+  return searchIn(
+    subject,
+    {
+      find,
+      missing: (entities) => {
+        const candidates = entities.flatMap((entity) => [...((entity as Partial<NodeEntity>).artifacts?.keys() ?? [])]);
+        context.report.unknown(name, 'artifact', candidates, entities[0]!.label);
+      },
+    },
+    site,
+    scope,
+  );
+}
+
+/** The hidden attribute that keeps one result of an operation. */
+export function outputAttribute(operation: string, output: string): string {
+  return `${operation}.${output}`;
+}
+
+export function getOperationOutput(names: readonly Name[], site: Site, scope: Scope): Bound {
+  const [subject, interfaceName, operationName, output] = names as [Name, Name, Name, Name];
+  const { report, pass } = site.context;
+  const reference = `${interfaceName.text}.${operationName.text}`;
+  const find = (holder: Holder): Bound | undefined => {
+    const operation = findOperation(holder.entity.interfaces, reference);
+    if (!operation) return undefined;
+    if (!operation.shape.implementation?.primary) {
+      const message = `${holder.entity.label} does not implement ${reference}, so '${output.text}' never has a value.`;
+      report.warn(operationName, 'not-implemented', message);
+    }
+    const outputs = cached(pass.operationOutputs, holder, () => new Map());
+    cached(outputs, operation.name, () => new Set()).add(output.text);
+    pass.used.add(holder.kind === 'node' ? holder : holder.source);
+    const name = outputAttribute(operation.name, output.text);
+    return { expression: { kind: 'attribute', instance: holder.id, name }, schema: ANY };
+  };
+  return searchIn(
+    subject,
+    {
+      find,
+      missing: ([entity]) =>
+        report.unknown(
+          { ...operationName, text: reference },
+          'operation',
+          operationNames(entity!.interfaces),
+          entity!.label,
+        ),
+    },
+    site,
+    scope,
+  );
+}

@@ -1,0 +1,130 @@
+import type { Name } from '../../model/definitions.js';
+import type { Slot } from '../../model/expression.js';
+import type { TreeNode } from '../../model/tree.js';
+import { isOpaque } from '../context.js';
+import type { Bound, Choice, Entity, Holder, Scope, Site, SlotKind } from '../context.js';
+import { listed } from '../report.js';
+import { isA } from '../types/hierarchy.js';
+import { STRING } from '../types/primitives.js';
+import { NO_VALUE, UNBOUND, bindSlot, fold } from './bind.js';
+import { pick } from './paths.js';
+import {
+  BUILT_IN_ATTRIBUTES,
+  declarationOf,
+  readableDeclaration,
+  readableNames,
+  slotName,
+  writtenNode,
+} from './slots.js';
+import { oneOrList, searchIn } from './subjects.js';
+
+const nameAt = (path: readonly TreeNode[], index: number): Name | undefined =>
+  path[index]?.kind === 'scalar' ? path[index] : undefined;
+
+/** `get_property` and `get_attribute`. */
+export function getSlot(kind: SlotKind, subject: Name, path: readonly TreeNode[], site: Site, scope: Scope): Bound {
+  const owner = ownerNamed(subject, nameAt(path, 0)!, site, scope);
+  if (owner) return getOwned(owner, path, site);
+  const plain = path.every((step) => step.kind === 'scalar' && step.text !== 'INDEX');
+  return searchIn(
+    subject,
+    {
+      key: plain ? [kind, ...path.map((step) => (step as Name).text)].join('\0') : undefined,
+      find: (holder) => find(holder, kind, path, site),
+      missing: (entities) => reportMissing(entities, kind, path, site),
+    },
+    site,
+    scope,
+  );
+}
+
+/** A read of one slot, if the holder has it, and of the part that `path` names. */
+export function readSlot(
+  holder: Holder,
+  kind: SlotKind,
+  slot: Slot,
+  path: readonly TreeNode[],
+  site: Site,
+): Bound | undefined {
+  const builtIn = kind === 'attribute' && slot.capability === undefined && BUILT_IN_ATTRIBUTES.includes(slot.name);
+  const schema = builtIn ? STRING : readableDeclaration(holder.entity, kind, slot)?.schema;
+  if (!schema) return undefined;
+  if (holder.kind === 'node' && holder.entity.scope.role === 'inventory' && site.scope?.role !== 'inventory') {
+    site.context.pass.used.add(holder);
+  }
+  return pick({ expression: { kind, instance: holder.id, ...slot }, schema }, path, `'${slotName(slot)}'`, site);
+}
+
+/** The path starts with a slot's name, or with a capability's or requirement's name before it. */
+function find(holder: Holder, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound | undefined {
+  const [first, second] = [nameAt(path, 0)?.text, nameAt(path, 1)?.text];
+  if (first === undefined) return undefined;
+  const inCapability =
+    second !== undefined && readSlot(holder, kind, { name: second, capability: first }, path.slice(2), site);
+  const found = inCapability || readSlot(holder, kind, { name: first }, path.slice(1), site);
+  if (found || second === undefined) return found;
+  if (holder.kind === 'relationship' || !holder.entity.shape.requirements.has(first)) return undefined;
+  const choices = holder.choices.filter(({ need }) => need.name === first);
+  if (choices.length === 0) return holder.entity.shape.capabilities.has(first) ? undefined : NO_VALUE;
+  return oneOrList(choices.map((choice) => findInTarget(choice, kind, path.slice(1), site)));
+}
+
+/** TOSCA reads the capability at the end of a requirement, and xOpera the node. The one with a value wins. */
+function findInTarget({ target, capability }: Choice, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound {
+  const slot = { name: nameAt(path, 0)!.text, capability };
+  const inCapability = (): Bound | undefined => readSlot(target, kind, slot, path.slice(1), site);
+  const preferred = kind === 'property' && writtenNode(target.entity, kind, slot) ? inCapability() : undefined;
+  const found = preferred ?? find(target, kind, path, site) ?? inCapability();
+  if (!found && !isOpaque(target.entity)) reportMissing([target.entity], kind, path, site);
+  return found ?? UNBOUND;
+}
+
+/** The policy or group that a name means. xOpera also takes a policy's type for the policy. */
+function ownerNamed(subject: Name, property: Name, site: Site, scope: Scope): Entity | undefined {
+  const { owner, self, context } = site;
+  if (subject.text === 'SELF') return !self || owner?.shape.properties.has(property.text) ? owner : undefined;
+  if (scope.nodes.has(subject.text) || scope.relationships.has(subject.text)) return undefined;
+  const named = scope.policies.get(subject.text) ?? scope.groups.get(subject.text);
+  const type = named || scope.policies.size === 0 ? undefined : context.types.hierarchy.find('policy', subject);
+  const ofType = type ? [...scope.policies.values()].filter((policy) => isA(policy.type, type)) : [];
+  const reader = self && self !== 'any' ? self.entity : undefined;
+  return named ?? ofType.find(({ targets }) => targets.some((target) => target === reader)) ?? ofType[0];
+}
+
+/** Policies and groups have no instances to read from, so their properties are copied. */
+function getOwned(owner: Entity, path: readonly TreeNode[], site: Site): Bound {
+  const name = nameAt(path, 0)!;
+  site.context.pass.used.add(owner);
+  if (owner.shape.properties.has(name.text)) {
+    return pick(bindOwned(owner, name.text, site), path.slice(1), `'${name.text}'`, site);
+  }
+  if (!isOpaque(owner)) site.context.report.unknown(name, 'property', owner.shape.properties.keys(), owner.label);
+  return UNBOUND;
+}
+
+export function bindOwned(owner: Entity, name: string, { context }: Site): Bound {
+  const site = { context, scope: owner.scope, owner };
+  return fold(owner, name, owner.name, site, () => ({
+    expression: bindSlot(owner, 'property', { name }, site),
+    schema: owner.shape.properties.get(name)!.schema,
+  }));
+}
+
+function reportMissing(entities: readonly Entity[], kind: SlotKind, path: readonly TreeNode[], site: Site): void {
+  const { report } = site.context;
+  const [first, second] = [nameAt(path, 0)!, nameAt(path, 1)];
+  const capability =
+    second && entities.some(({ shape }) => shape.capabilities.has(first.text)) ? first.text : undefined;
+  const name = capability === undefined ? first : second!;
+  const labels = listed([...new Set(entities.map(({ label }) => label))], ' or ');
+  const owner = capability === undefined ? labels : `the capability '${capability}' of ${labels}`;
+  const candidates = entities.flatMap((entity) => [
+    ...readableNames(entity, kind, capability),
+    ...(second && capability === undefined
+      ? [...entity.shape.capabilities.keys(), ...entity.shape.requirements.keys()]
+      : []),
+  ]);
+  const isAttribute = entities.some((entity) => declarationOf(entity, 'attribute', { name: name.text, capability }));
+  const hint = isAttribute ? 'It is an attribute: use get_attribute.' : report.suggest(name.text, candidates);
+  report.error(name, `unknown-${kind}`, `There is no ${kind} '${name.text}' in ${owner}.`, hint);
+}

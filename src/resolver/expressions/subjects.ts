@@ -1,0 +1,141 @@
+import { cached } from '../../graph/cached.js';
+import type { Name } from '../../model/definitions.js';
+import { ANY, type Schema } from '../../values/schema.js';
+import { isOpaque } from '../context.js';
+import type { Bound, Entity, Holder, Instance, NodeEntity, Scope, Site } from '../context.js';
+import { hostOf } from '../instances/ends.js';
+import { HOSTED_ON, isA } from '../types/hierarchy.js';
+import { NO_VALUE, UNBOUND } from './bind.js';
+import { listOf } from './typing.js';
+
+/** How a function looks for one thing in a node or relationship. */
+export interface Search {
+  /** The same for searches that find the same thing. Unset if that depends on who asks. */
+  readonly key?: string;
+  readonly find: (holder: Holder) => Bound | undefined;
+  /** Reports that none of these has it. */
+  readonly missing: (entities: readonly Entity[]) => void;
+}
+
+export const KEYWORDS = ['SELF', 'SOURCE', 'TARGET', 'HOST'];
+
+/** Runs a search on whatever a function's first argument names. */
+export function searchIn(subject: Name, search: Search, site: Site, scope: Scope): Bound {
+  const { self, context } = site;
+  if (!KEYWORDS.includes(subject.text)) return searchNamed(subject, search, site, scope);
+  if (self === 'any') return UNBOUND;
+  const ends = subject.text === 'SOURCE' || subject.text === 'TARGET';
+  if (!self || (ends && self.kind === 'node')) {
+    const place = ends ? 'a relationship' : 'a node or relationship';
+    context.report.error(
+      subject,
+      'bad-keyword',
+      `${subject.text} has no meaning outside ${place}.`,
+      'Name a template.',
+    );
+    return UNBOUND;
+  }
+  if (subject.text === 'HOST') return searchHosts(subject, self.kind === 'node' ? self : self.source, search, site);
+  if (self.kind === 'node' || !ends) return searchFirst([self], search);
+  // Where a substitution moved an end inwards, the node that the template names still answers for it.
+  const named = subject.text === 'TARGET' ? self.choice.target : self.choice.need.handedDown?.from;
+  return searchFirst([subject.text === 'TARGET' ? self.target : self.source, ...(named ? [named] : [])], search);
+}
+
+/** One result as it is, and any other number of them as a list. */
+export function oneOrList(results: readonly Bound[]): Bound {
+  if (results.length === 1) return results[0]!;
+  const entry = results[0]?.schema ?? ANY;
+  const schema = cached(listSchemas, entry, (): Schema => ({ type: 'list', entry }));
+  return { expression: listOf(results.map(({ expression }) => expression)), schema };
+}
+
+const listSchemas = new WeakMap<Schema, Schema>();
+
+function searchFirst(holders: readonly Holder[], search: Search): Bound {
+  for (const holder of holders) {
+    const found = search.find(holder);
+    if (found) return found;
+  }
+  const entities = holders.map(({ entity }) => entity);
+  if (!entities.some(isOpaque)) search.missing(entities);
+  return UNBOUND;
+}
+
+function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Bound {
+  const { report, types } = site.context;
+  const relationship = scope.relationships.get(name.text);
+  const node = scope.nodes.get(name.text) ?? (relationship ? undefined : firstOfType(name, site, scope));
+  const all: readonly Holder[] | undefined = node?.instances ?? relationship?.links;
+  if (!all) {
+    const names = [...scope.nodes.keys(), ...scope.relationships.keys(), ...scope.policies.keys(), ...KEYWORDS];
+    if (!types.hierarchy.find('node', name)) report.unknown(name, 'node template', names);
+    else report.error(name, 'unknown-node-template', `No node template has the type '${name.text}'.`);
+    return UNBOUND;
+  }
+  if (all.length === 0 && (!node || node.selects)) return NO_VALUE;
+  const bound = all.length > 1 ? boundTo(site.self, all) : all;
+  return oneOrList((bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search)));
+}
+
+/** xOpera takes a type's name for the first template of that type. */
+function firstOfType(name: Name, { context }: Site, scope: Scope): NodeEntity | undefined {
+  const type = context.types.hierarchy.find('node', name);
+  if (type) for (const node of scope.nodes.values()) if (isA(node.type, type)) return node;
+  return undefined;
+}
+
+const memberSets = new WeakMap<readonly Holder[], ReadonlySet<Holder>>();
+
+/** Those of a template's instances that the reader is, requires, is hosted on or is required by. */
+function boundTo(reader: Site['self'], all: readonly Holder[]): readonly Holder[] {
+  if (!reader || reader === 'any') return [];
+  const members = cached(memberSets, all, () => new Set(all));
+  const node = reader.kind === 'node' ? reader : reader.source;
+  const among = (holders: Iterable<Holder>): Holder[] | undefined => {
+    const found = [...new Set(holders)].filter((holder) => members.has(holder));
+    return found.length > 0 ? found : undefined;
+  };
+  return (
+    among(reader.kind === 'node' ? [reader] : [reader, reader.source, reader.choice.target]) ??
+    among(node.choices.map(({ target }) => target)) ??
+    among(hostsOf(node)) ??
+    all.filter((other) =>
+      other.kind === 'node'
+        ? other.choices.some(({ target }) => target === node)
+        : other.source === node || other.target === node,
+    )
+  );
+}
+
+/** The chain of hosts, nearest first. A substituted host comes before the node inside it that does the hosting. */
+function* hostsOf(node: Instance): Iterable<Instance> {
+  const seen = new Set([node]);
+  for (let guest = node, host = hostOf(guest); host && !seen.has(host); guest = host, host = hostOf(guest)) {
+    seen.add(host);
+    if (guest.host!.target !== host) yield guest.host!.target;
+    yield host;
+  }
+}
+
+function searchHosts(keyword: Name, node: Instance, search: Search, { context }: Site): Bound {
+  // Every host that is passed remembers the answer, which keeps a long chain linear.
+  const { hostReads } = context.pass;
+  const keyAt = (host: Instance): string => `${host.id}\0${search.key}`;
+  const passed: Instance[] = [];
+  for (const host of hostsOf(node)) {
+    const found = hostReads.get(keyAt(host)) ?? search.find(host);
+    passed.push(host);
+    if (!found) continue;
+    if (search.key !== undefined) for (const each of passed) hostReads.set(keyAt(each), found);
+    return found;
+  }
+  const { entity } = passed.at(-1) ?? node;
+  const mayHaveHost = entity.needs.some(({ hosts }) => hosts) || entity.scope.mappings !== undefined;
+  if (mayHaveHost || isOpaque(entity)) return NO_VALUE;
+  if (passed.length > 0) search.missing(passed.map((host) => host.entity));
+  else if ([...entity.shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)))
+    return NO_VALUE;
+  else context.report.error(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
+  return UNBOUND;
+}

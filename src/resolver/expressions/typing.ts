@@ -1,0 +1,227 @@
+import { LIMITS } from '../../diagnostics/limits.js';
+import { cached } from '../../graph/cached.js';
+import { UNSET, literal, type Expression } from '../../model/expression.js';
+import { mask, type Span, type TreeNode } from '../../model/tree.js';
+import { conform, holdsSecrets } from '../../values/conform.js';
+import { quote, violation } from '../../values/constraints.js';
+import { describeType, hasForm } from '../../values/form.js';
+import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
+import { UNKNOWN, formatPath, isScalar, list, map, markSensitive, string, transform } from '../../values/value.js';
+import type { Entries, Path, Value } from '../../values/value.js';
+import type { Reporter } from '../report.js';
+import type { Declaration } from '../types/schemas.js';
+import { FUNCTIONS, isCall, readScalar } from './literals.js';
+import { excess } from './size.js';
+
+/** A value, or a part of one, as messages name and locate it. */
+export interface Subject {
+  /** "property 'port' of 'web'" */
+  readonly label: string;
+  readonly span?: Span;
+  readonly path?: Path;
+}
+
+/** What typing a value needs from the place where it is written. */
+export interface Typing {
+  readonly report: Reporter;
+  /** Binds a function call. Without it the value is a supplied input, which holds only data. */
+  readonly call?: (call: TreeNode, schema: Schema) => Expression;
+  /** Takes an expression that can be checked only once everything that it reads is bound. */
+  readonly defer?: (expression: Expression, schema: Schema, subject: Subject) => void;
+  readonly declarations?: ReadonlyMap<RecordField, Declaration>;
+}
+
+/** Values without calls, which all instances share. */
+const constants = new WeakMap<Reporter, Map<Schema, Map<TreeNode, Expression>>>();
+const defaultsInProgress = new Set<TreeNode>();
+const defaultedCopies = new WeakMap<Value, Value>();
+let callsBound = 0;
+
+/** YAML as an expression of a type: calls bound, defaults filled in, secrets marked, and problems reported. */
+export function typeTree(node: TreeNode, schema: Schema, label: string, typing: Typing): Expression {
+  const bySchema = cached(constants, typing.report, () => new Map());
+  const known = cached(bySchema, schema, () => new Map());
+  const constant = known.get(node);
+  if (constant) return constant;
+  const callsBefore = callsBound;
+  const subject = { label, span: node };
+  const expression = fit(read(node, schema, subject, typing), schema, subject, typing, node);
+  if (callsBound === callsBefore) known.set(node, expression);
+  return expression;
+}
+
+/** Fits an expression to a type. `node` is where it is written, if it is. */
+export function fit(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
+  if (node && schema.sensitive) mask(node);
+  if (given.kind === 'unset') return given;
+  const guard = schema.sensitive || isSensitive(given) ? sensitive : (part: Expression) => part;
+  const written = node && !(typing.call && isCall(node, schema)) ? node : undefined;
+  const parts = excess(given) ? given : fitParts(given, schema, subject, typing, written, guard);
+  const tooLarge = excess(parts ?? given);
+  if (tooLarge) {
+    typing.report.error(subject.span, 'limit', `${describe(subject)} ${tooLarge}.`);
+    return literal(UNKNOWN);
+  }
+  if (!parts) return fitWhole(guard(given), schema, subject, typing, written);
+  const whole = guard(given.kind === 'literal' && given.value.defaulted ? defaulted(parts) : parts);
+  if (whole.kind !== 'literal') typing.defer?.(whole, { ...schema, entry: undefined, fields: undefined }, subject);
+  else for (const each of schema.constraints ?? []) complain(subject, violation(whole.value, schema, each), typing);
+  return whole;
+}
+
+export function sensitive(expression: Expression): Expression {
+  if (expression.kind === 'unset' || isSensitive(expression)) return expression;
+  if (expression.kind === 'literal') return literal(markSensitive(expression.value));
+  return { kind: 'call', name: 'sensitive', args: [expression] };
+}
+
+export function listOf(items: readonly Expression[]): Expression {
+  return items.every((item) => item.kind === 'literal')
+    ? literal(list(items.map(({ value }) => value)))
+    : { kind: 'list', items };
+}
+
+export function describe({ label, path = [] }: Subject): string {
+  return path.length > 0 ? `${label}, at ${formatPath(path)},` : label;
+}
+
+function isSensitive(expression: Expression): boolean {
+  if (expression.kind === 'literal') return expression.value.sensitive === true;
+  return expression.kind === 'call' && expression.name === 'sensitive';
+}
+
+function mapOf(all: Entries<Expression>): Expression {
+  const entries = all.filter(([, part]) => part.kind !== 'unset');
+  const values = entries.flatMap(([key, part]) => (part.kind === 'literal' ? [[key, part.value] as const] : []));
+  return values.length === entries.length ? literal(map(values)) : { kind: 'map', entries };
+}
+
+function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing): Expression {
+  if (node.kind === 'scalar') {
+    const value = readScalar(node, schema, !typing.call);
+    if (typing.call && schema.type === 'string' && node.core !== 'string' && node.core !== 'null') {
+      const message = `${subject.label} needs a string here, so this ${node.core} is taken as text, as it is written.`;
+      typing.report.warn(node, 'taken-as-string', message, 'Put it in quotes.');
+    }
+    return literal(typing.call && isScalar(value) ? { ...value, authored: true } : value);
+  }
+  if (node.kind === 'list') {
+    return listOf(node.items.map((item, index) => read(item, childSchema(schema, index), subject, typing)));
+  }
+  if (!typing.call || !isCall(node, schema)) {
+    return mapOf(
+      node.entries.map(({ key, value }) => [key.text, read(value, childSchema(schema, key.text), subject, typing)]),
+    );
+  }
+  callsBound++;
+  return typing.call(node, schema);
+}
+
+/** Unset if the expression is not a list or map of the kind that the type asks for. */
+function fitParts(
+  expression: Expression,
+  schema: Schema,
+  subject: Subject,
+  typing: Typing,
+  node: TreeNode | undefined,
+  guard: (part: Expression) => Expression,
+): Expression | undefined {
+  const value = expression.kind === 'literal' ? expression.value : undefined;
+  const below = (step: string | number, span: Span | undefined): Subject => ({
+    label: subject.label,
+    span: span ?? subject.span,
+    path: [...(subject.path ?? []), step],
+  });
+  if (schema.type === 'list') {
+    const items = expression.kind === 'list' ? expression.items : value?.kind === 'list' && value.items.map(literal);
+    const nodes = node?.kind === 'list' ? node.items : [];
+    const entry = childSchema(schema, 0);
+    return items
+      ? listOf(items.map((item, at) => fit(guard(item), entry, below(at, nodes[at]), typing, nodes[at])))
+      : undefined;
+  }
+  const entries =
+    expression.kind === 'map'
+      ? expression.entries
+      : value?.kind === 'map' && value.entries.map(([key, inner]) => [key, literal(inner)] as const);
+  if (!entries || (schema.type !== 'map' && schema.type !== 'record')) return undefined;
+  const written = new Map(node?.kind === 'map' ? node.entries.map((each) => [each.key.text, each]) : []);
+  const fitted = entries.map(([key, inner]): [string, Expression] => {
+    const source = written.get(key);
+    const atKey = below(key, source?.key);
+    if (schema.key) fit(literal(string(key)), schema.key, atKey, typing);
+    // A data type with no properties at all stands for any map.
+    if (schema.fields?.length && !schema.fields.some(({ name }) => name === key)) {
+      const hint = typing.report.suggest(key, [...schema.fields.map(({ name }) => name), ...FUNCTIONS]);
+      const message = `${describe(subject)} has a field '${key}' that ${schema.name} does not define.`;
+      if (source && holdsSecrets(schema)) mask(source.value);
+      typing.report.mismatch(atKey.span, 'unknown-field', message, hint);
+    }
+    return [key, fit(guard(inner), childSchema(schema, key), below(key, source?.value), typing, source?.value)];
+  });
+  for (const field of schema.fields ?? []) {
+    if (entries.some(([key]) => key === field.name)) continue;
+    const fallback = defaultOf(field, typing);
+    if (fallback) fitted.push([field.name, fallback]);
+    else if (field.required && !field.schema.computed && !written.has(field.name)) {
+      typing.report.mismatch(
+        subject.span,
+        'missing-field',
+        `${describe(subject)} lacks the required field '${field.name}'.`,
+      );
+    }
+  }
+  return mapOf(fitted);
+}
+
+function fitWhole(
+  expression: Expression,
+  schema: Schema,
+  subject: Subject,
+  typing: Typing,
+  node: TreeNode | undefined,
+): Expression {
+  if (node && holdsSecrets(schema)) mask(node);
+  if (expression.kind !== 'literal') {
+    typing.defer?.(expression, schema, subject);
+    return expression;
+  }
+  if (schema.type === 'any' && !schema.constraints) return expression;
+  const { value, problems } = conform(expression.value, schema);
+  // A computed value may be converted, but one that is written out must be written as its type.
+  if (node && problems.length === 0 && value.kind !== 'null' && !hasForm(expression.value, schema)) {
+    complain(
+      subject,
+      `must be ${describeType(schema)}, but is ${quote(value.sensitive ? value : expression.value)}`,
+      typing,
+    );
+  }
+  const lone = node?.kind === 'map' && node.entries.length === 1 ? node.entries[0]!.key.text : undefined;
+  for (const { message } of problems)
+    complain(subject, message, typing, lone && typing.report.suggest(lone, FUNCTIONS));
+  return value === expression.value ? expression : literal(value);
+}
+
+function defaultOf(field: RecordField, typing: Typing): Expression | undefined {
+  const node = typing.call && typing.declarations?.get(field)?.default;
+  if (!node) return field.default && defaulted(literal(field.default));
+  const label = `the default of '${field.name}'`;
+  if (defaultsInProgress.has(node) || defaultsInProgress.size > LIMITS.nestingDepth) {
+    typing.report.error(node, 'cycle', `${label} never ends, as its data type's defaults contain it again.`);
+    return UNSET;
+  }
+  defaultsInProgress.add(node);
+  const expression = typeTree(node, field.schema, label, typing);
+  defaultsInProgress.delete(node);
+  return defaulted(expression);
+}
+
+function defaulted(expression: Expression): Expression {
+  if (expression.kind !== 'literal') return expression;
+  const mark = (): Value => transform(expression.value, (part) => ({ ...part, defaulted: true }));
+  return literal(cached(defaultedCopies, expression.value, mark));
+}
+
+function complain(subject: Subject, problem: string | undefined, { report }: Typing, hint?: string): void {
+  if (problem) report.mismatch(subject.span, 'bad-value', `${describe(subject)} ${problem}.`, hint);
+}

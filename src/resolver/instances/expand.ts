@@ -1,0 +1,142 @@
+import { LIMITS } from '../../diagnostics/limits.js';
+import { cached } from '../../graph/cached.js';
+import { groupBy } from '../../graph/group.js';
+import type { Context, Instance, NodeEntity, Scope } from '../context.js';
+import { counted } from '../report.js';
+import { renamesOf } from '../specs/steering.js';
+import { isA } from '../types/hierarchy.js';
+import { DeclaredValues } from './declared.js';
+import { filterTest } from './filters.js';
+import { instanceId } from './history.js';
+import { Matcher, type Request } from './matcher.js';
+import { needsOf } from './needs.js';
+import { placeInstances } from './placement.js';
+import { substitute } from './substitution.js';
+
+/** Creates and binds the instances of a scope and of every topology inside it. Returns all those scopes. */
+export function expand(root: Scope, context: Context): Scope[] {
+  const scopes = [root];
+  const budget = { choices: LIMITS.relationships as number };
+  for (const scope of scopes) {
+    const nodes = [...scope.nodes.values()];
+    const renames = renamesOf(scope, context);
+    context.history.rename(scope.prefix, renames);
+    for (const node of nodes) node.needs = needsOf(node, context);
+    for (const { first, selects } of nodes)
+      if (!selects && !context.instances.has(first.id)) context.instances.set(first.id, first);
+
+    const matcher = new Matcher(scope, context);
+    placeInstances(scope, matcher, context);
+    // Reads through hosts have answers now.
+    matcher.values = new DeclaredValues(context);
+    for (const node of nodes) if (node.selects) select(node, matcher, context);
+    const instances = ownInstances(scope);
+    noteRenames(scope, renames, instances);
+    bindRequirements(instances, matcher, budget, context);
+
+    const values = new DeclaredValues(context);
+    for (const instance of scope.role === 'inventory' ? [] : instances) {
+      instance.inner = substitute(instance, values, context);
+      if (instance.inner) scopes.push(instance.inner);
+    }
+  }
+  return scopes;
+}
+
+export function ownInstances(scope: Scope): Instance[] {
+  return [...scope.nodes.values()].flatMap((node) => (node.selects ? [] : node.instances));
+}
+
+function select(node: NodeEntity, matcher: Matcher, context: Context): void {
+  const { nodeFilter } = node.template;
+  const test = filterTest(node.first, matcher.values, context);
+  node.instances = matcher.candidates
+    .filter((candidate) => node.type && isA(candidate.type, node.type))
+    .flatMap(({ instances }) => instances)
+    .filter((instance) => !nodeFilter || !test(nodeFilter, instance));
+  if (node.instances.length > 0 || !node.type) return;
+  context.report.warn(
+    node.name,
+    'nothing-selected',
+    `${node.label} selects no node.`,
+    'Give existing nodes with --inventory.',
+  );
+}
+
+function noteRenames(scope: Scope, renames: ReadonlyMap<string, string>, instances: readonly Instance[]): void {
+  const formerNames = new Map([...renames].map(([former, name]) => [name, former]));
+  const formerOuter = scope.outer?.renamedFrom;
+  for (const instance of instances) {
+    const name = instance.entity.name.text;
+    if (formerOuter === undefined && !formerNames.has(name)) continue;
+    const prefix = formerOuter === undefined ? scope.prefix : `${formerOuter}/`;
+    instance.renamedFrom = instanceId(prefix + (formerNames.get(name) ?? name), instance.index);
+  }
+}
+
+/** Named targets go first, then those that were bound before, so that new choices take only what is left. */
+function bindRequirements(
+  instances: readonly Instance[],
+  matcher: Matcher,
+  budget: { choices: number },
+  context: Context,
+): void {
+  const requestsOf = (source: Instance): Request[] => {
+    const taken = new Map<string, Set<Instance>>();
+    return source.entity.needs.flatMap((need) =>
+      need.hosts
+        ? []
+        : {
+            source,
+            need,
+            max: need.bounds?.max ?? Infinity,
+            taken: cached(taken, need.name, () => new Set()),
+            choices: [],
+          },
+    );
+  };
+  const requests = instances.flatMap(requestsOf);
+  const fill = (request: Request): void => {
+    if (budget.choices < 0) return;
+    matcher.fill(request);
+    budget.choices -= request.choices.length;
+    if (budget.choices >= 0) return;
+    const message = `${request.source.entity.label} takes the topology past the limit of ${LIMITS.relationships} relationships.`;
+    context.report.error(request.need.span, 'limit', message);
+  };
+  const choosing = requests.filter(({ need }) => need.bounds);
+  for (const request of requests) if (!request.need.bounds) fill(request);
+  for (const request of choosing)
+    matcher.keep(request, context.history.targetsOf(request.source.id, request.need.name));
+  for (const request of choosing) fill(request);
+  if (budget.choices < 0) return;
+
+  const position = new Map(matcher.candidates.map((node, index) => [node, index]));
+  for (const [source, own] of groupBy(requests, (request) => request.source)) {
+    for (const { choices } of own) {
+      // The order must not depend on which targets were bound before.
+      choices.sort(
+        ({ target: a }, { target: b }) => position.get(a.entity)! - position.get(b.entity)! || a.index - b.index,
+      );
+      for (const choice of choices) source.choices.push(choice);
+    }
+    const { needs } = source.entity;
+    if (source.host) source.choices.sort((a, b) => needs.indexOf(a.need) - needs.indexOf(b.need));
+    for (const sameName of groupBy(own, ({ need }) => need.name).values()) checkTotal(sameName, context);
+  }
+}
+
+/** Checks what the needs of one name add up to against their definition. */
+function checkTotal(requests: readonly Request[], { report, options }: Context): void {
+  const { need, source } = requests.at(-1)!;
+  const { min, max } = need.definition;
+  const total = requests.reduce((sum, { choices }) => sum + choices.length, 0);
+  const reported = requests.some(({ need: { open, bounds, named }, choices }) => {
+    return open || named?.countUnknown || choices.length < (bounds?.min ?? 0) || (bounds?.max ?? 0) > max;
+  });
+  if (reported || requests.length > max || (total >= min && total <= max)) return;
+  const limit = total < min ? `asks for at least ${min}` : `allows at most ${max}`;
+  const message = `The requirement '${need.name}' of ${source.entity.label} binds ${counted(total, 'target')}, but its definition ${limit}.`;
+  const severity = total < min && options.allowDangling ? 'warn' : 'mismatch';
+  report[severity](need.span, 'occurrences', message, "Set 'occurrences' on the assignment or on the definition.");
+}

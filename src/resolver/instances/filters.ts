@@ -1,0 +1,80 @@
+import { cached } from '../../graph/cached.js';
+import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../model/definitions.js';
+import { violation } from '../../values/constraints.js';
+import type { Constraint, Schema } from '../../values/schema.js';
+import type { Context, Instance, SlotKind } from '../context.js';
+import { readableDeclaration, readableNames, slotName } from '../expressions/slots.js';
+import { constraintOf, operandTyping } from '../types/clauses.js';
+import { isA } from '../types/hierarchy.js';
+import type { DeclaredValues } from './declared.js';
+
+/** Says why a candidate fails a filter, worded to follow its name. Unset if it passes. */
+export type FilterTest = (filter: NodeFilter, candidate: Instance) => string | undefined;
+
+/** Operands may call functions, in which `SELF` is `asker`. */
+export function filterTest(asker: Instance, values: DeclaredValues, context: Context): FilterTest {
+  const { report, types } = context;
+  const constraints = new Map<ConstraintClause, Map<Schema, Constraint | undefined>>();
+  const constraintFor = (clause: ConstraintClause, schema: Schema): Constraint | undefined =>
+    cached(
+      cached(constraints, clause, () => new Map()),
+      schema,
+      () =>
+        constraintOf(
+          clause,
+          schema,
+          (node, wanted) => values.value(node, operandTyping(wanted), 'the operand', asker),
+          report,
+        ),
+    );
+
+  const missOf = (
+    candidate: Instance,
+    kind: SlotKind,
+    filter: PropertyFilter,
+    capability?: string,
+  ): string | undefined => {
+    const slot = { name: filter.name.text, capability };
+    const declaration = readableDeclaration(candidate.entity, kind, slot);
+    if (!declaration) {
+      const hint = report.suggest(slot.name, readableNames(candidate.entity, kind, capability));
+      return `has no ${kind} '${slotName(slot)}'${hint ? ` (${hint})` : ''}`;
+    }
+    const value = values.slot(candidate, kind, slot);
+    if (!value || value.kind === 'null') return `declares no value for '${slotName(slot)}'`;
+    return firstOf(filter.constraints, (clause) => {
+      const constraint = constraintFor(clause, declaration.schema);
+      if (!constraint) return `cannot be compared on '${slotName(slot)}'`;
+      const problem = violation(value, declaration.schema, constraint);
+      return problem && `fails the filter: '${slotName(slot)}' ${problem}`;
+    });
+  };
+  const missIn = (
+    candidate: Instance,
+    part: Pick<NodeFilter, 'properties' | 'attributes'>,
+    capability?: string,
+  ): string | undefined =>
+    firstOf(part.properties, (each) => missOf(candidate, 'property', each, capability)) ??
+    firstOf(part.attributes, (each) => missOf(candidate, 'attribute', each, capability));
+
+  return (filter, candidate) =>
+    missIn(candidate, filter) ??
+    firstOf(filter.capabilities, (part) => {
+      const all = candidate.entity.shape.capabilities;
+      const type = all.has(part.name.text) ? undefined : types.hierarchy.find('capability', part.name);
+      const meant = [...all.values()].filter((each) => (type ? isA(each.type, type) : each.name === part.name.text));
+      const misses = meant.map(({ name }) => missIn(candidate, part, name));
+      return misses.includes(undefined) ? undefined : (misses[0] ?? `has no capability '${part.name.text}'`);
+    });
+}
+
+export function firstOf<Item, Result>(
+  items: Iterable<Item>,
+  test: (item: Item) => Result | undefined,
+): Result | undefined {
+  for (const item of items) {
+    const result = test(item);
+    if (result !== undefined) return result;
+  }
+  return undefined;
+}

@@ -1,0 +1,65 @@
+import type { Mapping, Name } from '../../model/definitions.js';
+import { isOpaque } from '../context.js';
+import type { Context, Entity, Scope } from '../context.js';
+import { readableNames } from '../expressions/slots.js';
+import { isA } from '../types/hierarchy.js';
+
+/** Checks that both sides of each substitution mapping exist. */
+export function checkMappings(scope: Scope, context: Context): void {
+  const { report, types } = context;
+  const { mappings } = scope;
+  const type = mappings && types.hierarchy.require('node', mappings.nodeType);
+  if (!mappings || !type || type.broken) return;
+  const shape = types.shapeOf(type);
+  const expect = (name: Name, what: string, known: Iterable<string>, owner?: string): boolean => {
+    const names = [...known];
+    if (!names.includes(name.text)) report.unknown(name, what, names, owner);
+    return names.includes(name.text);
+  };
+  const check = (
+    all: readonly Mapping[],
+    what: string,
+    declared: Iterable<string>,
+    inner: (node: Entity) => Iterable<string>,
+    lone?: { what: string; names: readonly string[] },
+  ): void => {
+    const names = [...declared];
+    for (const { name, target, value } of all) {
+      const [first, second] = target;
+      expect(name, what, names, `the type '${type.name}'`);
+      if (!first && !value)
+        report.ignored(name, `The ${what} '${name.text}' is mapped to no node, so this has no effect.`);
+      else if (first && !second && lone) expect(first, lone.what, lone.names);
+      else if (first && (!second || target.length > 2)) {
+        report.error(first, 'bad-mapping', `The ${what} '${name.text}' must be mapped to [node template, ${what}].`);
+      } else if (first && second) {
+        const node = scope.nodes.get(first.text);
+        if (!node) report.unknown(first, 'node template', scope.nodes.keys());
+        else if (!isOpaque(node)) expect(second, what, inner(node), node.label);
+      }
+    }
+  };
+  const inputs = { what: 'input', names: [...scope.inputs.keys()] };
+  const outputs = { what: 'output', names: scope.parts.flatMap((part) => part.outputs.map(({ name }) => name.text)) };
+  check(mappings.properties, 'property', shape.properties.keys(), (node) => node.shape.properties.keys(), inputs);
+  check(mappings.attributes, 'attribute', shape.attributes.keys(), (node) => readableNames(node, 'attribute'), outputs);
+  check(mappings.capabilities, 'capability', shape.capabilities.keys(), (node) => node.shape.capabilities.keys());
+  check(mappings.requirements, 'requirement', shape.requirements.keys(), (node) => node.shape.requirements.keys());
+
+  for (const { name, target } of mappings.capabilities) {
+    const wanted = shape.capabilities.get(name.text)?.type;
+    const given = scope.nodes.get(target[0]?.text ?? '')?.shape.capabilities.get(target[1]?.text ?? '')?.type;
+    if (!wanted || !given || isA(given, wanted)) continue;
+    report.mismatch(
+      target[1],
+      'bad-mapping',
+      `The capability '${name.text}' is a ${wanted.name}, but is mapped to a ${given.name}.`,
+    );
+  }
+  for (const { name } of mappings.interfaces) {
+    report.ignored(
+      name,
+      `The interface '${name.text}' is not mapped to workflows: the inner nodes run their own lifecycles.`,
+    );
+  }
+}

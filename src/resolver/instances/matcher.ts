@@ -1,0 +1,189 @@
+import { cached } from '../../graph/cached.js';
+import { reachable } from '../../graph/order.js';
+import { isOpaque } from '../context.js';
+import type { Choice, Context, Instance, Need, NodeEntity, Scope } from '../context.js';
+import { wantsAllInputs } from '../expressions/inputs.js';
+import { counted, listed } from '../report.js';
+import type { CapabilityShape } from '../types/shapes.js';
+import { DeclaredValues } from './declared.js';
+import { filterTest, firstOf, type FilterTest } from './filters.js';
+import { suitability } from './suitability.js';
+
+/** The search for one need of one instance. */
+export interface Request {
+  readonly source: Instance;
+  readonly need: Need;
+  readonly max: number;
+  /** The targets of all the needs of this name, which are to be distinct. */
+  readonly taken: Set<Instance>;
+  readonly choices: Choice[];
+}
+
+/** How many relationships end at each capability that has a limit. */
+const loads = new WeakMap<Instance, Map<string, number>>();
+
+/** Finds targets for the requirements of one scope: earlier ones first, then in the order of declaration. */
+export class Matcher {
+  values: DeclaredValues;
+  /** The templates that an unnamed target may come from. */
+  readonly candidates: readonly NodeEntity[];
+  private readonly pools = new Map<string, readonly NodeEntity[]>();
+  private readonly requires = new Map<NodeEntity, Set<NodeEntity>>();
+  private readonly required = new Set<NodeEntity>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly context: Context,
+  ) {
+    this.values = new DeclaredValues(context);
+    this.candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
+      (node) => !node.selects,
+    );
+    for (const node of scope.nodes.values()) for (const { named } of node.needs) if (named) this.note(node, named);
+  }
+
+  /** The templates whose type suits a need. Needs that ask for the same share one list. */
+  poolOf(need: Need, source: NodeEntity): readonly NodeEntity[] {
+    if (need.named || need.handedDown || need.open) return need.named ? [need.named] : [];
+    const capability = need.capability && this.context.types.hierarchy.find('capability', need.capability);
+    const types = [source.type, need.relationship.type, capability, ...need.types];
+    const key = [need.capability?.text, ...types.map((type) => type?.name)].join('\0');
+    return cached(this.pools, key, () =>
+      this.candidates.filter((node) => !suitability(need, source, node, this.context).flaw),
+    );
+  }
+
+  /** Keeps the earlier targets that still match. */
+  keep(request: Request, earlier: readonly string[]): void {
+    const { need, source } = request;
+    if (!need.bounds || earlier.length === 0) return;
+    const targets = earlier.flatMap((id) => this.context.instances.get(id) ?? []);
+    const inPool = ({ entity }: Instance): boolean =>
+      need.named
+        ? entity === need.named
+        : (entity.scope === this.scope || entity.scope === this.context.inventory) &&
+          !suitability(need, source.entity, entity, this.context).flaw;
+    this.take(request, targets.filter(inPool));
+  }
+
+  /** Adds new targets, and reports if there are too few. */
+  fill(request: Request): void {
+    const { need, source, choices } = request;
+    if (need.handedDown) for (const choice of need.handedDown.choices) choices.push({ ...choice, need });
+    if (need.handedDown || need.open) return;
+    const pool = this.poolOf(need, source.entity);
+    const flaw = need.named && !isOpaque(need.named) && suitability(need, source.entity, need.named, this.context).flaw;
+    if (flaw) {
+      const message = `${need.named.label} cannot fulfil the requirement '${need.name}' of ${source.entity.label}: it ${flaw}.`;
+      this.context.report.mismatch(need.span, 'wrong-target', message);
+    }
+    this.take(request, instancesOf(pool));
+    const min = need.bounds?.min ?? Math.min(1, need.named?.instances.length ?? 1);
+    if (choices.length < min) this.reportShortfall(request, min);
+  }
+
+  /** Counts a choice against its capability's `occurrences`. */
+  charge({ need, target, capability }: Choice): void {
+    const shape = target.entity.shape.capabilities.get(capability ?? '');
+    if (!shape || need.handedDown || capacityOf(target, shape) === Infinity) return;
+    if (!hasRoom(target, shape)) {
+      const most = counted(capacityOf(target, shape), 'relationship');
+      const message = `The capability '${shape.name}' of ${target.entity.label} takes at most ${most}, and '${need.name}' adds another.`;
+      this.context.report.mismatch(need.span, 'occurrences', message);
+    }
+    const load = cached(loads, target, () => new Map());
+    load.set(shape.name, (load.get(shape.name) ?? 0) + 1);
+  }
+
+  private take(request: Request, targets: Iterable<Instance>): void {
+    const { need, source, choices, taken } = request;
+    if (need.open) return;
+    const test = this.testFor(request);
+    for (const target of targets) {
+      if (choices.length >= request.max) return;
+      if ((need.bounds && taken.has(target)) || this.objection(request, target, test)) continue;
+      const { capabilities } = suitability(need, source.entity, target.entity, this.context);
+      const capability = capabilities.find((each) => hasRoom(target, each)) ?? capabilities[0];
+      const choice = { need, target, capability: capability?.name };
+      choices.push(choice);
+      taken.add(target);
+      this.note(source.entity, target.entity);
+      // Hosts are charged once it is known how many instances each of them gets.
+      if (!need.hosts) this.charge(choice);
+    }
+  }
+
+  /** Why an instance of a suitable type will not do, worded to follow its name. */
+  private objection({ need, source }: Request, target: Instance, test: FilterTest | undefined): string | undefined {
+    const { entity } = target;
+    const miss = test && firstOf(need.filters, (filter) => test(filter, target));
+    if (miss || !need.bounds) return miss;
+    if (!need.named && entity === source.entity) return 'is the node itself';
+    const { capabilities } = suitability(need, source.entity, entity, this.context);
+    if (capabilities.length > 0 && !capabilities.some((each) => hasRoom(target, each))) {
+      return `has no room left in its capability '${capabilities[0]!.name}'`;
+    }
+    if (need.named) return undefined;
+    const cyclic =
+      (need.hosts && !entity.placed) ||
+      (this.required.has(source.entity) &&
+        reachable([entity], (each) => this.requires.get(each) ?? []).has(source.entity));
+    return cyclic ? 'would close a cycle of requirements' : undefined;
+  }
+
+  private reportShortfall(request: Request, min: number): void {
+    const { need, source, choices, taken } = request;
+    const { report, options } = this.context;
+    if (this.candidates.some(isOpaque) && !need.named) return;
+    const test = this.testFor(request);
+    const chosen = new Set(choices.map(({ target }) => target));
+    const misses = (need.named ? [need.named] : this.candidates).flatMap((node) => {
+      const { flaw, near } = suitability(need, source.entity, node, this.context);
+      if (flaw && !need.named) return near && node !== source.entity ? [`${node.label} ${flaw}`] : [];
+      return node.instances
+        .filter((target) => !chosen.has(target) && target !== source)
+        .map((target) => {
+          const why =
+            (taken.has(target) && need.bounds ? 'is bound to it already' : this.objection(request, target, test)) ??
+            'does not match';
+          return `${node.instances.length > 1 ? `'${target.id}'` : node.label} ${why}`;
+        });
+    });
+    const wanted = need.wanted ?? need.types[0]?.name ?? need.capability?.text;
+    const message =
+      `The requirement '${need.name}' of ${source.entity.label} needs ${counted(min, 'target')}` +
+      `${wanted === undefined ? '' : ` (${wanted})`}, but ${choices.length === 0 ? 'no node matches' : `only ${choices.length} can be bound`}` +
+      `${misses.length > 0 ? `: ${listed(misses, '; ')}` : ''}.`;
+    const assigned = source.entity.template.requirements.some(({ name }) => name.text === need.name);
+    const hint = 'Add a node that matches, give one with --inventory, or pass --allow-dangling.';
+    if (options.allowDangling || this.isCountedByMissingInput(need))
+      report.warn(need.span, 'unmet-requirement', message);
+    else report[assigned ? 'mismatch' : 'error'](need.span, 'unmet-requirement', message, hint);
+  }
+
+  private isCountedByMissingInput(need: Need): boolean {
+    if (wantsAllInputs(this.context)) return false;
+    return (need.named ? [need.named] : this.candidates).some(({ countUnknown }) => countUnknown);
+  }
+
+  private testFor({ need, source }: Request): FilterTest | undefined {
+    return need.filters.length > 0 ? filterTest(source, this.values, this.context) : undefined;
+  }
+
+  private note(source: NodeEntity, target: NodeEntity): void {
+    cached(this.requires, source, () => new Set()).add(target);
+    this.required.add(target);
+  }
+}
+
+function* instancesOf(nodes: readonly NodeEntity[]): Iterable<Instance> {
+  for (const node of nodes) yield* node.instances;
+}
+
+function capacityOf({ entity }: Instance, capability: CapabilityShape): number {
+  return entity.capabilities?.get(capability.name)?.capacity ?? capability.capacity;
+}
+
+function hasRoom(target: Instance, capability: CapabilityShape): boolean {
+  return (loads.get(target)?.get(capability.name) ?? 0) < capacityOf(target, capability);
+}

@@ -1,0 +1,124 @@
+import { LIMITS } from '../../diagnostics/limits.js';
+import { cached } from '../../graph/cached.js';
+import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../model/definitions.js';
+import type { Expression } from '../../model/expression.js';
+import { sameValue } from '../../values/meaning.js';
+import { isOpaque } from '../context.js';
+import type { Context, Instance, Scope } from '../context.js';
+import { readData } from '../expressions/literals.js';
+import { writtenNode } from '../expressions/slots.js';
+import { sensitive } from '../expressions/typing.js';
+import { listed } from '../report.js';
+import { isA } from '../types/hierarchy.js';
+import type { DeclaredValues } from './declared.js';
+import { filterTest, firstOf } from './filters.js';
+import { hasDirective, openScope } from './scopes.js';
+
+const candidateLists = new WeakMap<Definitions, readonly Document[]>();
+
+/** Opens the topology that takes an instance's place, if it asks for one. */
+export function substitute(instance: Instance, values: DeclaredValues, context: Context): Scope | undefined {
+  const { entity } = instance;
+  const { report, options } = context;
+  const asked = hasDirective(entity.template, 'substitute');
+  // Before TOSCA 1.3 there was no directive: a node with no implementation was open to substitution.
+  if (
+    isOpaque(entity) ||
+    !(asked || (/^1\.[012]$/.test(entity.scope.document.dialect) && !implementsAnything(instance)))
+  ) {
+    return undefined;
+  }
+  const around = enclosing(instance);
+  const verdicts = candidatesOf(context.definitions)
+    .filter((document) => isA(context.types.hierarchy.find('node', mappingsOf(document).nodeType), entity.type!))
+    .map((document) => ({ document, miss: missOf(mappingsOf(document), instance, values, context) }));
+  const matches = verdicts.filter(({ miss }) => !miss).map(({ document }) => document);
+  const chosen = matches.find((document) => !around.some((scope) => scope.document.file === document.file));
+  if (chosen && (context.instances.size > LIMITS.instances || around.length > LIMITS.nestingDepth)) {
+    const limits = `${LIMITS.instances} instances, nested ${LIMITS.nestingDepth} deep`;
+    report.error(undefined, 'limit', `Substitution takes the topology past the limit of ${limits}.`);
+    return undefined;
+  }
+  if (chosen) return open(chosen, instance, context);
+  if (asked && matches.length > 0) {
+    const cycle = around.slice(0, around.findIndex(({ document }) => document.file === matches[0]!.file) + 1);
+    const members = [instance, ...cycle.slice(0, -1).map(({ outer }) => outer!)].reverse();
+    const names = members.map((each) => `${each.entity.label} in ${each.entity.scope.document.file}`);
+    report.error(entity.name, 'cycle', `There is a cycle of substitutions: ${listed(names)}.`);
+  } else if (asked) {
+    const misses = verdicts.map(({ document, miss }) => `for ${document.file} it ${miss}`);
+    const message = `No template substitutes ${entity.label} (${entity.type!.name})${misses.length > 0 ? `: ${listed(misses, '; ')}` : ''}.`;
+    const hint = 'Import a template with substitution_mappings for this type, or give one with --substitute.';
+    report[options.allowDangling ? 'warn' : 'mismatch'](entity.name, 'no-substitute', message, hint);
+  }
+  return undefined;
+}
+
+/** Those given with `--substitute` come before the imported ones. */
+function candidatesOf(definitions: Definitions): readonly Document[] {
+  return cached(candidateLists, definitions, () =>
+    [...definitions.substitutes, definitions.template].flatMap(({ documents }) =>
+      documents.filter(({ topology }) => topology?.substitution),
+    ),
+  );
+}
+
+function mappingsOf(document: Document): SubstitutionMappings {
+  return document.topology!.substitution!;
+}
+
+function missOf(
+  mappings: SubstitutionMappings,
+  instance: Instance,
+  values: DeclaredValues,
+  context: Context,
+): string | undefined {
+  const differs = ({ name, value }: Mapping): string | undefined => {
+    const schema = instance.entity.shape.properties.get(name.text)?.schema;
+    const actual = value && schema && values.slot(instance, 'property', { name: name.text });
+    const same = !actual || actual.kind === 'unknown' || sameValue(actual, readData(value, schema), schema);
+    return same ? undefined : `has another value for '${name.text}' than the mapping fixes`;
+  };
+  const miss = mappings.filter && filterTest(instance, values, context)(mappings.filter, instance);
+  return miss ?? firstOf(mappings.properties, differs);
+}
+
+/** The scopes around an instance, nearest first. */
+function enclosing(instance: Instance): Scope[] {
+  const { scope } = instance.entity;
+  return [scope, ...(scope.outer ? enclosing(scope.outer) : [])];
+}
+
+function implementsAnything({ entity }: Instance): boolean {
+  return [...entity.interfaces.values()].some(({ operations }) =>
+    [...operations.values()].some((each) => each.implementation),
+  );
+}
+
+/** A property feeds the input or inner property that it is mapped to, or else the input of its own name. */
+function open(document: Document, outer: Instance, context: Context): Scope {
+  const scope = openScope(document, 'inner', context, outer);
+  const { entity } = outer;
+  if (implementsAnything(outer)) {
+    context.report.ignored(
+      entity.name,
+      `${entity.label} is substituted by ${document.file}, so its own operations do not run.`,
+    );
+  }
+  const valueOf = (name: string): Expression | undefined => {
+    if (!writtenNode(entity, 'property', { name }) && !entity.fed?.has(name)) return undefined;
+    const read = { kind: 'property', instance: outer.id, name } as const;
+    return entity.shape.properties.get(name)?.schema.sensitive ? sensitive(read) : read;
+  };
+  const mappings = mappingsOf(document).properties;
+  for (const [name, input] of scope.inputs) {
+    const mapping = mappings.find(({ target }) => target.length === 1 && target[0]!.text === name);
+    input.fed = valueOf(mapping?.name.text ?? name);
+  }
+  for (const { name, target } of mappings.filter((mapping) => mapping.target.length === 2)) {
+    const [node, value] = [scope.nodes.get(target[0]!.text), valueOf(name.text)];
+    if (node && value) (node.fed ??= new Map()).set(target[1]!.text, value);
+  }
+  for (const { first, selects } of scope.nodes.values()) if (!selects) context.instances.set(first.id, first);
+  return scope;
+}

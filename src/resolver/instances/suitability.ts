@@ -1,0 +1,54 @@
+import type { Context, Need, NodeEntity } from '../context.js';
+import { inherited, isA } from '../types/hierarchy.js';
+import type { CapabilityShape } from '../types/shapes.js';
+
+/** Whether a template's type suits a requirement: through which capabilities, or why not. */
+export interface Suitability {
+  readonly capabilities: readonly CapabilityShape[];
+  /** Worded to follow the template's name. */
+  readonly flaw?: string;
+  /** It is of the kind that was asked for, so a user will wonder why it was passed over. */
+  readonly near: boolean;
+}
+
+export function suitability(need: Need, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
+  const { hierarchy } = context.types;
+  const all = [...target.shape.capabilities.values()];
+  const wrongType = need.types.find((type) => !isA(target.type, type));
+  const offered = capabilitiesFor(need, all, context);
+  const near = need.types.length > 0 ? isA(target.type, need.types[0]!) : offered.length > 0;
+  const unsuitable = (flaw: string): Suitability => ({ capabilities: offered, flaw, near });
+  if (wrongType) return unsuitable(`is not of the type ${wrongType.name}`);
+  if (offered.length === 0) return unsuitable(`has no capability ${need.capability?.text ?? 'at all'}`);
+
+  // The normative lists of source types are too narrow for real templates, which host anything on a Compute.
+  const accepts = ({ validSourceTypes = [] }: CapabilityShape): boolean =>
+    validSourceTypes.length === 0 ||
+    validSourceTypes.some(
+      (name) => !hierarchy.names.homeOf(name) || isA(source.type, hierarchy.find('node', name) ?? ''),
+    );
+  const capabilities = offered.filter(accepts);
+  if (capabilities.length === 0) {
+    const { name, validSourceTypes = [] } = offered[0]!;
+    return unsuitable(`offers '${name}' only to ${validSourceTypes.map(({ text }) => text).join(' or ')}`);
+  }
+  const { type } = need.relationship;
+  const ends = (inherited(type, (each) => each.validTargetTypes) ?? []).flatMap(
+    (name) => hierarchy.find('capability', name) ?? [],
+  );
+  if (ends.length > 0 && !all.some((capability) => ends.some((end) => isA(capability.type, end)))) {
+    return unsuitable(
+      `has no capability ${ends.map(({ name }) => name).join(' or ')}, which ${type?.name} must end at`,
+    );
+  }
+  return { capabilities, near };
+}
+
+/** A requirement names a capability by its name or by its type. */
+function capabilitiesFor({ capability }: Need, all: CapabilityShape[], { types }: Context): CapabilityShape[] {
+  const named = all.filter(({ name }) => name === capability?.text);
+  if (!capability || named.length > 0) return capability ? named : all;
+  const type = types.hierarchy.find('capability', capability);
+  const ofType = all.filter((each) => type && isA(each.type, type));
+  return ofType.sort((a, b) => Number(b.type?.name === type?.name) - Number(a.type?.name === type?.name));
+}

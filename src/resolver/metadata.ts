@@ -1,0 +1,47 @@
+import type { Assignment } from '../model/definitions.js';
+import type { Schema } from '../values/schema.js';
+import type { Reporter } from './report.js';
+
+const MARKS = ['immutable', 'computed', 'unordered', 'sensitive'] as const;
+const STEERING_KEYS = ['update', 'refresh', 'ignore_changes', 'protect', 'renamed_from'].map((key) => `opera.${key}`);
+
+export type SchemaMarks = Pick<Schema, (typeof MARKS)[number]>;
+
+/** The marks of a property, attribute, input or data type, on top of those that it inherits. */
+export function marksOf(metadata: readonly Assignment[], inherited: SchemaMarks, report: Reporter): SchemaMarks {
+  refuseSteering(metadata, report);
+  for (const { key } of metadata) {
+    const hint = MARKS.some((mark) => mark === key.text) ? undefined : report.suggest(key.text, MARKS);
+    if (hint) report.warn(key, 'unknown-metadata', `The metadata key '${key.text}' has no effect.`, hint);
+  }
+  const isSet = (mark: keyof SchemaMarks): boolean => {
+    const entry = metadata.find(({ key }) => key.text === mark);
+    return entry ? flagOf(entry, report) : inherited[mark] === true;
+  };
+  return Object.fromEntries(MARKS.filter(isSet).map((mark) => [mark, true]));
+}
+
+export function flagOf({ key, value }: Assignment, report: Reporter): boolean {
+  const text = value.kind === 'scalar' ? value.text.toLowerCase() : '';
+  if (text !== 'true' && text !== 'false') report.error(value, 'bad-metadata', `'${key.text}' must be true or false.`);
+  return text === 'true';
+}
+
+/** For the metadata of a node type or template. */
+export function checkSteeringKeys(metadata: readonly Assignment[], report: Reporter): void {
+  for (const { key } of metadata) {
+    if (!key.text.startsWith('opera.') || STEERING_KEYS.includes(key.text)) continue;
+    const hint = report.suggest(key.text, STEERING_KEYS) ?? `The keys are ${STEERING_KEYS.join(', ')}.`;
+    report.error(key, 'unknown-metadata', `Unknown metadata key '${key.text}'.`, hint);
+  }
+}
+
+/** For all other metadata, where an `opera.*` key would do nothing. */
+export function refuseSteering(metadata: readonly Assignment[], report: Reporter): void {
+  for (const { key } of metadata) {
+    if (!key.text.startsWith('opera.')) continue;
+    const hint = report.suggest(key.text.slice('opera.'.length).toUpperCase(), MARKS);
+    const message = `'${key.text}' has no meaning here: opera.* keys belong on node types and node templates.`;
+    report.error(key, 'unknown-metadata', message, hint);
+  }
+}

@@ -1,0 +1,82 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { cached } from '../graph/cached.js';
+import { findCycles, type Edges } from '../graph/order.js';
+import type { Name } from '../model/definitions.js';
+import { at, type Span } from '../model/tree.js';
+
+/** Suggesting costs a pass over every name, which a flood of errors must not multiply. */
+const MOST_SUGGESTIONS = 200;
+const MOST_LISTED = 20;
+
+export interface CycleMember {
+  readonly label: string;
+  readonly span: Span;
+}
+
+/** Collects problems. One that several instances of a template share is kept once. */
+export class Reporter {
+  readonly diagnostics: Diagnostic[] = [];
+  private readonly seen = new Map<Span['source'] | undefined, Set<string>>();
+
+  constructor(private readonly lenient: boolean) {}
+
+  error(span: Span | undefined, code: string, message: string, hint?: string): void {
+    this.add(span, { severity: 'error', code, message, hint });
+  }
+
+  warn(span: Span | undefined, code: string, message: string, hint?: string): void {
+    this.add(span, { severity: 'warning', code, message, hint });
+  }
+
+  /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
+  mismatch(span: Span | undefined, code: string, message: string, hint?: string): void {
+    const option = this.lenient ? 'This is an error without --lenient.' : '--lenient makes this a warning.';
+    const severity = this.lenient ? 'warning' : 'error';
+    this.add(span, { severity, code, message, hint: hint ? `${hint} ${option}` : option });
+  }
+
+  /** Something that is valid TOSCA, but has no effect here. */
+  ignored(span: Span, message: string, hint?: string): void {
+    this.warn(span, 'not-executed', message, hint);
+  }
+
+  /** `owner` has no `what` of this name; without an owner, there is none anywhere. */
+  unknown(name: Name, what: string, candidates: Iterable<string>, owner?: string): void {
+    const message = owner ? `${owner} has no ${what} '${name.text}'.` : `Unknown ${what} '${name.text}'.`;
+    this.error(name, `unknown-${what.replaceAll(' ', '-')}`, message, this.suggest(name.text, candidates));
+  }
+
+  suggest(name: string, candidates: Iterable<string>): string | undefined {
+    return this.diagnostics.length < MOST_SUGGESTIONS ? suggest(name, candidates) : undefined;
+  }
+
+  /** Reports each cycle at its first member, and returns the members of them all. */
+  cycles<Key>(what: string, keys: Iterable<Key>, edges: Edges<Key>, describe: (key: Key) => CycleMember): Key[] {
+    const cycles = findCycles(keys, edges);
+    for (const cycle of cycles) {
+      const members = cycle.map(describe);
+      const labels = [...new Set(members.map(({ label }) => label))];
+      this.error(members[0]!.span, 'cycle', `There is a cycle of ${what}: ${listed(labels)}.`);
+    }
+    return cycles.flat();
+  }
+
+  private add(span: Span | undefined, { message, ...rest }: Diagnostic): void {
+    const seen = cached(this.seen, span?.source, () => new Set());
+    const key = `${span?.start}:${message}`;
+    if (seen.has(key)) return;
+    seen.add(key);
+    const diagnostic = { ...rest, message: message.charAt(0).toUpperCase() + message.slice(1) };
+    this.diagnostics.push(span ? at(span, diagnostic) : diagnostic);
+  }
+}
+
+export function listed(items: readonly string[], separator = ', '): string {
+  const rest = items.length - MOST_LISTED;
+  return items.slice(0, MOST_LISTED).join(separator) + (rest > 0 ? `${separator}and ${rest} more` : '');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

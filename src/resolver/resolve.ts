@@ -1,0 +1,54 @@
+import { hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Definitions } from '../model/definitions.js';
+import type { Topology } from '../model/topology.js';
+import { assemble } from './assemble.js';
+import { checkTypes } from './check-types.js';
+import { newPass, type Context } from './context.js';
+import { expand } from './instances/expand.js';
+import { History } from './instances/history.js';
+import { openScope } from './instances/scopes.js';
+import type { ResolveOptions } from './options.js';
+import { Reporter } from './report.js';
+import { supplyInputs } from './supplied.js';
+import { TypeSystem } from './types/shapes.js';
+
+export interface Resolved {
+  /** Unset if there are errors. It may hold unknown values only when the purpose is `validate`. */
+  readonly topology?: Topology;
+  readonly diagnostics: Diagnostic[];
+  /** Remote files that a deployment needs. Resolve again once they are downloaded. */
+  readonly neededUrls: string[];
+}
+
+/** Turns what templates say into the instances that they ask for, reporting every problem on the way. */
+export function resolve(definitions: Definitions, options: ResolveOptions): Resolved {
+  const report = new Reporter(options.lenient);
+  const base: Context = {
+    definitions,
+    options,
+    report,
+    types: new TypeSystem(definitions, report),
+    history: new History(options.bindings),
+    instances: new Map(),
+    pass: newPass(),
+  };
+  checkTypes(base);
+
+  const inventory = definitions.inventory && openScope(definitions.inventory.entry, 'inventory', base);
+  if (inventory) expand(inventory, { ...base, history: new History([]) });
+  const context = { ...base, inventory };
+  const { entry, incomplete } = definitions.template;
+  const main = openScope(entry, 'main', context);
+  if (options.purpose === 'deploy' && main.parts.length === 0 && !incomplete) {
+    report.error(
+      entry.version,
+      'no-topology',
+      `${entry.file} has no topology_template, so there is nothing to deploy.`,
+    );
+  }
+  supplyInputs(main, context);
+  const topology = assemble(expand(main, context), context);
+
+  const { diagnostics } = report;
+  return { ...(!hasErrors(diagnostics) && { topology }), diagnostics, neededUrls: [...context.pass.neededUrls] };
+}

@@ -1,0 +1,82 @@
+import type { ActivityDefinition, ConditionClause, Name } from '../../model/definitions.js';
+import type { TreeNode } from '../../model/tree.js';
+import type { Argument, Condition } from '../../model/workflow.js';
+import { ANY, type Schema } from '../../values/schema.js';
+import type { Value } from '../../values/value.js';
+import { isOpaque } from '../context.js';
+import type { Context, Holder, Link, NodeEntity, Scope, Site } from '../context.js';
+import { bindValue } from '../expressions/bind.js';
+import { readSlot } from '../expressions/reads.js';
+import { readableNames } from '../expressions/slots.js';
+import { constraintOf, operandTyping } from '../types/clauses.js';
+import type { Declarations } from '../types/schemas.js';
+import type { Machines } from './machines.js';
+
+/** What workflows and triggers are expanded against. */
+export interface Stage {
+  readonly context: Context;
+  readonly scope: Scope;
+  readonly machines: Machines;
+  readonly links: ReadonlyMap<Holder, readonly Link[]>;
+}
+
+/** The instances of these nodes or, with a requirement's name, their relationships of that name. */
+export function holdersOf(
+  nodes: readonly NodeEntity[],
+  requirement: Name | undefined,
+  { context, links }: Stage,
+): Holder[] {
+  const instances = nodes.flatMap((node) => node.instances);
+  for (const instance of instances) if (instance.entity.scope.role === 'inventory') context.pass.used.add(instance);
+  if (!requirement) return instances;
+  const [first] = nodes;
+  if (first && !nodes.some((node) => isOpaque(node) || node.shape.requirements.has(requirement.text))) {
+    context.report.unknown(requirement, 'requirement', first.shape.requirements.keys(), first.label);
+  }
+  return instances
+    .flatMap((each) => links.get(each) ?? [])
+    .filter(({ choice }) => choice.need.name === requirement.text);
+}
+
+export function argumentsOf(
+  { name, inputs }: ActivityDefinition,
+  declared: Declarations | undefined,
+  site: Site,
+): Argument[] {
+  return inputs.map(({ key, value }) => {
+    const schema = declared?.get(key.text)?.schema ?? ANY;
+    return {
+      name: key.text,
+      expression: bindValue(value, schema, `the input '${key.text}' of ${name.text}`, site).expression,
+    };
+  });
+}
+
+/** A condition on the attributes of one instance, or first on those of one of its capabilities. */
+export function conditionOf(clause: ConditionClause, holder: Holder, site: Site, capability?: string): Condition {
+  const { report } = site.context;
+  if (clause.kind !== 'assert') {
+    return { kind: clause.kind, clauses: clause.clauses.map((each) => conditionOf(each, holder, site, capability)) };
+  }
+  const { attribute } = clause;
+  const { entity } = holder;
+  const read =
+    (capability === undefined
+      ? undefined
+      : readSlot(holder, 'attribute', { name: attribute.text, capability }, [], site)) ??
+    readSlot(holder, 'attribute', { name: attribute.text }, [], site);
+  if (!read && !isOpaque(entity)) {
+    const hint = report.suggest(attribute.text, readableNames(entity, 'attribute'));
+    report.mismatch(attribute, 'unknown-attribute', `${entity.label} has no attribute '${attribute.text}'.`, hint);
+  }
+  // What `--lenient` lets through holds, as xOpera evaluates no condition.
+  if (!read) return { kind: 'and', clauses: [] };
+  const readOperand = (node: TreeNode, schema: Schema): Value | undefined => {
+    const { expression } = bindValue(node, operandTyping(schema), 'the operand', site);
+    if (expression.kind === 'literal') return expression.value;
+    report.error(node, 'bad-constraint', "A condition's operand must be a value, an input or a policy's property.");
+    return undefined;
+  };
+  const constraints = clause.constraints.flatMap((each) => constraintOf(each, read.schema, readOperand, report) ?? []);
+  return { kind: 'assert', subject: read.expression, schema: read.schema, constraints };
+}

@@ -1,0 +1,80 @@
+import { cached } from '../../graph/cached.js';
+import type { Expression, Slot } from '../../model/expression.js';
+import type { Field } from '../../model/topology.js';
+import { child } from '../../model/tree.js';
+import { siteOf } from '../context.js';
+import type { Context, Holder, Instance, Scope, Site, SlotKind } from '../context.js';
+import { bindSlot, typingAt } from '../expressions/bind.js';
+import { readSlot } from '../expressions/reads.js';
+import { BUILT_IN_ATTRIBUTES, assignedNode, declarationsOf, slotName, writtenNode } from '../expressions/slots.js';
+import { oneOrList } from '../expressions/subjects.js';
+import { fit } from '../expressions/typing.js';
+import type { Declaration } from '../types/schemas.js';
+import { bindOutput } from './outputs.js';
+
+/** The last field made from each declaration, which the next instance shares if it is the same. */
+const lastFields = new WeakMap<Declaration, Map<string | undefined, Field>>();
+
+/** Every property or every attribute of an instance: its own, then its capabilities'. */
+export function fieldsOf(holder: Holder, kind: SlotKind, context: Context): Field[] {
+  const { shape } = holder.entity;
+  const site = siteOf(holder, context);
+  const fields: Field[] = [];
+  for (const [name, declaration] of declarationsOf(shape, kind)) {
+    if (kind === 'attribute' && BUILT_IN_ATTRIBUTES.includes(name)) continue;
+    fields.push(fieldOf(holder, kind, { name }, declaration, site));
+  }
+  for (const [capability, owner] of shape.capabilities) {
+    for (const [name, declaration] of declarationsOf(owner, kind)) {
+      fields.push(fieldOf(holder, kind, { name, capability }, declaration, site));
+    }
+  }
+  return fields;
+}
+
+function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declaration, site: Site): Field {
+  const { entity } = holder;
+  const { schema } = declaration;
+  const mapped = holder.kind === 'node' ? mappedValue(holder, kind, slot, site) : undefined;
+  const expression = mapped
+    ? fit(
+        mapped,
+        schema,
+        { label: `the ${kind} '${slotName(slot)}' of ${entity.label}`, span: entity.name },
+        typingAt(site),
+      )
+    : bindSlot(entity, kind, slot, site);
+  if (kind === 'property' && declaration.required && expression.kind === 'unset' && !schema.computed) {
+    const input = child(writtenNode(entity, kind, slot), 'get_input');
+    const message = `The required property '${slotName(slot)}' of ${entity.label} reads an input that has no such value.`;
+    if (input) site.context.report.mismatch(input, 'missing-property', message);
+  }
+  const assigned = assignedNode(entity, kind, slot) !== undefined || (kind === 'property' && mapped !== undefined);
+  const last = cached(lastFields, declaration, () => new Map());
+  const known = last.get(slot.capability);
+  if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
+  const field = { ...slot, expression, schema, ...(assigned && { assigned }) };
+  if (!known || !assigned) last.set(slot.capability, field);
+  return field;
+}
+
+/** What a substitution gives a slot: an outer property's value inwards, or an inner attribute's outwards. */
+function mappedValue({ entity, inner }: Instance, kind: SlotKind, slot: Slot, site: Site): Expression | undefined {
+  if (kind === 'property') return slot.capability === undefined ? entity.fed?.get(slot.name) : undefined;
+  if (!inner?.mappings) return undefined;
+  const { attributes, capabilities } = inner.mappings;
+  const mappings = slot.capability === undefined ? attributes : capabilities;
+  const [first, second] = mappings.find(({ name }) => name.text === (slot.capability ?? slot.name))?.target ?? [];
+  if (first && second) {
+    const source = slot.capability === undefined ? { name: second.text } : { name: slot.name, capability: second.text };
+    return readAll(inner, first.text, source, site);
+  }
+  const wanted = slot.capability === undefined ? (first?.text ?? slot.name) : undefined;
+  const output = inner.parts.flatMap(({ outputs }) => outputs).find(({ name }) => name.text === wanted);
+  return output && bindOutput(output, inner, site.context).expression;
+}
+
+function readAll(scope: Scope, node: string, slot: Slot, site: Site): Expression | undefined {
+  const reads = scope.nodes.get(node)?.instances.flatMap((each) => readSlot(each, 'attribute', slot, [], site) ?? []);
+  return reads?.length ? oneOrList(reads).expression : undefined;
+}

@@ -1,0 +1,79 @@
+import { cached } from '../../graph/cached.js';
+import type { ArtifactDefinition, FileReference } from '../../model/definitions.js';
+import type { FileRef } from '../../model/sources.js';
+import type { Artifact } from '../../model/topology.js';
+import { siteOf } from '../context.js';
+import type { Context, Instance, Site } from '../context.js';
+import { bindValue } from '../expressions/bind.js';
+import { STRING } from '../types/primitives.js';
+
+/** The file behind a reference. If it is `needed` and still remote, it is put on the list to download. */
+export function fileOf(reference: FileReference, needed: boolean, context: Context): FileRef | undefined {
+  const lookup = context.definitions.files.lookup(reference);
+  if (lookup.kind === 'unusable') {
+    const { code, message, hint } = lookup.problem;
+    context.report.error(reference.name, code, message, hint);
+    return undefined;
+  }
+  if (lookup.kind === 'remote' && needed && context.options.purpose === 'deploy')
+    context.pass.neededUrls.add(lookup.url);
+  const files = cached(internedFiles, context.definitions, () => new Map());
+  const { path, origin, digest } = lookup.file;
+  return cached(files, `${path}\0${origin}\0${digest}`, () => lookup.file);
+}
+
+const internedFiles = new WeakMap<object, Map<string, FileRef>>();
+
+export function artifactsOf(instance: Instance, context: Context): Artifact[] {
+  const site = siteOf(instance, context);
+  return [...instance.entity.artifacts.values()].flatMap((artifact) => {
+    const { name, deployPath, checksum } = artifact;
+    checkArtifact(artifact, site);
+    const file = fileOf(artifact.file, deployPath !== undefined || checksum !== undefined, context);
+    const label = `the deploy_path of '${name.text}'`;
+    const path = deployPath && bindValue(deployPath, STRING, label, site).expression;
+    const text = path?.kind === 'literal' && path.value.kind === 'string' ? path.value.text : undefined;
+    if (path && path.kind !== 'literal' && path.kind !== 'unset') {
+      context.report.error(deployPath, 'bad-value', `${label} may read inputs, but no property or attribute.`);
+    }
+    return file ? [{ name: name.text, file, ...(text === undefined ? {} : { deployPath: text }) }] : [];
+  });
+}
+
+/** Checks an artifact's type, properties, file and checksum. */
+export function checkArtifact(artifact: ArtifactDefinition, site: Site): void {
+  const { context } = site;
+  const { report, types, definitions } = context;
+  const { name, checksum, checksumAlgorithm } = artifact;
+  const type = artifact.type && types.hierarchy.require('artifact', artifact.type);
+  const { properties } = types.shapeOf(type);
+  for (const { key, value } of type?.broken === false ? artifact.properties : []) {
+    const declaration = properties.get(key.text);
+    const message = `The artifact '${name.text}' has no property '${key.text}'.`;
+    if (declaration) bindValue(value, declaration.schema, `the property '${key.text}' of '${name.text}'`, site);
+    else report.mismatch(key, 'unknown-property', message, report.suggest(key.text, properties.keys()));
+  }
+  for (const [property, { required, default: fallback }] of properties) {
+    if (!required || fallback || artifact.properties.some(({ key }) => key.text === property)) continue;
+    report.mismatch(name, 'missing-property', `The artifact '${name.text}' lacks the required property '${property}'.`);
+  }
+  const file = fileOf(artifact.file, false, context);
+  if (!checksum || !file || file.tree.length === 0) return;
+  const algorithm = checksumAlgorithm?.text ?? 'SHA-256';
+  const actual = definitions.files.checksum(artifact.file, algorithm);
+  if (actual === undefined) {
+    const hint = 'A checksum needs a single file, and an algorithm such as SHA-256, SHA-512 or MD5.';
+    report.error(
+      checksumAlgorithm ?? checksum,
+      'bad-checksum',
+      `The ${algorithm} checksum of ${file.path} cannot be worked out.`,
+      hint,
+    );
+  } else if (actual !== checksum.text.toLowerCase()) {
+    report.error(
+      checksum,
+      'bad-checksum',
+      `The ${algorithm} checksum of ${file.path} is ${actual}, not the one given here.`,
+    );
+  }
+}

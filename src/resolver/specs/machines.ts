@@ -1,0 +1,55 @@
+import { memoizeDeep } from '../../graph/memo.js';
+import type { Name } from '../../model/definitions.js';
+import type { Context, Holder, Instance } from '../context.js';
+import { assignedNode } from '../expressions/slots.js';
+import { hostOf } from '../instances/ends.js';
+import { COMPUTE, isA } from '../types/hierarchy.js';
+
+const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'].map(
+  (operation) => `Configure.${operation}`,
+);
+
+/** Decides on which Compute instance an operation runs. None means localhost. */
+export class Machines {
+  /** The nearest Compute down an instance's chain of hosts. */
+  readonly below: (instance: Instance) => Instance | undefined;
+
+  constructor(private readonly context: Context) {
+    this.below = memoizeDeep<Instance, Instance | undefined>(
+      ({ id }) => id,
+      (instance) => [hostOf(instance) ?? []].flat(),
+      (instance) => this.at(hostOf(instance)),
+    );
+  }
+
+  forOperation(holder: Holder, operation: string, operationHost: Name | undefined): Instance | undefined {
+    if (operationHost) return this.named(operationHost, holder);
+    const node = holder.kind === 'node' ? holder : ON_TARGET.includes(operation) ? holder.target : holder.source;
+    const machine = this.below(node);
+    if (!machine || node.entity.scope.document.dialect !== '2.0-draft') return machine;
+    const address = assignedNode(machine.entity, 'attribute', { name: 'public_address' });
+    if (address && (address.kind !== 'scalar' || address.text !== 'localhost')) {
+      const message = `As in xOpera, operations of a tosca_2_0 template run on localhost, not on ${machine.entity.label}.`;
+      this.context.report.ignored(address, message, 'Use tosca_simple_yaml_1_3 to run them on their hosts.');
+    }
+    return undefined;
+  }
+
+  /** The machine that an `operation_host` names. */
+  named(keyword: Name, holder: Holder): Instance | undefined {
+    const choices: Record<string, () => Instance | undefined> =
+      holder.kind === 'node'
+        ? { SELF: () => this.at(holder), HOST: () => this.below(holder) ?? this.at(holder) }
+        : { SOURCE: () => this.at(holder.source), TARGET: () => this.at(holder.target) };
+    if (Object.hasOwn(choices, keyword.text)) return choices[keyword.text]!();
+    if (keyword.text === 'ORCHESTRATOR') return undefined;
+    const allowed = [...Object.keys(choices), 'ORCHESTRATOR'].join(', ');
+    const message = `The operation_host of a ${holder.kind} is one of ${allowed}, not '${keyword.text}'.`;
+    this.context.report.mismatch(keyword, 'bad-keyword', message);
+    return undefined;
+  }
+
+  private at(instance: Instance | undefined): Instance | undefined {
+    return !instance || isA(instance.entity.type, COMPUTE) ? instance : this.below(instance);
+  }
+}

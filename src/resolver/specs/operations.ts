@@ -1,0 +1,145 @@
+import { cached } from '../../graph/cached.js';
+import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../model/definitions.js';
+import { UNSET } from '../../model/expression.js';
+import type { FileRef } from '../../model/sources.js';
+import type { Field, Language, Operation, OutputMapping } from '../../model/topology.js';
+import { childSchema } from '../../values/schema.js';
+import { siteOf } from '../context.js';
+import type { Context, Holder, Instance, Site } from '../context.js';
+import { bindValue } from '../expressions/bind.js';
+import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
+import { isA } from '../types/hierarchy.js';
+import { LIFECYCLES, type OperationShape } from '../types/interfaces.js';
+import type { Declaration } from '../types/schemas.js';
+import { checkArtifact, fileOf } from './files.js';
+import type { Machines } from './machines.js';
+
+const NONE: readonly never[] = [];
+const LIFECYCLE_NAMES = [...LIFECYCLES.values()];
+
+/** The operations that an instance implements. The inputs of the others are checked too, if a template gives them. */
+export function operationsOf(holder: Holder, machines: Machines, context: Context): Operation[] {
+  const operations: Operation[] = [];
+  for (const [interfaceName, { inputs: shared, operations: shapes }] of holder.entity.interfaces) {
+    for (const shape of shapes.values()) {
+      if (!shape.implementation?.primary && shape.inputs.size === 0) continue;
+      const inputs = shared.size === 0 ? shape.inputs : new Map([...shared, ...shape.inputs]);
+      const operation = operationOf(holder, interfaceName, shape, [...inputs.values()], machines, context);
+      if (operation) operations.push(operation);
+    }
+  }
+  return operations;
+}
+
+function operationOf(
+  holder: Holder,
+  interfaceName: string,
+  { name: operationName, implementation, outputs }: OperationShape,
+  declarations: readonly Declaration[],
+  machines: Machines,
+  context: Context,
+): Operation | undefined {
+  const name = `${interfaceName}.${operationName.text}`;
+  const borrowed = new Set<FileRef | undefined>();
+  // The working folder holds the node's own artifacts, and must also get those of others that an input names.
+  const onArtifact: Site['onArtifact'] = ({ file }, node) =>
+    node !== holder && borrowed.add(fileOf(file, true, context));
+  const site = { ...siteOf(holder, context), onArtifact };
+  const inputs = declarations.map((declaration) => inputOf(declaration, name, site));
+  if (!implementation?.primary) return undefined;
+
+  // Other operations may get their inputs from the workflow or trigger that calls them.
+  for (const input of LIFECYCLE_NAMES.includes(interfaceName) ? declarations : NONE) {
+    if (!input.required || input.default) continue;
+    const message = `The input '${input.name.text}' of ${name} has no value for ${holder.entity.label}.`;
+    context.report.error(input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
+  }
+  const artifactOf = ({ file, inline }: ImplementationFile): ArtifactDefinition | undefined => {
+    const artifact = inline ?? (holder.kind === 'node' ? holder : holder.source).entity.artifacts.get(file.name.text);
+    if (inline) checkArtifact(inline, site);
+    return artifact;
+  };
+  const fileFor = (each: ImplementationFile): FileRef | undefined =>
+    fileOf((artifactOf(each) ?? each).file, true, context);
+  const primary = fileFor(implementation.primary);
+  const dependencies = [...implementation.dependencies.map(fileFor), ...borrowed].filter((file) => file !== undefined);
+  const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, holder, context) ?? []);
+  const host = machines.forOperation(holder, name, implementation.operationHost);
+  if (!primary) return undefined;
+  return {
+    name,
+    language: languageOf(primary, artifactOf(implementation.primary)?.type, implementation.primary.file.name, context),
+    primary,
+    dependencies: dependencies.length > 0 ? dependencies : NONE,
+    inputs: inputs.length > 0 ? inputs : NONE,
+    outputs: mappings.length > 0 ? mappings : NONE,
+    ...(implementation.timeoutSeconds !== undefined && { timeoutSeconds: implementation.timeoutSeconds }),
+    ...(host && { host: host.id }),
+  };
+}
+
+const constantInputs = new WeakMap<Declaration, Field>();
+
+function inputOf(declaration: Declaration, operation: string, site: Site): Field {
+  const { name, schema, default: node } = declaration;
+  const bound = node
+    ? bindValue(node, schema, `the input '${name.text}' of ${operation}`, site)
+    : { expression: UNSET, schema };
+  const first = cached(constantInputs, declaration, () => ({ name: name.text, ...bound }));
+  return first.expression === bound.expression ? first : { name: name.text, ...bound };
+}
+
+function languageOf(file: FileRef, typeName: Name | undefined, reference: Name, { types, report }: Context): Language {
+  // xOpera runs every implementation as a playbook, so templates carry wrong types on real playbooks.
+  if (/\.ya?ml$/i.test(file.name)) return 'ansible';
+  const type = typeName && types.hierarchy.find('artifact', typeName);
+  if (isA(type, 'tosca.artifacts.Implementation.Bash')) return 'bash';
+  if (isA(type, 'tosca.artifacts.Implementation.Python') || /\.py$/i.test(file.name)) return 'python';
+  if (/\.(?:ba)?sh$/i.test(file.name)) return 'bash';
+  if (/\.(?!json$)\w+$/i.test(file.name)) {
+    report.warn(
+      reference,
+      'unknown-language',
+      `${file.path} is neither Bash nor Python, so it is run as an Ansible playbook.`,
+    );
+  }
+  return 'ansible';
+}
+
+/** `[SELF, attribute, …]` or `[SELF, capability, attribute, …]`; a relationship may also name SOURCE or TARGET. */
+function outputMappingOf(
+  { name, target }: OutputDefinition,
+  holder: Holder,
+  { report }: Context,
+): OutputMapping | undefined {
+  const [keyword, first, second] = target;
+  if (!keyword) return undefined;
+  const ends: Record<string, Holder[]> = { SELF: [holder] };
+  if (holder.kind === 'relationship') {
+    const outer: Instance[] = holder.choice.need.handedDown ? [holder.choice.need.handedDown.from] : [];
+    Object.assign(ends, { SOURCE: [holder.source, ...outer], TARGET: [holder.target, holder.choice.target] });
+  }
+  if (!first || !Object.hasOwn(ends, keyword.text)) {
+    const message = `The output '${name.text}' must be mapped to [${Object.keys(ends).join(' or ')}, attribute].`;
+    report.error(keyword, 'bad-mapping', message);
+    return undefined;
+  }
+  const slots = [...(second ? [{ name: second.text, capability: first.text }] : []), { name: first.text }];
+  for (const { id, entity } of ends[keyword.text]!) {
+    const attribute = slots.find((slot) => readableDeclaration(entity, 'attribute', slot));
+    if (!attribute || BUILT_IN_ATTRIBUTES.includes(first.text)) continue;
+    let { schema } = readableDeclaration(entity, 'attribute', attribute)!;
+    const path = target.slice('capability' in attribute ? 3 : 2).map(({ text, core }) => {
+      const step = core === 'integer' && schema.type !== 'map' && /^\d+$/.test(text) ? Number(text) : text;
+      schema = childSchema(schema, step);
+      return step;
+    });
+    return { output: name.text, instance: id, attribute, path };
+  }
+  const { entity } = ends[keyword.text]![0]!;
+  if (BUILT_IN_ATTRIBUTES.includes(first.text))
+    report.error(first, 'bad-mapping', `No operation may set '${first.text}'.`);
+  else if (entity.type?.broken === false)
+    report.unknown(first, 'attribute', readableNames(entity, 'attribute'), entity.label);
+  return undefined;
+}

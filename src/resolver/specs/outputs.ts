@@ -1,0 +1,13 @@
+import type { ParameterDefinition } from '../../model/definitions.js';
+import type { Output } from '../../model/topology.js';
+import type { Context, Scope } from '../context.js';
+import { bindValue } from '../expressions/bind.js';
+import { UNSET } from '../../model/expression.js';
+
+export function bindOutput(definition: ParameterDefinition, scope: Scope, context: Context): Output {
+  const { name, schema, default: node } = context.types.schemas.declare(definition);
+  const label = `the output '${name.text}'`;
+  if (!node) context.report.warn(name, 'missing-value', `${label} has no value.`);
+  const bound = node ? bindValue(node, schema, label, { context, scope }) : { expression: UNSET, schema };
+  return { name: name.text, description: definition.description ?? '', ...bound };
+}

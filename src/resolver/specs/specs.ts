@@ -1,0 +1,82 @@
+import { UNSET } from '../../model/expression.js';
+import type { NodeSpec, OutputMapping, RelationshipSpec, Spec } from '../../model/topology.js';
+import { ANY } from '../../values/schema.js';
+import type { Context, Holder, Instance, Link } from '../context.js';
+import { outputAttribute } from '../expressions/lookups.js';
+import { hostOf, isHandedDown } from '../instances/ends.js';
+import { checkRequired } from '../instances/entities.js';
+import { followed } from '../instances/links.js';
+import { fieldsOf } from './fields.js';
+import { artifactsOf } from './files.js';
+import type { Machines } from './machines.js';
+import { operationsOf } from './operations.js';
+import { metadataTexts, steeringOf } from './steering.js';
+
+export function nodeSpecOf(instance: Instance, links: readonly Link[], machines: Machines, context: Context): NodeSpec {
+  const { entity } = instance;
+  const role = entity.scope.role === 'inventory' ? 'external' : instance.inner ? 'substituted' : 'managed';
+  if (role !== 'external')
+    checkRequired(entity, entity.name, context, 'error', (name) => entity.fed?.has(name) ?? false);
+  const host = instance.host && !isHandedDown(instance, instance.host.need.name) ? hostOf(instance) : undefined;
+  const machine = host && machines.below(instance);
+  return {
+    kind: 'node',
+    id: instance.id,
+    name: nameOf(instance),
+    type: entity.type?.name ?? '',
+    role,
+    ...(host && { host: host.id }),
+    ...(machine && { machine: machine.id }),
+    after: followed(instance, links).map(({ id }) => id),
+    properties: fieldsOf(instance, 'property', context),
+    attributes: fieldsOf(instance, 'attribute', context),
+    operations: role === 'managed' ? operationsOf(instance, machines, context) : [],
+    artifacts: role === 'managed' ? artifactsOf(instance, context) : [],
+    metadata: metadataTexts(entity),
+    steering: steeringOf(instance, context),
+  };
+}
+
+export function relationshipSpecOf(link: Link, machines: Machines, context: Context): RelationshipSpec {
+  const { id, entity, source, target, choice } = link;
+  const requirement = choice.need.name;
+  checkRequired(entity, entity.links ? entity.name : choice.need.span, context, 'error');
+  return {
+    kind: 'relationship',
+    id,
+    name: entity.links ? entity.name.text : `${nameOf(source)}-${requirement}-${nameOf(target)}`,
+    type: entity.type?.name ?? '',
+    source: source.id,
+    requirement,
+    target: target.id,
+    properties: fieldsOf(link, 'property', context),
+    attributes: fieldsOf(link, 'attribute', context),
+    operations: operationsOf(link, machines, context),
+  };
+}
+
+/** Adds what backs the calls of `get_operation_output`, which are known only once everything is bound. */
+export function withOperationOutputs<Kind extends Spec>(spec: Kind, holder: Holder, { pass }: Context): Kind {
+  const read = pass.operationOutputs.get(holder);
+  if (!read) return spec;
+  const mappingsOf = (operation: string): OutputMapping[] =>
+    [...(read.get(operation) ?? [])].map((output) => ({
+      output,
+      instance: spec.id,
+      attribute: { name: outputAttribute(operation, output) },
+      path: [],
+      optional: true,
+    }));
+  const hidden = [...read.keys()]
+    .flatMap(mappingsOf)
+    .map(({ attribute }) => ({ ...attribute, expression: UNSET, schema: ANY, hidden: true as const }));
+  return {
+    ...spec,
+    attributes: [...spec.attributes, ...hidden],
+    operations: spec.operations.map((each) => ({ ...each, outputs: [...each.outputs, ...mappingsOf(each.name)] })),
+  };
+}
+
+export function nameOf({ entity: { scope, name } }: Instance): string {
+  return scope.outer ? `${nameOf(scope.outer)}/${name.text}` : name.text;
+}

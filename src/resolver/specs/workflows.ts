@@ -1,0 +1,159 @@
+import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../model/definitions.js';
+import type { Action, Activity, Parameter, Workflow, WorkflowStep } from '../../model/workflow.js';
+import { isOpaque } from '../context.js';
+import type { Holder, Site } from '../context.js';
+import { bindValue, defaultLabel } from '../expressions/bind.js';
+import { allInstances } from '../instances/links.js';
+import { distinct, nodesNamed } from '../instances/scopes.js';
+import type { CycleMember } from '../report.js';
+import { findOperation, operationNames } from '../types/interfaces.js';
+import type { Declarations } from '../types/schemas.js';
+import { argumentsOf, conditionOf, holdersOf, type Stage } from './activities.js';
+
+const STATES = 'initial creating created configuring configured starting started stopping deleting error'.split(' ');
+const DELEGATES = ['deploy', 'undeploy'] as const;
+
+/** The inputs of each workflow, by its name. */
+export type Signatures = ReadonlyMap<string, Declarations>;
+
+export function signaturesOf({ scope, context }: Stage): Signatures {
+  const definitions = scope.parts.flatMap((part) => part.workflows);
+  return new Map(definitions.map(({ name, inputs }) => [name.text, context.types.schemas.declareAll(inputs)]));
+}
+
+export function workflowsOf(stage: Stage, signatures: Signatures): Workflow[] {
+  const { scope, context } = stage;
+  const definitions = new Map(
+    distinct(scope, 'workflow', (part) => part.workflows, context).map((each) => [each.name.text, each]),
+  );
+  const inlined = ({ steps }: WorkflowDefinition): WorkflowDefinition[] =>
+    steps.flatMap(({ activities }) =>
+      activities.flatMap(({ kind, name }) => (kind === 'inline' && definitions.get(name.text)) || []),
+    );
+  context.report.cycles('inlined workflows', definitions.values(), inlined, describe);
+  return [...definitions.values()].map((definition) => workflowOf(definition, signatures, stage));
+}
+
+function describe({ name }: { readonly name: Name }): CycleMember {
+  return { label: `'${name.text}'`, span: name };
+}
+
+function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stage: Stage): Workflow {
+  const { scope, context } = stage;
+  const parameters = signatures.get(definition.name.text)!;
+  const site = { context, scope, parameters };
+  const steps = new Map(definition.steps.map((step) => [step.name.text, step]));
+  const successors = ({ onSuccess, onFailure }: StepDefinition): Name[] => [...onSuccess, ...onFailure];
+  for (const next of definition.steps.flatMap(successors)) {
+    if (!steps.has(next.text))
+      context.report.unknown(next, 'step', steps.keys(), `the workflow '${definition.name.text}'`);
+  }
+  const edges = (step: StepDefinition): StepDefinition[] =>
+    successors(step).flatMap(({ text }) => steps.get(text) ?? []);
+  context.report.cycles('workflow steps', definition.steps, edges, describe);
+  return {
+    name: definition.name.text,
+    inputs: [...parameters].map(([name, { schema, required, default: node }]): Parameter => {
+      const fallback = node && bindValue(node, schema, defaultLabel(name), { context, scope }).expression;
+      if (fallback && fallback.kind !== 'literal' && fallback.kind !== 'unset') {
+        context.report.error(node, 'bad-value', `${defaultLabel(name)} may read inputs, but no property or attribute.`);
+      }
+      return { name, schema, required, ...(fallback?.kind === 'literal' && { default: fallback.value }) };
+    }),
+    preconditions: definition.preconditions.flatMap(({ target, targetRelationship, condition }) =>
+      holdersOf(nodesNamed(target, scope, context), targetRelationship, stage).flatMap((holder) =>
+        condition ? { instance: holder.id, condition: conditionOf(condition, holder, { ...site, self: holder }) } : [],
+      ),
+    ),
+    steps: definition.steps.map((step) => stepOf(step, signatures, site, stage)),
+  };
+}
+
+function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage: Stage): WorkflowStep {
+  const holders = holdersOf(nodesNamed(step.target, stage.scope, stage.context), step.targetRelationship, stage);
+  checkCalls(step.activities, holders, stage);
+  const actions = holders.flatMap((holder): Action[] => {
+    const own = { ...site, self: holder };
+    const machine = step.operationHost && stage.machines.named(step.operationHost, holder);
+    const host = step.operationHost && { host: machine ? { machine: machine.id } : {} };
+    const activities = step.activities.flatMap((definition) => {
+      const activity = activityOf(definition, holder, signatures, own);
+      return activity?.kind === 'call' ? { ...activity, ...host } : (activity ?? []);
+    });
+    const condition = step.filter && { condition: conditionOf(step.filter, holder, own) };
+    // A substituted node has no lifecycle but that of the nodes inside it.
+    const delegations = activities.filter(({ kind }) => kind === 'delegate');
+    const inner = holder.kind === 'node' && holder.inner && delegations.length > 0 ? allInstances(holder.inner) : [];
+    return [
+      ...inner.map(({ id }) => ({ instance: id, ...condition, activities: delegations })),
+      { instance: holder.id, ...condition, activities },
+    ];
+  });
+  const texts = (names: readonly Name[]): string[] => names.map(({ text }) => text);
+  return { name: step.name.text, actions, onSuccess: texts(step.onSuccess), onFailure: texts(step.onFailure) };
+}
+
+/** Each operation that is called must be declared by at least one of the targets. */
+export function checkCalls(
+  activities: readonly ActivityDefinition[],
+  holders: readonly Holder[],
+  { context }: Stage,
+): void {
+  const entities = [...new Set(holders.map(({ entity }) => entity))];
+  if (entities.length === 0 || entities.some(isOpaque)) return;
+  for (const { name } of activities.filter(({ kind }) => kind === 'call_operation')) {
+    if (entities.some(({ interfaces }) => findOperation(interfaces, name.text))) continue;
+    const candidates = new Set(entities.flatMap(({ interfaces }) => operationNames(interfaces)));
+    if (entities.length === 1) context.report.unknown(name, 'operation', candidates, entities[0]!.label);
+    else
+      context.report.error(
+        name,
+        'unknown-operation',
+        `No target has the operation '${name.text}'.`,
+        context.report.suggest(name.text, candidates),
+      );
+  }
+}
+
+/** Unset if it is at fault, or calls an operation that this holder does not have. */
+export function activityOf(
+  definition: ActivityDefinition,
+  holder: Holder,
+  signatures: Signatures,
+  site: Site,
+): Activity | undefined {
+  const { report } = site.context;
+  const { name } = definition;
+  switch (definition.kind) {
+    case 'call_operation': {
+      const operation = findOperation(holder.entity.interfaces, name.text);
+      if (holder.kind === 'node' && holder.inner) {
+        report.ignored(name, `${holder.entity.label} is substituted, so it runs no operation.`, "Use 'delegate'.");
+      }
+      return (
+        operation && {
+          kind: 'call',
+          operation: operation.name,
+          inputs: argumentsOf(definition, operation.inputs, site),
+        }
+      );
+    }
+    case 'set_state':
+      if (!STATES.includes(name.text)) report.unknown(name, 'state', STATES);
+      return { kind: 'set-state', state: name.text };
+    case 'delegate': {
+      const workflow = DELEGATES.find((each) => each === name.text);
+      if (!workflow)
+        report.error(name, 'unknown-workflow', `Only deploy and undeploy can be delegated, not '${name.text}'.`);
+      return workflow && { kind: 'delegate', workflow };
+    }
+    case 'inline': {
+      const parameters = signatures.get(name.text);
+      if (!parameters) report.unknown(name, 'workflow', signatures.keys());
+      for (const { key } of parameters ? definition.inputs : []) {
+        if (!parameters?.has(key.text)) report.unknown(key, 'input', parameters!.keys(), `the workflow '${name.text}'`);
+      }
+      return { kind: 'inline', workflow: name.text, inputs: argumentsOf(definition, parameters, site) };
+    }
+  }
+}

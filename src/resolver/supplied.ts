@@ -1,0 +1,104 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { literal } from '../model/expression.js';
+import type { Span } from '../model/tree.js';
+import { markBySchema } from '../values/conform.js';
+import type { Schema } from '../values/schema.js';
+import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';
+import type { Context, Scope } from './context.js';
+import { bindInput, wantsAllInputs } from './expressions/inputs.js';
+import { bindValue } from './expressions/bind.js';
+import { fit, typeTree } from './expressions/typing.js';
+import type { ResolveOptions, SuppliedInput } from './options.js';
+import { Reporter } from './report.js';
+import { isTextual } from './types/primitives.js';
+
+export type InputOptions = Pick<ResolveOptions, 'purpose' | 'lenient' | 'inputsJinja'>;
+
+/** Types one supplied input: reads it as its type, fills in defaults, marks it and checks it. */
+export function typeInput(
+  input: SuppliedInput,
+  schema: Schema,
+  options: InputOptions,
+): { value: Value; diagnostics: Diagnostic[] } {
+  const report = new Reporter(options.lenient);
+  return { value: typeSupplied(input, schema, options, report), diagnostics: report.diagnostics };
+}
+
+export function supplyInputs(scope: Scope, { options, report }: Context): void {
+  const latest = new Map<string, SuppliedInput>();
+  for (const supplied of options.inputs) {
+    if (scope.inputs.has(supplied.name)) latest.set(supplied.name, supplied);
+    else if (!supplied.optional) {
+      const message = `The template has no input '${supplied.name}', which ${supplied.from} gives.`;
+      const span = supplied.kind === 'tree' ? (supplied.key ?? supplied.node) : undefined;
+      report.error(span, 'unknown-input', message, report.suggest(supplied.name, scope.inputs.keys()));
+    }
+  }
+  for (const [name, supplied] of latest) {
+    const input = scope.inputs.get(name)!;
+    input.supplied = typeSupplied(supplied, input.declaration.schema, options, report);
+  }
+}
+
+/** Runs after everything is bound: as in xOpera, a required input that nothing reads may be left out. */
+export function checkInputs(scope: Scope, context: Context): void {
+  for (const input of scope.inputs.values()) {
+    const { name, schema, required, default: fallback } = input.declaration;
+    bindInput(input, context, scope);
+    if (fallback) bindValue(fallback, schema, `the default of the input '${name.text}'`, { context, scope });
+    if (!required || fallback || input.supplied || input.fed) continue;
+    if (scope.role === 'main' && !wantsAllInputs(context)) continue;
+    const hint = scope.outer
+      ? `Give it a default, or map a property of ${scope.outer.entity.label} to it and assign that property.`
+      : scope.role === 'main'
+        ? 'Give it in an inputs file (--inputs FILE), or give it a default.'
+        : 'Give it a default.';
+    const message = `The required input '${name.text}' has no value.`;
+    context.report[input.used ? 'error' : 'warn'](name, 'missing-input', message, hint);
+  }
+}
+
+/** The inputs as they are stored: what was supplied and nothing else, so that a changed default still applies. */
+export function suppliedValues(scope: Scope): Entries {
+  const withoutDefaults = (part: Value): Value =>
+    part.kind === 'map' ? { ...part, entries: part.entries.filter(([, child]) => !child.defaulted) } : part;
+  return [...scope.inputs].flatMap(([name, { supplied, secretUses = [] }]) =>
+    supplied ? [[name, [...secretUses].reduce(markBySchema, transform(supplied, withoutDefaults))] as const] : [],
+  );
+}
+
+function typeSupplied(input: SuppliedInput, schema: Schema, options: InputOptions, report: Reporter): Value {
+  const label = `the input '${input.name}' from ${input.from}`;
+  const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
+  const given = input.kind === 'value' ? input.value : input.kind === 'text' ? string(input.text) : NULL;
+  const typed = node ? typeTree(node, schema, label, { report }) : fit(literal(given), schema, { label }, { report });
+  const value = transform(typed.kind === 'literal' ? typed.value : NULL, (part) => {
+    if (!isScalar(part) || part.defaulted) return part;
+    const { authored, ...plain } = part;
+    return options.inputsJinja ? { ...plain, authored: true } : plain;
+  });
+  if (options.inputsJinja === undefined) checkJinja(value, label, node, options, report);
+  return value;
+}
+
+function checkJinja(
+  value: Value,
+  label: string,
+  span: Span | undefined,
+  options: InputOptions,
+  report: Reporter,
+): void {
+  const holds = (pattern: RegExp): boolean =>
+    contains(value, (part) => {
+      const start = part.kind === 'string' && !part.defaulted ? part.text.search(/\{[{%]/) : -1;
+      return start >= 0 && isScalar(part) && pattern.test(part.text.slice(start));
+    });
+  const hint =
+    "Choose with --inputs-jinja on|off: 'on' lets Ansible expand inputs, as xOpera does; 'off' keeps them as text.";
+  if (holds(/\b(?:lookup|query|q)\s{0,9}\(/)) {
+    const severity = options.purpose === 'deploy' ? 'error' : 'warn';
+    report[severity](span, 'inputs-jinja', `${label} holds a Jinja lookup, which needs --inputs-jinja on|off.`, hint);
+  } else if (holds(/^/)) {
+    report.warn(span, 'inputs-jinja', `${label} holds Jinja braces, which are passed on as text.`, hint);
+  }
+}

@@ -1,0 +1,79 @@
+import type { ConstraintClause } from '../../model/definitions.js';
+import type { TreeNode } from '../../model/tree.js';
+import { isUnbounded, quote } from '../../values/constraints.js';
+import { describeType, hasForm } from '../../values/form.js';
+import { compareValues } from '../../values/meaning.js';
+import { compilePattern } from '../../values/pattern.js';
+import { ANY, type Constraint, type ConstraintOperator, type Schema } from '../../values/schema.js';
+import { children, isScalar, list, string, type Value } from '../../values/value.js';
+import type { Reporter } from '../report.js';
+import { INTEGER, PRIMITIVES, STRING, isCollection, isTextual } from './primitives.js';
+
+/** Reads one operand as a value of the given type. Unset if it has no value. */
+export type OperandReader = (node: TreeNode, schema: Schema) => Value | undefined;
+
+/** A clause with its operand read as the type that it constrains. One that cannot apply is reported and dropped. */
+export function constraintOf(
+  { operator, operand, span }: ConstraintClause,
+  schema: Schema,
+  read: OperandReader,
+  report: Reporter,
+): Constraint | undefined {
+  if (operator === 'schema') {
+    report.ignored(span, "A 'schema' constraint is not checked.");
+    return undefined;
+  }
+  if (schema.type !== 'any' && !appliesTo(operator, schema)) {
+    report.mismatch(span, 'bad-constraint', `'${operator}' cannot constrain a value of type ${schema.type}.`);
+    return undefined;
+  }
+  const wanted = operandSchema(operator, schema);
+  const readOne = (node: TreeNode): Value | undefined => {
+    if (operator === 'in_range' && node.kind === 'scalar' && node.text === 'UNBOUNDED') return string(node.text);
+    const value = read(node, wanted);
+    if (!value || value.kind === 'unknown' || value.kind === 'null' || fitsAsOperand(value, wanted)) return value;
+    const message = `The operand of '${operator}' must be ${describeType(wanted)}, but is ${quote(value)}.`;
+    report.mismatch(node, 'bad-constraint', message);
+    return undefined;
+  };
+  const several = operator === 'in_range' || operator === 'valid_values';
+  const value = !several ? readOne(operand) : operand.kind === 'list' ? all(operand.items.map(readOne)) : undefined;
+  const flaw = value && flawOf({ operator, operand: value }, wanted);
+  if (flaw) report.mismatch(operand, 'bad-constraint', flaw);
+  return value && !flaw ? { operator, operand: value } : undefined;
+}
+
+/** The type to check an operand by: it need not meet the constraints of what it is compared with. */
+export function operandTyping(schema: Schema): Schema {
+  return isCollection(schema) ? ANY : (PRIMITIVES.get(schema.type) ?? ANY);
+}
+
+function appliesTo(operator: ConstraintOperator, schema: Schema): boolean {
+  if (operator === 'equal' || operator === 'valid_values') return true;
+  if (operator === 'pattern') return isTextual(schema);
+  if (operator.endsWith('length')) return isTextual(schema) || isCollection(schema);
+  return schema.type === 'range' ? operator === 'in_range' : !isCollection(schema) && schema.type !== 'boolean';
+}
+
+function operandSchema(operator: ConstraintOperator, schema: Schema): Schema {
+  if (operator === 'pattern') return STRING;
+  return operator.endsWith('length') || (operator === 'in_range' && schema.type === 'range') ? INTEGER : schema;
+}
+
+function fitsAsOperand(value: Value, schema: Schema): boolean {
+  const isNumber = (kind: string): boolean => kind === 'integer' || kind === 'float';
+  return hasForm(value, schema) || (isNumber(value.kind) && isNumber(schema.type));
+}
+
+function flawOf({ operator, operand }: Constraint, schema: Schema): string | undefined {
+  if (operator === 'pattern' && isScalar(operand) && !compilePattern(operand.text)) {
+    return `${quote(operand)} is not a valid regular expression.`;
+  }
+  const [lower, upper] = operator === 'in_range' ? children(operand) : [];
+  const reversed = lower && upper && !isUnbounded(upper) && compareValues(lower, upper, schema) > 0;
+  return reversed ? 'The lower bound of in_range is above its upper bound.' : undefined;
+}
+
+function all(items: readonly (Value | undefined)[]): Value | undefined {
+  return items.every((item) => item !== undefined) ? list(items) : undefined;
+}

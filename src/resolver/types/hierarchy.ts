@@ -1,0 +1,119 @@
+import { LIMITS } from '../../diagnostics/limits.js';
+import { cached } from '../../graph/cached.js';
+import { dependencyOrder } from '../../graph/order.js';
+import type { Definitions, Name, TypeDefinition, TypeKind } from '../../model/definitions.js';
+import type { CycleMember, Reporter } from '../report.js';
+import { Names } from './names.js';
+import { PRIMITIVES } from './primitives.js';
+
+export interface Type {
+  readonly name: string;
+  readonly definition: TypeDefinition;
+  readonly parent?: Type;
+  /** Its own name and its ancestors'. Types are compared by name, as each `--substitute` file loads its own copies. */
+  readonly lineage: ReadonlySet<string>;
+  /** An ancestor is unknown or on a cycle, so nobody can say what it lacks. */
+  readonly broken: boolean;
+}
+
+export const COMPUTE = 'tosca.nodes.Compute';
+export const HOSTED_ON = 'tosca.relationships.HostedOn';
+
+/** What a type with no `derived_from` derives from. */
+const ROOTS: Partial<Record<TypeKind, string>> = {
+  node: 'tosca.nodes.Root',
+  relationship: 'tosca.relationships.Root',
+  capability: 'tosca.capabilities.Root',
+  group: 'tosca.groups.Root',
+  policy: 'tosca.policies.Root',
+};
+
+export function isA(type: Type | undefined, ancestor: Type | string): boolean {
+  return type !== undefined && type.lineage.has(typeof ancestor === 'string' ? ancestor : ancestor.name);
+}
+
+/** The nearest type in a line of descent that says something. */
+export function inherited<Said>(type: Type | undefined, say: (type: TypeDefinition) => Said): Said | undefined {
+  return type && (say(type.definition) ?? inherited(type.parent, say));
+}
+
+/** The types of all eight kinds, each linked to its parent. */
+export class Hierarchy {
+  readonly names: Names;
+  private readonly types = new Map<TypeDefinition, Type>();
+  private readonly found = new Map<TypeKind, Map<Name, Type | undefined>>();
+
+  constructor(
+    definitions: Definitions,
+    private readonly report: Reporter,
+  ) {
+    this.names = new Names(definitions, report);
+    const all = [...definitions.normative.types, ...this.names.defined];
+    const parents = new Map(all.map((type) => [type, this.parentOf(type)]));
+    const edges = (type: TypeDefinition): TypeDefinition[] => [parents.get(type) ?? []].flat();
+    const describe = ({ name, derivedFrom }: TypeDefinition): CycleMember => ({
+      label: `'${name.text}'`,
+      span: derivedFrom!,
+    });
+    for (const type of report.cycles('derived_from', all, edges, describe)) parents.delete(type);
+    for (const type of dependencyOrder(all, edges)) this.link(type, parents.get(type));
+  }
+
+  all(): Iterable<Type> {
+    return this.types.values();
+  }
+
+  root(kind: TypeKind): Type {
+    return this.types.get(this.names.builtIn(kind, ROOTS[kind]!)!)!;
+  }
+
+  find(kind: TypeKind, name: Name): Type | undefined {
+    const definition = this.names.find(kind, name);
+    return definition && this.types.get(definition);
+  }
+
+  /** Like `find`, but reports a name that is not found. `others` are further names that would have done. */
+  require(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): Type | undefined {
+    const found = cached(this.found, kind, () => new Map());
+    if (others) return this.find(kind, name) ?? this.reportUnknown(kind, name, others);
+    return cached(found, name, () => this.find(kind, name) ?? this.reportUnknown(kind, name));
+  }
+
+  private reportUnknown(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): undefined {
+    if (this.names.homeOf(name)?.template.incomplete) return;
+    const spellings = this.names.spellings(kind, name);
+    function* candidates(): Iterable<string> {
+      yield* others?.names ?? (kind === 'data' ? PRIMITIVES.keys() : []);
+      yield* spellings;
+    }
+    this.report.unknown(name, others ? `${others.what} or ${kind} type` : `${kind} type`, candidates());
+  }
+
+  private parentOf(type: TypeDefinition): TypeDefinition | undefined {
+    const { kind, derivedFrom } = type;
+    const root = ROOTS[kind] === undefined ? undefined : this.names.builtIn(kind, ROOTS[kind]);
+    if (!derivedFrom) return root === type ? undefined : root;
+    if (derivesFromPrimitive(type)) return undefined;
+    const parent = this.names.find(kind, derivedFrom);
+    // In `Compute: { derived_from: Compute }` the parent is the normative type that the new one hides.
+    if (parent === type) return this.names.builtIn(kind, derivedFrom.text) ?? parent;
+    return parent ?? this.reportUnknown(kind, derivedFrom);
+  }
+
+  private link(definition: TypeDefinition, parentDefinition: TypeDefinition | undefined): void {
+    let parent = parentDefinition && this.types.get(parentDefinition);
+    if (parent && parent.lineage.size >= LIMITS.nestingDepth) {
+      const message = `'${definition.name.text}' has more ancestors than the limit of ${LIMITS.nestingDepth}.`;
+      if (!parent.broken) this.report.error(definition.name, 'limit', message);
+      parent = undefined;
+    }
+    const name = this.names.fullName(definition);
+    const broken = parent?.broken ?? (definition.derivedFrom !== undefined && !derivesFromPrimitive(definition));
+    const lineage = new Set([name, ...(parent?.lineage ?? [])]);
+    this.types.set(definition, { name, definition, parent, lineage, broken });
+  }
+}
+
+function derivesFromPrimitive({ kind, derivedFrom }: TypeDefinition): boolean {
+  return kind === 'data' && derivedFrom !== undefined && PRIMITIVES.has(derivedFrom.text);
+}

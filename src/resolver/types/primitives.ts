@@ -1,0 +1,32 @@
+import type { Schema, SchemaType } from '../../values/schema.js';
+
+const TYPES: readonly SchemaType[] = [
+  'string',
+  'integer',
+  'float',
+  'boolean',
+  'null',
+  'timestamp',
+  'version',
+  'range',
+  'list',
+  'map',
+  'scalar-unit.size',
+  'scalar-unit.time',
+  'scalar-unit.frequency',
+  'scalar-unit.bitrate',
+];
+
+export const PRIMITIVES: ReadonlyMap<string, Schema> = new Map(TYPES.map((type) => [type, { type }]));
+
+export const STRING = PRIMITIVES.get('string')!;
+export const INTEGER = PRIMITIVES.get('integer')!;
+
+/** Whether values of this type are strings, however they look. */
+export function isTextual({ type }: Schema): boolean {
+  return type === 'string' || type === 'version' || type === 'timestamp' || type.startsWith('scalar-unit.');
+}
+
+export function isCollection({ type }: Schema): boolean {
+  return type === 'list' || type === 'map' || type === 'record' || type === 'range';
+}

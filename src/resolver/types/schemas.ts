@@ -1,0 +1,163 @@
+import { cached } from '../../graph/cached.js';
+import type { Name, ParameterDefinition, SchemaDefinition } from '../../model/definitions.js';
+import { mask, type TreeNode } from '../../model/tree.js';
+import { ANY, type RecordField, type Schema } from '../../values/schema.js';
+import { readData, isCall } from '../expressions/literals.js';
+import { marksOf, type SchemaMarks } from '../metadata.js';
+import type { Reporter } from '../report.js';
+import { constraintOf } from './clauses.js';
+import type { Hierarchy, Type } from './hierarchy.js';
+import { PRIMITIVES } from './primitives.js';
+
+/** A property, attribute, input or output, with its refinements applied. */
+export interface Declaration {
+  readonly name: Name;
+  readonly schema: Schema;
+  readonly required: boolean;
+  /** Its `value`, else its `default`. */
+  readonly default?: TreeNode;
+}
+
+export type Declarations = ReadonlyMap<string, Declaration>;
+
+export const NO_DECLARATIONS: Declarations = new Map();
+
+type Mutable<Shape> = { -readonly [Key in keyof Shape]: Shape[Key] };
+
+const CREDENTIAL = 'tosca.datatypes.Credential';
+const CREDENTIAL_SECRETS = ['token', 'keys'];
+
+/** Turns data types and property definitions into schemas, equal ones into the same object. */
+export class Schemas {
+  /** The declaration behind each field of a data type, whose default may call a function. */
+  readonly fields = new Map<Mutable<RecordField>, Declaration>();
+  private readonly ofTypes = new Map<Type, Mutable<Schema>>();
+  private readonly interned = new Map<string, Schema>();
+  private readonly ids = new Map<object | undefined, number>();
+
+  constructor(
+    private readonly hierarchy: Hierarchy,
+    private readonly report: Reporter,
+  ) {
+    // Data types may refer to each other in circles, so all get their object before any gets its parts.
+    const types = [...hierarchy.all()].filter(({ definition }) => definition.kind === 'data');
+    for (const type of types) this.ofTypes.set(type, this.outline(type));
+    for (const type of types) this.addEntries(type);
+    const declared = new Map<Type | undefined, Declarations>();
+    for (const type of types) declared.set(type, this.addFields(type, declared.get(type.parent)));
+  }
+
+  declare(definition: ParameterDefinition, base?: Declaration): Declaration {
+    const marks = marksOf(definition.metadata, base?.schema ?? {}, this.report);
+    const schema = this.refine(definition, base?.schema, marks);
+    const fallback = base?.schema.type === schema.type || base?.schema.type === 'any' ? base.default : undefined;
+    const value = definition.value ?? definition.default ?? fallback;
+    for (const node of schema.sensitive ? [definition.value, definition.default, fallback] : []) if (node) mask(node);
+    return { name: definition.name, schema, required: definition.required ?? base?.required ?? true, default: value };
+  }
+
+  /** `base` with these definitions added or refined. With `what`, each must have a type or inherit one. */
+  declareAll(definitions: readonly ParameterDefinition[], base = NO_DECLARATIONS, what?: string): Declarations {
+    if (definitions.length === 0) return base;
+    const declarations = new Map(base);
+    for (const definition of definitions) {
+      const { name } = definition;
+      if (what && !definition.type && !base.has(name.text)) {
+        const message = `The ${what} '${name.text}' has no type, and refines none that is inherited.`;
+        this.report.mismatch(name, 'missing-type', message, this.report.suggest(name.text, base.keys()));
+      }
+      declarations.set(name.text, this.declare(definition, base.get(name.text)));
+    }
+    return declarations;
+  }
+
+  /** A restated type keeps what it inherits; another type starts afresh, as in xOpera. */
+  private refine(definition: SchemaDefinition, inherited: Schema | undefined, marks: SchemaMarks = {}): Schema {
+    const named = definition.type && this.named(definition.type);
+    const restated = inherited && (!named || (named.name ?? named.type) === (inherited.name ?? inherited.type));
+    const base = restated ? inherited : (named ?? ANY);
+    const { immutable, computed, unordered, sensitive, ...unmarked } = base;
+    const schema = {
+      ...(restated ? unmarked : base),
+      ...marks,
+      ...this.entriesOf(definition, base),
+      ...this.constraintsOf(definition, base),
+    };
+    const { entry, key, fields, ...plain } = schema;
+    const identity = JSON.stringify(plain) + [entry, key, fields].map((part) => this.idOf(part)).join();
+    return base === ANY && Object.keys(schema).length === 1 ? ANY : cached(this.interned, identity, () => schema);
+  }
+
+  private named(name: Name): Schema {
+    const primitive = PRIMITIVES.get(name.text);
+    const type = primitive ? undefined : this.hierarchy.require('data', name);
+    return primitive ?? (type ? this.ofTypes.get(type)! : ANY);
+  }
+
+  private entriesOf(definition: SchemaDefinition, base: Schema): Pick<Schema, 'entry' | 'key'> {
+    const part = (given: SchemaDefinition, inherited: Schema | undefined): Schema => {
+      const named = given.type && this.named(given.type);
+      const asNamed = !inherited && given.constraints.length === 0 && !given.entrySchema && !given.keySchema;
+      // The type's own object, which may not have its parts yet.
+      return named?.name && asNamed ? named : this.refine(given, inherited, marksOf([], inherited ?? {}, this.report));
+    };
+    const entry = definition.entrySchema && part(definition.entrySchema, base.entry);
+    const key = definition.keySchema && part(definition.keySchema, base.key);
+    if (base.type !== 'list' && base.type !== 'map') return {};
+    return { ...(entry && { entry }), ...(key && { key }) };
+  }
+
+  private constraintsOf(definition: SchemaDefinition, base: Schema): Pick<Schema, 'constraints'> {
+    const own = definition.constraints.flatMap((clause) => {
+      const operands = clause.operand.kind === 'list' ? clause.operand.items : [clause.operand];
+      if (!operands.some((operand) => isCall(operand, ANY)))
+        return constraintOf(clause, base, readData, this.report) ?? [];
+      this.report.ignored(clause.span, 'A constraint that calls a function is not checked.');
+      return [];
+    });
+    return own.length > 0 ? { constraints: [...(base.constraints ?? []), ...own] } : {};
+  }
+
+  private outline({ name, definition, parent, broken }: Type): Schema {
+    const primitive = PRIMITIVES.get(definition.derivedFrom?.text ?? '');
+    const base = broken ? ANY : (primitive ?? (parent && this.ofTypes.get(parent)) ?? { type: 'record' });
+    return {
+      type: base.type,
+      name,
+      ...(base.constraints && { constraints: base.constraints }),
+      ...this.constraintsOf(definition, base),
+      ...(base.type === 'record' && { fields: [] }),
+      ...marksOf(definition.metadata, base, this.report),
+    };
+  }
+
+  private addEntries(type: Type): void {
+    const schema = this.ofTypes.get(type)!;
+    const { entry, key } = (type.parent && this.ofTypes.get(type.parent)) ?? ANY;
+    Object.assign(schema, entry && { entry }, key && { key });
+    Object.assign(schema, this.entriesOf(type.definition, schema));
+  }
+
+  private addFields(type: Type, inherited: Declarations | undefined): Declarations {
+    const { name, properties } = type.definition;
+    const schema = this.ofTypes.get(type)!;
+    if (!schema.fields && !type.broken && properties.length > 0) {
+      const message = `'${name.text}' derives from ${schema.type}, so it cannot have properties.`;
+      this.report.mismatch(properties[0]!.name, 'bad-data-type', message);
+    }
+    const declarations = new Map(this.declareAll(properties, inherited, type.broken ? undefined : 'property'));
+    for (const [name, declared] of declarations) {
+      const secret = type.name === CREDENTIAL && CREDENTIAL_SECRETS.includes(name);
+      const declaration = secret ? { ...declared, schema: { ...declared.schema, sensitive: true as const } } : declared;
+      const field = { name, schema: declaration.schema, required: declaration.required };
+      declarations.set(name, declaration);
+      (schema.fields as RecordField[] | undefined)?.push(field);
+      this.fields.set(field, declaration);
+    }
+    return declarations;
+  }
+
+  private idOf(part: object | undefined): number {
+    return cached(this.ids, part, () => this.ids.size);
+  }
+}

@@ -1,0 +1,153 @@
+import { cached } from '../../graph/cached.js';
+import type { ArtifactDefinition, Assignment, CapabilityDefinition, Definitions } from '../../model/definitions.js';
+import type { Name, NodeFilter, Requirement, TriggerDefinition } from '../../model/definitions.js';
+import type { Reporter } from '../report.js';
+import { Hierarchy, inherited, type Type } from './hierarchy.js';
+import { InterfaceMerger, type Interfaces } from './interfaces.js';
+import { NO_DECLARATIONS, Schemas, type Declarations } from './schemas.js';
+
+export interface Bounds {
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface CapabilityShape {
+  readonly name: string;
+  readonly type?: Type;
+  readonly properties: Declarations;
+  readonly attributes: Declarations;
+  readonly validSourceTypes?: readonly Name[];
+  /** How many relationships may end at it. */
+  readonly capacity: number;
+}
+
+export interface RequirementShape extends Bounds {
+  readonly name: Name;
+  readonly capability?: Name;
+  readonly node?: Type;
+  readonly relationship?: Type;
+  /** What the definition adds to the relationship, oldest first. */
+  readonly refinements: readonly NonNullable<Requirement['relationship']>[];
+  readonly filter?: NodeFilter;
+}
+
+/** A type with everything that it inherits. */
+export interface Shape {
+  readonly properties: Declarations;
+  readonly attributes: Declarations;
+  readonly capabilities: ReadonlyMap<string, CapabilityShape>;
+  readonly requirements: ReadonlyMap<string, RequirementShape>;
+  readonly interfaces: Interfaces;
+  readonly artifacts: ReadonlyMap<string, ArtifactDefinition>;
+  readonly triggers: ReadonlyMap<string, TriggerDefinition>;
+  readonly metadata: ReadonlyMap<string, Assignment>;
+}
+
+const NOTHING = new Map<string, never>();
+
+const EMPTY: Shape = {
+  properties: NO_DECLARATIONS,
+  attributes: NO_DECLARATIONS,
+  capabilities: NOTHING,
+  requirements: NOTHING,
+  interfaces: NOTHING,
+  artifacts: NOTHING,
+  triggers: NOTHING,
+  metadata: NOTHING,
+};
+
+/** Everything that is known about types. */
+export class TypeSystem {
+  readonly hierarchy: Hierarchy;
+  readonly schemas: Schemas;
+  readonly interfaces: InterfaceMerger;
+  private readonly shapes = new Map<Type, Shape>();
+
+  constructor(
+    definitions: Definitions,
+    private readonly report: Reporter,
+  ) {
+    this.hierarchy = new Hierarchy(definitions, report);
+    this.schemas = new Schemas(this.hierarchy, report);
+    this.interfaces = new InterfaceMerger(this.hierarchy, this.schemas, report);
+  }
+
+  shapeOf(type: Type | undefined): Shape {
+    return type ? cached(this.shapes, type, () => this.flatten(type)) : EMPTY;
+  }
+
+  private flatten({ definition, parent, broken }: Type): Shape {
+    const base = this.shapeOf(parent);
+    return {
+      properties: this.schemas.declareAll(definition.properties, base.properties, broken ? undefined : 'property'),
+      attributes: this.schemas.declareAll(definition.attributes, base.attributes, broken ? undefined : 'attribute'),
+      capabilities: overlay(base.capabilities, definition.capabilities, (own, old) => this.capability(own, old)),
+      requirements: overlay(base.requirements, definition.requirements, (own, old) => this.requirement(own, old)),
+      interfaces: this.interfaces.merge(base.interfaces, definition.interfaces, 'type'),
+      artifacts: overlay(base.artifacts, definition.artifacts, (own) => own),
+      triggers: overlay(base.triggers, definition.triggers, (own) => own),
+      metadata: withAssignments(base.metadata, definition.metadata),
+    };
+  }
+
+  private capability(definition: CapabilityDefinition, old: CapabilityShape | undefined): CapabilityShape {
+    const { name } = definition;
+    if (!definition.type && !old) this.report.error(name, 'missing-type', `The capability '${name.text}' has no type.`);
+    const type = definition.type ? this.hierarchy.require('capability', definition.type) : old?.type;
+    const refined = old?.type?.name === type?.name ? old : undefined;
+    const base = refined ?? this.shapeOf(type);
+    return {
+      name: name.text,
+      type,
+      properties: this.schemas.declareAll(definition.properties, base.properties, type && 'property'),
+      attributes: this.schemas.declareAll(definition.attributes, base.attributes, type && 'attribute'),
+      validSourceTypes:
+        definition.validSourceTypes ?? refined?.validSourceTypes ?? inherited(type, (each) => each.validSourceTypes),
+      capacity: definition.occurrences?.max ?? old?.capacity ?? Infinity,
+    };
+  }
+
+  private requirement(definition: Requirement, old: RequirementShape | undefined): RequirementShape {
+    const { name, capability, relationship, occurrences } = definition;
+    if (!capability && !definition.node && !old) {
+      this.report.error(name, 'missing-type', `The requirement '${name.text}' names no capability.`);
+    }
+    // Asking for another capability leaves the parent's choice of node behind.
+    const refined = !capability || this.sameCapability(capability, old?.capability) ? old : undefined;
+    const type = relationship?.type ? this.hierarchy.require('relationship', relationship.type) : old?.relationship;
+    return {
+      name,
+      capability: capability ?? old?.capability,
+      node: definition.node ? this.hierarchy.require('node', definition.node) : refined?.node,
+      relationship: type,
+      refinements: [
+        ...(old && old.relationship === type ? old.refinements : []),
+        ...(relationship ? [relationship] : []),
+      ],
+      filter: definition.nodeFilter ?? refined?.filter,
+      min: occurrences?.min ?? old?.min ?? 1,
+      max: occurrences?.max ?? old?.max ?? 1,
+    };
+  }
+
+  private sameCapability(a: Name, b: Name | undefined): boolean {
+    return b !== undefined && this.hierarchy.find('capability', a) === this.hierarchy.find('capability', b);
+  }
+}
+
+/** `base` with these named things added or replaced. Shares `base` when there are none. */
+export function overlay<Given extends { readonly name: Name }, Item>(
+  base: ReadonlyMap<string, Item>,
+  given: readonly Given[],
+  combine: (given: Given, old: Item | undefined) => Item,
+): ReadonlyMap<string, Item> {
+  if (given.length === 0) return base;
+  return new Map([...base, ...given.map((each) => [each.name.text, combine(each, base.get(each.name.text))] as const)]);
+}
+
+export function withAssignments(
+  base: ReadonlyMap<string, Assignment>,
+  given: readonly Assignment[],
+): ReadonlyMap<string, Assignment> {
+  return given.length === 0 ? base : new Map([...base, ...given.map((each) => [each.key.text, each] as const)]);
+}
