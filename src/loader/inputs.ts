@@ -3,7 +3,7 @@ import { SourceText } from '../model/source-text.js';
 import { at, isNull, type TreeNode } from '../model/tree.js';
 import type { SuppliedInput } from '../resolver/options.js';
 import { decodeText } from '../source/text.js';
-import { parseYaml } from '../source/yaml.js';
+import { parseYaml, pasteHint } from '../source/yaml.js';
 import type { InputLayer } from './request.js';
 
 /** The inputs of all layers, in order. Throws an `OperaError` if a file is not a YAML or JSON map. */
@@ -32,7 +32,8 @@ function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] {
   if (tree.kind === 'map') {
     return tree.entries.map(({ key, value }) => ({ kind: 'tree', name: key.text, from: name, key, node: value }));
   }
-  const problem = error('bad-inputs', `${name} must be a map of inputs`, "Write one 'name: value' on each line.");
+  const hint = pasteHint(tree.source) ?? "Write one 'name: value' on each line.";
+  const problem = error('bad-inputs', `${name} must be a map of inputs`, hint);
   throw new OperaError([at(tree, problem)]);
 }
 

@@ -49,7 +49,7 @@ export function readTopology(context: Context, file: TreeNode): TopologyTemplate
     })),
     outputs: readParameters(body, 'outputs', 'value'),
     workflows: section(body, 'workflows', (name, workflow) => readWorkflow(context, name, workflow)),
-    substitution: readSubstitution(child(body, 'substitution_mappings')),
+    substitution: readSubstitution(body),
   };
 }
 
@@ -84,19 +84,21 @@ function readNode(context: Context, name: Name, body: TreeNode): NodeTemplate {
   });
 }
 
-function readSubstitution(body: Node): SubstitutionMappings | undefined {
+function readSubstitution(topology: Node): SubstitutionMappings | undefined {
+  const body = child(topology, 'substitution_mappings');
   const nodeType = nameAt(body, 'node_type');
   if (!nodeType) return undefined;
-  const inputs = (name: Name, mapping: TreeNode): Mapping => {
+  // A lone word is a fixed value, as ETSI NFV writes it, unless an input has that name.
+  const readProperty = (name: Name, mapping: TreeNode): Mapping => {
     const path = child(mapping, 'mapping') ?? mapping;
-    const isPath = path.kind === 'list' || (path.kind === 'scalar' && path.core === 'string');
+    const isPath = path.kind === 'list' || (path.kind === 'scalar' && child(child(topology, 'inputs'), path.text));
     if (isPath) return readMapping(name, mapping);
     return { name, target: NONE, value: child(mapping, 'value') ?? mapping, properties: NONE, attributes: NONE };
   };
   return {
     nodeType,
     filter: readNodeFilter(child(body, 'substitution_filter')),
-    properties: section(body, 'properties', inputs),
+    properties: section(body, 'properties', readProperty),
     attributes: section(body, 'attributes', readMapping),
     capabilities: section(body, 'capabilities', readMapping),
     requirements: section(body, 'requirements', readMapping),

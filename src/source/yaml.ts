@@ -103,15 +103,26 @@ function convertFinishedItems(open: OpenCollection, source: SourceText, builder:
 function checkSyntax(source: SourceText, { errors }: Document.Parsed): void {
   const byLine = new Map<number | undefined, Diagnostic>();
   for (const problem of errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
-    const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describe(problem));
+    const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describe(problem, source));
     if (!byLine.has(diagnostic.location?.line)) byLine.set(diagnostic.location?.line, diagnostic);
   }
   if (byLine.size > 0) throw new OperaError([...byLine.values()]);
 }
 
-function describe({ code, message }: YAMLError): Diagnostic {
+/** Text that was pasted from elsewhere, for which the parser's own message does not name the cause. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'Remove the Markdown fence (```).'],
+  [/(?:^|[:-])\u00a0/m, 'The file has a non-breaking space where YAML needs an ordinary one.'],
+  [/^[ \t]*\/\//m, "Start comments with '#', not '//'."],
+];
+
+export function pasteHint({ text }: SourceText): string | undefined {
+  return PASTED.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+function describe({ code, message }: YAMLError, source: SourceText): Diagnostic {
   // Some messages end by quoting the text, which may be a secret.
   const cause = code === 'BAD_DQ_ESCAPE' ? 'Invalid escape sequence' : message.replace(/(?<=\w): .*/s, '');
   const hint = code === 'BLOCK_AS_IMPLICIT_KEY' ? "Check the indentation, and quote text that holds ': '." : undefined;
-  return error('yaml-syntax', `invalid YAML: ${cause}`, hint);
+  return error('yaml-syntax', `invalid YAML: ${cause}`, hint ?? pasteHint(source));
 }

@@ -45,6 +45,14 @@ test('short forms in a node template are expanded, and its operation inputs stay
   });
 });
 
+test('a mapped property names an input, or else has a fixed value', async () => {
+  expect((await fixture('short-forms')).topology.substitution.properties).toMatchObject([
+    { target: ['size'] },
+    { target: ['size'] },
+    { target: [], value: 'simple' },
+  ]);
+});
+
 test('a copy keeps what it does not give itself', async () => {
   expect((await fixture('short-forms')).topology.nodes[2]).toMatchObject({
     name: 'triplet',

@@ -88,6 +88,14 @@ test.each<[string, string | Buffer, string]>([
   ['Latin-1', Buffer.from('a: é', 'latin1'), 'not-text'],
 ])('%s is refused', async (_, text, code) => expect(await codesOf(() => read(text))).toEqual([code]));
 
+test.each([
+  ['```yaml\na: 1\n```', 'Markdown fence'],
+  ['a:\u00a01\nb: 2', 'non-breaking space'],
+  ['// note\na: 1', "with '#'"],
+])('pasted text gets a hint: %j', async (text, hint) => {
+  expect((await refusalsOf(() => read(text)))[0]?.hint).toContain(hint);
+});
+
 describe('excerpts', () => {
   test.each([
     'db_password: "hunter2\nb: 1',
