@@ -55,7 +55,7 @@ class CallbackModule(CallbackBase):
                 self._has_unsent_stats = True
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
-        if not ignore_errors:
+        if not ignore_errors and not is_rescued(result.task if hasattr(result, "task") else result._task):
             self._report_problem("failed", result)
 
     def v2_runner_on_unreachable(self, result: Any) -> None:
@@ -93,6 +93,14 @@ def fields_of(result: Any) -> Mapping[str, Any]:
     return fields
 
 
+def is_rescued(task: Any) -> bool:
+    parent = task._parent
+    if parent is None:
+        return False
+    has_rescue = getattr(parent, "rescue", None) and any(step._uuid == task._uuid for step in parent.block)
+    return bool(has_rescue) or is_rescued(parent)
+
+
 def items_of(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """The results of a loop's items, or the task's own."""
     results = fields.get("results")
@@ -103,7 +111,9 @@ def items_of(fields: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 def explain(fields: Mapping[str, Any]) -> str:
     if "censored" in fields:
         return HIDDEN
-    failed = [item for item in items_of(fields) if item is not fields and (item.get("failed") or item.get("unreachable"))]
+    failed = [
+        item for item in items_of(fields) if item is not fields and (item.get("failed") or item.get("unreachable"))
+    ]
     if failed:
         return "\n".join(f"{label_of(item)}{explain(item)}" for item in failed)
     message = text_of(fields.get("msg") or fields.get("reason") or fields.get("message") or "")

@@ -57,6 +57,7 @@ class Forker:
         (folder / "play.json").write_text(json.dumps([SAMPLE_PLAY]))
         report, log = folder / "report", folder / "log"
         report.touch()
+        log.touch()
         launch = Launch(
             cwd=str(folder),
             args=["-i", "localhost,", "-e", "word=hello", "play.json"],
@@ -74,7 +75,10 @@ class Forker:
         if constants.CONFIG_FILE:
             paths.append(constants.CONFIG_FILE)
         collections = [os.path.join(path, "ansible_collections") for path in constants.COLLECTIONS_PATHS]
-        return [*(os.path.exists(path) and os.stat(path).st_mtime_ns for path in paths), *map(os.path.isdir, collections)]
+        return [
+            *(os.path.exists(path) and os.stat(path).st_mtime_ns for path in paths),
+            *map(os.path.isdir, collections),
+        ]
 
     def _run(self, launch: Launch) -> NoReturn:
         status = 1

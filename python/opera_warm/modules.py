@@ -7,6 +7,7 @@ import importlib.util
 import inspect
 import marshal
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -21,7 +22,19 @@ ANSIBLE = Path(ansible.__path__[0])
 
 #: A pipelined module has no terminal, whose hang-up is what ends it on a host when we stop. These end by themselves.
 QUICK_ACTIONS = frozenset(
-    ("blockinfile", "copy", "file", "gather_facts", "lineinfile", "ping", "replace", "setup", "slurp", "stat", "template")
+    (
+        "blockinfile",
+        "copy",
+        "file",
+        "gather_facts",
+        "lineinfile",
+        "ping",
+        "replace",
+        "setup",
+        "slurp",
+        "stat",
+        "template",
+    )
 )
 
 UNCHECKED_BYTECODE = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
@@ -32,16 +45,18 @@ def share_packaged_modules(shared: Path) -> None:
     package = module_common._find_module_utils
     add_module = module_common._add_module_to_zip
     parameters = inspect.signature(package)
-    local, remote = shared / "local", shared / "remote"
-    local.mkdir(parents=True)
-    remote.mkdir()
+    compiled, source_only = shared / "compiled", shared / "source"
+    compiled.mkdir(parents=True)
+    source_only.mkdir()
 
     def package_once(*args: Any, **keywords: Any) -> Any:
         given = parameters.bind(*args, **keywords).arguments
         module = Path(given["module_path"])
         if module.parent != ANSIBLE / "modules" or has_other_module_utils():
             return package(*args, **keywords)
-        folder = local if given.get("remote_is_local") else remote
+        # Bytecode is more to send and another host may have no use for it, so it goes where pipelining repays that.
+        is_local = given["task_vars"].get("ansible_connection") == "local"
+        folder = compiled if is_local or module.stem in QUICK_ACTIONS else source_only
         private = constants.DEFAULT_LOCAL_TMP
         # Ansible's own lock does not reach other playbooks. This one is freed if its holder is killed.
         with open(folder / f"{module.stem}.lock", "w") as lock:
@@ -54,8 +69,7 @@ def share_packaged_modules(shared: Path) -> None:
 
     def add_module_and_bytecode(archive: ZipFile, *args: Any, **keywords: Any) -> None:
         add_module(archive, *args, **keywords)
-        # Another host may well have another Python, for which bytecode would only be more to send.
-        if str(local) == constants.DEFAULT_LOCAL_TMP:
+        if str(compiled) == constants.DEFAULT_LOCAL_TMP:
             add_bytecode(archive)
 
     module_common._find_module_utils = package_once
@@ -92,6 +106,15 @@ def is_safe_to_pipeline(action: Any) -> bool:
     # sudo and su may insist on a terminal.
     if connection.become or constants.DEFAULT_KEEP_REMOTE_FILES:
         return False
-    if type(connection).__module__.rpartition("ansible.plugins.connection.")[2] not in ("local", "ssh"):
+    if action._task.delegate_to or user_has_chosen(action._templar.available_variables):
         return False
-    return action._task.action.rpartition("ansible.builtin.")[2] in QUICK_ACTIONS
+    kind = type(connection).__module__.rpartition(".")[2]
+    name = action._task.action.removeprefix("ansible.builtin.")
+    return kind in ("local", "ssh") and name in QUICK_ACTIONS
+
+
+def user_has_chosen(variables: Container[str]) -> bool:
+    names = ("ansible_pipelining", "ansible_ssh_pipelining")
+    if any(name in variables or name.upper() in os.environ for name in names):
+        return True
+    return bool(constants.CONFIG_FILE) and b"pipelining" in Path(constants.CONFIG_FILE).read_bytes()

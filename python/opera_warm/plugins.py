@@ -26,9 +26,10 @@ LATE_IMPORTS = (
     "ansible._internal._json._profiles._inventory_legacy",
     "ansible.module_utils._internal._json._profiles._module_legacy_c2m",
     "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
+    "ansible.modules",
+    "ansible.playbook.handler_task_include",
     "ansible.playbook.role.include",
     "ansible.playbook.role_include",
-    "ansible.utils.ssh_functions",
     "multiprocessing.popen_fork",
     "multiprocessing.synchronize",
 )

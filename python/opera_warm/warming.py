@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import ansible.cli.playbook
+import jinja2
 from ansible import constants
 from ansible.release import __version__
 from ansible.utils.collection_loader import _collection_finder
@@ -32,6 +33,7 @@ def warm_up(program: str) -> Forker:
 
     remember_builtin_routing()
     preload_plugins()
+    fill_small_caches()
     share_packaged_modules(Path("../modules").resolve())
     pipeline_quick_modules()
     return Forker(program)
@@ -44,10 +46,21 @@ def refuse_relative_settings() -> None:
     for name, value in settings.items():
         if not name.isupper() or name in ("CONFIG_FILE", "DEFAULT_LOCAL_TMP"):
             continue
-        if any(isinstance(path, str) and path.startswith(job) for path in (value if isinstance(value, list) else [value])):
+        if any(
+            isinstance(path, str) and path.startswith(job) for path in (value if isinstance(value, list) else [value])
+        ):
             raise RuntimeError(f"the setting {name} holds a relative path")
     if not os.path.isabs(os.path.expanduser(os.environ.get("ANSIBLE_CONFIG") or "/")):
         raise RuntimeError("ANSIBLE_CONFIG holds a relative path")
+
+
+def fill_small_caches() -> None:
+    """Compiles the patterns of Jinja's lexer and, before 2.16, asks ssh whether it can keep connections open."""
+    from ansible.utils import ssh_functions
+
+    jinja2.Environment(trim_blocks=True).from_string("{{ warm | string }}")
+    if constants.DEFAULT_TRANSPORT == "smart":
+        ssh_functions.check_for_controlpersist("ssh")
 
 
 def remember_builtin_routing() -> None:
@@ -60,6 +73,8 @@ def remember_builtin_routing() -> None:
     parsed = {text.decode(): parse(text, ("ansible.builtin", "runtime.yml"))}
 
     def parse_unless_known(data: bytes | str, content_id: object) -> Any:
-        return parsed.pop(data.decode(errors="replace") if isinstance(data, bytes) else data, None) or parse(data, content_id)
+        return parsed.pop(data.decode(errors="replace") if isinstance(data, bytes) else data, None) or parse(
+            data, content_id
+        )
 
     _collection_finder._meta_yml_to_dict = parse_unless_known

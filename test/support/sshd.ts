@@ -56,7 +56,8 @@ export async function startSshd(): Promise<Sshd> {
     `SetEnv "HOME=${path('home')}"`,
     'PidFile none',
     'StrictModes no',
-    'UsePAM no',
+    // Without PAM, an sshd that can read the password file refuses an account whose password is locked.
+    `UsePAM ${uid === 0 && hasLockedPassword(user) ? 'yes' : 'no'}`,
     'PasswordAuthentication no',
     'KbdInteractiveAuthentication no',
     'PermitRootLogin prohibit-password',
@@ -98,6 +99,10 @@ export async function startSshd(): Promise<Sshd> {
       rmSync(folder, { recursive: true, force: true });
     },
   };
+}
+
+function hasLockedPassword(user: string): boolean {
+  return existsSync('/etc/shadow') && `\n${readFileSync('/etc/shadow', 'utf8')}`.includes(`\n${user}:!`);
 }
 
 function makeKey(path: string): void {

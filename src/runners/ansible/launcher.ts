@@ -36,6 +36,7 @@ export class Launcher {
 
   /** Runs `ansible-playbook` in a job, with these arguments and these additions to the run's environment. */
   async launch(job: Job, args: readonly string[], additions: Environment): Promise<Child> {
+    // Another operation may retire this helper while we wait for it.
     const asked = this.helper;
     const helper = await this.settledHelper();
     if (typeof helper === 'string' || helper.problem !== undefined) {

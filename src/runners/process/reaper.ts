@@ -59,13 +59,14 @@ stop_job() {
   fi
   kill -s $signal $found
   kill -s CONT $found
-  tries=40
+  tries=20
   while found=$(members); [ -n "$found" ] && [ $((tries -= 1)) -gt -20 ]; do
     if [ $tries -le 0 ]; then freeze; kill -s KILL $found; fi
     sleep 0.05
   done
   # A worker names its folders after itself, and leaves a task's arguments in them.
-  for worker in $workers; do rm -rf "$HOME"/.ansible/tmp/ansible-tmp-*-"$worker"-*; done
+  [ -n "$ANSIBLE_REMOTE_TMP" ] || ANSIBLE_REMOTE_TMP=$HOME/.ansible/tmp
+  for worker in $workers; do rm -rf "$ANSIBLE_REMOTE_TMP"/ansible-tmp-*-"$worker"-*; done
 }
 
 close_masters() {

@@ -134,10 +134,10 @@ function makePrivateFolder(parent: string): string {
 function startShell(
   script: string,
   args: readonly string[],
-  { HOME, PATH = '' }: Environment,
+  { PATH = '', HOME = '', ANSIBLE_REMOTE_TMP = '' }: Environment,
   stdin: 'pipe' | 'ignore' = 'ignore',
 ): Promise<Child> {
-  const env = { PATH: `/usr/bin:/bin:${PATH}`, LC_ALL: 'C', ...(HOME && { HOME }) };
+  const env = { PATH: `/usr/bin:/bin:${PATH}`, LC_ALL: 'C', HOME, ANSIBLE_REMOTE_TMP };
   return spawn('/bin/sh', ['-c', script, 'opera-guard', ...args], {
     env,
     cwd: '/',

@@ -6,7 +6,7 @@ import { capture } from '../process/spawn.js';
 import { startInJob, supervise, type Outcome } from '../process/supervise.js';
 import type { Job } from '../process/workspace.js';
 import type { Connection } from '../ssh/connections.js';
-import { unreachable } from '../ssh/target.js';
+import { unreachable, withoutKeyNotice } from '../ssh/target.js';
 
 export type Command = readonly [string, ...string[]];
 
@@ -35,7 +35,7 @@ export async function runRemotely(
 
   // One line in single quotes means the same to every login shell.
   const unpack = `head -c ${statSync(archive).size} | tar -xmof - -C "$d"`;
-  const bootstrap = `sh -c 'd=$(mktemp -d) && ${unpack} && exec sh "$d/run.sh" "$d"; rm -rf "$d"; exit 1'`;
+  const bootstrap = `exec sh -c 'd=$(mktemp -d) && ${unpack} && exec sh "$d/run.sh" "$d"; rm -rf "$d"; exit 1'`;
   const ssh: Command = ['ssh', ...sshArguments(connection), bootstrap];
   const outcome = await supervise(job, request, {
     style: 'script',
@@ -43,7 +43,8 @@ export async function runRemotely(
   });
 
   const [stdout = '', status, report = ''] = outcome.stdout.split(boundary);
-  if (status !== undefined) return { ...outcome, exit: { code: Number(status) }, stdout, report };
+  const stderr = withoutKeyNotice(outcome.stderr);
+  if (status !== undefined) return { ...outcome, exit: { code: Number(status) }, stdout, stderr, report };
   if (outcome.exit.code === 0) return { ...outcome, exit: { problem: 'was not run by the host' }, report };
   const lost = outcome.exit.code === SSH_FAILED ? unreachable(connection.target, outcome.stderr) : undefined;
   return { ...outcome, interruption: outcome.interruption ?? lost, report };
@@ -51,7 +52,7 @@ export async function runRemotely(
 
 /**
  * The command writes to files, which are relayed, so that a daemon cannot hold the session open.
- * If the session's input closes first, we have gone, and the command's process group is ended.
+ * If the session's input closes first, we have gone, and the session's process group is ended.
  */
 function hostScript(command: Command, variables: Environment, boundary: string): string {
   const exports = Object.entries(variables).map(([name, text]) => `${name}=${shellQuote(text)}`);
@@ -64,7 +65,7 @@ trap : PIPE
 (
   trap '' TERM
   while read -r _; do :; done
-  kill -s TERM 0; rm -rf "$1"; sleep 2; kill -s KILL 0
+  kill -s TERM -- -$$; rm -rf "$1"; sleep 2; kill -s KILL -- -$$
 ) <&3 >/dev/null 2>&1 &
 watcher=$!
 {

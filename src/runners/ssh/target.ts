@@ -68,6 +68,10 @@ export function addressFailure(host: Host, target: Target): RunFailure | undefin
   };
 }
 
+export function withoutKeyNotice(stderr: string): string {
+  return stderr.replace(/Warning: Permanently added .*\r?\n?/g, '');
+}
+
 /** Explains what ssh said when it could not connect. */
 export function unreachable(target: Target, said: string): RunFailure {
   if (/REMOTE HOST IDENTIFICATION HAS CHANGED|Host key for .* has changed/.test(said)) {
@@ -78,7 +82,7 @@ export function unreachable(target: Target, said: string): RunFailure {
       hint: 'Someone may be intercepting the connection. If the host was rebuilt, replace its node, or set OPERA_SSH_HOST_KEY_CHECKING=false to connect without checking.',
     };
   }
-  const reason = said.replace(/Warning: Permanently added .*\r?\n?/g, '').trim();
+  const reason = withoutKeyNotice(said).trim();
   return {
     kind: 'unreachable',
     message: `The host is unreachable: ${reason}`,
