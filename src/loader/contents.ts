@@ -31,7 +31,7 @@ export class Contents {
     let digest = this.digestByUrl.get(url) ?? earlier?.digest;
     if (digest === undefined && offline) {
       const hint = 'Run without --offline, or put the file beside the template.';
-      throw refusal('offline', `${displayUrl(url)} is needed, but --offline forbids downloads`, hint);
+      throw refusal('offline', `${displayUrl(url)} is needed, but --offline forbids downloads.`, hint);
     }
     digest ??= this.keep(await download(url, maxBytes));
     this.digestByUrl.set(url, digest);

@@ -35,7 +35,7 @@ export async function readLayout(csar: Csar): Promise<Layout> {
   const entry = onlyRootYaml(root, `Name the template itself, or give it as Entry-Definitions in ${META_PATH}.`);
   const { tree } = parseYaml(await csar.readText(entry));
   if (!templateMetadata(tree)) {
-    const message = `without ${META_PATH}, a CSAR's template needs 'template_name' and 'template_version' in its metadata`;
+    const message = `Without ${META_PATH}, a CSAR's template needs 'template_name' and 'template_version' in its metadata.`;
     const problem = error('bad-csar', message, `Add them, or name the template itself: ${root.name(entry)}.`);
     throw new OperaError([{ ...problem, location: { file: root.name(entry), line: 1, column: 1 } }]);
   }
@@ -61,15 +61,15 @@ export function entryOf(root: Root, meta: CsarMeta): string {
   const entry = named ? resolveAddress('.', named.text) : rootYamlFiles(root)[0];
   if (entry !== undefined && holdsFile(root, entry)) return entry;
   if (!named)
-    throw refusal('bad-csar', `${root.name(META_PATH)} has no Entry-Definitions, and the root has no YAML file`);
-  throw new OperaError([at(named, error('bad-csar', `the entry template '${named.text}' is not in the CSAR`))]);
+    throw refusal('bad-csar', `${root.name(META_PATH)} has no Entry-Definitions, and the root has no YAML file.`);
+  throw new OperaError([at(named, error('bad-csar', `The entry template '${named.text}' is not in the CSAR.`))]);
 }
 
 export function onlyRootYaml(root: Root, hint: string): string {
   const [only, ...others] = rootYamlFiles(root);
   if (only !== undefined && others.length === 0) return only;
   const found = only === undefined ? 'none' : [only, ...others].join(', ');
-  const message = `${root.name('.')} has no ${META_PATH}, so it must have one YAML file in its root, but has ${found}`;
+  const message = `${root.name('.')} has no ${META_PATH}, so it must have one YAML file in its root, but has ${found}.`;
   throw refusal('bad-csar', message, hint);
 }
 

@@ -37,7 +37,7 @@ export interface CsarInfo {
 /** Zips a folder, less any state in it, and gives the zip's absolute path. The template is not parsed. */
 export async function packageCsar(options: { folder: string; entry?: string; output?: string }): Promise<string> {
   const root = await openRoot(options.folder);
-  if (root.kind !== 'folder') throw refusal('bad-csar', `${options.folder} is not a folder`);
+  if (root.kind !== 'folder') throw refusal('bad-csar', `${options.folder} is not a folder.`);
   const output = resolve(`${(options.output ?? randomName('opera-package')).replace(/\.zip$/, '')}.zip`);
   const addedMeta = await metaToAdd(root, options.entry);
 
@@ -66,7 +66,7 @@ async function metaToAdd(root: Root, given: string | undefined): Promise<string 
   if (wanted !== undefined && !holdsFile(root, wanted)) {
     throw refusal(
       'bad-csar',
-      `the template '${given}' does not exist in ${root.name('.')}`,
+      `The template '${given}' does not exist in ${root.name('.')}.`,
       'Give its path from that folder.',
     );
   }
@@ -75,13 +75,13 @@ async function metaToAdd(root: Root, given: string | undefined): Promise<string 
   const entry = entryOf(root, meta);
   if (wanted === undefined || wanted === entry) return undefined;
   const hint = 'Change Entry-Definitions, or leave out --service-template.';
-  throw refusal('bad-csar', `${root.name(META_PATH)} makes '${entry}' the entry template, not '${given}'`, hint);
+  throw refusal('bad-csar', `${root.name(META_PATH)} makes '${entry}' the entry template, not '${given}'.`, hint);
 }
 
 /** Unpacks a valid CSAR, and gives the folder's absolute path. Nothing is written if the zip is damaged. */
 export async function unpackageCsar(options: { zip: string; destination?: string }): Promise<string> {
   const root = await openRoot(options.zip);
-  if (root.kind !== 'zip') throw refusal('bad-csar', `${options.zip} is not a zip`);
+  if (root.kind !== 'zip') throw refusal('bad-csar', `${options.zip} is not a zip.`);
   await readLayout(csarAt(root));
   const destination = resolve(options.destination ?? randomName('opera-unpackage'));
   const files = root.find('.');
@@ -131,7 +131,7 @@ function csarAt(root: Root): Csar {
   return {
     root,
     async readText(path) {
-      if (!holdsFile(root, path)) throw refusal('cannot-read', `${root.name(path)} is a folder, not a file`);
+      if (!holdsFile(root, path)) throw refusal('cannot-read', `${root.name(path)} is a folder, not a file.`);
       return decodeText(root.name(path), await root.find(path)[0]!.read(LIMITS.yamlFileBytes), 'template');
     },
   };

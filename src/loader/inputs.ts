@@ -33,7 +33,7 @@ function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] {
     return tree.entries.map(({ key, value }) => ({ kind: 'tree', name: key.text, from: name, key, node: value }));
   }
   const hint = pasteHint(tree.source) ?? "Write one 'name: value' on each line.";
-  const problem = error('bad-inputs', `${name} must be a map of inputs`, hint);
+  const problem = error('bad-inputs', `${name} must be a map of inputs.`, hint);
   throw new OperaError([at(tree, problem)]);
 }
 

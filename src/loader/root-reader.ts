@@ -37,7 +37,7 @@ export class RootReader {
     if (this.root.kind === 'file' && climbOf(address).length > this.reach.length) this.reach = climbOf(address);
     const name = this.root.name(address);
     const file = this.find(address).find(({ path }) => path === address);
-    if (!file) throw refusal('cannot-read', `${name} is a folder, not a file`);
+    if (!file) throw refusal('cannot-read', `${name} is a folder, not a file.`);
     const { digest } = await this.take(file, LIMITS.yamlFileBytes);
     return decodeText(name, await this.contents.read(digest), 'template');
   }
@@ -71,13 +71,13 @@ export class RootReader {
 
   private find(path: string): RootFile[] {
     if (climbOf(path).length > this.reach.length) {
-      const message = `${path} is outside the template's root, ${this.root.name(this.reach)}`;
+      const message = `${path} is outside the template's root, ${this.root.name(this.reach)}.`;
       throw refusal('outside-root', message, 'Move it inside.');
     }
     const files = this.root.find(path);
     if (files.length > 0) return files;
     const hint = 'A path is read from the folder of the file in which it is written.';
-    throw refusal(MISSING_FILE, `${this.root.name(path)} does not exist`, hint);
+    throw refusal(MISSING_FILE, `${this.root.name(path)} does not exist.`, hint);
   }
 
   private async take(file: RootFile, maxBytes: number): Promise<FileEntry> {
@@ -91,7 +91,7 @@ export class RootReader {
 
   private keep(content: Uint8Array): string {
     this.bytes += content.length;
-    if (this.bytes > LIMITS.csarUnpackedBytes) throw tooLarge('with its files, the template', LIMITS.csarUnpackedBytes);
+    if (this.bytes > LIMITS.csarUnpackedBytes) throw tooLarge('With its files, the template', LIMITS.csarUnpackedBytes);
     return this.contents.keep(content);
   }
 }

@@ -28,14 +28,14 @@ export function readCopyable<Item>(
       if (copied > LIMITS.expandedValues) return body;
       copied += sizeOf(original);
       if (copied > LIMITS.expandedValues) {
-        const message = `copies add more than the limit of ${LIMITS.expandedValues} values`;
+        const message = `Copies add more than the limit of ${LIMITS.expandedValues} values.`;
         context.report(at(copy, error('too-many-values', message)));
       }
       return overlay(original, body, 1);
     }
     const problem = bodies.has(copy.text)
-      ? error('bad-copy', `'${name}' copies '${copy.text}', which leads back to it`)
-      : error('bad-copy', `there is no template '${copy.text}' to copy`, suggest(copy.text, bodies.keys()));
+      ? error('bad-copy', `'${name}' copies '${copy.text}', which leads back to it.`)
+      : error('bad-copy', `There is no template '${copy.text}' to copy.`, suggest(copy.text, bodies.keys()));
     context.report(at(copy, problem));
     return body;
   });

@@ -64,7 +64,7 @@ export function readDialect(
   const entry =
     entries.find(({ key }) => key.text === VERSION_KEY) ?? entries.find(({ key }) => suggest(key.text, [VERSION_KEY]));
   if (!entry) {
-    const message = `${tree.source.name} ${isNull(tree) ? 'is empty' : `has no '${VERSION_KEY}'`}`;
+    const message = `${tree.source.name} ${isNull(tree) ? 'is empty' : `has no '${VERSION_KEY}'`}.`;
     // It is not quoted, as it may be an inputs file that was given by mistake.
     const location = { file: tree.source.name, line: 1, column: 1 };
     const hint = `A TOSCA file starts with '${VERSION_KEY}: tosca_simple_yaml_1_3'.`;
@@ -74,13 +74,13 @@ export function readDialect(
   const dialect = DIALECTS.get(version?.text ?? '');
   const finalKey = keyOf(tree, 'service_template');
   if (dialect === '2.0-draft' && finalKey) {
-    const message = "final TOSCA 2.0 ('service_template') is not supported";
+    const message = "Final TOSCA 2.0 ('service_template') is not supported.";
     const hint = "Use tosca_simple_yaml_1_3, or xOpera's draft of tosca_2_0, which keeps 'topology_template'.";
     throw new OperaError([at(finalKey, error('unsupported-version', message, hint))]);
   }
   if (!dialect) {
     const hint = suggest(version?.text ?? '', DIALECTS.keys()) ?? 'Use tosca_simple_yaml_1_3.';
-    report(at(entry.value, error('unsupported-version', `unknown TOSCA version '${version?.text ?? ''}'`, hint)));
+    report(at(entry.value, error('unsupported-version', `Unknown TOSCA version '${version?.text ?? ''}'.`, hint)));
   }
   return { dialect: dialect ?? '1.3', version: version ?? entry.key };
 }

@@ -26,32 +26,33 @@ const NOUNS: Readonly<Record<string, string>> = {
 
 /** Messages never quote a value, which may be a secret. */
 export function describeViolation({ keyword, params, parentSchema }: ErrorObject, place: Place): Diagnostic {
-  const { node, key, label } = place;
+  const { node, key } = place;
+  const label = place.label.replace(/^\w/, (letter) => letter.toUpperCase());
   const problem = (message: string, hint?: string, span: TreeNode = node): Diagnostic =>
     at(span, error('grammar', message, hint));
   switch (keyword) {
     case 'required':
-      return problem(`${label} lacks the key '${params.missingProperty}'`, undefined, key);
+      return problem(`${label} lacks the key '${params.missingProperty}'.`, undefined, key);
     case 'type': {
       const found = NOUNS[node.kind === 'scalar' ? node.core : node.kind];
       const span = node.kind === 'scalar' && node.text !== '' ? node : key;
-      return problem(`${label} must be ${expected([params.type].flat())}, but is ${found}`, undefined, span);
+      return problem(`${label} must be ${expected([params.type].flat())}, but is ${found}.`, undefined, span);
     }
     case 'enum': {
       const allowed = params.allowedValues as string[];
-      return problem(`${label} must be ${alternatives(allowed)}`, suggest(nameOf(node)?.text ?? '', allowed));
+      return problem(`${label} must be ${alternatives(allowed)}.`, suggest(nameOf(node)?.text ?? '', allowed));
     }
     case 'minItems':
     case 'maxItems':
-      return problem(`${label} must be a list of two: the lower and the upper bound`);
+      return problem(`${label} must be a list of two: the lower and the upper bound.`);
     case 'minProperties':
-      return problem(`${label} must not be empty`);
+      return problem(`${label} must not be empty.`);
     case 'maxProperties':
-      return problem(`${label} must have one key`, "Indent its details further, or start another item with '-'.");
+      return problem(`${label} must have one key.`, "Indent its details further, or start another item with '-'.");
     case 'minimum':
-      return problem(`${label} must not be negative`);
+      return problem(`${label} must not be negative.`);
     default:
-      return problem(String(parentSchema?.description ?? `${label} is not allowed here`), undefined, key);
+      return problem(String(parentSchema?.description ?? `${label} is not allowed here.`), undefined, key);
   }
 }
 

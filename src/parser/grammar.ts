@@ -68,7 +68,7 @@ function repairKey(
   const suggestion = suggest(key.text, known);
   const meant = known.find((candidate) => suggestion?.includes(`'${candidate}'`));
   const hint = suggestion ?? `The keys here are ${known.join(', ')}.`;
-  context.report(at(key, error('unknown-key', `unknown key '${key.text}' in ${parent.label}`, hint)));
+  context.report(at(key, error('unknown-key', `Unknown key '${key.text}' in ${parent.label}.`, hint)));
   return meant && isFree(meant) ? meant : undefined;
 }
 

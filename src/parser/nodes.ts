@@ -74,14 +74,14 @@ export function readOccurrences(context: Context, parent: Node): Occurrences | u
   if (min !== undefined && min <= max) return { min, max, span };
   if (min !== undefined || nameOf(low)?.text === 'UNBOUNDED') {
     context.report(
-      at(span, error('bad-occurrences', "'occurrences' must be [min, max], with a number up to max as min")),
+      at(span, error('bad-occurrences', "'occurrences' must be [min, max], with a number up to max as min.")),
     );
   }
   return undefined;
 }
 
 export function reportIgnored(context: Pick<Context, 'report'>, span: Span | undefined, what: string): void {
-  if (span) context.report(at(span, warning('not-supported', `${what} is not supported, and has no effect`)));
+  if (span) context.report(at(span, warning('not-supported', `Ignoring ${what}, which is not supported.`)));
 }
 
 export function keyOf(node: Node, key: string): Name | undefined {

@@ -68,7 +68,7 @@ export async function parseTemplate(
     report(
       at(
         repositoryName,
-        error('unknown-repository', `unknown repository '${text}'`, suggest(text, repositories.keys())),
+        error('unknown-repository', `Unknown repository '${text}'.`, suggest(text, repositories.keys())),
       ),
     );
     return undefined;
@@ -87,7 +87,7 @@ export async function parseTemplate(
       const address = path && addressOf(file, path, nameAt(body, 'repository'));
       if (address !== undefined && !opened.has(address) && opened.size > LIMITS.imports) {
         report(
-          at(item, error('too-many-imports', `the template imports more than the limit of ${LIMITS.imports} files`)),
+          at(item, error('too-many-imports', `The template imports more than the limit of ${LIMITS.imports} files.`)),
         );
         return undefined;
       }

@@ -63,7 +63,7 @@ export function readType(context: Context, kind: TypeKind, name: Name, body: Tre
   // No version of TOSCA allows this, but xOpera does, in the versions that it reads.
   if (context.dialect !== '1.3' && context.dialect !== '2.0-draft') {
     for (const operation of type.operations.filter(({ implementation }) => implementation)) {
-      const message = `the operation '${operation.name.text}' of an interface type cannot have an implementation`;
+      const message = `The operation '${operation.name.text}' of an interface type cannot have an implementation.`;
       context.report(at(operation.name, error('grammar', message, 'Implement it in a node or relationship type.')));
     }
   }

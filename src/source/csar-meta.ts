@@ -25,15 +25,15 @@ export function parseCsarMeta(source: SourceText): CsarMeta {
       if (!meta.has(name)) meta.set(name, field);
       last = field;
     } else if (last && /^\s/.test(line)) last.text += `${last.text && ' '}${unquote(line)}`;
-    else throw new OperaError([at(span, error('bad-csar', "a line of TOSCA.meta must read 'Name: value'"))]);
+    else throw new OperaError([at(span, error('bad-csar', "A line of TOSCA.meta must read 'Name: value'."))]);
   }
 
   const required = ['CSAR-Version', 'Created-By'];
   if (meta.get('CSAR-Version')?.text !== '2.0') required.unshift('TOSCA-Meta-File-Version');
-  for (const name of required) if (!meta.has(name)) report({ source, start: 0, end: 0 }, `TOSCA.meta lacks '${name}'`);
+  for (const name of required) if (!meta.has(name)) report({ source, start: 0, end: 0 }, `TOSCA.meta lacks '${name}'.`);
   for (const [name, known] of Object.entries(VERSIONS)) {
     const version = meta.get(name);
-    if (version && !known.includes(version.text)) report(version, `${name} must be one of ${known.join(', ')}`);
+    if (version && !known.includes(version.text)) report(version, `${name} must be one of ${known.join(', ')}.`);
   }
   if (problems.length > 0) throw new OperaError(problems);
   return meta;

@@ -34,7 +34,7 @@ export function onDisk<Result>(verb: 'read' | 'write', name: string, action: () 
   } catch (thrown) {
     if (thrown instanceof OperaError) throw thrown;
     const cause = /^[A-Z]+: ([^,]+)/.exec(messageOf(thrown))?.[1] ?? messageOf(thrown);
-    throw refusal(`cannot-${verb}`, `cannot ${verb} ${name}: ${cause}`);
+    throw refusal(`cannot-${verb}`, `Cannot ${verb} ${name}: ${cause}.`);
   }
 }
 
@@ -52,7 +52,7 @@ function startsAsZip(path: string): boolean {
 function readLimited(path: string, maxBytes: number): Buffer {
   return onDisk('read', path, () => {
     const stats = statSync(path);
-    if (!stats.isFile()) throw refusal('cannot-read', `cannot read ${path}: it is not a regular file`);
+    if (!stats.isFile()) throw refusal('cannot-read', `Cannot read ${path}: it is not a regular file.`);
     if (stats.size > maxBytes) throw tooLarge(path, maxBytes);
     return readFileSync(path);
   });
@@ -87,7 +87,7 @@ function folderRoot(folder: string, entry?: string): Root {
       if (item.isFile() || item.isSymbolicLink()) found.push(fileAt(itemPath));
       else if (item.isDirectory() && !isStateFolder(name(itemPath))) collect(itemPath, found);
       if (found.length > LIMITS.csarEntries) {
-        throw refusal('too-many-files', `${folder} holds more than the limit of ${LIMITS.csarEntries} files`);
+        throw refusal('too-many-files', `${folder} holds more than the limit of ${LIMITS.csarEntries} files.`);
       }
     }
     return found;
@@ -101,7 +101,7 @@ function folderRoot(folder: string, entry?: string): Root {
     const stats = lstatSync(name(path));
     if (stats.isSymbolicLink()) throw linkRefusal(name(path));
     if (!staysInside(path)) {
-      throw refusal('outside-root', `${name(path)} leaves the template's folder through a symbolic link`);
+      throw refusal('outside-root', `${name(path)} leaves the template's folder through a symbolic link.`);
     }
     return stats.isDirectory() ? collect(path, []) : [fileAt(path)];
   };

@@ -9,7 +9,7 @@ export async function download(
   maxSeconds: number = LIMITS.downloadSeconds,
 ): Promise<Uint8Array> {
   const failure = (cause: string): OperaError =>
-    refusal('download-failed', `cannot download ${displayUrl(url)}: ${cause}`);
+    refusal('download-failed', `Cannot download ${displayUrl(url)}: ${cause}.`);
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw failure('it is not an http or https URL');
   const signal = AbortSignal.timeout(maxSeconds * 1000);
   try {

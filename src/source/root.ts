@@ -28,7 +28,7 @@ export interface Root {
 }
 
 export function linkRefusal(name: string): OperaError {
-  return refusal('symbolic-link', `${name} is a symbolic link`, 'Put the file itself there.');
+  return refusal('symbolic-link', `${name} is a symbolic link.`, 'Put the file itself there.');
 }
 
 /** A root whose files are all known in advance. */

@@ -3,7 +3,7 @@ import { LIMITS } from '../diagnostics/limits.js';
 import { SourceText } from '../model/source-text.js';
 
 export function tooLarge(name: string, limit: number): OperaError {
-  return refusal('file-too-large', `${name} is larger than the limit of ${limit / 2 ** 20} MiB`);
+  return refusal('file-too-large', `${name} is larger than the limit of ${limit / 2 ** 20} MiB.`);
 }
 
 /** Reads UTF-8 or UTF-16, with or without a byte order mark, and ends every line with a line feed. */
@@ -16,7 +16,7 @@ export function decodeText(name: string, content: Uint8Array, role: SourceText['
   const offset = replaced >= 0 && !isValid(content, encoding) ? replaced : text.indexOf('\0');
   if (offset < 0) return source;
   const { file, line, column } = source.locate(offset, offset);
-  const problem = error('not-text', `${name} is not UTF-8 or UTF-16 text`, 'Save it as UTF-8.');
+  const problem = error('not-text', `${name} is not UTF-8 or UTF-16 text.`, 'Save it as UTF-8.');
   throw new OperaError([{ ...problem, location: { file, line, column } }]);
 }
 

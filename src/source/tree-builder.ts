@@ -55,7 +55,7 @@ export class TreeBuilder {
     return this.refuse(
       offset,
       'too-deep',
-      `lists and maps nest deeper than the limit of ${LIMITS.nestingDepth} levels`,
+      `Lists and maps nest deeper than the limit of ${LIMITS.nestingDepth} levels.`,
     );
   }
 
@@ -64,7 +64,12 @@ export class TreeBuilder {
     const [start] = node.range;
     if (isAlias(node)) return this.follow(node.source, start);
     if (node.tag && node.tag !== '!' && !node.tag.startsWith(STANDARD_TAG)) {
-      throw this.refuse(start, 'yaml-syntax', 'custom YAML tags are not supported', "Quote text that starts with '!'.");
+      throw this.refuse(
+        start,
+        'yaml-syntax',
+        'Custom YAML tags are not supported.',
+        "Quote text that starts with '!'.",
+      );
     }
     const measured = isScalar(node) ? this.scalar(node) : this.collection(node);
     if (node.anchor) this.anchors.set(node.anchor, measured);
@@ -77,7 +82,7 @@ export class TreeBuilder {
       // The alias is not quoted, as it may be a password that starts with a star.
       const hint =
         suggest(alias, this.anchors.keys()) ?? "Define the anchor first, or quote text that starts with '*'.";
-      throw this.refuse(offset, 'unknown-alias', 'this alias names no anchor that is complete before it', hint);
+      throw this.refuse(offset, 'unknown-alias', 'This alias names no anchor that is complete before it.', hint);
     }
     this.count(target.size, offset);
     return target;
@@ -86,7 +91,7 @@ export class TreeBuilder {
   private count(size: number, offset: number): void {
     this.values += size;
     if (this.values <= LIMITS.expandedValues) return;
-    const message = `with its aliases expanded, the file holds more than the limit of ${LIMITS.expandedValues} values`;
+    const message = `With its aliases expanded, the file holds more than the limit of ${LIMITS.expandedValues} values.`;
     throw this.refuse(offset, 'too-many-values', message);
   }
 
@@ -143,7 +148,7 @@ export class TreeBuilder {
         throw this.refuse(
           key.start,
           'yaml-syntax',
-          'a key cannot be a list or map',
+          'A key cannot be a list or map.',
           "Quote text that starts with '{{'.",
         );
       }
@@ -167,7 +172,7 @@ export class TreeBuilder {
         continue;
       }
       for (const other of entry.value.kind === 'list' ? entry.value.items : [entry.value]) {
-        if (other.kind !== 'map') throw this.refuse(entry.key.start, 'yaml-syntax', "'<<' can only merge maps");
+        if (other.kind !== 'map') throw this.refuse(entry.key.start, 'yaml-syntax', "'<<' can only merge maps.");
         for (const merged of other.entries) if (!inherited.has(merged.key.text)) inherited.set(merged.key.text, merged);
       }
     }
@@ -176,7 +181,7 @@ export class TreeBuilder {
 
   private reportDuplicate(key: ScalarNode, first: ScalarNode): void {
     const hint = `It is first written on line ${locate(first).line}. Rename or remove one of them.`;
-    this.diagnostics.push(at(key, error('duplicate-key', `duplicate key '${key.text}'`, hint)));
+    this.diagnostics.push(at(key, error('duplicate-key', `Duplicate key '${key.text}'.`, hint)));
   }
 }
 

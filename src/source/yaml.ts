@@ -21,8 +21,8 @@ export function parseYaml(
 ): { tree: TreeNode; diagnostics: Diagnostic[] } {
   const builder = new TreeBuilder(source);
   if (countSeparators(source.text) > LIMITS.expandedValues) {
-    const message = `the file holds more than the limit of ${LIMITS.expandedValues} lines and commas`;
-    throw refusal('too-many-values', `${source.name}: ${message}`);
+    const message = `${source.name} holds more than the limit of ${LIMITS.expandedValues} lines and commas.`;
+    throw refusal('too-many-values', message);
   }
   try {
     let tree: TreeNode | undefined;
@@ -30,7 +30,7 @@ export function parseYaml(
       checkSyntax(source, document);
       const { contents } = document;
       if (contents === null || (isScalar(contents) && contents.range[0] === contents.range[1])) continue;
-      if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'a file may hold only one YAML document');
+      if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'A file may hold only one YAML document.');
       tree = builder.build(contents);
     }
     return { tree: tree ?? builder.build(null), diagnostics: builder.diagnostics };
@@ -124,5 +124,5 @@ function describe({ code, message }: YAMLError, source: SourceText): Diagnostic 
   // Some messages end by quoting the text, which may be a secret.
   const cause = code === 'BAD_DQ_ESCAPE' ? 'Invalid escape sequence' : message.replace(/(?<=\w): .*/s, '');
   const hint = code === 'BLOCK_AS_IMPLICIT_KEY' ? "Check the indentation, and quote text that holds ': '." : undefined;
-  return error('yaml-syntax', `invalid YAML: ${cause}`, hint ?? pasteHint(source));
+  return error('yaml-syntax', `Invalid YAML: ${cause}.`, hint ?? pasteHint(source));
 }

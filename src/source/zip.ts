@@ -31,21 +31,21 @@ export function zipRoot(zipPath: string, zip: Buffer): Root {
   const name = (path: string): string => join(zipPath, path);
   const entries = intact(zipPath, () => readDirectory(zipPath, zip));
   if (entries.reduce((sum, entry) => sum + entry.size, 0) > LIMITS.csarUnpackedBytes) {
-    throw tooLarge(`unpacked, ${zipPath}`, LIMITS.csarUnpackedBytes);
+    throw tooLarge(`Unpacked, ${zipPath}`, LIMITS.csarUnpackedBytes);
   }
   const files = entries.flatMap((entry): RootFile[] => {
     const path = posix.normalize(entry.name.replaceAll('\\', '/'));
     if (leavesRoot(path) || /^\/.|^[a-z]:\/|\0/i.test(path)) {
       throw refusal(
         'outside-root',
-        `the entry ${JSON.stringify(entry.name)} of ${zipPath} is outside the archive's root`,
+        `The entry ${JSON.stringify(entry.name)} of ${zipPath} is outside the archive's root.`,
       );
     }
     if ((entry.mode & FILE_TYPE) === SYMBOLIC_LINK) throw linkRefusal(name(path));
     if (path.endsWith('/') || path === '.') return [];
     if (entry.size > LIMITS.artifactBytes) throw tooLarge(name(path), LIMITS.artifactBytes);
     if (entry.encrypted || ![STORED, DEFLATED].includes(entry.method)) {
-      throw refusal('bad-zip', `${name(path)} is encrypted, or compressed by a method other than deflate`);
+      throw refusal('bad-zip', `${name(path)} is encrypted, or compressed by a method other than deflate.`);
     }
     const read = async (maxBytes: number): Promise<Uint8Array> => {
       if (entry.size > maxBytes) throw tooLarge(name(path), maxBytes);
@@ -61,7 +61,7 @@ function intact<Result>(name: string, read: () => Result): Result {
   try {
     return read();
   } catch (thrown) {
-    throw thrown instanceof OperaError ? thrown : refusal('bad-zip', `${name} is damaged`, 'Pack the CSAR again.');
+    throw thrown instanceof OperaError ? thrown : refusal('bad-zip', `${name} is damaged.`, 'Pack the CSAR again.');
   }
 }
 
@@ -72,7 +72,7 @@ function readDirectory(zipPath: string, zip: Buffer): ZipEntry[] {
   const zip64 = end >= 20 && zip.readUInt32LE(end - 20) === ZIP64_LOCATOR ? readLong(end - 12) : undefined;
   const count = zip64 === undefined ? zip.readUInt16LE(end + 10) : readLong(zip64 + 32);
   if (count > LIMITS.csarEntries) {
-    throw refusal('too-many-files', `${zipPath} holds more than the limit of ${LIMITS.csarEntries} entries`);
+    throw refusal('too-many-files', `${zipPath} holds more than the limit of ${LIMITS.csarEntries} entries.`);
   }
   let next = zip64 === undefined ? zip.readUInt32LE(end + 16) : readLong(zip64 + 48);
   return Array.from({ length: count }, () => {

@@ -13,7 +13,7 @@ test('redirects are followed, and a login in the URL is sent', async () => {
 test('a failure names the status, but no login or query', async () => {
   const base = await serve((_, response) => response.writeHead(404).end());
   await expect(download(`${base.replace('//', '//me:pw@')}/a?token=t`, 100)).rejects.toThrow(
-    `cannot download ${base}/a: the server answered 404`,
+    `Cannot download ${base}/a: the server answered 404`,
   );
 });
 
