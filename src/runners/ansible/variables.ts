@@ -5,7 +5,7 @@ import { contains, isScalar, map, transform, type Value } from '../../values/val
  * Text with none of these can hold no template and no call. It is left unmarked, because Ansible refuses marked text
  * in conditions such as `when: "'{{ name }}' == 'a'"`, which xOpera's playbooks use.
  */
-const JINJA_SYNTAX = /[{}()[\]|'"]/;
+const JINJA_SYNTAX = /[{}()[\]|'"#]/;
 
 const needsMark = (value: Value): boolean =>
   value.kind === 'string' && !value.authored && JINJA_SYNTAX.test(value.text);
