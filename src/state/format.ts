@@ -1,0 +1,83 @@
+import type { Sources } from '../model/sources.js';
+import type { Behaviour } from '../model/topology.js';
+import type { Entries } from '../values/value.js';
+
+/** The version of the documents below and of the records. docs/state.md describes them. */
+export const FORMAT = 1;
+
+export const KEYS = {
+  header: 'header',
+  rootFile: 'root_file',
+  inputs: 'inputs',
+  instance: 'instances/',
+  record: 'records/',
+  shared: 'shared/',
+  revision: 'revisions/',
+  run: 'runs/',
+} as const;
+
+export interface Encryption {
+  readonly salt: string;
+  /** A known text, sealed, which tells a wrong passphrase from damage. */
+  readonly check: string;
+}
+
+export type LifecycleCommand = 'deploy' | 'update' | 'undeploy';
+
+/** The one document that is never encrypted. */
+export interface Header {
+  readonly format: number;
+  /** Tells this deployment from all others. */
+  readonly lineage: string;
+  /** Changes with every commit that a plan could depend on. */
+  readonly version: string;
+  /** One id for each of the latest writers, oldest first. It shows whether one copy of a state grew from another. */
+  readonly trail: readonly string[];
+  readonly encryption?: Encryption;
+  /** The revision that the latest deploy or update aimed at. */
+  readonly revision?: number;
+  readonly last?: { readonly command: LifecycleCommand; readonly finished: boolean; readonly byWorkflow?: true };
+}
+
+export interface Settings {
+  readonly lenient: boolean;
+  readonly allowDangling: boolean;
+  readonly inputsJinja?: boolean;
+}
+
+/** All that went into one topology. The files themselves are blobs, named by their content. */
+export interface Revision extends Behaviour {
+  readonly sources: Sources;
+  /** The template's path as it was typed. */
+  readonly rootFile: string;
+  readonly inputs: Entries;
+  readonly settings: Settings;
+  /** It was rolled back to, so the file at its original path is not what is meant. */
+  readonly pinned?: true;
+  /** Node ids in declaration order. */
+  readonly order: readonly string[];
+}
+
+export interface Run {
+  readonly command: string;
+  readonly user: string;
+  readonly started: string;
+  readonly ended?: string;
+  /** Absent while it runs, and for ever if it was killed. */
+  readonly outcome?: 'succeeded' | 'failed' | 'interrupted';
+  readonly error?: string;
+  readonly revision?: number;
+  readonly changes: readonly { readonly id: string; readonly action: string }[];
+}
+
+/** What one operation printed, with secrets scrubbed. */
+export interface OperationLog {
+  readonly instance: string;
+  readonly operation: string;
+  readonly ok: boolean;
+  readonly seconds: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export const logBlob = (run: number, index: number): string => `log-${run}-${index}`;

@@ -1,0 +1,109 @@
+import type { Read, Slot } from '../model/expression.js';
+import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
+import type { Path, Value } from '../values/value.js';
+
+// Records are stored as JSON: changing a shape needs a new state format version.
+
+/** An `-ing` stage is recorded before its operation runs, so it means "may have begun". */
+export type NodeStage =
+  'initial' | 'creating' | 'created' | 'configuring' | 'configured' | 'starting' | 'started' | 'stopping' | 'deleting';
+
+export type RelationshipStage = 'initial' | 'binding' | 'bound' | 'unbinding';
+
+export interface SlotValue extends Slot {
+  readonly value: Value;
+}
+
+/** What the instance last took from another one. */
+export interface Seen {
+  readonly read: Read;
+  readonly value?: Value;
+  /** The latest `changedAt` of the instances behind the value. A property that reads no attribute has none. */
+  readonly stamp?: number;
+}
+
+export interface Progress {
+  readonly stage: NodeStage | RelationshipStage;
+  /** Its last operation failed. */
+  readonly failed?: true;
+  /** It was fully up once, so all of its bring-up counts as applied. */
+  readonly built?: true;
+  /** The teardown that reached it was an undeploy, which a later update turns back and does not finish. */
+  readonly undeploying?: true;
+  /** An unfinished run planned to change it; `replace` if the user forced that. */
+  readonly due?: 'change' | 'replace';
+  /** Why it must still run its update operation or, for a relationship, `target_changed`. */
+  readonly owed?: string;
+  /** The relationship operations and workflow activities that a resume must not repeat. */
+  readonly finished?: readonly string[];
+  /** A Compute node's trusted SSH host keys. */
+  readonly knownHosts?: string;
+}
+
+/** All that is known of an instance. With the files that it names, it is enough to tear the instance down. */
+export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
+  /** What was declared when it was last brought up to date. */
+  readonly spec: Of;
+  /** What operations reported. These hide the declared values of the same name. */
+  readonly written: readonly SlotValue[];
+  readonly seen: readonly Seen[];
+  /** The epoch of its last update or teardown; 0 if it has had none. */
+  readonly changedAt: number;
+  /** What attributes held before a refresh moved them. */
+  readonly baseline?: readonly SlotValue[];
+  /** Drifted leaves that were restored and not reported since, with the values they had drifted to. */
+  readonly restored?: readonly { readonly name: string; readonly path: Path; readonly value?: Value }[];
+}
+
+export type NodeRecord = InstanceRecord<NodeSpec>;
+export type RelationshipRecord = InstanceRecord<RelationshipSpec>;
+
+/** By instance id, in declaration order. */
+export type Records = ReadonlyMap<string, InstanceRecord>;
+
+export function newRecord(spec: Spec): InstanceRecord {
+  return { spec, stage: 'initial', written: [], seen: [], changedAt: 0 };
+}
+
+export const isNode = (record: InstanceRecord | undefined): record is NodeRecord => record?.spec.kind === 'node';
+
+export const isRelationship = (record: InstanceRecord | undefined): record is RelationshipRecord =>
+  record?.spec.kind === 'relationship';
+
+export const isBegun = (record: InstanceRecord | undefined): boolean =>
+  record !== undefined && record.stage !== 'initial';
+
+export const isUp = (record: InstanceRecord | undefined): boolean =>
+  record?.stage === 'started' || record?.stage === 'bound';
+
+export const isExternal = (spec: Spec): boolean => spec.kind === 'node' && spec.role === 'external';
+
+/** The `state` attribute, as xOpera gives it. */
+export function shownState(record: InstanceRecord): string {
+  if (record.failed) return 'error';
+  return isNode(record) ? record.stage : 'initial';
+}
+
+export const BUILD_STAGES: readonly Progress['stage'][] = [
+  'initial',
+  'creating',
+  'created',
+  'configuring',
+  'configured',
+  'starting',
+  'started',
+];
+
+/** Whether a node has got as far as `stage`. One that was stopping needs only a start; one that was deleting, everything. */
+export function hasReached(current: Progress['stage'], stage: NodeStage): boolean {
+  return BUILD_STAGES.indexOf(current === 'stopping' ? 'starting' : current) >= BUILD_STAGES.indexOf(stage);
+}
+
+/** A number later than every change that the records know of. */
+export function nextEpoch(records: Records): number {
+  let latest = 0;
+  for (const record of records.values()) {
+    latest = record.seen.reduce((most, seen) => Math.max(most, seen.stamp ?? 0), Math.max(latest, record.changedAt));
+  }
+  return latest + 1;
+}

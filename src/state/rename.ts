@@ -1,0 +1,56 @@
+import type { Expression } from '../model/expression.js';
+import type { Field, Spec } from '../model/topology.js';
+import type { InstanceRecord } from './record.js';
+
+type Rename = (id: string) => string;
+
+/** The same record with every instance id in it, its own included, renamed. */
+export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord {
+  return {
+    ...record,
+    spec: renameInSpec(record.spec, rename),
+    seen: record.seen.map((seen) => ({ ...seen, read: { ...seen.read, instance: rename(seen.read.instance) } })),
+  };
+}
+
+function renameInSpec(spec: Spec, rename: Rename): Spec {
+  const fields = (all: readonly Field[]): Field[] =>
+    all.map((field) => ({ ...field, expression: renameInExpression(field.expression, rename) }));
+  const common = {
+    id: rename(spec.id),
+    properties: fields(spec.properties),
+    attributes: fields(spec.attributes),
+    operations: spec.operations.map((operation) => ({
+      ...operation,
+      inputs: fields(operation.inputs),
+      outputs: operation.outputs.map((output) => ({ ...output, instance: rename(output.instance) })),
+      host: operation.host && rename(operation.host),
+    })),
+  };
+  if (spec.kind === 'relationship')
+    return { ...spec, ...common, source: rename(spec.source), target: rename(spec.target) };
+  return {
+    ...spec,
+    ...common,
+    host: spec.host && rename(spec.host),
+    machine: spec.machine && rename(spec.machine),
+    after: spec.after.map(rename),
+  };
+}
+
+function renameInExpression(expression: Expression, rename: Rename): Expression {
+  const inner = (child: Expression): Expression => renameInExpression(child, rename);
+  switch (expression.kind) {
+    case 'property':
+    case 'attribute':
+      return { ...expression, instance: rename(expression.instance) };
+    case 'list':
+      return { ...expression, items: expression.items.map(inner) };
+    case 'map':
+      return { ...expression, entries: expression.entries.map(([key, child]) => [key, inner(child)]) };
+    case 'call':
+      return { ...expression, args: expression.args.map(inner) };
+    default:
+      return expression;
+  }
+}

@@ -1,0 +1,161 @@
+import { OperaError, error, messageOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { POST_CONFIGURE_TARGET, PRE_CONFIGURE_TARGET } from '../model/lifecycle.js';
+import type { Spec, Topology } from '../model/topology.js';
+import { markBySchema } from '../values/conform.js';
+import { parseJson } from '../values/json.js';
+import { sameValue } from '../values/meaning.js';
+import { childSchema, type Schema } from '../values/schema.js';
+import { contains, entry, isScalar, type Entries, type Value } from '../values/value.js';
+import { KEYS, type Header } from './format.js';
+import {
+  BUILD_STAGES,
+  isBegun,
+  isUp,
+  newRecord,
+  type InstanceRecord,
+  type NodeStage,
+  type Progress,
+  type SlotValue,
+} from './record.js';
+import { LiveScope, declarationOf } from './scope.js';
+import { seeAll } from './seen.js';
+import type { Documents } from './store.js';
+
+const FUNCTIONS = ['get_input', 'get_property', 'get_attribute', 'get_artifact', 'concat', 'join', 'token'];
+const STAGES: readonly string[] = [...BUILD_STAGES, 'stopping', 'deleting'];
+
+export interface TakenOver {
+  readonly records: Map<string, InstanceRecord>;
+  readonly last: Header['last'];
+  readonly warnings: readonly Diagnostic[];
+}
+
+/** Reads one of xOpera's JSON files, which `location` holds. */
+export function readXoperaFile(documents: Documents, key: string, location: string): Entries | undefined {
+  const text = documents.get(key);
+  if (text === undefined) return undefined;
+  try {
+    const value = parseJson(text);
+    if (value.kind === 'map') return value.entries;
+    throw new SyntaxError('it is not a JSON object');
+  } catch (thrown) {
+    throw damaged(key, location, messageOf(thrown));
+  }
+}
+
+function damaged(key: string, location: string, problem: string): OperaError {
+  const hint = 'xOpera kept no other record of it. Mend the file, or delete it if the instance does not exist.';
+  return new OperaError([error('damaged-state', `${location}/${key} is damaged: ${problem}`, hint)]);
+}
+
+/** Records for what xOpera deployed from `topology`: started nodes count as applied, and their relationships as bound. */
+export function takeOverXopera(documents: Documents, topology: Topology, location: string): TakenOver {
+  const specs = new Map<string, Spec>([...topology.nodes, ...topology.relationships].map((spec) => [spec.id, spec]));
+  const declared = new LiveScope(new Map(), specs);
+  const records = new Map<string, InstanceRecord>();
+  const warnings: Diagnostic[] = [];
+
+  const attributesIn = (id: string): Entries =>
+    (readXoperaFile(documents, KEYS.instance + id, location) ?? []).flatMap(([name, stored]) => {
+      const [isSet, data] = ['is_set', 'data'].map((key) =>
+        stored.kind === 'map' ? entry(stored.entries, key) : undefined,
+      );
+      if (isSet?.kind !== 'boolean' || !data)
+        throw damaged(KEYS.instance + id, location, `'${name}' lacks is_set or data`);
+      return isSet.text === 'true' ? [[name, data] as const] : [];
+    });
+  const stateIn = (id: string, attributes: Entries): string => {
+    const state = entry(attributes, 'state');
+    if (!documents.has(KEYS.instance + id)) return 'initial';
+    if (state?.kind === 'string' && (state.text === 'error' || STAGES.includes(state.text))) return state.text;
+    throw damaged(KEYS.instance + id, location, 'it has no known state');
+  };
+
+  for (const spec of specs.values()) {
+    const attributes = attributesIn(spec.id);
+    const state = stateIn(spec.id, attributes);
+    const progress =
+      spec.kind === 'node' ? nodeProgress(state) : bindingProgress(records.get(spec.source), records.get(spec.target));
+    // Whatever is not the template's own value, unevaluated or not, was put there by an operation.
+    const written = attributes.flatMap(([name, value]): SlotValue[] => {
+      const read = { kind: 'attribute', instance: spec.id, name } as const;
+      const field = declarationOf(spec, read);
+      if (
+        !field ||
+        progress.stage === 'initial' ||
+        contains(value, isCall) ||
+        isAsDeclared(value, declared.observe(read).value, field.schema)
+      )
+        return [];
+      if (field.assigned && spec.properties.includes(field)) {
+        const message = `xOpera's state holds another ${name} for ${spec.id} than the template does; it is kept as a value that an operation reported`;
+        warnings.push(
+          warning(
+            'xopera-differs',
+            message,
+            `If the template was edited since, apply that with --replace ${spec.name}.`,
+          ),
+        );
+      }
+      return [{ name, value: markBySchema(value, field.schema) }];
+    });
+    records.set(spec.id, { ...newRecord(spec), ...progress, written });
+  }
+
+  const scope = new LiveScope(records);
+  for (const record of records.values()) records.set(record.spec.id, { ...record, seen: seeAll(record.spec, scope) });
+  for (const key of documents.keys()) {
+    const id = key.slice(KEYS.instance.length);
+    if (!key.startsWith(KEYS.instance) || specs.has(id) || !/"data":\s*"started"/.test(documents.get(key)!)) continue;
+    warnings.push(
+      warning(
+        'xopera-orphan',
+        `${id} is started, but the template that xOpera deployed no longer has it; it is left alone`,
+      ),
+    );
+  }
+  return { records, last: lastCommand([...records.values()]), warnings };
+}
+
+function nodeProgress(state: string): Progress {
+  // xOpera does not say which operation failed, and starts such a node again from `create`.
+  if (state === 'error') return { stage: 'creating', failed: true };
+  if (state === 'stopping' || state === 'deleting') return { stage: state, built: true, undeploying: true };
+  return state === 'started' ? { stage: state, built: true } : { stage: state as NodeStage };
+}
+
+function bindingProgress(source: InstanceRecord | undefined, target: InstanceRecord | undefined): Progress {
+  if (source?.built) return { stage: 'bound', built: true };
+  return isUp(target)
+    ? { stage: 'binding', finished: [PRE_CONFIGURE_TARGET, POST_CONFIGURE_TARGET] }
+    : { stage: 'initial' };
+}
+
+function lastCommand(records: readonly InstanceRecord[]): Header['last'] {
+  const halfway = records.filter((record) => record.spec.kind === 'node' && isBegun(record) && !isUp(record));
+  return {
+    command: halfway.some((record) => record.undeploying) ? 'undeploy' : 'deploy',
+    finished: halfway.length === 0,
+  };
+}
+
+function isCall(value: Value): boolean {
+  return value.kind === 'map' && value.entries.length === 1 && FUNCTIONS.includes(value.entries[0]![0]);
+}
+
+/** xOpera stores a value as YAML typed it, so version 1.10 is 1.1, and without its data type's defaults. */
+function isAsDeclared(stored: Value | undefined, declared: Value | undefined, schema: Schema): boolean {
+  if (sameValue(stored, declared, schema) || (stored === undefined && declared?.defaulted)) return true;
+  if (isScalar(stored) && isScalar(declared))
+    return stored.text === declared.text || (stored.kind !== 'string' && Number(stored.text) === Number(declared.text));
+  if (stored?.kind === 'list' && declared?.kind === 'list') {
+    return (
+      stored.items.length === declared.items.length &&
+      stored.items.every((item, index) => isAsDeclared(item, declared.items[index], childSchema(schema, index)))
+    );
+  }
+  if (stored?.kind !== 'map' || declared?.kind !== 'map') return false;
+  return [...stored.entries, ...declared.entries].every(([key]) =>
+    isAsDeclared(entry(stored.entries, key), entry(declared.entries, key), childSchema(schema, key)),
+  );
+}
