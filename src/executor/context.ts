@@ -1,0 +1,32 @@
+import type { ContentReader, FileRef } from '../model/sources.js';
+import type { OperationLog } from '../state/format.js';
+import type { InstanceRecord, Records } from '../state/record.js';
+import type { Secrets } from '../values/secrets.js';
+import type { ExecutionEvent } from './events.js';
+import type { OperationRunner } from './runner.js';
+
+/** Where the executor keeps records. What is put between two commits is committed together. */
+export interface Books {
+  readonly records: Records;
+  put(record: InstanceRecord): void;
+  remove(id: string): void;
+  commit(): Promise<void>;
+}
+
+export interface ExecutionContext {
+  readonly books: Books;
+  readonly runner: OperationRunner;
+  readonly readContent: ContentReader;
+  /** A plain file as it is now at its original path, if it is there. */
+  readonly readOriginal: (file: FileRef) => Promise<Uint8Array | undefined>;
+  readonly log: (entry: OperationLog) => Promise<void>;
+  readonly emit: (event: ExecutionEvent) => void;
+  readonly secrets: Secrets;
+  readonly workers: number;
+  /** Values that break their constraints at run time only get a warning. */
+  readonly lenient: boolean;
+  /** Starts nothing new. */
+  readonly drain: AbortSignal;
+  /** Also stops what is running. */
+  readonly abort: AbortSignal;
+}

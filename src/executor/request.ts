@@ -1,0 +1,121 @@
+import { refusal, warning } from '../diagnostics/diagnostic.js';
+import type { Scope } from '../evaluator/evaluate.js';
+import { EvaluationError } from '../evaluator/functions.js';
+import type { FileRef } from '../model/sources.js';
+import type { Field } from '../model/topology.js';
+import type { Call } from '../planner/task.js';
+import { sha256 } from '../state/cipher.js';
+import { isNode, type Records } from '../state/record.js';
+import { fieldValue, orUnset } from '../state/scope.js';
+import { conform } from '../values/conform.js';
+import { ANY } from '../values/schema.js';
+import { formatPath, isScalar, markSensitive, string, type Entries, type Value } from '../values/value.js';
+import type { ExecutionContext } from './context.js';
+import type { Host, Work, WorkFile } from './runner.js';
+
+// The parts of a runner's request. Each throws an `OperaError` if the call cannot be made.
+
+export function machineOf({ operation, spec, mode }: Call): string | undefined {
+  if (mode === 'check') return undefined;
+  return operation ? operation.host : spec.kind === 'node' ? spec.machine : undefined;
+}
+
+export function workOf({ operation, spec, mode }: Call): Work {
+  if (operation)
+    return { kind: mode === 'check' ? 'check' : 'run', language: operation.language, primary: operation.primary.name };
+  const artifacts = spec.kind === 'node' ? spec.artifacts : [];
+  return {
+    kind: 'copy',
+    copies: artifacts.flatMap(({ file, deployPath }) => (deployPath ? [{ from: file.name, to: deployPath }] : [])),
+  };
+}
+
+export function inputsOf(call: Call, scope: Scope): Entries {
+  const fields = new Map<string, Field>(call.operation?.inputs.map((field) => [field.name, field]));
+  for (const { name, expression } of call.arguments ?? [])
+    fields.set(name, { name, expression, schema: fields.get(name)?.schema ?? ANY });
+  return [...fields.values()].flatMap((field) => {
+    const value =
+      call.mode === 'check' ? orUnset(() => fieldValue(field, scope)) : evaluated(`input ${field.name}`, field, scope);
+    return value ? [[field.name, value] as const] : [];
+  });
+}
+
+/** Properties that read attributes could not be checked before now. */
+export function checkLateProperties({ spec }: Call, scope: Scope, { lenient, emit }: ExecutionContext): void {
+  for (const field of spec.properties) {
+    const value = field.expression.kind === 'literal' ? undefined : evaluated(`property ${field.name}`, field, scope);
+    for (const { path, message } of value ? conform(value, field.schema).problems : []) {
+      const problem = `property ${formatPath([field.name, ...path])} ${message}`;
+      if (!lenient) throw refusal('invalid-value', problem, 'Use --lenient to go on with such a value.');
+      emit({ type: 'warning', diagnostic: warning('invalid-value', `${spec.id}: ${problem}`) });
+    }
+  }
+}
+
+function evaluated(what: string, field: Field, scope: Scope): Value | undefined {
+  try {
+    return fieldValue(field, scope);
+  } catch (thrown) {
+    throw thrown instanceof EvaluationError
+      ? refusal('evaluation', `${what} cannot be evaluated: ${thrown.message}`)
+      : thrown;
+  }
+}
+
+export function hostOf(machine: string | undefined, records: Records, scope: Scope): Host {
+  if (machine === undefined) return { address: 'localhost', variables: [], knownHosts: '' };
+  const record = records.get(machine);
+  const read = (name: string): Value | undefined =>
+    orUnset(() => scope.read({ kind: 'attribute', instance: machine, name }));
+  const address = read('public_address');
+  if (!isNode(record) || !isScalar(address) || address.text === '') {
+    throw refusal(
+      'no-address',
+      `its host ${machine} has no public_address`,
+      'Assign that attribute, or set it from an operation of the host.',
+    );
+  }
+  const { metadata, properties, attributes } = record.spec;
+  const isSetting = (name: string): boolean => name.startsWith('ansible_');
+  const variables = new Map<string, Value>(
+    metadata.filter(([name]) => isSetting(name)).map(([name, text]) => [name, { ...string(text), authored: true }]),
+  );
+  for (const { name, capability } of [...properties, ...attributes]) {
+    const value = isSetting(name) && !capability ? read(name) : undefined;
+    if (value && value.kind !== 'null') variables.set(name, value);
+  }
+  return {
+    address: address.text,
+    variables: [...variables].map(([name, value]) => [
+      name,
+      /_pass(word|phrase)?$/.test(name) ? markSensitive(value) : value,
+    ]),
+    knownHosts: record.knownHosts ?? '',
+  };
+}
+
+/** The primary, its dependencies and the node's artifacts, by base name and in that order. */
+export async function filesOf({ operation, spec, retry }: Call, context: ExecutionContext): Promise<WorkFile[]> {
+  const own = operation ? [operation.primary, ...operation.dependencies] : [];
+  const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
+  const mended = new Map<string, Uint8Array>();
+  for (const file of retry ? own : []) {
+    const content = await context.readOriginal(file);
+    const stored = file.tree[0]?.digest;
+    if (!content || !stored) continue;
+    mended.set(stored, content);
+    if (file !== operation?.primary && sha256(content) === stored) continue;
+    const message = `Retrying ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
+    context.emit({ type: 'warning', diagnostic: warning('retry-with-current-file', message) });
+  }
+  const unpack = (file: FileRef): Promise<WorkFile>[] =>
+    file.tree.map(async ({ path, digest, executable }) => ({
+      path: path === '' ? file.name : `${file.name}/${path}`,
+      content: mended.get(digest) ?? (await context.readContent(digest)),
+      executable: executable === true,
+    }));
+  const files: WorkFile[] = [];
+  for (const file of [...own, ...artifacts]) files.push(...(await Promise.all(unpack(file))));
+  return files;
+}

@@ -1,0 +1,147 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { groupBy } from '../graph/group.js';
+import { UNSET, type Expression } from '../model/expression.js';
+import { CONFIGURE, CREATE, DELETE, START, STOP, operationOf } from '../model/lifecycle.js';
+import type { Spec } from '../model/topology.js';
+import type { Activity, Argument } from '../model/workflow.js';
+import {
+  BUILD_STAGES,
+  isBegun,
+  isNode,
+  isRelationship,
+  isUp,
+  nextEpoch,
+  type InstanceRecord,
+  type NodeStage,
+  type Records,
+  type RelationshipRecord,
+} from '../state/record.js';
+import type { Transition } from '../state/transitions.js';
+import { adopt, advance, buildSteps, copyArtifacts, dismantleSteps, progress, unbindSteps } from './lifecycle-steps.js';
+import { announced, type Step } from './task.js';
+
+const STAGES_OF: Readonly<Record<string, readonly [NodeStage, NodeStage]>> = {
+  [CREATE]: ['creating', 'created'],
+  [CONFIGURE]: ['configuring', 'configured'],
+  [START]: ['starting', 'started'],
+};
+
+/** Puts a workflow's arguments in place of its parameters. */
+export function bind(expression: Expression, parameters: readonly Argument[]): Expression {
+  const inner = (child: Expression): Expression => bind(child, parameters);
+  switch (expression.kind) {
+    case 'parameter':
+      return parameters.findLast(({ name }) => name === expression.name)?.expression ?? UNSET;
+    case 'list':
+      return { ...expression, items: expression.items.map(inner) };
+    case 'map':
+      return { ...expression, entries: expression.entries.map(([key, child]) => [key, inner(child)]) };
+    case 'call':
+      return { ...expression, args: expression.args.map(inner) };
+    default:
+      return expression;
+  }
+}
+
+/** Turns single activities into steps that keep the records true: a lifecycle operation moves its node's stage. */
+export class Activities {
+  private readonly epoch: number;
+  private readonly outgoing: ReadonlyMap<string, readonly RelationshipRecord[]>;
+  private readonly incoming: ReadonlyMap<string, readonly RelationshipRecord[]>;
+
+  constructor(
+    private readonly records: Records,
+    private readonly undeploying: true | undefined,
+  ) {
+    this.epoch = nextEpoch(records);
+    const relationships = [...records.values()].filter(isRelationship);
+    this.outgoing = groupBy(relationships, ({ spec }) => spec.source);
+    this.incoming = groupBy(relationships, ({ spec }) => spec.target);
+  }
+
+  stepsFor(record: InstanceRecord, activity: Exclude<Activity, { kind: 'inline' }>): Step[] {
+    switch (activity.kind) {
+      case 'call':
+        return this.call(record, activity);
+      case 'set-state':
+        return this.setState(record.spec, activity.state);
+      case 'delegate':
+        return activity.workflow === 'deploy' ? this.deploy(record) : this.undeploy(record);
+    }
+  }
+
+  private call(record: InstanceRecord, activity: Extract<Activity, { kind: 'call' }>): Step[] {
+    const { spec } = record;
+    const { id } = spec;
+    const name = activity.operation;
+    const declared = operationOf(spec, name);
+    const operation = declared && activity.host ? { ...declared, host: activity.host.machine } : declared;
+    const call = (intent: Transition[], done: Transition[], undoing?: NodeStage): Step[] => {
+      const how = undoing
+        ? ({ mode: 'teardown', retry: record.stage === undoing } as const)
+        : ({ mode: 'apply' } as const);
+      return operation ? [{ kind: 'call', spec, operation, intent, done, arguments: activity.inputs, ...how }] : done;
+    };
+    if (spec.kind === 'relationship') return call(isBegun(record) ? [] : [progress(id, { stage: 'binding' })], []);
+
+    const { undeploying } = this;
+    if (name === STOP)
+      return call(
+        [progress(id, { stage: 'stopping', undeploying })],
+        [progress(id, { stage: 'configured' })],
+        'stopping',
+      );
+    if (name === DELETE)
+      return [...call([progress(id, { stage: 'deleting', undeploying })], [], 'deleting'), ...this.clear(id)];
+    const stages = STAGES_OF[name];
+    if (!stages) return call([], []);
+    const intent = [advance(id, stages[0])];
+    return [...(name === CREATE ? copyArtifacts(spec, intent) : []), ...call(intent, [advance(id, stages[1])])];
+  }
+
+  private setState({ id, kind }: Spec, state: string): Step[] {
+    if (kind === 'relationship') return [];
+    if (state === 'error') return [progress(id, { failed: true })];
+    if (state === 'initial' || state === 'deleted') return this.clear(id);
+    const stage =
+      state === 'stopped'
+        ? 'configured'
+        : [...BUILD_STAGES, 'stopping' as const, 'deleting' as const].find((it) => it === state);
+    if (!stage) throw refusal('unknown-state', `set_state on ${id} names '${state}', which is no node state`);
+    return [progress(id, { stage, failed: undefined, undeploying: this.undeploying })];
+  }
+
+  private deploy(record: InstanceRecord): Step[] {
+    if (!isNode(record)) return [];
+    const { spec, stage } = record;
+    const unbound = (this.outgoing.get(spec.id) ?? []).filter((relationship) => !isUp(relationship) || !isUp(record));
+    const links = unbound.map((relationship) => ({ spec: relationship.spec, finished: relationship.finished ?? [] }));
+    return announced(spec.id, 'deploy', [
+      adopt(spec),
+      ...links.map((link) => adopt(link.spec)),
+      ...buildSteps(spec, stage, links, []),
+    ]);
+  }
+
+  private undeploy(record: InstanceRecord): Step[] {
+    if (!isNode(record)) return [];
+    const { id } = record.spec;
+    const unbinding = (this.outgoing.get(id) ?? []).flatMap((relationship) =>
+      unbindSteps(relationship, record, this.undeploying),
+    );
+    return announced(id, 'undeploy', [...unbinding, ...dismantleSteps(record, this.undeploying), ...this.clear(id)]);
+  }
+
+  /** A node that is gone takes its bindings with it. An undeploy still has the incoming ones to unbind. */
+  private clear(id: string): Transition[] {
+    const relationships = [
+      ...(this.outgoing.get(id) ?? []),
+      ...(this.undeploying ? [] : (this.incoming.get(id) ?? [])),
+    ];
+    return [...relationships.map(({ spec }) => spec.id), id].map((cleared) => ({
+      kind: 'clear',
+      id: cleared,
+      epoch: this.epoch,
+    }));
+  }
+}

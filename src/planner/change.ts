@@ -1,0 +1,66 @@
+import type { Path, Value } from '../values/value.js';
+
+export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename';
+
+/** One leaf that differs. */
+export interface FieldChange {
+  /** Starts with the section: `properties`, `capabilities`, `artifacts`, `interfaces`, `type`, `host`, … */
+  readonly path: Path;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+  readonly forcesReplacement: boolean;
+  /** It may turn out equal, once a value that it reads is known. */
+  readonly uncertain?: boolean;
+  /** The world moved, not the template. */
+  readonly drift?: boolean;
+}
+
+export interface Change {
+  readonly id: string;
+  readonly kind: 'node' | 'relationship';
+  readonly type: string;
+  readonly action: ChangeAction;
+  /** It happens only if a value turns out to differ. */
+  readonly conditional: boolean;
+  readonly reasons: readonly string[];
+  readonly fields: readonly FieldChange[];
+  readonly renamedFrom?: string;
+  /** A relationship with no operation and no news of its own: it only follows its source. */
+  readonly incidental?: boolean;
+}
+
+export type OnImmutable = 'replace' | 'error' | 'warn' | 'ignore';
+
+export interface PlanOptions {
+  /** Tears everything down and keeps the records, as `initial`. */
+  readonly destroy?: boolean;
+  /** Only finishes interrupted work and creates added nodes. */
+  readonly resume?: boolean;
+  /** Template names or instance ids. */
+  readonly targets?: readonly string[];
+  readonly replace?: readonly string[];
+  readonly onImmutable?: OnImmutable;
+  /** The plan is only looked at, so `opera.protect` does not refuse it. */
+  readonly preview?: boolean;
+  /** For a later round of a run: the scope that its first round had. */
+  readonly within?: ReadonlySet<string>;
+}
+
+export function destroys(change: Change): boolean {
+  return change.kind === 'node' && (change.action === 'delete' || change.action === 'replace');
+}
+
+const LESSER: Readonly<Record<ChangeAction, readonly ChangeAction[]>> = {
+  replace: ['create', 'update'],
+  rebind: ['create', 'update'],
+  update: ['create'],
+  create: [],
+  delete: [],
+  rename: [],
+};
+
+/** The changes that go beyond what an earlier plan showed. */
+export function beyond(shown: readonly Change[], changes: readonly Change[]): Change[] {
+  const allowed = new Map(shown.map((change) => [change.id, [change.action, ...LESSER[change.action]]]));
+  return changes.filter((change) => !allowed.get(change.id)?.includes(change.action));
+}

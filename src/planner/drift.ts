@@ -1,0 +1,97 @@
+import { findSlot } from '../model/expression.js';
+import type { NodeSpec } from '../model/topology.js';
+import type { InstanceRecord, NodeRecord } from '../state/record.js';
+import { attributeValue } from '../state/reports.js';
+import type { Patch } from '../state/transitions.js';
+import { sameValue } from '../values/meaning.js';
+import { childSchema, type Schema } from '../values/schema.js';
+import { children, markSensitive, valueAt, type Path, type Value } from '../values/value.js';
+import type { FieldChange } from './change.js';
+import type { Comparison } from './compare.js';
+import { differences, isEmpty, startsWith } from './differences.js';
+import { pathOf, rulesFor, updatesInPlace } from './properties.js';
+
+export interface Drift {
+  readonly field: FieldChange;
+  readonly patch: Patch;
+}
+
+interface AssignedLeaf {
+  readonly path: Path;
+  readonly schema: Schema;
+  readonly immutable: boolean;
+}
+
+/** The assigned leaves that a refresh found moved, less those that the template now changes anyway. */
+export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comparison<NodeSpec>): Drift[] {
+  const edits = [...comparison.fields, ...comparison.held];
+  return (record.baseline ?? []).flatMap((baseline) => {
+    const field = findSlot(wanted.properties, baseline);
+    if (!field?.assigned) return [];
+    const declared = comparison.settledValue(field);
+    const current = attributeValue(record, field);
+    const { ignored = [] } = rulesFor(wanted, field);
+    return assignedLeaves(declared, field.schema, [], false).flatMap((leaf): Drift[] => {
+      const path = [...pathOf(field, 'properties'), ...leaf.path];
+      const [was, is, should] = [baseline.value, current, declared].map((whole) => valueAt(whole, leaf.path));
+      if (holds(is, was, should, leaf.schema) || ignored.some((prefix) => startsWith(leaf.path, prefix))) return [];
+      if (edits.some((edit) => startsWith(path, edit.path) || startsWith(edit.path, path))) return [];
+      const before = is && should?.sensitive ? markSensitive(is) : is;
+      return [
+        {
+          field: {
+            path,
+            before,
+            after: should,
+            forcesReplacement: leaf.immutable || !updatesInPlace(wanted),
+            drift: true,
+          },
+          patch: {
+            name: field.name,
+            capability: field.capability,
+            path: leaf.path,
+            value: was,
+            drifted: { value: is },
+          },
+        },
+      ];
+    });
+  });
+}
+
+/** In a set, only losing a declared member is drift: others may add theirs. */
+function holds(is: Value | undefined, was: Value | undefined, should: Value | undefined, schema: Schema): boolean {
+  if (!schema.unordered || !should) return sameValue(is, was, schema) || sameValue(is, should, schema);
+  const has = (set: Value | undefined, item: Value): boolean =>
+    set !== undefined && children(set).some((other) => sameValue(item, other, childSchema(schema, 0)));
+  return children(should).every((item) => has(is, item) || !has(was, item));
+}
+
+function assignedLeaves(value: Value | undefined, schema: Schema, path: Path, within: boolean): AssignedLeaf[] {
+  if (!value || isEmpty(value) || value.defaulted || value.kind === 'unknown') return [];
+  const immutable = within || schema.immutable === true;
+  const parts =
+    value.kind === 'map'
+      ? value.entries
+      : value.kind === 'list' && !schema.unordered
+        ? [...value.items.entries()]
+        : undefined;
+  if (!parts || value.sensitive) return [{ path, schema, immutable }];
+  return parts.flatMap(([step, part]) => assignedLeaves(part, childSchema(schema, step), [...path, step], immutable));
+}
+
+/** The attribute leaves that differ between two records of one instance. */
+export function movedAttributes(before: InstanceRecord, after: InstanceRecord): FieldChange[] {
+  return after.written.flatMap((slot) => {
+    const field = findSlot(after.spec.attributes, slot) ?? findSlot(after.spec.properties, slot);
+    if (!field || field.hidden) return [];
+    return differences(attributeValue(before, slot), attributeValue(after, slot), field.schema, { facts: true }).map(
+      (difference) => ({
+        path: [...pathOf(slot, 'attributes'), ...difference.path],
+        before: difference.before,
+        after: difference.after,
+        forcesReplacement: false,
+      }),
+    );
+  });
+}

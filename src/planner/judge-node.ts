@@ -1,0 +1,137 @@
+import type { Read } from '../model/expression.js';
+import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../model/lifecycle.js';
+import type { NodeSpec, RelationshipSpec } from '../model/topology.js';
+import { hasReached, isBegun, isUp, type NodeRecord } from '../state/record.js';
+import type { Value } from '../values/value.js';
+import type { FieldChange } from './change.js';
+import { compare, describeNew } from './compare.js';
+import { findDrift } from './drift.js';
+import { updatesInPlace } from './properties.js';
+import { explain, type NodeVerdict } from './verdict.js';
+
+export interface NodeCase {
+  readonly wanted: NodeSpec;
+  readonly record: NodeRecord | undefined;
+  readonly readOther: (read: Read) => Value | undefined;
+  /** Its standing relationships whose targets are, or may be, replaced. */
+  readonly replacedTargets: readonly { readonly relationship: RelationshipSpec; readonly conditional: boolean }[];
+  readonly forced: boolean;
+  readonly holdsReplacements: boolean;
+}
+
+interface Causes {
+  readonly certain: string[];
+  readonly possible: string[];
+}
+
+export function judgeNode(given: NodeCase): NodeVerdict {
+  const { wanted, record, readOther } = given;
+  if (!record || !isBegun(record)) {
+    const reason = record?.changedAt ? 'it was torn down and not yet built again' : 'it is not deployed';
+    return { action: 'create', spec: wanted, reasons: [reason], fields: describeNew(wanted, readOther) };
+  }
+  if (wanted.role !== 'managed' && record.spec.role !== 'managed') {
+    return { action: isUp(record) ? 'keep' : 'create', spec: wanted, reasons: [], fields: [] };
+  }
+
+  const comparison = compare(record, wanted, readOther, given.holdsReplacements);
+  const { fields, held } = comparison;
+  const { replace, update } = causesOf(given, record, fields, held);
+  if (replace.certain.length > 0) return { action: 'replace', spec: wanted, reasons: replace.certain, fields };
+
+  // A change to anything but a property cannot be left pending leaf by leaf.
+  const pending = held.some((field) => !updatesInPlace(wanted) || field.path.length === 1);
+  const drift = isUp(record) ? findDrift(record, wanted, comparison) : [];
+  const restorable = pending ? [] : drift.filter(({ field }) => !field.forcesReplacement);
+  const follows = !pending && update.certain.length > 0;
+  const base = {
+    spec: pending ? record.spec : comparison.settled,
+    fields: pending ? [] : [...fields, ...restorable.map(({ field }) => field)],
+    patches: [...comparison.patches, ...restorable.map(({ patch }) => patch)],
+    unapplied: [
+      ...held.filter((field) => !field.uncertain),
+      ...drift.flatMap(({ field }) => (field.forcesReplacement ? [field] : [])),
+    ],
+    pending,
+    follows,
+  };
+  const certain = [
+    ...explain(
+      fields.filter((field) => !field.uncertain),
+      'changed',
+    ),
+    ...explain(
+      restorable.map(({ field }) => field),
+      'drifted',
+    ),
+    ...update.certain,
+    ...(record.owed && updatesInPlace(wanted) && update.certain.length === 0 ? [record.owed] : []),
+  ];
+  if (replace.possible.length > 0) {
+    return { ...base, action: 'replace', conditional: true, waits: true, reasons: [...replace.possible, ...certain] };
+  }
+
+  const possible = [
+    ...explain(
+      fields.filter((field) => field.uncertain),
+      'may change',
+    ),
+    ...update.possible,
+  ];
+  if (!pending && hasReached(record.stage, 'created') && certain.length + possible.length > 0) {
+    const conditional = certain.length === 0 && isUp(record);
+    return { ...base, action: 'update', conditional, waits: possible.length > 0, reasons: [...certain, ...possible] };
+  }
+  if (isUp(record)) return { ...base, action: 'keep', reasons: [] };
+  return { ...base, action: 'create', reasons: [unfinished(record)] };
+}
+
+function causesOf(
+  given: NodeCase,
+  record: NodeRecord,
+  fields: readonly FieldChange[],
+  held: readonly FieldChange[],
+): { replace: Causes; update: Causes } {
+  const { wanted } = given;
+  const inPlace = updatesInPlace(wanted);
+  const forcing = fields.filter((field) => field.forcesReplacement);
+  const changed = forcing.filter((field) => !field.uncertain);
+  const replace: Causes = {
+    certain: [
+      ...(given.forced || record.due === 'replace' ? ['its replacement was asked for'] : []),
+      ...(record.stage === 'deleting' && !record.undeploying ? ['its deletion was interrupted'] : []),
+      ...explain(
+        changed.filter((field) => field.path.length === 1),
+        'changed',
+      ),
+      ...explain(
+        changed.filter((field) => field.path.length > 1),
+        inPlace ? 'is immutable' : 'changed',
+      ),
+    ],
+    possible: explain(
+      forcing.filter((field) => field.uncertain),
+      'may change',
+    ),
+  };
+  const update: Causes = { certain: [], possible: [] };
+  const awaitsValue = [...forcing, ...held].some((field) => field.uncertain);
+  for (const { relationship, conditional } of given.replacedTargets) {
+    const { target } = relationship;
+    const fate = `${target} ${conditional ? 'may be' : 'is'} replaced`;
+    const likelihood = conditional ? 'possible' : 'certain';
+    // Whatever a hosted node reads, it cannot outlive its host.
+    if (target === wanted.host) replace[likelihood].push(`its host ${fate}`);
+    else if (inPlace) update[likelihood].push(fate);
+    else if (operationOf(relationship, ADD_TARGET) ?? operationOf(relationship, TARGET_CHANGED)) continue;
+    else if (!awaitsValue) replace[likelihood].push(fate);
+  }
+  return { replace, update };
+}
+
+function unfinished(record: NodeRecord): string {
+  if (record.stage === 'deleting') return 'an interrupted undeploy began to delete it';
+  return record.built
+    ? 'it was stopped, and is started again'
+    : `it is only ${record.stage}, and is finished from there`;
+}

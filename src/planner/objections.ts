@@ -1,0 +1,46 @@
+import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Spec } from '../model/topology.js';
+import type { Records } from '../state/record.js';
+import { destroys, type Change, type OnImmutable } from './change.js';
+import { nameOf, type Verdict } from './verdict.js';
+
+const isProtected = (spec: Spec | undefined): boolean => spec?.kind === 'node' && spec.steering.protect === true;
+
+/** Why a plan must not run, and what it leaves undone. */
+export function objections(
+  changes: readonly Change[],
+  records: Records,
+  verdicts: ReadonlyMap<string, Verdict>,
+  onImmutable: OnImmutable,
+): Diagnostic[] {
+  const found: Diagnostic[] = [];
+  for (const { id, action, conditional, reasons, fields } of changes.filter(destroys)) {
+    const would = conditional ? 'might' : 'would';
+    if (isProtected(records.get(id)?.spec) || isProtected(verdicts.get(id)?.spec)) {
+      const message = `${id} is protected, and this ${would} ${action} it: ${reasons.join('; ')}`;
+      found.push(
+        error(
+          'protected',
+          message,
+          "To allow it, first run an 'opera update' that only removes its opera.protect mark.",
+        ),
+      );
+    }
+    const forcing = onImmutable === 'error' ? fields.filter((field) => field.forcesReplacement) : [];
+    if (forcing.length > 0) {
+      const message = `Changing ${forcing.map(nameOf).join(', ')} ${would} replace ${id}`;
+      found.push(error('immutable', message, 'Take the change back, or allow it with --on-immutable replace.'));
+    }
+  }
+  for (const { spec, unapplied = [] } of verdicts.values()) {
+    for (const field of unapplied) {
+      if (field.drift) {
+        const message = `${nameOf(field)} of ${spec.id} has drifted, and only a replacement would restore it`;
+        found.push(warning('drift', message, `To restore it, update with --replace ${spec.name}.`));
+      } else if (onImmutable === 'warn') {
+        found.push(warning('immutable', `The change to ${nameOf(field)} would replace ${spec.id}, and stays pending`));
+      }
+    }
+  }
+  return found;
+}

@@ -1,0 +1,44 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { Binding, Topology } from '../model/topology.js';
+import { isBegun, isRelationship, type InstanceRecord, type Records } from '../state/record.js';
+import { renameIn } from '../state/rename.js';
+
+export interface Renamed {
+  readonly records: Map<string, InstanceRecord>;
+  /** Old ids by new id. */
+  readonly formerIds: ReadonlyMap<string, string>;
+}
+
+/** Hands instances and their bindings over to the nodes that are `opera.renamed_from` them. */
+export function applyRenames(records: Records, topology: Topology): Renamed {
+  const newIds = new Map<string, string>();
+  for (const { id, steering } of topology.nodes) {
+    const former = steering.renamedFrom;
+    if (former === undefined || !isBegun(records.get(former))) continue;
+    if (isBegun(records.get(id))) {
+      throw refusal(
+        'rename-conflict',
+        `${id} cannot take over ${former}: both are deployed`,
+        `Remove opera.renamed_from to delete ${former}, or forget one of them with 'opera state rm'.`,
+      );
+    }
+    newIds.set(former, id);
+  }
+  if (newIds.size === 0) return { records: new Map(records), formerIds: newIds };
+
+  const rename = (id: string): string => newIds.get(id) ?? id;
+  const bindingKey = (binding: Binding): string =>
+    [rename(binding.source), binding.requirement, rename(binding.target)].join('\0');
+  const wantedIds = new Map<string, string[]>();
+  for (const spec of topology.relationships)
+    wantedIds.set(bindingKey(spec), [...(wantedIds.get(bindingKey(spec)) ?? []), spec.id]);
+  for (const record of records.values()) {
+    if (!isRelationship(record) || !(newIds.has(record.spec.source) || newIds.has(record.spec.target))) continue;
+    const id = wantedIds.get(bindingKey(record.spec))?.shift();
+    if (id !== undefined) newIds.set(record.spec.id, id);
+  }
+
+  const formerIds = new Map([...newIds].map(([former, id]) => [id, former]));
+  const kept = [...records.values()].filter((record) => newIds.has(record.spec.id) || !formerIds.has(record.spec.id));
+  return { records: new Map(kept.map((record) => [rename(record.spec.id), renameIn(record, rename)])), formerIds };
+}

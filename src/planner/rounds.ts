@@ -1,0 +1,25 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { Topology } from '../model/topology.js';
+import type { Records } from '../state/record.js';
+import { beyond } from './change.js';
+import { plan, type Plan } from './plan.js';
+
+/**
+ * Plans the rounds that follow `first`, each from the records that the last one left. A conditional
+ * change is decided by planning again, and no round may do more than `first` showed.
+ */
+export function laterRounds(first: Plan, topology: Topology): (records: Records) => Plan | undefined {
+  let latest = first;
+  return (records) => {
+    if (!latest.next) return undefined;
+    const round = plan(records, topology, latest.next);
+    const [surprise] = beyond(first.changes, round.changes);
+    if (surprise) {
+      const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${surprise.reasons.join('; ')}`;
+      throw refusal('beyond-plan', message, "See 'opera plan'.");
+    }
+    if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes))
+      throw new Error('A round of the plan made no progress');
+    return (latest = round);
+  };
+}
