@@ -1,0 +1,93 @@
+import { Option, type Command } from 'commander';
+import {
+  FORCE,
+  ON_IMMUTABLE,
+  RUN,
+  STATE,
+  STEERING,
+  TEMPLATE,
+  UsageError,
+  addCommand,
+  readable,
+  steeringOptions,
+  templateOptions,
+  wholeNumber,
+  type Flags,
+} from '../flags.js';
+import type { Invocation } from '../invocation.js';
+
+export function addLifecycleCommands(program: Command, invocation: Invocation): void {
+  addCommand(
+    program,
+    'deploy [template]',
+    'deploy a template, folder or CSAR',
+    'opera deploy -i inputs.yaml -w 4 service.yaml',
+    TEMPLATE,
+    STATE,
+    RUN,
+    FORCE,
+  )
+    .addOption(new Option('-r, --resume', 'finish an interrupted deploy or update').conflicts('cleanState'))
+    .option('-c, --clean-state', 'forget what is deployed, deleting nothing, and start over')
+    .action(async (template: string | undefined, flags: Flags & { resume?: boolean; cleanState?: boolean }) => {
+      const { deploy } = await import('../../commands/deploy.js');
+      await deploy({
+        ...templateOptions(readable(template), flags),
+        ...invocation.writing(),
+        resume: flags.resume,
+        cleanState: flags.cleanState,
+      });
+    });
+
+  const decidedByPlan = [...TEMPLATE(), ...STEERING()].map((option) => option.attributeName());
+  addCommand(
+    program,
+    'update [template]',
+    'take the deployment to the template, whatever state it is in',
+    'opera update --input port=8080 service.yaml',
+    TEMPLATE,
+    STEERING,
+    STATE,
+    RUN,
+    FORCE,
+  )
+    .addOption(new Option('--plan <file>', "run a plan saved by 'opera plan --out'").conflicts(decidedByPlan))
+    .action(async (template: string | undefined, flags: Flags & { plan?: string }) => {
+      if (flags.plan !== undefined && template !== undefined)
+        throw new UsageError('a saved plan already holds its template');
+      const { update } = await import('../../commands/update.js');
+      await update({
+        ...templateOptions(readable(template), flags),
+        ...steeringOptions(flags),
+        ...invocation.writing(),
+        planFile: flags.plan,
+      });
+    });
+
+  addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, FORCE)
+    .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
+    .action(async (flags: Flags & { resume?: boolean }) => {
+      const { undeploy } = await import('../../commands/undeploy.js');
+      await undeploy({ ...invocation.writing(), resume: flags.resume });
+    });
+
+  addCommand(
+    program,
+    'rollback',
+    'update back to the template and inputs of an earlier run',
+    'opera rollback 3',
+    ON_IMMUTABLE,
+    STATE,
+    RUN,
+    FORCE,
+  )
+    .argument(
+      '[run]',
+      "a number from 'opera history'; by default, the last good run before the current revision",
+      wholeNumber,
+    )
+    .action(async (run: number | undefined, flags: Flags) => {
+      const { rollback } = await import('../../commands/update.js');
+      await rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
+    });
+}

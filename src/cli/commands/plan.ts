@@ -1,0 +1,104 @@
+import { Option, type Command } from 'commander';
+import { warn } from '../../commands/options.js';
+import type { PlanReport } from '../../commands/report.js';
+import {
+  OUTPUT,
+  RUN,
+  STATE,
+  STEERING,
+  TEMPLATE,
+  addCommand,
+  formats,
+  readable,
+  steeringOptions,
+  templateOptions,
+  type Flags,
+} from '../flags.js';
+import type { Invocation } from '../invocation.js';
+import { PLAIN, paletteFor } from '../render/palette.js';
+
+interface ReportFlags extends Flags {
+  detailedExitcode?: boolean;
+}
+
+const REPORT = (): Option[] => [
+  ...formats(['text', 'json', 'yaml', 'markdown'])(),
+  ...OUTPUT(),
+  new Option('--detailed-exitcode', 'exit with 0 for nothing to report, 2 for changes and 1 for any error'),
+];
+
+export function addPlanCommands(program: Command, invocation: Invocation): void {
+  const show = async (report: PlanReport, of: 'plan' | 'refresh', flags: ReportFlags): Promise<void> => {
+    const { renderReport } = await import('../render/report.js');
+    invocation.result(
+      renderReport(report, of, flags.format, flags.output === undefined ? paletteFor(process.stdout) : PLAIN),
+    );
+    warn(invocation.common(), report.warnings);
+    if (flags.detailedExitcode && report.changes.length > 0) invocation.exitCode = 2;
+  };
+
+  addCommand(
+    program,
+    'plan [template]',
+    'show what an update would do',
+    'opera plan --out next.plan service.yaml',
+    TEMPLATE,
+    STEERING,
+    REPORT,
+    STATE,
+  )
+    .addOption(new Option('--destroy', 'show what an undeploy would do').conflicts(['target', 'replace']))
+    .option('--out <file>', "save the plan, for 'opera update --plan'")
+    .action(async (template: string | undefined, flags: ReportFlags & { destroy?: boolean; out?: string }) => {
+      const { plan } = await import('../../commands/plan.js');
+      const { destroy, out } = flags;
+      await show(
+        await plan({
+          ...templateOptions(readable(template), flags),
+          ...steeringOptions(flags),
+          ...invocation.state(),
+          destroy,
+          out,
+        }),
+        'plan',
+        flags,
+      );
+    });
+
+  addCommand(
+    program,
+    'refresh',
+    'read the real world into the state, and show what moved',
+    'opera refresh --detailed-exitcode',
+    REPORT,
+    STATE,
+    RUN,
+  ).action(async (flags: ReportFlags) => {
+    const { refresh } = await import('../../commands/refresh.js');
+    await show(await refresh(invocation.writing()), 'refresh', flags);
+  });
+
+  addCommand(
+    program,
+    'diff <template>',
+    "show the plan in the shape of xOpera's diff",
+    'opera diff -f json service.yaml',
+    TEMPLATE,
+    formats(['yaml', 'json']),
+    OUTPUT,
+    STATE,
+  )
+    .option('-t, --template-only', 'leave out what follows from the instances')
+    .action(async (template: string, flags: Flags & { templateOnly?: boolean }) => {
+      const [{ diff }, { renderData }] = await Promise.all([
+        import('../../commands/diff.js'),
+        import('../render/data.js'),
+      ]);
+      const found = await diff({
+        ...templateOptions(readable(template), flags),
+        ...invocation.state(),
+        templateOnly: flags.templateOnly,
+      });
+      invocation.result(renderData(found, flags.format));
+    });
+}

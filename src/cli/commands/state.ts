@@ -1,0 +1,112 @@
+import type { Command } from 'commander';
+import type { WriteOptions } from '../../commands/options.js';
+import type { Transfer } from '../../commands/transfer.js';
+import { LOCK, OUTPUT, STATE, addCommand, formats, type Flags } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+
+export function addStateCommands(program: Command, invocation: Invocation): void {
+  const state = program
+    .command('state')
+    .description('look at, mend or move the state')
+    .addHelpText('after', '\nExample:\n  opera state show db');
+
+  addCommand(
+    state,
+    'list',
+    'list the instances',
+    'opera state list',
+    formats(['text', 'json', 'yaml']),
+    OUTPUT,
+    STATE,
+  ).action(async (flags: Flags) => {
+    const [{ listInstances }, { renderInstances }] = await Promise.all([
+      import('../../commands/state.js'),
+      import('../render/records.js'),
+    ]);
+    invocation.result(renderInstances(await listInstances(invocation.state()), flags.format));
+  });
+
+  addCommand(
+    state,
+    'show <instance>',
+    "show an instance's attributes",
+    'opera state show db_0',
+    formats(['yaml', 'json']),
+    OUTPUT,
+    STATE,
+  )
+    .option('--show-sensitive', 'show secrets')
+    .action(async (name: string, flags: Flags & { showSensitive?: boolean }) => {
+      const [{ showInstance }, { renderData }] = await Promise.all([
+        import('../../commands/state.js'),
+        import('../render/data.js'),
+      ]);
+      invocation.result(
+        renderData(
+          await showInstance({ ...invocation.state(), name, showSensitive: flags.showSensitive }),
+          flags.format,
+        ),
+      );
+    });
+
+  addCommand(
+    state,
+    'rm <instances...>',
+    'forget instances, deleting nothing',
+    'opera state rm cache_0',
+    STATE,
+    LOCK,
+  ).action(async (names: string[]) => {
+    const { forgetInstances } = await import('../../commands/state.js');
+    const { forgotten, backup } = await forgetInstances({ ...invocation.writing(), names });
+    invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
+  });
+
+  addCommand(
+    state,
+    'repair',
+    'rebuild damaged files from the last committed record',
+    'opera state repair',
+    STATE,
+    LOCK,
+  ).action(async () => {
+    const { repairState } = await import('../../commands/state.js');
+    const { repaired, backup } = await repairState(invocation.writing());
+    invocation.say(
+      backup === undefined
+        ? 'Nothing is damaged.'
+        : `Repaired ${repaired.join(', ')}. The state as it was is in ${backup}.`,
+    );
+  });
+
+  const transfer =
+    (direction: 'pushState' | 'pullState') =>
+    async (flags: Flags): Promise<void> => {
+      const copy: (options: WriteOptions) => Promise<Transfer> = (await import('../../commands/transfer.js'))[
+        direction
+      ];
+      const { instancePath, stateUrl, deployment, lockTimeout } = flags;
+      const { from, to, backup } = await copy({
+        ...invocation.common(),
+        instancePath,
+        stateUrl,
+        deployment,
+        lockTimeout,
+      });
+      invocation.say(
+        `Copied the deployment from ${from} to ${to}. Use only that copy from now on.${backup ? ` What it replaced is in ${backup}.` : ''}`,
+      );
+    };
+  const where = '--state-url postgres://ci@localhost/opera --deployment shop';
+  addCommand(state, 'push', 'copy the local deployment to PostgreSQL', `opera state push ${where}`, STATE, LOCK).action(
+    transfer('pushState'),
+  );
+  addCommand(
+    state,
+    'pull',
+    'copy a deployment from PostgreSQL to the local folder',
+    `opera state pull ${where}`,
+    STATE,
+    LOCK,
+  ).action(transfer('pullState'));
+}

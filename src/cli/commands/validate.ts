@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import type { OperaEvent } from '../../commands/options.js';
+import { OperaError, hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { STATE, TEMPLATE, addCommand, formats, templateOptions, type Flags } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+
+export function addValidateCommand(program: Command, invocation: Invocation): void {
+  addCommand(
+    program,
+    'validate [template]',
+    'check a template, folder or CSAR',
+    'opera validate -i inputs.yaml service.yaml',
+    TEMPLATE,
+    formats(['text', 'json']),
+    STATE,
+  )
+    .option('-e, --executors', 'also check the syntax of playbooks and scripts')
+    .action(async (template: string | undefined, flags: Flags & { executors?: boolean }) => {
+      const { validate } = await import('../../commands/validate.js');
+      const options = { ...templateOptions(template, flags), executors: flags.executors };
+      if (flags.format === 'text') {
+        invocation.say('Validating TOSCA CSAR or service template...');
+        await validate({ ...options, ...invocation.common() });
+        return invocation.say('Done.');
+      }
+      const diagnostics: Diagnostic[] = [];
+      const onEvent = (event: OperaEvent): void =>
+        event.type === 'warning' ? void diagnostics.push(event.diagnostic) : invocation.reporter.event(event);
+      await validate({ ...options, onEvent }).catch((thrown: unknown) => {
+        if (!(thrown instanceof OperaError)) throw thrown;
+        diagnostics.push(...thrown.diagnostics);
+      });
+      const valid = !hasErrors(diagnostics);
+      const listed = diagnostics.map(({ severity, code, message, hint, location }) => ({
+        severity,
+        code,
+        message,
+        hint,
+        ...location,
+      }));
+      invocation.result(JSON.stringify({ format_version: 1, valid, diagnostics: listed }, null, 2));
+      invocation.exitCode = valid ? 0 : 1;
+    });
+}

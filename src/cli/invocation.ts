@@ -1,0 +1,96 @@
+import { writeFileSync } from 'node:fs';
+import type { CommonOptions, Question, RunOptions, StateOptions } from '../commands/options.js';
+import { messageOf, refusal, warning } from '../diagnostics/diagnostic.js';
+import { stateOptions, type Flags } from './flags.js';
+import { paletteFor } from './render/palette.js';
+import { LinesReporter } from './reporters/lines.js';
+import type { Reporter } from './reporters/reporter.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** One run of the command line: where it reports, what it was signalled, and how it exits. */
+export class Invocation {
+  exitCode = 0;
+  reporter: Reporter = new LinesReporter(process.stdout, false);
+  private flags: Flags = {};
+  private readonly drain = new AbortController();
+  private readonly force = new AbortController();
+
+  /** Progress must stay out of a result that a program will read. */
+  async begin(flags: Flags): Promise<void> {
+    this.flags = flags;
+    const verbose = flags.verbose === true;
+    if (flags.logFormat === 'json') {
+      const { JsonReporter } = await import('./reporters/json.js');
+      this.reporter = new JsonReporter(verbose);
+    } else {
+      this.reporter = new LinesReporter((flags.format ?? 'text') === 'text' ? process.stdout : process.stderr, verbose);
+    }
+  }
+
+  common(): CommonOptions {
+    return { onEvent: (event) => this.reporter.event(event) };
+  }
+
+  state(): StateOptions {
+    return { ...this.common(), ...stateOptions(this.flags) };
+  }
+
+  /** For commands that write. From here on a signal asks them to stop, where it would have ended the process. */
+  writing(): RunOptions {
+    for (const signal of SIGNALS) process.off(signal, this.onSignal).on(signal, this.onSignal);
+    const { workers, lockTimeout, force } = this.flags;
+    return {
+      ...this.state(),
+      workers,
+      lockTimeout,
+      signal: this.drain.signal,
+      forceSignal: this.force.signal,
+      confirm: force ? undefined : this.ask,
+    };
+  }
+
+  say(text: string): void {
+    this.reporter.event({ type: 'message', text });
+  }
+
+  /** Writes a command's result to stdout, or to the file of `--output`. */
+  result(text: string): void {
+    const { output } = this.flags;
+    const whole = text === '' || text.endsWith('\n') ? text : `${text}\n`;
+    if (output === undefined) return void process.stdout.write(whole);
+    try {
+      writeFileSync(output, whole);
+    } catch (thrown) {
+      throw refusal('unwritable-file', `Cannot write ${output}: ${messageOf(thrown)}`);
+    }
+  }
+
+  close(): void {
+    this.reporter.close?.();
+    for (const signal of SIGNALS) process.off(signal, this.onSignal);
+  }
+
+  private readonly onSignal = (): void => {
+    const first = !this.drain.signal.aborted;
+    const text = first
+      ? 'Interrupted: starting nothing new, and waiting for running operations'
+      : 'Interrupted again: stopping the running operations';
+    this.reporter.event({
+      type: 'warning',
+      diagnostic: warning('interrupted', text, first ? 'Interrupt again to stop them.' : undefined),
+    });
+    (first ? this.drain : this.force).abort();
+  };
+
+  /** A plan is put to the user only on a terminal. Other questions are xOpera's, which also reads a pipe. */
+  private readonly ask = async ({ text, plan }: Question): Promise<boolean> => {
+    if (plan && !(process.stdin.isTTY && process.stdout.isTTY)) return true;
+    const { askYesOrNo } = await import('./prompt.js');
+    if (plan) {
+      const { renderPlan } = await import('./render/plan-text.js');
+      process.stdout.write(`${renderPlan({ ...plan, warnings: [] }, paletteFor(process.stdout))}\n\n`);
+    }
+    return askYesOrNo(text, this.drain.signal);
+  };
+}

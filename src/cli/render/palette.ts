@@ -1,0 +1,11 @@
+import picocolors from 'picocolors';
+
+export type Palette = ReturnType<typeof picocolors.createColors>;
+
+export const PLAIN: Palette = picocolors.createColors(false);
+
+export function paletteFor(stream: NodeJS.WriteStream): Palette {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  const forced = !!FORCE_COLOR && FORCE_COLOR !== '0';
+  return picocolors.createColors(!NO_COLOR && (forced || (stream.isTTY === true && TERM !== 'dumb')));
+}

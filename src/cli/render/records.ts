@@ -1,0 +1,64 @@
+import type { HistoryEntry, LogEntry } from '../../commands/history.js';
+import type { InstanceSummary } from '../../commands/state.js';
+import { fromPlain } from '../../values/plain.js';
+import { renderData } from './data.js';
+
+function table(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0]!.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0));
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]!))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+function asData(items: readonly object[], format: string | undefined): string {
+  return renderData(fromPlain(items.map((item) => ({ ...item }))), format);
+}
+
+export function renderInstances(instances: readonly InstanceSummary[], format: string | undefined): string {
+  if (format !== 'text') return asData(instances, format);
+  return table([['INSTANCE', 'STATE', 'TYPE'], ...instances.map(({ id, state, type }) => [id, state, type])]);
+}
+
+export function renderHistory(runs: readonly HistoryEntry[], format: string | undefined): string {
+  if (format !== 'text') return asData(runs, format);
+  const row = ({ number, started, ended, command, user, outcome, revision, changes }: HistoryEntry): string[] => {
+    const named = changes.slice(0, 3).map(({ action, id }) => `${action} ${id}`);
+    const took = ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)}s` : '';
+    const what =
+      changes.length > named.length
+        ? `${named.join(', ')} and ${changes.length - named.length} more`
+        : named.join(', ');
+    return [
+      String(number),
+      `${started.slice(0, 19).replace('T', ' ')}`,
+      took,
+      command,
+      user,
+      String(revision ?? ''),
+      outcome,
+      what,
+    ];
+  };
+  return table([
+    ['RUN', 'STARTED (UTC)', 'TOOK', 'COMMAND', 'USER', 'REVISION', 'OUTCOME', 'CHANGES'],
+    ...runs.map(row),
+  ]);
+}
+
+export function renderLogs(logs: readonly LogEntry[], format: string | undefined): string {
+  if (format !== 'text') return asData(logs, format);
+  const block = ({ run, operation, instance, ok, seconds, stdout, stderr }: LogEntry): string =>
+    [
+      `=== run ${run}: ${operation} on ${instance} ${ok ? 'succeeded' : 'failed'} in ${seconds}s`,
+      stdout.trim(),
+      stderr.trim(),
+    ]
+      .filter(Boolean)
+      .join('\n');
+  return logs.length > 0 ? logs.map(block).join('\n\n') : 'No operation has left a log.';
+}

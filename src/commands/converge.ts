@@ -1,0 +1,109 @@
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { OperationRunner } from '../executor/runner.js';
+import { BRING_UP } from '../model/lifecycle.js';
+import type { Workflow } from '../model/workflow.js';
+import type { PlanOptions } from '../planner/change.js';
+import { plan, type Plan, type Program } from '../planner/plan.js';
+import { checkPreconditions } from '../planner/preconditions.js';
+import { takeOver } from '../planner/programs.js';
+import { laterRounds } from '../planner/rounds.js';
+import { callsOf } from '../planner/task.js';
+import { isBegun, isNode, type Records } from '../state/record.js';
+import type { Desired } from './desired.js';
+import { runJob, type Job } from './job.js';
+import { warn, type RunOptions } from './options.js';
+import { reportOn, type PlanReport } from './report.js';
+import type { Session, WriteSession } from './session.js';
+
+export interface Planned {
+  readonly desired: Desired;
+  readonly plan: Plan;
+  readonly report: PlanReport;
+}
+
+/** Plans, and warns of the changes that `targets` or `resume` leave out. */
+export function planFor(records: Records, desired: Desired, options: PlanOptions): Planned {
+  const planned = plan(records, desired.topology, options);
+  const warnings = [
+    ...planned.warnings,
+    ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
+  ];
+  return { desired, plan: planned, report: reportOn(planned.changes, warnings, planned) };
+}
+
+function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagnostic[] {
+  const covered = new Set(partial.changes.map(({ id }) => id));
+  const ids = plan(records, topology, { preview: true }).changes.flatMap(({ id, incidental }) =>
+    covered.has(id) || incidental ? [] : [id],
+  );
+  if (ids.length === 0) return [];
+  const names = ids.length > 10 ? `${ids.slice(0, 10).join(', ')} and ${ids.length - 10} more` : ids.join(', ');
+  return [
+    warning(
+      'changes-pending',
+      `Changes to ${names} stay pending`,
+      "See them with 'opera plan', and apply them with 'opera update'.",
+    ),
+  ];
+}
+
+/** Runs a deploy's or an update's plan. */
+export async function converge(
+  planned: Planned,
+  how: Pick<Job, 'command' | 'advice' | 'prepare'>,
+  session: WriteSession,
+  runner: OperationRunner,
+  options: RunOptions,
+): Promise<PlanReport> {
+  const { desired, plan: first, report } = planned;
+  const said = new Set(report.warnings.map(({ message }) => message));
+  const rounds = laterRounds(first, desired.topology);
+  const next = (records: Records): Program | undefined => {
+    const round = rounds(records);
+    const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
+    for (const { message } of news) said.add(message);
+    warn(options, news);
+    return round;
+  };
+
+  const workflow = deployWorkflow(planned, session);
+  const program = workflow ? takeOver(first, desired.topology.workflows, workflow, 'deploy') : first;
+  if (workflow) {
+    if (!session.last?.byWorkflow || session.last.finished) checkPreconditions(workflow, [], first.records);
+    warn(options, overlooked(first, program));
+  }
+  options.onEvent?.({ type: 'plan', plan: report });
+  const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
+  await runJob(
+    { ...how, program, changes: first.changes, next: first.next && next, desired, lifecycle },
+    session,
+    runner,
+    options,
+  );
+  return report;
+}
+
+/** A `deploy` workflow describes how to build everything from nothing, so it serves a first deploy and its resumes. */
+function deployWorkflow({ desired, plan: first }: Planned, { last }: Session): Workflow | undefined {
+  const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
+  const onlyCreates =
+    first.changes.every(({ action }) => action === 'create') && first.wanted.size === first.records.size;
+  const applies =
+    onlyCreates &&
+    first.wanted.size >= desired.topology.nodes.length &&
+    (resumes || ![...first.records.values()].some(isBegun));
+  return applies ? desired.topology.workflows.find(({ name }) => name === 'deploy') : undefined;
+}
+
+function overlooked(first: Plan, program: Program): Diagnostic[] {
+  const called = new Set(callsOf(program.tasks).map(({ spec }) => spec.id));
+  return [...first.records.values()]
+    .filter((record) => isNode(record) && !isBegun(record) && !called.has(record.spec.id))
+    .filter(({ spec }) => spec.operations.some(({ name }) => BRING_UP.node.includes(name)))
+    .map(({ spec }) =>
+      warning(
+        'workflow-overlooks',
+        `The deploy workflow runs no operation on ${spec.id}, which will count as started all the same`,
+      ),
+    );
+}

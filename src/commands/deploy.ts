@@ -1,0 +1,129 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { plan } from '../planner/plan.js';
+import { Deployment } from '../state/deployment.js';
+import { KEYS } from '../state/format.js';
+import type { Ledger } from '../state/ledger.js';
+import { isBegun } from '../state/record.js';
+import { statusOf } from '../state/status.js';
+import { toPlain } from '../values/plain.js';
+import { converge, planFor } from './converge.js';
+import { loadDesired } from './desired.js';
+import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from './options.js';
+import type { PlanReport } from './report.js';
+import { withRunner, type LazyRunner } from './runner.js';
+import {
+  confirm,
+  locked,
+  openState,
+  refuseUnknownDeployment,
+  sessionOn,
+  using,
+  writing,
+  type Session,
+} from './session.js';
+import { isXoperas, xoperaInputs, xoperaTemplate } from './takeover.js';
+
+export interface DeployOptions extends RunOptions, TemplateOptions {
+  /** Finishes an interrupted deploy or update, and creates added nodes. */
+  readonly resume?: boolean;
+  /** Forgets what is deployed, without deleting any of it, and deploys everything again. */
+  readonly cleanState?: boolean;
+}
+
+const ADVICE = "Mend the cause, then go on with 'opera deploy --resume', or clean up with 'opera undeploy --resume'.";
+
+export function deploy(options: DeployOptions = {}): Promise<PlanReport> {
+  return withRunner(options, (runner) =>
+    options.cleanState ? deployAfresh(options, runner) : deployOnState(options, runner),
+  );
+}
+
+function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
+  return writing('deploy', options, async (session) => {
+    const { records, last } = session;
+    const broken = statusOf(records, last, false) === 'error';
+    if (broken && !options.resume) {
+      const hint =
+        last?.command === 'undeploy'
+          ? "Finish it with 'opera undeploy --resume', or bring it back with 'opera update'."
+          : 'Use --resume/-r to continue, or --clean-state/-c to forget it and start over.';
+      throw refusal(
+        'unfinished',
+        `The instance model already exists, and its last ${last?.finished ? 'operation failed' : `${last?.command} did not finish`}`,
+        hint,
+      );
+    }
+    if (options.template === undefined) await refuseUnknownDeployment(session, options);
+    const isLive = [...records.values()].some(isBegun);
+    const desired = await loadDesired(options, session, broken || !isLive ? runner.warmUp : undefined);
+    if (isLive && !options.resume)
+      return alreadyDeployed(plan(records, desired.topology, { preview: true }).changes, options);
+
+    const planned = planFor(records, desired, { resume: isLive });
+    warn(options, planned.report.warnings);
+    if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
+    return converge(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
+  });
+}
+
+function alreadyDeployed(changes: readonly { readonly id: string }[], options: DeployOptions): PlanReport {
+  if (changes.length > 0) {
+    const others = changes.length > 1 ? ` and ${changes.length - 1} more` : '';
+    throw refusal(
+      'changes-pending',
+      `This is already deployed, with changes pending to ${changes[0]!.id}${others}`,
+      "See them with 'opera plan', and apply them with 'opera update'.",
+    );
+  }
+  say(options, 'All instances have already been deployed.');
+  return { changes: [], warnings: [] };
+}
+
+/** Needs only the stored template and inputs, so it also works on state that is damaged. */
+function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
+  return using(openState(options), (store) =>
+    locked(store, 'deploy', options, async (writer) => {
+      const { documents, damage } = await store.read();
+      const deployment = new Deployment(store, documents, passphraseOf(options));
+      const blank = await sessionOn(new Deployment(store, new Map(), undefined), options);
+      const session: Session = {
+        ...blank,
+        deployment,
+        revision: deployment.revision,
+        readContent: deployment.readContent,
+      };
+      const desired = await loadDesired(
+        isXoperas(deployment) ? withXoperaDefaults(options, deployment) : options,
+        session,
+        runner.warmUp,
+      );
+      const planned = planFor(new Map(), desired, {});
+
+      const ids = new Set([...deployment.namesUnder(KEYS.instance), ...deployment.namesUnder(KEYS.record)]);
+      if (ids.size > 0 || damage.length > 0) {
+        await confirm(options, {
+          text: 'A clean state forgets what is deployed without deleting any of it, and deploys everything again.',
+        });
+        await writer.backup();
+        if (damage.length > 0) await writer.repair();
+      }
+      const prepare = (ledger: Ledger): void => {
+        for (const id of ids) ledger.remove(id);
+      };
+      return converge(planned, { command: 'deploy', advice: ADVICE, prepare }, { ...session, writer }, runner, options);
+    }),
+  );
+}
+
+function withXoperaDefaults(options: DeployOptions, deployment: Deployment): DeployOptions {
+  const stored = options.inputFiles?.length ? [] : xoperaInputs(deployment);
+  const inputs = Object.fromEntries(
+    stored.filter(([name]) => options.inputTexts?.[name] === undefined).map(([name, value]) => [name, toPlain(value)]),
+  );
+  return {
+    ...options,
+    template: options.template ?? xoperaTemplate(deployment),
+    inputs: { ...inputs, ...options.inputs },
+    inputsJinja: options.inputsJinja ?? true,
+  };
+}

@@ -1,0 +1,138 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { refusal, warning } from '../diagnostics/diagnostic.js';
+import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
+import type { ContentReader, SourceSet } from '../model/sources.js';
+import type { Binding, Topology } from '../model/topology.js';
+import type { Revision } from '../state/format.js';
+import { isRelationship, type Records } from '../state/record.js';
+import { fileLayers, inputsJinjaOf, singleLayers } from './inputs.js';
+import { environmentOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
+
+/** A wanted topology, and the revision that would reproduce it. */
+export interface Desired {
+  readonly topology: Topology;
+  readonly revision: Revision;
+  readonly readContent: ContentReader;
+}
+
+/** What is deployed, which supplies every default. */
+export interface Baseline {
+  readonly records: Records;
+  readonly revision?: Revision;
+  readonly readContent: ContentReader;
+  /** The local state folder, if a zip is shown unpacked in it. */
+  readonly csarHome?: string;
+}
+
+/** The part of a revision from which the rest follows. */
+export type Recipe = Pick<Revision, 'sources' | 'rootFile' | 'inputs' | 'settings'>;
+
+export const CSAR_FOLDER = join('csars', 'csar');
+
+export function bindingsOf(records: Records): Binding[] {
+  return [...records.values()].filter(isRelationship).map(({ spec }) => spec);
+}
+
+/** Loads the given template, or else the deployed one from where it came, or else its stored copy. */
+export async function loadDesired(
+  options: TemplateOptions & CommonOptions,
+  baseline: Baseline,
+  onPlaybookSeen?: () => void,
+): Promise<Desired> {
+  const stored = baseline.revision;
+  const env = environmentOf(options);
+  const again = (set: SourceSet): TemplateSource => {
+    if (stored?.pinned) return { stored: set };
+    if (existsSync(set.origin)) return { path: set.origin };
+    warn(options, [warning('stored-template', `${set.origin} is not here, so its stored copy is used`)]);
+    return { stored: set };
+  };
+  const template =
+    options.template !== undefined ? { path: options.template } : stored && again(stored.sources.template);
+  if (!template)
+    throw refusal(
+      'no-template',
+      'There is no root_file in storage.',
+      "Name a template, as in 'opera deploy service.yaml'.",
+    );
+
+  const { readInputLayers } = await import('../loader/inputs.js');
+  const files = await fileLayers(options);
+  const kept: InputLayer[] = stored
+    ? [{ kind: 'values', values: stored.inputs, from: 'the stored inputs', optional: true }]
+    : [];
+  // As in xOpera, an empty inputs file counts as none.
+  const base = readInputLayers(files).length > 0 ? files : kept;
+  const inherited = options.template === undefined ? stored : undefined;
+  const request: LoadRequest = {
+    purpose: 'deploy',
+    template,
+    substitutes: options.substitutes?.length
+      ? options.substitutes.map((path) => ({ path }))
+      : (stored?.sources.substitutes.map(again) ?? []),
+    inventory:
+      options.inventory !== undefined
+        ? { path: options.inventory }
+        : stored?.sources.inventory && again(stored.sources.inventory),
+    inputs: [...base, ...singleLayers(options, env)],
+    inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? stored?.settings.inputsJinja,
+    lenient: options.lenient || inherited?.settings.lenient === true,
+    allowDangling: options.allowDangling || inherited?.settings.allowDangling === true,
+    offline: options.offline === true,
+    bindings: bindingsOf(baseline.records),
+    downloads: stored?.sources.downloads ?? [],
+    readStored: baseline.readContent,
+    onPlaybookSeen,
+  };
+  const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline.csarHome);
+  return inherited?.pinned ? { ...desired, revision: { ...desired.revision, pinned: true } } : desired;
+}
+
+/** Loads exactly what a revision was made from. */
+export async function reloadRevision(
+  revision: Recipe,
+  readStored: ContentReader,
+  options: CommonOptions,
+  baseline: Baseline,
+): Promise<Desired> {
+  const { sources, settings, inputs, rootFile } = revision;
+  const request: LoadRequest = {
+    purpose: 'deploy',
+    template: { stored: sources.template },
+    substitutes: sources.substitutes.map((stored) => ({ stored })),
+    inventory: sources.inventory && { stored: sources.inventory },
+    inputs: [{ kind: 'values', values: inputs, from: 'the stored inputs' }],
+    ...settings,
+    offline: true,
+    bindings: bindingsOf(baseline.records),
+    downloads: sources.downloads,
+    readStored,
+  };
+  return loadRequest(request, options, rootFile, baseline.csarHome);
+}
+
+export async function loadRequest(
+  request: LoadRequest,
+  options: CommonOptions,
+  typedPath: string,
+  csarHome?: string,
+): Promise<Desired> {
+  const { load } = await import('../loader/load.js');
+  const { topology, sources, readContent, warnings } = await load(request);
+  warn(options, warnings);
+
+  const { lenient, allowDangling, inputsJinja } = request;
+  const revision: Revision = {
+    sources,
+    rootFile:
+      sources.template.kind === 'zip' && csarHome ? join(csarHome, CSAR_FOLDER, sources.template.entry) : typedPath,
+    inputs: topology.inputs,
+    settings: { lenient, allowDangling, inputsJinja },
+    order: topology.nodes.map(({ id }) => id),
+    outputs: topology.outputs,
+    workflows: topology.workflows,
+    triggers: topology.triggers,
+  };
+  return { topology, revision, readContent };
+}

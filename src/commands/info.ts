@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { refusal } from '../diagnostics/diagnostic.js';
+import { inspectCsar } from '../loader/csar.js';
+import { KEYS } from '../state/format.js';
+import { statusOf } from '../state/status.js';
+import { mask } from '../values/secrets.js';
+import { NULL, boolean, map, string, type Entries, type Value } from '../values/value.js';
+import { CSAR_FOLDER } from './desired.js';
+import type { StateOptions } from './options.js';
+import { reading, refuseUnknownDeployment, type Session } from './session.js';
+
+export interface InfoOptions extends StateOptions {
+  /** A zip or folder to inspect. What the state knows overrides it. Default: the working folder. */
+  readonly csar?: string;
+}
+
+/** xOpera's summary of a project, key for key. */
+export function info(options: InfoOptions = {}): Promise<Value> {
+  const { csar = '.' } = options;
+  return reading(options, async (session) => {
+    if (!existsSync(csar)) throw refusal('unreadable-file', `${csar} does not exist`);
+    await refuseUnknownDeployment(session, options);
+    const { revision, deployment, readContent } = session;
+    const unpacked = deployment.store.folder && join(deployment.store.folder, CSAR_FOLDER);
+    const template = revision?.sources.template;
+    const deployedZip = template && (template.kind === 'zip' || template.origin === unpacked) ? template : undefined;
+    const found = await inspectCsar(deployedZip ? { stored: deployedZip, read: readContent } : csar);
+    const deployedRoot = deployedZip && (unpacked && existsSync(unpacked) ? unpacked : deployedZip.origin);
+
+    const text = (value: string | undefined): Value => (value === undefined ? NULL : string(value));
+    const section = (entries: Entries | undefined): Value => (entries ? mask(map(entries)) : NULL);
+    return map([
+      ['service_template', text(revision?.rootFile ?? found.entry)],
+      ['content_root', text(deployedRoot ?? (found.valid ? csar : undefined))],
+      ['inputs', section(revision?.inputs)],
+      ['status', text(await statusFor(session))],
+      ['csar_metadata', section(found.csarMetadata)],
+      ['service_template_metadata', section(found.templateMetadata)],
+      ['csar_valid', boolean(found.valid)],
+    ]);
+  });
+}
+
+async function statusFor({ revision, takenOver, deployment, records, last }: Session): Promise<string | undefined> {
+  if (!revision) return undefined;
+  if (takenOver && deployment.namesUnder(KEYS.instance).length === 0) return 'initialized';
+  if (last?.finished !== false) return statusOf(records, last, false);
+  if (await deployment.store.holder()) return statusOf(records, last, true);
+  // The writer may have finished between the two looks.
+  const header = (await deployment.store.read()).documents.get(KEYS.header);
+  const moved = header !== undefined && header !== deployment.documents.get(KEYS.header);
+  return statusOf(records, last, moved);
+}

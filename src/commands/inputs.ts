@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { messageOf, refusal } from '../diagnostics/diagnostic.js';
+import type { InputLayer } from '../loader/request.js';
+import { fromPlain } from '../values/plain.js';
+import type { InputOptions } from './options.js';
+
+const PREFIX = 'OPERA_INPUT_';
+
+export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<InputLayer[]> {
+  return Promise.all(
+    inputFiles.map(async (file): Promise<InputLayer> => {
+      if (typeof file !== 'string') return { kind: 'file', ...file };
+      const content = await readFile(file).catch((thrown: unknown) => {
+        throw refusal('unreadable-file', `Cannot read the inputs file ${file}: ${messageOf(thrown)}`);
+      });
+      return { kind: 'file', name: file, content };
+    }),
+  );
+}
+
+/** Variables that name no input are dropped, as one environment often serves several templates. */
+export function singleLayers({ inputTexts = {}, inputs = {} }: InputOptions, env: NodeJS.ProcessEnv): InputLayer[] {
+  const variables = Object.entries(env).filter(([name]) => name.startsWith(PREFIX));
+  const values = Object.entries(inputs).map(([name, plain]) => [name, fromPlain(plain)] as const);
+  return [
+    ...variables.map(([from, text = '']): InputLayer => ({
+      kind: 'text',
+      name: from.slice(PREFIX.length),
+      text,
+      from,
+      optional: true,
+    })),
+    ...Object.entries(inputTexts).map(([name, text]): InputLayer => ({ kind: 'text', name, text, from: '--input' })),
+    ...(values.length > 0 ? [{ kind: 'values', values, from: 'the given inputs' } as const] : []),
+  ];
+}
+
+export function inputsJinjaOf(given: boolean | undefined, env: NodeJS.ProcessEnv): boolean | undefined {
+  const setting = env.OPERA_INPUTS_JINJA?.toLowerCase();
+  if (given !== undefined || !setting) return given;
+  if (setting !== 'on' && setting !== 'off')
+    throw refusal('bad-setting', `OPERA_INPUTS_JINJA must be on or off, not '${setting}'`);
+  return setting === 'on';
+}

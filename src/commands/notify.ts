@@ -1,0 +1,48 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { notifyProgram } from '../planner/programs.js';
+import { statusOf } from '../state/status.js';
+import { runJob } from './job.js';
+import { say, type RunOptions } from './options.js';
+import { withRunner } from './runner.js';
+import { confirm, refuseUnknownDeployment, writing } from './session.js';
+
+export interface NotifyOptions extends RunOptions {
+  /** A trigger's name or its event. */
+  readonly trigger: string;
+  /** Given to the operations, as text, in the input `notification`. */
+  readonly notification?: string;
+}
+
+export function notify(options: NotifyOptions): Promise<void> {
+  return withRunner(options, (runner) =>
+    writing('notify', options, async (session) => {
+      await refuseUnknownDeployment(session, options);
+      const { revision, records, last } = session;
+      if (!revision) return say(options, 'There is no root_file in storage.');
+      const fired = revision.triggers.filter(
+        ({ name, event }) => name === options.trigger || event === options.trigger,
+      );
+      if (fired.length === 0) {
+        const known = revision.triggers.flatMap(({ name, event }) => [name, event]);
+        throw refusal(
+          'unknown-trigger',
+          `The provided trigger or event name does not exist: ${options.trigger}.`,
+          suggest(options.trigger, known),
+        );
+      }
+      const status = statusOf(records, last, false);
+      if (status === 'undeployed' || status === 'error') {
+        await confirm(options, {
+          text:
+            status === 'error'
+              ? 'The last run did not finish, so a trigger may find things half built.'
+              : 'Nothing is deployed for a trigger to act on.',
+        });
+      }
+      const program = notifyProgram(records, revision.workflows, fired, options.notification);
+      const advice = "Mend the cause and notify again, or clear the error with 'opera update'.";
+      await runJob({ command: `notify ${options.trigger}`, program, changes: [], advice }, session, runner, options);
+    }),
+  );
+}

@@ -1,0 +1,44 @@
+import { warning } from '../diagnostics/diagnostic.js';
+import { EvaluationError } from '../evaluator/functions.js';
+import { LiveScope, fieldValue } from '../state/scope.js';
+import { toPlain, type Plain } from '../values/plain.js';
+import { mask } from '../values/secrets.js';
+import { NULL, hasSensitive, type Value } from '../values/value.js';
+import { warn, type StateOptions } from './options.js';
+import { reading, refuseUnknownDeployment } from './session.js';
+
+export interface OutputsOptions extends StateOptions {
+  /** Gives secrets in the clear. Otherwise each is `(sensitive)`. */
+  readonly showSensitive?: boolean;
+}
+
+export interface OutputValue {
+  readonly name: string;
+  readonly description: string;
+  /** `null` if it is unset. */
+  readonly value: Plain;
+  /** The same, keeping the form of numbers such as `1.0`. */
+  readonly exact: Value;
+  readonly sensitive: boolean;
+}
+
+/** The topology's outputs, from the state alone. One that cannot be evaluated is null, with a warning. */
+export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
+  return reading(options, async (session) => {
+    await refuseUnknownDeployment(session, options);
+    if (!session.revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
+    const scope = new LiveScope(session.records);
+    return (session.revision?.outputs ?? []).map((output) => {
+      const { name, description } = output;
+      let found: Value | undefined;
+      try {
+        found = fieldValue(output, scope);
+      } catch (thrown) {
+        if (!(thrown instanceof EvaluationError)) throw thrown;
+        warn(options, [warning('evaluation', `Output ${name} cannot be evaluated: ${thrown.message}`)]);
+      }
+      const exact = options.showSensitive ? (found ?? NULL) : mask(found ?? NULL);
+      return { name, description, value: toPlain(exact), exact, sensitive: hasSensitive(found) };
+    });
+  });
+}

@@ -1,0 +1,31 @@
+import { planFor } from './converge.js';
+import { loadDesired } from './desired.js';
+import type { StateOptions, SteeringOptions, TemplateOptions } from './options.js';
+import { reportOn, type PlanReport } from './report.js';
+import { writeSavedPlan } from './saved-plan.js';
+import { reading, refuseUnknownDeployment } from './session.js';
+import { planDestroy } from './undeploy.js';
+
+export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOptions {
+  /** Previews an undeploy. */
+  readonly destroy?: boolean;
+  /** Saves the plan to this file, for `update`. */
+  readonly out?: string;
+}
+
+/** What `update` would do. It changes nothing, and takes no lock. */
+export function plan(options: PlanOptions = {}): Promise<PlanReport> {
+  return reading(options, async (session) => {
+    const { out, destroy, targets, replace, onImmutable } = options;
+    if (destroy || options.template === undefined) await refuseUnknownDeployment(session, options);
+    if (destroy) {
+      const planned = planDestroy(session);
+      if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, session, options);
+      return reportOn(planned.changes, planned.warnings, planned);
+    }
+    const steering = { targets, replace, onImmutable };
+    const { desired, plan: planned, report } = planFor(session.records, await loadDesired(options, session), steering);
+    if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, session, options);
+    return report;
+  });
+}

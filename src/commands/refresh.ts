@@ -1,0 +1,34 @@
+import type { Change } from '../planner/change.js';
+import { movedAttributes } from '../planner/drift.js';
+import { refreshProgram } from '../planner/programs.js';
+import { runJob } from './job.js';
+import { say, type RunOptions } from './options.js';
+import { reportOn, type PlanReport } from './report.js';
+import { withRunner } from './runner.js';
+import { requireState, writing } from './session.js';
+
+/** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
+export function refresh(options: RunOptions = {}): Promise<PlanReport> {
+  return withRunner(options, (runner) =>
+    writing('refresh', options, async (session) => {
+      await requireState(session, options);
+      const program = refreshProgram(session.records);
+      if (program.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
+      const records = await runJob(
+        { command: 'refresh', program, changes: [], advice: "Mend the cause, then run 'opera refresh' again." },
+        session,
+        runner,
+        options,
+      );
+      const changes = [...session.records].flatMap(([id, before]): Change[] => {
+        const after = records.get(id) ?? before;
+        const fields = after.written === before.written ? [] : movedAttributes(before, after);
+        const { kind, type } = after.spec;
+        return fields.length > 0
+          ? [{ id, kind, type, action: 'update', conditional: false, reasons: ['it changed outside opera'], fields }]
+          : [];
+      });
+      return reportOn(changes, [], { records, wanted: new Map() });
+    }),
+  );
+}

@@ -1,0 +1,114 @@
+import { OperaError, error, hasErrors, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { literal } from '../model/expression.js';
+import { operationOf } from '../model/lifecycle.js';
+import type { Argument, Parameter } from '../model/workflow.js';
+import { checkPreconditions } from '../planner/preconditions.js';
+import { operationProgram, workflowProgram } from '../planner/programs.js';
+import type { Revision } from '../state/format.js';
+import { isBegun } from '../state/record.js';
+import { fileLayers, singleLayers } from './inputs.js';
+import { runJob } from './job.js';
+import { environmentOf, warn, type InputOptions, type RunOptions } from './options.js';
+import { withRunner } from './runner.js';
+import { requireState, writing } from './session.js';
+import { recordsNamed } from './state.js';
+
+type Options = RunOptions & InputOptions;
+
+const ADVICE = "Mend the cause and run it again, or clear the error with 'opera update'.";
+
+/** Runs an imperative workflow of the deployed revision. The inputs are the workflow's. */
+export function runWorkflow(options: Options & { readonly workflow: string }): Promise<void> {
+  return withRunner(options, (runner) =>
+    writing('run', options, async (session) => {
+      const revision = await requireState(session, options);
+      const workflow = revision.workflows.find(({ name }) => name === options.workflow);
+      if (!workflow) {
+        const names = revision.workflows.map(({ name }) => name);
+        const hint =
+          suggest(options.workflow, names) ??
+          `It has: ${names.join(', ') || 'none'}. A new one needs an 'opera update' first.`;
+        throw refusal('unknown-workflow', `The deployed template has no workflow '${options.workflow}'`, hint);
+      }
+      const given = await argumentsFor(workflow.inputs, `workflow ${workflow.name}`, revision, options);
+      checkPreconditions(workflow, given, session.records);
+      const program = workflowProgram(session.records, revision.workflows, workflow, given);
+      await runJob({ command: `run ${workflow.name}`, program, changes: [], advice: ADVICE }, session, runner, options);
+    }),
+  );
+}
+
+/** Runs one operation on each instance of a node. The inputs override the operation's own. */
+export function runOperation(options: Options & { readonly node: string; readonly operation: string }): Promise<void> {
+  return withRunner(options, (runner) =>
+    writing('run', options, async (session) => {
+      const revision = await requireState(session, options);
+      const records = recordsNamed(options.node, session.records);
+      const { spec } = records[0]!;
+      const operation = operationOf(spec, options.operation);
+      if (!operation) {
+        const names = spec.operations.map(({ name }) => name);
+        const hint = suggest(options.operation, names) ?? `It implements: ${names.join(', ') || 'nothing'}.`;
+        throw refusal('unknown-operation', `${spec.id} does not implement ${options.operation}`, hint);
+      }
+      const absent = records.find((record) => !isBegun(record));
+      if (absent) throw refusal('not-deployed', `${absent.spec.id} is not deployed`, "Run 'opera update' first.");
+      const parameters = operation.inputs.map(({ name, schema }) => ({ name, schema, required: false }));
+      const given = await argumentsFor(parameters, `operation ${operation.name}`, revision, options);
+      const program = operationProgram(
+        session.records,
+        records.map((record) => record.spec.id),
+        operation.name,
+        given,
+      );
+      await runJob(
+        { command: `run ${options.node} ${operation.name}`, program, changes: [], advice: ADVICE },
+        session,
+        runner,
+        options,
+      );
+    }),
+  );
+}
+
+async function argumentsFor(
+  parameters: readonly Parameter[],
+  owner: string,
+  { settings }: Revision,
+  options: Options,
+): Promise<Argument[]> {
+  const [{ readInputLayers }, { typeInput }] = await Promise.all([
+    import('../loader/inputs.js'),
+    import('../resolver/supplied.js'),
+  ]);
+  const supplied = readInputLayers([...(await fileLayers(options)), ...singleLayers(options, environmentOf(options))]);
+  const problems: Diagnostic[] = [];
+  const given = [...new Map(supplied.map((input) => [input.name, input])).values()].flatMap((input): Argument[] => {
+    const parameter = parameters.find(({ name }) => name === input.name);
+    if (!parameter) {
+      const hint = suggest(
+        input.name,
+        parameters.map(({ name }) => name),
+      );
+      if (!input.optional) problems.push(error('unknown-input', `The ${owner} has no input '${input.name}'`, hint));
+      return [];
+    }
+    const { value, diagnostics } = typeInput(input, parameter.schema, {
+      purpose: 'deploy',
+      lenient: settings.lenient,
+      inputsJinja: settings.inputsJinja ?? false,
+    });
+    problems.push(...diagnostics);
+    return [{ name: input.name, expression: literal(value) }];
+  });
+  for (const { name, required, default: fallback } of parameters) {
+    if (!required || fallback || given.some((argument) => argument.name === name)) continue;
+    problems.push(
+      error('missing-input', `The ${owner} needs the input '${name}'`, `Give it with --input ${name}=VALUE.`),
+    );
+  }
+  if (hasErrors(problems)) throw new OperaError(problems);
+  warn(options, problems);
+  return given;
+}

@@ -1,0 +1,184 @@
+import { statSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
+import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { Deployment, damageError } from '../state/deployment.js';
+import type { Header, Revision } from '../state/format.js';
+import { Ledger } from '../state/ledger.js';
+import type { StateStore, StoreWriter } from '../state/store.js';
+import { openStore } from '../stores/open.js';
+import type { Baseline, Desired } from './desired.js';
+import { environmentOf, passphraseOf, type Question, type StateOptions, type WriteOptions } from './options.js';
+import { isXoperas, takeOver } from './takeover.js';
+
+/** A deployment that is open for reading, whoever wrote it. */
+export interface Session extends Baseline {
+  readonly deployment: Deployment;
+  readonly last: Header['last'];
+  /** Set if xOpera wrote the state. */
+  readonly takenOver?: Desired;
+}
+
+export interface WriteSession extends Session {
+  readonly writer: StoreWriter;
+}
+
+export function stateUrlOf(options: StateOptions): string | undefined {
+  return options.stateUrl || environmentOf(options).OPERA_STATE_URL || undefined;
+}
+
+export function openShared(options: StateOptions, url: string): Promise<StateStore> {
+  return openStore({ url, deployment: options.deployment || environmentOf(options).OPERA_DEPLOYMENT || 'default' });
+}
+
+/** A folder that is named wins over a URL in the environment. */
+export function openState(options: StateOptions): Promise<StateStore> {
+  const { instancePath } = options;
+  const url = stateUrlOf(options);
+  if (instancePath === undefined && url) return openShared(options, url);
+  if (options.deployment && !url)
+    throw refusal(
+      'no-state-url',
+      '--deployment names a deployment in a database',
+      'Give --state-url too, or set OPERA_STATE_URL.',
+    );
+  if (instancePath !== undefined && !statSync(instancePath, { throwIfNoEntry: false })?.isDirectory()) {
+    throw refusal(
+      'no-state-folder',
+      `The state folder ${instancePath} does not exist`,
+      'Check the path, or make the folder first.',
+    );
+  }
+  return openStore({ folder: instancePath ?? '.opera' });
+}
+
+export async function using<Result>(
+  opening: Promise<StateStore>,
+  use: (store: StateStore) => Promise<Result>,
+): Promise<Result> {
+  const store = await opening;
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}
+
+export async function locked<Result>(
+  store: StateStore,
+  command: string,
+  options: WriteOptions,
+  use: (writer: StoreWriter) => Promise<Result>,
+): Promise<Result> {
+  const holder = {
+    command,
+    user: currentUser(),
+    machine: hostname(),
+    pid: process.pid,
+    since: new Date().toISOString(),
+  };
+  const writer = await store.lock(holder, options.lockTimeout ?? 0, options.signal);
+  try {
+    return await use(writer);
+  } finally {
+    await writer.release();
+  }
+}
+
+export function currentUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // Containers often run under a uid that has no name.
+    return `uid ${process.getuid?.() ?? 'unknown'}`;
+  }
+}
+
+export async function readDeployment(store: StateStore, options: StateOptions): Promise<Deployment> {
+  const { documents, damage } = await store.read();
+  if (damage.length > 0) throw damageError(damage);
+  return new Deployment(store, documents, passphraseOf(options));
+}
+
+export async function sessionOn(deployment: Deployment, options: StateOptions): Promise<Session> {
+  const csarHome = passphraseOf(options) ? undefined : deployment.store.folder;
+  if (isXoperas(deployment)) {
+    const taken = await takeOver(deployment, options);
+    return {
+      deployment,
+      csarHome,
+      takenOver: taken,
+      records: taken.records,
+      revision: taken.revision,
+      last: taken.last,
+      readContent: taken.readContent,
+    };
+  }
+  const { records, revision, header, readContent } = deployment;
+  return { deployment, csarHome, records, revision, last: header?.last, readContent };
+}
+
+export function reading<Result>(
+  options: StateOptions,
+  use: (session: Session) => Promise<Result> | Result,
+): Promise<Result> {
+  return using(openState(options), async (store) =>
+    use(await sessionOn(await readDeployment(store, options), options)),
+  );
+}
+
+export function writing<Result>(
+  command: string,
+  options: WriteOptions,
+  use: (session: WriteSession) => Promise<Result>,
+): Promise<Result> {
+  return using(openState(options), (store) =>
+    locked(store, command, options, async (writer) =>
+      use({ ...(await sessionOn(await readDeployment(store, options), options)), writer }),
+    ),
+  );
+}
+
+/** Begins to write. State taken over from xOpera is stored with the first commit. */
+export async function openLedger(session: WriteSession, options: StateOptions): Promise<Ledger> {
+  const { deployment, writer, records, takenOver, last } = session;
+  const ledger = new Ledger(deployment, writer, records, passphraseOf(options));
+  if (takenOver) {
+    await ledger.setRevision(takenOver.revision, takenOver.readContent);
+    ledger.setHeader({ last });
+  }
+  if (ledger.cipher !== deployment.cipher && deployment.documents.size > 0) {
+    // The passphrase is new, and nothing that was stored in the clear may stay.
+    await ledger.commitAndPrune();
+    await writer.deleteBackups();
+    await writer.showCsar?.(new Map());
+  }
+  return ledger;
+}
+
+/** In a database, no state is most likely a misspelt name. */
+export async function refuseUnknownDeployment({ deployment, revision }: Session, options: StateOptions): Promise<void> {
+  const known = revision ? undefined : await deployment.store.deployments?.();
+  if (!known) return;
+  const name = options.deployment || environmentOf(options).OPERA_DEPLOYMENT || 'default';
+  const hint = suggest(name, known) ?? (known.length > 0 ? `It holds: ${known.join(', ')}.` : 'It holds none yet.');
+  throw refusal('unknown-deployment', `There is no deployment '${name}' in ${deployment.store.location}`, hint);
+}
+
+export function noState(): OperaError {
+  return refusal(
+    'no-state',
+    'There is no root_file in storage.',
+    "Nothing is deployed here yet: run 'opera deploy TEMPLATE' first.",
+  );
+}
+
+export async function requireState(session: Session, options: StateOptions): Promise<Revision> {
+  await refuseUnknownDeployment(session, options);
+  if (!session.revision) throw noState();
+  return session.revision;
+}
+
+export async function confirm(options: WriteOptions, question: Question): Promise<void> {
+  if ((await options.confirm?.(question)) === false) throw refusal('declined', 'Cancelled; nothing was changed');
+}

@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
+import type { Deployment } from '../state/deployment.js';
+import { KEYS } from '../state/format.js';
+import { readXoperaFile, takeOverXopera, type TakenOver } from '../state/xopera.js';
+import type { Entries } from '../values/value.js';
+import { CSAR_FOLDER, loadRequest, type Desired } from './desired.js';
+import { warn, type CommonOptions } from './options.js';
+
+export function isXoperas(deployment: Deployment): boolean {
+  return !deployment.header && deployment.documents.has(KEYS.rootFile);
+}
+
+export function xoperaInputs({ documents, store }: Deployment): Entries {
+  return readXoperaFile(documents, KEYS.inputs, store.location) ?? [];
+}
+
+/** xOpera stored the path as it was typed, usually in the folder that holds the state. */
+export function xoperaTemplate({ documents, store }: Deployment): string | undefined {
+  const rootFile = documents.get(KEYS.rootFile)!.trim();
+  const folder = store.folder ?? '.';
+  const candidates = rootFile.includes(`${CSAR_FOLDER}${sep}`)
+    ? [join(folder, CSAR_FOLDER)]
+    : [resolve(dirname(folder), rootFile), rootFile];
+  // A state folder named with -p says nothing about where the template is, so the working folder comes first.
+  return (folder.endsWith(`${sep}.opera`) ? candidates : candidates.reverse()).find((path) => existsSync(path));
+}
+
+/** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
+export async function takeOver(deployment: Deployment, options: CommonOptions): Promise<Desired & TakenOver> {
+  const { documents, store } = deployment;
+  const rootFile = documents.get(KEYS.rootFile)!;
+  const path = xoperaTemplate(deployment);
+  if (path === undefined) {
+    const message = `The state in ${store.location} was written by xOpera from ${rootFile}, which cannot be found`;
+    throw refusal(
+      'xopera-template',
+      message,
+      'Put that template back, or run from the folder it was deployed from. It is needed until the first update.',
+    );
+  }
+  const desired = await loadRequest(
+    {
+      purpose: 'deploy',
+      template: { path },
+      substitutes: [],
+      inputs: [{ kind: 'values', values: xoperaInputs(deployment), from: `${store.location}/inputs`, optional: true }],
+      inputsJinja: true,
+      lenient: true,
+      allowDangling: true,
+      offline: false,
+      bindings: [],
+      downloads: [],
+      readStored: deployment.readContent,
+    },
+    {},
+    rootFile,
+  ).catch((thrown: unknown) => {
+    if (!(thrown instanceof OperaError)) throw thrown;
+    const context = error(
+      'xopera-template',
+      `The state in ${store.location} was written by xOpera, and can only be read with the template it deployed`,
+    );
+    throw new OperaError([...thrown.diagnostics, context]);
+  });
+  const taken = takeOverXopera(documents, desired.topology, store.location);
+  warn(options, taken.warnings);
+  return { ...desired, ...taken };
+}

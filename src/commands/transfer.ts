@@ -1,0 +1,102 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { Deployment } from '../state/deployment.js';
+import type { StateStore, StoreWriter } from '../state/store.js';
+import { environmentOf, type WriteOptions } from './options.js';
+import {
+  locked,
+  openLedger,
+  openShared,
+  openState,
+  readDeployment,
+  requireState,
+  sessionOn,
+  stateUrlOf,
+  using,
+} from './session.js';
+
+export interface Transfer {
+  readonly from: string;
+  readonly to: string;
+  /** Set if an older copy was replaced. */
+  readonly backup?: string;
+}
+
+/** Copies the local deployment, with its history, to the database. */
+export const pushState = (options: WriteOptions): Promise<Transfer> =>
+  withBothStores(options, (local, shared) => copy(local, shared, 'state push', options));
+
+/** Copies a deployment in the database to the local folder. */
+export const pullState = (options: WriteOptions): Promise<Transfer> =>
+  withBothStores(options, (local, shared) => copy(shared, local, 'state pull', options));
+
+async function withBothStores(
+  options: WriteOptions,
+  use: (local: StateStore, shared: StateStore) => Promise<Transfer>,
+): Promise<Transfer> {
+  const url = stateUrlOf(options);
+  if (!url) throw refusal('no-state-url', 'No database is named', 'Give --state-url, or set OPERA_STATE_URL.');
+  const env = { ...environmentOf(options), OPERA_STATE_URL: '' };
+  return using(openState({ instancePath: options.instancePath, env }), (local) =>
+    using(openShared(options, url), (shared) => use(local, shared)),
+  );
+}
+
+function copy(from: StateStore, to: StateStore, command: string, options: WriteOptions): Promise<Transfer> {
+  return locked(from, command, options, (reader) =>
+    locked(to, command, options, async (writer) => {
+      const session = await sessionOn(await readDeployment(from, options), options);
+      await requireState(session, options);
+      const target = await readDeployment(to, options);
+      refuseOverwriting(session.deployment, target);
+      await (await openLedger({ ...session, writer: reader }, options)).commit();
+
+      const backup = target.documents.size > 0 ? await writer.backup() : undefined;
+      const source = await readDeployment(from, options);
+      await replaceState(source, reader, target, writer);
+      if (source.cipher.encryption && backup && !target.cipher.encryption) {
+        await writer.deleteBackups();
+        return { from: from.location, to: to.location };
+      }
+      return { from: from.location, to: to.location, backup };
+    }),
+  );
+}
+
+function refuseOverwriting(source: Deployment, target: Deployment): void {
+  if (target.documents.size === 0) return;
+  const { location } = target.store;
+  if (!target.header || target.header.lineage !== source.header?.lineage) {
+    throw refusal(
+      'different-deployment',
+      `${location} holds a different deployment, which is left as it is`,
+      'Choose another --deployment or --instance-path.',
+    );
+  }
+  if (!source.header.trail.includes(target.header.trail.at(-1)!)) {
+    throw refusal(
+      'diverged',
+      `${location} has runs that ${source.store.location} lacks, and is left as it is`,
+      'Copy the other way, or to an empty place.',
+    );
+  }
+}
+
+/** Blobs go first and are dropped last, so that the state is whole at every instant. */
+async function replaceState(
+  source: Deployment,
+  reader: StoreWriter,
+  target: Deployment,
+  writer: StoreWriter,
+): Promise<void> {
+  const blobs = new Set(await reader.listBlobs());
+  for (const name of blobs) {
+    const content = await source.store.readBlob(name);
+    if (content) await writer.writeBlob(name, content);
+  }
+  const changes = new Map<string, string | null>(
+    [...source.documents].filter(([key, text]) => target.documents.get(key) !== text),
+  );
+  for (const key of target.documents.keys()) if (!source.documents.has(key)) changes.set(key, null);
+  await writer.commit(changes);
+  await writer.deleteBlobs((await writer.listBlobs()).filter((name) => !blobs.has(name)));
+}

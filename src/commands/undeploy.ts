@@ -1,0 +1,74 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { OperationRunner } from '../executor/runner.js';
+import { NOTHING, plan, type Plan } from '../planner/plan.js';
+import { checkPreconditions } from '../planner/preconditions.js';
+import { takeOver } from '../planner/programs.js';
+import { isBegun } from '../state/record.js';
+import { statusOf } from '../state/status.js';
+import { runJob } from './job.js';
+import { say, type RunOptions } from './options.js';
+import { reportOn, type PlanReport } from './report.js';
+import { withRunner } from './runner.js';
+import { confirm, refuseUnknownDeployment, writing, type Session, type WriteSession } from './session.js';
+
+export interface UndeployOptions extends RunOptions {
+  /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
+  readonly resume?: boolean;
+}
+
+/** Tears everything down as it was deployed. It reads no template. */
+export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
+  return withRunner(options, (runner) =>
+    writing('undeploy', options, async (session) => {
+      await refuseUnknownDeployment(session, options);
+      const status = statusOf(session.records, session.last, false);
+      if (!session.revision || (status === 'undeployed' && ![...session.records.values()].some(isBegun))) {
+        say(
+          options,
+          session.revision ? 'All instances have already been undeployed.' : 'There is no root_file in storage.',
+        );
+        return { changes: [], warnings: [] };
+      }
+      if (status === 'error' && !options.resume) {
+        throw refusal(
+          'unfinished',
+          'The instance model already exists, and its last run did not finish',
+          'Use --resume/-r to tear down whatever was begun.',
+        );
+      }
+      const planned = planDestroy(session);
+      if (status === 'error') await confirm(options, { text: 'Resuming tears down every instance that was begun.' });
+      return tearDown(planned, session, runner, options);
+    }),
+  );
+}
+
+export function planDestroy({ records }: Session): Plan {
+  return plan(records, NOTHING, { destroy: true });
+}
+
+export async function tearDown(
+  planned: Plan,
+  session: WriteSession,
+  runner: OperationRunner,
+  options: RunOptions,
+): Promise<PlanReport> {
+  const workflows = session.revision?.workflows ?? [];
+  const workflow = workflows.find(({ name }) => name === 'undeploy');
+  if (workflow && session.last?.finished) checkPreconditions(workflow, [], planned.records);
+  const report = reportOn(planned.changes, planned.warnings, planned);
+  options.onEvent?.({ type: 'plan', plan: report });
+  await runJob(
+    {
+      command: 'undeploy',
+      program: workflow ? takeOver(planned, workflows, workflow, 'undeploy') : planned,
+      changes: planned.changes,
+      lifecycle: { command: 'undeploy' },
+      advice: "Mend the cause, then go on with 'opera undeploy --resume'.",
+    },
+    session,
+    runner,
+    options,
+  );
+  return report;
+}

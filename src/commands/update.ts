@@ -1,0 +1,123 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { destroys } from '../planner/change.js';
+import { KEYS, type Run } from '../state/format.js';
+import { isBegun } from '../state/record.js';
+import { isDeploying } from '../state/retention.js';
+import { converge, planFor, type Planned } from './converge.js';
+import { loadDesired, reloadRevision } from './desired.js';
+import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions } from './options.js';
+import type { PlanReport } from './report.js';
+import { withRunner, type LazyRunner } from './runner.js';
+import { checkSavedPlan, readSavedPlan } from './saved-plan.js';
+import { confirm, refuseUnknownDeployment, requireState, writing, type WriteSession } from './session.js';
+import { planDestroy, tearDown } from './undeploy.js';
+
+export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOptions {
+  /** A file saved by `plan`, which then stands for the template, inputs and steering. */
+  readonly planFile?: string;
+}
+
+export interface RollbackOptions extends RunOptions, Pick<SteeringOptions, 'onImmutable'> {
+  /** A number from the history. Default: the last successful run with another revision than the current one. */
+  readonly run?: number;
+}
+
+/** Takes the deployment, whatever state it is in, to the template. */
+export function update(options: UpdateOptions = {}): Promise<PlanReport> {
+  return withRunner(options, (runner) =>
+    writing('update', options, async (session) => {
+      if (options.planFile !== undefined) return applySaved(options.planFile, session, runner, options);
+      if (options.template === undefined) await refuseUnknownDeployment(session, options);
+      const willRun = session.last?.finished === false || ![...session.records.values()].some(isBegun);
+      const desired = await loadDesired(options, session, willRun ? runner.warmUp : undefined);
+      const { targets, replace, onImmutable } = options;
+      return apply(
+        'update',
+        planFor(session.records, desired, { targets, replace, onImmutable }),
+        session,
+        runner,
+        options,
+      );
+    }),
+  );
+}
+
+/** Updates to the revision of an earlier run. */
+export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
+  return withRunner(options, (runner) =>
+    writing('rollback', options, async (session) => {
+      await requireState(session, options);
+      const { deployment } = session;
+      const [number, revision] = revisionToRestore(session, options.run);
+      const desired = await reloadRevision(deployment.readRevision(revision), deployment.readContent, options, session);
+      say(options, `Rolling back to run ${number}.`);
+      const pinned = { ...desired, revision: { ...desired.revision, pinned: true as const } };
+      return apply(
+        'rollback',
+        planFor(session.records, pinned, { onImmutable: options.onImmutable }),
+        session,
+        runner,
+        options,
+      );
+    }),
+  );
+}
+
+function revisionToRestore({ deployment }: WriteSession, asked: number | undefined): [run: number, revision: number] {
+  const isEarlier = (run: Run): boolean =>
+    isDeploying(run) && run.outcome === 'succeeded' && run.revision !== deployment.header?.revision;
+  const [number, run] =
+    [...deployment.runs()].findLast(([it, run]) => (asked === undefined ? isEarlier(run) : it === asked)) ?? [];
+  if (number !== undefined && run?.revision !== undefined && deployment.documents.has(KEYS.revision + run.revision))
+    return [number, run.revision];
+  const message =
+    asked === undefined
+      ? 'There is no earlier successful run to roll back to'
+      : `There is no run ${asked} in the history`;
+  throw refusal('unknown-run', message, "See 'opera history'.");
+}
+
+async function apply(
+  command: string,
+  planned: Planned,
+  session: WriteSession,
+  runner: LazyRunner,
+  options: RunOptions,
+): Promise<PlanReport> {
+  const { report } = planned;
+  warn(options, report.warnings);
+  if (planned.plan.changes.some(destroys))
+    await confirm(options, { text: 'This plan destroys instances.', plan: report });
+  await converge(
+    planned,
+    { command, advice: "Mend the cause, then run 'opera update' again to finish." },
+    session,
+    runner,
+    options,
+  );
+  if (report.changes.length === 0) say(options, 'No changes.');
+  return report;
+}
+
+async function applySaved(
+  file: string,
+  session: WriteSession,
+  runner: LazyRunner,
+  options: UpdateOptions,
+): Promise<PlanReport> {
+  const saved = await readSavedPlan(file, session, options);
+  // Saving the plan and naming it here is the approval.
+  const approved = { ...options, confirm: undefined };
+  if (!saved.revision) {
+    const planned = planDestroy(session);
+    checkSavedPlan(file, saved, planned.changes);
+    return tearDown(planned, session, runner, approved);
+  }
+  const planned = planFor(
+    session.records,
+    await reloadRevision(saved.revision, saved.readContent, options, session),
+    saved.steering,
+  );
+  checkSavedPlan(file, saved, planned.plan.changes);
+  return apply('update', planned, session, runner, approved);
+}
