@@ -40,7 +40,7 @@ export function assemble(scopes: readonly Scope[], context: Context): Topology {
   }
   checkSubstitutesUsed(scopes, context);
   const kept = [...usedInventory(existing, instances, specs, context), ...instances];
-  checkDistinctIds(kept, context);
+  checkDistinctIds([...existing, ...instances], context);
   checkValues(specs, context);
 
   const finish = (holder: Holder): Spec => withOperationOutputs(specs.get(holder)!, holder, context);

@@ -117,6 +117,7 @@ export interface Choice {
   readonly need: Need;
   readonly target: Instance;
   readonly capability?: string;
+  link?: Link;
 }
 
 export interface Instance {

@@ -1,3 +1,4 @@
+import { suggest } from '../diagnostics/suggest.js';
 import type { Assignment } from '../model/definitions.js';
 import type { Schema } from '../values/schema.js';
 import type { Reporter } from './report.js';
@@ -11,7 +12,7 @@ export type SchemaMarks = Pick<Schema, (typeof MARKS)[number]>;
 export function marksOf(metadata: readonly Assignment[], inherited: SchemaMarks, report: Reporter): SchemaMarks {
   refuseSteering(metadata, report);
   for (const { key } of metadata) {
-    const hint = MARKS.some((mark) => mark === key.text) ? undefined : report.suggest(key.text, MARKS);
+    const hint = MARKS.some((mark) => mark === key.text) ? undefined : suggest(key.text, MARKS);
     if (hint) report.warn(key, 'unknown-metadata', `The metadata key '${key.text}' has no effect.`, hint);
   }
   const isSet = (mark: keyof SchemaMarks): boolean => {

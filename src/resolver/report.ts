@@ -5,8 +5,7 @@ import { findCycles, type Edges } from '../graph/order.js';
 import type { Name } from '../model/definitions.js';
 import { at, type Span } from '../model/tree.js';
 
-/** Suggesting costs a pass over every name, which a flood of errors must not multiply. */
-const MOST_SUGGESTIONS = 200;
+const MOST_EXPLAINED = 200;
 const MOST_LISTED = 20;
 
 export interface CycleMember {
@@ -17,6 +16,7 @@ export interface CycleMember {
 /** Collects problems. One that several instances of a template share is kept once. */
 export class Reporter {
   readonly diagnostics: Diagnostic[] = [];
+  private explained = 0;
   private readonly seen = new Map<Span['source'] | undefined, Set<string>>();
 
   constructor(private readonly lenient: boolean) {}
@@ -47,8 +47,13 @@ export class Reporter {
     this.error(name, `unknown-${what.replaceAll(' ', '-')}`, message, this.suggest(name.text, candidates));
   }
 
+  /** A suggestion or an explanation costs a pass over every node, which a flood of problems must not multiply. */
+  explain<Text>(explanation: () => Text): Text | undefined {
+    return this.explained++ < MOST_EXPLAINED ? explanation() : undefined;
+  }
+
   suggest(name: string, candidates: Iterable<string>): string | undefined {
-    return this.diagnostics.length < MOST_SUGGESTIONS ? suggest(name, candidates) : undefined;
+    return this.explain(() => suggest(name, candidates));
   }
 
   /** Reports each cycle at its first member, and returns the members of them all. */

@@ -6,9 +6,11 @@ import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN } from '../../values/value.js';
 import type { Bound, Entity, Site, SlotKind } from '../context.js';
 import { listed } from '../report.js';
+import { isCollection } from '../types/primitives.js';
 import { bindCall } from './functions.js';
+import { isCall } from './literals.js';
 import { assignedNode, declarationOf, slotName } from './slots.js';
-import { typeTree, type Typing } from './typing.js';
+import { fit, typeTree, type Typing } from './typing.js';
 
 /** Stands in for what could not be bound, so that one mistake is reported once. */
 export const UNBOUND: Bound = { expression: literal(UNKNOWN), schema: ANY };
@@ -20,7 +22,10 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
   return {
     report,
     declarations: types.schemas.fields,
-    defer: (expression, schema, subject) => pass.checks.push({ expression, schema, subject }),
+    defer: (expression, schema, subject) => {
+      const cannotFail = expression.kind === 'attribute' || (expression.kind === 'property' && schema === ANY);
+      if (!cannotFail) pass.checks.push({ expression, schema, subject });
+    },
     call: (call, schema) => {
       const bound = bindCall(call, schema, site);
       onCall?.(call, bound);
@@ -37,6 +42,17 @@ export function bindValue(node: TreeNode, schema: Schema, label: string, site: S
   });
   const expression = typeTree(node, schema, label, typing);
   return { expression, schema: inferred };
+}
+
+/** Like `bindValue`, but a declared type gives way to a list or map that is read: Winery declares them all strings. */
+export function bindOperationInput(node: TreeNode, declared: Schema, label: string, site: Site): Bound {
+  if (declared.type !== 'string' || !isCall(node, declared)) return bindValue(node, declared, label, site);
+  const bound = bindCall(node, declared, site);
+  const yields = isCollection(bound.schema) && !declared.sensitive;
+  if (yields)
+    site.context.report.warn(node, 'wrong-type', `${label} is declared a string, but is given a list or map.`);
+  const schema = yields ? bound.schema : declared;
+  return { expression: fit(bound.expression, schema, { label, span: node }, typingAt(site), node), schema };
 }
 
 /** The value that a template, or else its type, gives a property or attribute. */

@@ -25,12 +25,16 @@ const nameAt = (path: readonly TreeNode[], index: number): Name | undefined =>
 export function getSlot(kind: SlotKind, subject: Name, path: readonly TreeNode[], site: Site, scope: Scope): Bound {
   const owner = ownerNamed(subject, nameAt(path, 0)!, site, scope);
   if (owner) return getOwned(owner, path, site);
+  // A relationship ends at a capability, whose slots TARGET also reaches.
+  const choice = typeof site.self === 'object' && site.self.kind === 'relationship' ? site.self.choice : undefined;
+  const atEnd = (holder: Holder): Bound | undefined =>
+    readSlot(holder, kind, { name: nameAt(path, 0)!.text, capability: choice?.capability }, path.slice(1), site);
   const plain = path.every((step) => step.kind === 'scalar' && step.text !== 'INDEX');
   return searchIn(
     subject,
     {
       key: plain ? [kind, ...path.map((step) => (step as Name).text)].join('\0') : undefined,
-      find: (holder) => find(holder, kind, path, site),
+      find: (holder) => find(holder, kind, path, site) ?? (subject.text === 'TARGET' ? atEnd(holder) : undefined),
       missing: (entities) => reportMissing(entities, kind, path, site),
     },
     site,
@@ -69,12 +73,20 @@ function find(holder: Holder, kind: SlotKind, path: readonly TreeNode[], site: S
   return oneOrList(choices.map((choice) => findInTarget(choice, kind, path.slice(1), site)));
 }
 
-/** TOSCA reads the capability at the end of a requirement, and xOpera the node. The one with a value wins. */
-function findInTarget({ target, capability }: Choice, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound {
+/** TOSCA reads the capability at the end of a requirement, and xOpera the node. Its relationship comes last. */
+function findInTarget(
+  { target, capability, need, link }: Choice,
+  kind: SlotKind,
+  path: readonly TreeNode[],
+  site: Site,
+): Bound {
   const slot = { name: nameAt(path, 0)!.text, capability };
   const inCapability = (): Bound | undefined => readSlot(target, kind, slot, path.slice(1), site);
   const preferred = kind === 'property' && writtenNode(target.entity, kind, slot) ? inCapability() : undefined;
   const found = preferred ?? find(target, kind, path, site) ?? inCapability();
+  if (!found && readableDeclaration(need.relationship, kind, { name: slot.name })) {
+    return (link && find(link, kind, path, site)) ?? NO_VALUE;
+  }
   if (!found && !isOpaque(target.entity)) reportMissing([target.entity], kind, path, site);
   return found ?? UNBOUND;
 }

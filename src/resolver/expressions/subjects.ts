@@ -131,11 +131,12 @@ function searchHosts(keyword: Name, node: Instance, search: Search, { context }:
     return found;
   }
   const { entity } = passed.at(-1) ?? node;
-  const mayHaveHost = entity.needs.some(({ hosts }) => hosts) || entity.scope.mappings !== undefined;
-  if (mayHaveHost || isOpaque(entity)) return NO_VALUE;
+  const { needs, shape } = entity;
+  const lacksItsHost =
+    needs.some(({ hosts }) => hosts) ||
+    (passed.length === 0 && [...shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)));
+  if (lacksItsHost || isOpaque(entity)) return NO_VALUE;
   if (passed.length > 0) search.missing(passed.map((host) => host.entity));
-  else if ([...entity.shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)))
-    return NO_VALUE;
   else context.report.error(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
   return UNBOUND;
 }

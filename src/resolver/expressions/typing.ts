@@ -3,7 +3,7 @@ import { cached } from '../../graph/cached.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { mask, type Span, type TreeNode } from '../../model/tree.js';
 import { conform, holdsSecrets } from '../../values/conform.js';
-import { quote, violation } from '../../values/constraints.js';
+import { violation } from '../../values/constraints.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
 import { UNKNOWN, formatPath, isScalar, list, map, markSensitive, string, transform } from '../../values/value.js';
@@ -188,13 +188,10 @@ function fitWhole(
   }
   if (schema.type === 'any' && !schema.constraints) return expression;
   const { value, problems } = conform(expression.value, schema);
-  // A computed value may be converted, but one that is written out must be written as its type.
   if (node && problems.length === 0 && value.kind !== 'null' && !hasForm(expression.value, schema)) {
-    complain(
-      subject,
-      `must be ${describeType(schema)}, but is ${quote(value.sensitive ? value : expression.value)}`,
-      typing,
-    );
+    const message = `${describe(subject)} must be ${describeType(schema)}, and is converted to one.`;
+    // Winery writes every number and boolean in quotes.
+    typing.report[isScalar(value) ? 'warn' : 'mismatch'](subject.span, 'converted', message, 'Write it as its type.');
   }
   const lone = node?.kind === 'map' && node.entries.length === 1 ? node.entries[0]!.key.text : undefined;
   for (const { message } of problems)

@@ -81,6 +81,7 @@ export function assign(
     if (kind === 'attribute' && BUILT_IN_ATTRIBUTES.includes(key.text) && !uncheckedInXopera) {
       report.ignored(key, `The attribute '${key.text}' is kept by the orchestrator, so this value is not used.`);
     }
+    if (declarations.get(key.text)?.schema.sensitive) mask(value);
     if (declarations.has(key.text)) return;
     // A misspelt secret is still a secret.
     if (owner.type?.broken !== false || [...declarations.values()].some(({ schema }) => holdsSecrets(schema)))

@@ -22,8 +22,6 @@ export function expand(root: Scope, context: Context): Scope[] {
     const renames = renamesOf(scope, context);
     context.history.rename(scope.prefix, renames);
     for (const node of nodes) node.needs = needsOf(node, context);
-    for (const { first, selects } of nodes)
-      if (!selects && !context.instances.has(first.id)) context.instances.set(first.id, first);
 
     const matcher = new Matcher(scope, context);
     placeInstances(scope, matcher, context);
@@ -120,8 +118,10 @@ function bindRequirements(
       );
       for (const choice of choices) source.choices.push(choice);
     }
-    const { needs } = source.entity;
-    if (source.host) source.choices.sort((a, b) => needs.indexOf(a.need) - needs.indexOf(b.need));
+    if (source.host) {
+      const order = new Map(source.entity.needs.map((need, index) => [need, index]));
+      source.choices.sort((a, b) => order.get(a.need)! - order.get(b.need)!);
+    }
     for (const sameName of groupBy(own, ({ need }) => need.name).values()) checkTotal(sameName, context);
   }
 }

@@ -1,10 +1,11 @@
+import { suggest } from '../../diagnostics/suggest.js';
 import { cached } from '../../graph/cached.js';
 import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../model/definitions.js';
 import { violation } from '../../values/constraints.js';
-import type { Constraint, Schema } from '../../values/schema.js';
+import { ANY, type Constraint, type Schema } from '../../values/schema.js';
 import type { Context, Instance, SlotKind } from '../context.js';
 import { readableDeclaration, readableNames, slotName } from '../expressions/slots.js';
-import { constraintOf, operandTyping } from '../types/clauses.js';
+import { constraintOf } from '../types/clauses.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 
@@ -19,13 +20,7 @@ export function filterTest(asker: Instance, values: DeclaredValues, context: Con
     cached(
       cached(constraints, clause, () => new Map()),
       schema,
-      () =>
-        constraintOf(
-          clause,
-          schema,
-          (node, wanted) => values.value(node, operandTyping(wanted), 'the operand', asker),
-          report,
-        ),
+      () => constraintOf(clause, schema, (call) => values.value(call, ANY, 'the operand', asker), report),
     );
 
   const missOf = (
@@ -37,7 +32,7 @@ export function filterTest(asker: Instance, values: DeclaredValues, context: Con
     const slot = { name: filter.name.text, capability };
     const declaration = readableDeclaration(candidate.entity, kind, slot);
     if (!declaration) {
-      const hint = report.suggest(slot.name, readableNames(candidate.entity, kind, capability));
+      const hint = suggest(slot.name, readableNames(candidate.entity, kind, capability));
       return `has no ${kind} '${slotName(slot)}'${hint ? ` (${hint})` : ''}`;
     }
     const value = values.slot(candidate, kind, slot);

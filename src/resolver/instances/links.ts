@@ -32,6 +32,7 @@ export function linksOf(source: Instance, { history }: Context): Link[] {
     const entity = choice.need.relationship;
     const link: Link = { kind: 'relationship', id: id ?? freshId(target), entity, source, target, choice };
     entity.links?.push(link);
+    choice.link ??= link;
     return link;
   });
 }

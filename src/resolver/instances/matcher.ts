@@ -2,7 +2,7 @@ import { cached } from '../../graph/cached.js';
 import { reachable } from '../../graph/order.js';
 import { isOpaque } from '../context.js';
 import type { Choice, Context, Instance, Need, NodeEntity, Scope } from '../context.js';
-import { wantsAllInputs } from '../expressions/inputs.js';
+
 import { counted, listed } from '../report.js';
 import type { CapabilityShape } from '../types/shapes.js';
 import { DeclaredValues } from './declared.js';
@@ -27,6 +27,7 @@ export class Matcher {
   values: DeclaredValues;
   /** The templates that an unnamed target may come from. */
   readonly candidates: readonly NodeEntity[];
+  private readonly hasOpaque: boolean;
   private readonly pools = new Map<string, readonly NodeEntity[]>();
   private readonly requires = new Map<NodeEntity, Set<NodeEntity>>();
   private readonly required = new Set<NodeEntity>();
@@ -39,6 +40,7 @@ export class Matcher {
     this.candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
       (node) => !node.selects,
     );
+    this.hasOpaque = this.candidates.some(isOpaque);
     for (const node of scope.nodes.values()) for (const { named } of node.needs) if (named) this.note(node, named);
   }
 
@@ -132,38 +134,36 @@ export class Matcher {
   }
 
   private reportShortfall(request: Request, min: number): void {
-    const { need, source, choices, taken } = request;
+    const { need, source, choices } = request;
     const { report, options } = this.context;
-    if (this.candidates.some(isOpaque) && !need.named) return;
-    const test = this.testFor(request);
-    const chosen = new Set(choices.map(({ target }) => target));
-    const misses = (need.named ? [need.named] : this.candidates).flatMap((node) => {
-      const { flaw, near } = suitability(need, source.entity, node, this.context);
-      if (flaw && !need.named) return near && node !== source.entity ? [`${node.label} ${flaw}`] : [];
-      return node.instances
-        .filter((target) => !chosen.has(target) && target !== source)
-        .map((target) => {
-          const why =
-            (taken.has(target) && need.bounds ? 'is bound to it already' : this.objection(request, target, test)) ??
-            'does not match';
-          return `${node.instances.length > 1 ? `'${target.id}'` : node.label} ${why}`;
-        });
-    });
+    if (this.hasOpaque && !need.named) return;
+    const misses = report.explain(() => this.nearMisses(request)) ?? [];
     const wanted = need.wanted ?? need.types[0]?.name ?? need.capability?.text;
-    const message =
-      `The requirement '${need.name}' of ${source.entity.label} needs ${counted(min, 'target')}` +
-      `${wanted === undefined ? '' : ` (${wanted})`}, but ${choices.length === 0 ? 'no node matches' : `only ${choices.length} can be bound`}` +
-      `${misses.length > 0 ? `: ${listed(misses, '; ')}` : ''}.`;
+    const demand = counted(min, 'target') + (wanted === undefined ? '' : ` (${wanted})`);
+    const supply = choices.length === 0 ? 'no node matches' : `only ${choices.length} can be bound`;
+    const reasons = misses.length > 0 ? `: ${listed(misses, '; ')}` : '';
+    const message = `The requirement '${need.name}' of ${source.entity.label} needs ${demand}, but ${supply}${reasons}.`;
     const assigned = source.entity.template.requirements.some(({ name }) => name.text === need.name);
     const hint = 'Add a node that matches, give one with --inventory, or pass --allow-dangling.';
-    if (options.allowDangling || this.isCountedByMissingInput(need))
-      report.warn(need.span, 'unmet-requirement', message);
+    const mayYetBeMet = this.poolOf(need, source.entity).some(({ countUnknown }) => countUnknown);
+    if (options.allowDangling || mayYetBeMet) report.warn(need.span, 'unmet-requirement', message);
     else report[assigned ? 'mismatch' : 'error'](need.span, 'unmet-requirement', message, hint);
   }
 
-  private isCountedByMissingInput(need: Need): boolean {
-    if (wantsAllInputs(this.context)) return false;
-    return (need.named ? [need.named] : this.candidates).some(({ countUnknown }) => countUnknown);
+  private nearMisses(request: Request): string[] {
+    const { need, source, choices, taken } = request;
+    const test = this.testFor(request);
+    const chosen = new Set([source, ...choices.map(({ target }) => target)]);
+    const reasonFor = (target: Instance): string | undefined =>
+      taken.has(target) && need.bounds ? 'is bound to it already' : this.objection(request, target, test);
+    return (need.named ? [need.named] : this.candidates).flatMap((node) => {
+      const { flaw, near } = suitability(need, source.entity, node, this.context);
+      if (flaw && !need.named) return near && node !== source.entity ? [`${node.label} ${flaw}`] : [];
+      return node.instances.flatMap((target) => {
+        const reason = chosen.has(target) ? undefined : reasonFor(target);
+        return reason ? `${node.instances.length > 1 ? `'${target.id}'` : node.label} ${reason}` : [];
+      });
+    });
   }
 
   private testFor({ need, source }: Request): FilterTest | undefined {

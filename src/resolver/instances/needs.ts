@@ -4,7 +4,7 @@ import { isOpaque } from '../context.js';
 import type { Context, Need, NodeEntity, RelationshipEntity, Scope } from '../context.js';
 import { counted } from '../report.js';
 import { HOSTED_ON, isA, type Type } from '../types/hierarchy.js';
-import type { RequirementShape } from '../types/shapes.js';
+import type { RequirementShape, TypeSystem } from '../types/shapes.js';
 import { NOTHING_ASSIGNED, assign } from './entities.js';
 
 const ONE = { min: 1, max: 1 };
@@ -54,7 +54,7 @@ function needOf(assignment: Requirement, definition: RequirementShape, node: Nod
     named,
     wanted: assignment.node?.text,
     types: [type, selector?.type, definition.node].filter((each) => each !== undefined),
-    capability: assignment.capability ?? definition.capability,
+    capability: knownCapability(assignment.capability, context) ?? definition.capability,
     filters: [definition.filter, selector?.template.nodeFilter, assignment.nodeFilter].filter(
       (each) => each !== undefined,
     ),
@@ -63,6 +63,21 @@ function needOf(assignment: Requirement, definition: RequirementShape, node: Nod
     hosts: isHosting(relationship, name.text, context),
     open: (assignment.node && !template && !type) || (mapped && !named && context.options.purpose === 'validate'),
   };
+}
+
+const capabilityNames = new WeakMap<TypeSystem, ReadonlySet<string>>();
+
+/** An assignment names a capability by its type, or by the name that some node type gives it. */
+function knownCapability(name: Name | undefined, { types, report }: Context): Name | undefined {
+  if (!name || types.hierarchy.find('capability', name)) return name;
+  const names = cached(capabilityNames, types, () => {
+    const capabilities = [...types.hierarchy.all()].flatMap(({ definition }) => definition.capabilities);
+    return new Set(capabilities.map((each) => each.name.text));
+  });
+  if (names.has(name.text)) return name;
+  const hint = report.suggest(name.text, [...names, ...types.hierarchy.names.spellings('capability', name)]);
+  report.mismatch(name, 'unknown-capability', `No capability or capability type is called '${name.text}'.`, hint);
+  return undefined;
 }
 
 function isHosting({ type }: RelationshipEntity, requirement: string, { types }: Context): boolean {

@@ -44,7 +44,9 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
   const fewest = hostless ? 0 : Math.max(1, node.template.occurrences?.min ?? 1);
   let total = count?.value ?? Math.max(fewest, hosts.length);
   const span = count?.span ?? node.name;
-  if (total < hosts.length) {
+  if (hostless && total > 0 && hosts.length === 0) {
+    report.error(span, 'instance-count', `${node.label} has ${counted(total, 'instance')}, but its host has none.`);
+  } else if (total < hosts.length) {
     const message = `${node.label} has ${counted(total, 'instance')}, but ${hosts.length} hosts that should get one each.`;
     report.error(span, 'instance-count', message, "Give the host requirement 'occurrences', or leave the count out.");
   }
@@ -61,13 +63,13 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
     report.error(span, 'limit', `${node.label} takes the topology past the limit of ${LIMITS.instances} instances.`);
     total = 1;
   }
-  if (instances.get(node.first.id) === node.first) instances.delete(node.first.id);
+  instances.delete(node.first.id);
   node.instances = spread(node, total, hosts, count === undefined, context).map(([index, host]) => {
     const instance = index === 0 ? node.first : newInstance(node, index);
-    if (!instances.has(instance.id)) instances.set(instance.id, instance);
+    instances.set(instance.id, instance);
     if (host) {
-      instance.host = host;
-      instance.choices.push(host);
+      instance.host = { ...host };
+      instance.choices.push(instance.host);
       matcher.charge(host);
     }
     return instance;

@@ -102,16 +102,17 @@ function nodeOf(template: NodeTemplate, scope: Scope, context: Context): NodeEnt
   ) {
     report.ignored(template.name, `${entity.label} selects existing nodes, so only its type and node_filter are used.`);
   }
-  const node = {
-    ...entity,
+  const node: Omit<NodeEntity, 'first' | 'instances'> = Object.assign(entity, {
     template,
     capabilities: capabilitiesOf(capabilities, entity, context),
     artifacts: overlay(entity.shape.artifacts, template.artifacts, (artifact) => artifact),
     selects,
     placed: false,
     needs: [],
-  } as Omit<NodeEntity, 'first' | 'instances'>;
+  });
+  // The template and its first instance refer to each other.
   const first = newInstance(node as NodeEntity, 0);
+  if (!selects) context.instances.set(first.id, first);
   return Object.assign(node, { first, instances: selects ? [] : [first] });
 }
 

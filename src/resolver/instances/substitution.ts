@@ -119,6 +119,6 @@ function open(document: Document, outer: Instance, context: Context): Scope {
     const [node, value] = [scope.nodes.get(target[0]!.text), valueOf(name.text)];
     if (node && value) (node.fed ??= new Map()).set(target[1]!.text, value);
   }
-  for (const { first, selects } of scope.nodes.values()) if (!selects) context.instances.set(first.id, first);
+
   return scope;
 }

@@ -1,14 +1,14 @@
 import type { ActivityDefinition, ConditionClause, Name } from '../../model/definitions.js';
 import type { TreeNode } from '../../model/tree.js';
 import type { Argument, Condition } from '../../model/workflow.js';
-import { ANY, type Schema } from '../../values/schema.js';
+import { ANY } from '../../values/schema.js';
 import type { Value } from '../../values/value.js';
 import { isOpaque } from '../context.js';
 import type { Context, Holder, Link, NodeEntity, Scope, Site } from '../context.js';
 import { bindValue } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import { readableNames } from '../expressions/slots.js';
-import { constraintOf, operandTyping } from '../types/clauses.js';
+import { constraintOf } from '../types/clauses.js';
 import type { Declarations } from '../types/schemas.js';
 import type { Machines } from './machines.js';
 
@@ -71,8 +71,8 @@ export function conditionOf(clause: ConditionClause, holder: Holder, site: Site,
   }
   // What `--lenient` lets through holds, as xOpera evaluates no condition.
   if (!read) return { kind: 'and', clauses: [] };
-  const readOperand = (node: TreeNode, schema: Schema): Value | undefined => {
-    const { expression } = bindValue(node, operandTyping(schema), 'the operand', site);
+  const readOperand = (node: TreeNode): Value | undefined => {
+    const { expression } = bindValue(node, ANY, 'the operand', site);
     if (expression.kind === 'literal') return expression.value;
     report.error(node, 'bad-constraint', "A condition's operand must be a value, an input or a policy's property.");
     return undefined;

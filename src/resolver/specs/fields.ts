@@ -53,7 +53,7 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
   const last = cached(lastFields, declaration, () => new Map());
   const known = last.get(slot.capability);
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
-  const field = { ...slot, expression, schema, ...(assigned && { assigned }) };
+  const field = Object.assign({ expression, schema }, slot, assigned && { assigned });
   if (!known || !assigned) last.set(slot.capability, field);
   return field;
 }

@@ -4,9 +4,9 @@ import { UNSET } from '../../model/expression.js';
 import type { FileRef } from '../../model/sources.js';
 import type { Field, Language, Operation, OutputMapping } from '../../model/topology.js';
 import { childSchema } from '../../values/schema.js';
-import { siteOf } from '../context.js';
+
 import type { Context, Holder, Instance, Site } from '../context.js';
-import { bindValue } from '../expressions/bind.js';
+import { bindOperationInput } from '../expressions/bind.js';
 import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
 import { isA } from '../types/hierarchy.js';
 import { LIFECYCLES, type OperationShape } from '../types/interfaces.js';
@@ -34,7 +34,7 @@ export function operationsOf(holder: Holder, machines: Machines, context: Contex
 function operationOf(
   holder: Holder,
   interfaceName: string,
-  { name: operationName, implementation, outputs }: OperationShape,
+  { name: operationName, implementation, inputs: own, outputs }: OperationShape,
   declarations: readonly Declaration[],
   machines: Machines,
   context: Context,
@@ -44,7 +44,7 @@ function operationOf(
   // The working folder holds the node's own artifacts, and must also get those of others that an input names.
   const onArtifact: Site['onArtifact'] = ({ file }, node) =>
     node !== holder && borrowed.add(fileOf(file, true, context));
-  const site = { ...siteOf(holder, context), onArtifact };
+  const site = { context, scope: holder.entity.scope, self: holder, onArtifact };
   const inputs = declarations.map((declaration) => inputOf(declaration, name, site));
   if (!implementation?.primary) return undefined;
 
@@ -52,7 +52,9 @@ function operationOf(
   for (const input of LIFECYCLE_NAMES.includes(interfaceName) ? declarations : NONE) {
     if (!input.required || input.default) continue;
     const message = `The input '${input.name.text}' of ${name} has no value for ${holder.entity.label}.`;
-    context.report.error(input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
+    // An interface's input is often meant for only some of its operations.
+    const severity = own.has(input.name.text) ? 'error' : 'warn';
+    context.report[severity](input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
   }
   const artifactOf = ({ file, inline }: ImplementationFile): ArtifactDefinition | undefined => {
     const artifact = inline ?? (holder.kind === 'node' ? holder : holder.source).entity.artifacts.get(file.name.text);
@@ -82,9 +84,8 @@ const constantInputs = new WeakMap<Declaration, Field>();
 
 function inputOf(declaration: Declaration, operation: string, site: Site): Field {
   const { name, schema, default: node } = declaration;
-  const bound = node
-    ? bindValue(node, schema, `the input '${name.text}' of ${operation}`, site)
-    : { expression: UNSET, schema };
+  const label = `the input '${name.text}' of ${operation}`;
+  const bound = node ? bindOperationInput(node, schema, label, site) : { expression: UNSET, schema };
   const first = cached(constantInputs, declaration, () => ({ name: name.text, ...bound }));
   return first.expression === bound.expression ? first : { name: name.text, ...bound };
 }

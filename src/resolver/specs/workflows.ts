@@ -10,7 +10,11 @@ import { findOperation, operationNames } from '../types/interfaces.js';
 import type { Declarations } from '../types/schemas.js';
 import { argumentsOf, conditionOf, holdersOf, type Stage } from './activities.js';
 
-const STATES = 'initial creating created configuring configured starting started stopping deleting error'.split(' ');
+const STATES = [
+  ...['initial', 'creating', 'created', 'configuring', 'configured', 'starting', 'started'],
+  ...['stopping', 'stopped', 'deleting', 'deleted', 'error'],
+];
+
 const DELEGATES = ['deploy', 'undeploy'] as const;
 
 /** The inputs of each workflow, by its name. */

@@ -1,22 +1,24 @@
 import type { ConstraintClause } from '../../model/definitions.js';
 import type { TreeNode } from '../../model/tree.js';
+import { conform } from '../../values/conform.js';
 import { isUnbounded, quote } from '../../values/constraints.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { compareValues } from '../../values/meaning.js';
 import { compilePattern } from '../../values/pattern.js';
 import { ANY, type Constraint, type ConstraintOperator, type Schema } from '../../values/schema.js';
 import { children, isScalar, list, string, type Value } from '../../values/value.js';
+import { isCall, readData } from '../expressions/literals.js';
 import type { Reporter } from '../report.js';
-import { INTEGER, PRIMITIVES, STRING, isCollection, isTextual } from './primitives.js';
+import { INTEGER, STRING, isCollection, isTextual } from './primitives.js';
 
-/** Reads one operand as a value of the given type. Unset if it has no value. */
-export type OperandReader = (node: TreeNode, schema: Schema) => Value | undefined;
+/** The value of a function call in an operand. Unset if it has none. */
+export type OperandCall = (call: TreeNode) => Value | undefined;
 
 /** A clause with its operand read as the type that it constrains. One that cannot apply is reported and dropped. */
 export function constraintOf(
   { operator, operand, span }: ConstraintClause,
   schema: Schema,
-  read: OperandReader,
+  evaluate: OperandCall,
   report: Reporter,
 ): Constraint | undefined {
   if (operator === 'schema') {
@@ -30,22 +32,18 @@ export function constraintOf(
   const wanted = operandSchema(operator, schema);
   const readOne = (node: TreeNode): Value | undefined => {
     if (operator === 'in_range' && node.kind === 'scalar' && node.text === 'UNBOUNDED') return string(node.text);
-    const value = read(node, wanted);
+    const given = isCall(node, ANY) ? evaluate(node) : readData(node, wanted);
+    const value = given && isCall(node, ANY) ? conform(given, wanted).value : given;
     if (!value || value.kind === 'unknown' || value.kind === 'null' || fitsAsOperand(value, wanted)) return value;
     const message = `The operand of '${operator}' must be ${describeType(wanted)}, but is ${quote(value)}.`;
     report.mismatch(node, 'bad-constraint', message);
     return undefined;
   };
   const several = operator === 'in_range' || operator === 'valid_values';
-  const value = !several ? readOne(operand) : operand.kind === 'list' ? all(operand.items.map(readOne)) : undefined;
+  const value = several && operand.kind === 'list' ? all(operand.items.map(readOne)) : readOne(operand);
   const flaw = value && flawOf({ operator, operand: value }, wanted);
   if (flaw) report.mismatch(operand, 'bad-constraint', flaw);
   return value && !flaw ? { operator, operand: value } : undefined;
-}
-
-/** The type to check an operand by: it need not meet the constraints of what it is compared with. */
-export function operandTyping(schema: Schema): Schema {
-  return isCollection(schema) ? ANY : (PRIMITIVES.get(schema.type) ?? ANY);
 }
 
 function appliesTo(operator: ConstraintOperator, schema: Schema): boolean {

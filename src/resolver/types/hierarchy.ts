@@ -1,5 +1,5 @@
 import { LIMITS } from '../../diagnostics/limits.js';
-import { cached } from '../../graph/cached.js';
+
 import { dependencyOrder } from '../../graph/order.js';
 import type { Definitions, Name, TypeDefinition, TypeKind } from '../../model/definitions.js';
 import type { CycleMember, Reporter } from '../report.js';
@@ -41,7 +41,6 @@ export function inherited<Said>(type: Type | undefined, say: (type: TypeDefiniti
 export class Hierarchy {
   readonly names: Names;
   private readonly types = new Map<TypeDefinition, Type>();
-  private readonly found = new Map<TypeKind, Map<Name, Type | undefined>>();
 
   constructor(
     definitions: Definitions,
@@ -74,9 +73,7 @@ export class Hierarchy {
 
   /** Like `find`, but reports a name that is not found. `others` are further names that would have done. */
   require(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): Type | undefined {
-    const found = cached(this.found, kind, () => new Map());
-    if (others) return this.find(kind, name) ?? this.reportUnknown(kind, name, others);
-    return cached(found, name, () => this.find(kind, name) ?? this.reportUnknown(kind, name));
+    return this.find(kind, name) ?? this.reportUnknown(kind, name, others);
   }
 
   private reportUnknown(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): undefined {

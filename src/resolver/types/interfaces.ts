@@ -1,6 +1,8 @@
+import { suggest } from '../../diagnostics/suggest.js';
+import { cached } from '../../graph/cached.js';
 import type { Implementation, InterfaceBody, InterfaceDefinition } from '../../model/definitions.js';
 import type { Name, OutputDefinition, ParameterDefinition } from '../../model/definitions.js';
-import { cached } from '../../graph/cached.js';
+
 import type { Reporter } from '../report.js';
 import type { Hierarchy, Type } from './hierarchy.js';
 import { NO_DECLARATIONS, type Declaration, type Declarations, type Schemas } from './schemas.js';
@@ -59,7 +61,7 @@ export class InterfaceMerger {
         this.report.unknown(definition.name, 'interface', base.keys());
         continue;
       }
-      const hint = known || type ? undefined : this.report.suggest(name, base.keys());
+      const hint = known || type ? undefined : suggest(name, base.keys());
       if (hint) this.report.warn(definition.name, 'unknown-interface', `'${name}' is a new interface.`, hint);
       const shape = this.retyped(known, type);
       // A type may add operations to any interface but the normative ones.

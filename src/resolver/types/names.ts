@@ -16,6 +16,7 @@ export class Names {
   private readonly homes = new Map<Span['source'], { document: Document; template: Template }>();
   private readonly indexes = new Map<Template, Index>();
   private readonly namespaces = new Map<Document, Set<Document>>();
+  private readonly found = new Map<Span['source'], Map<TypeKind, Map<string, TypeDefinition | undefined>>>();
   private readonly normative = new Map<string, TypeDefinition>();
 
   constructor(
@@ -39,6 +40,12 @@ export class Names {
   }
 
   find(kind: TypeKind, name: Name): TypeDefinition | undefined {
+    const inFile = cached(this.found, name.source, () => new Map());
+    const ofKind = cached(inFile, kind, () => new Map());
+    return cached(ofKind, name.text, () => this.search(kind, name));
+  }
+
+  private search(kind: TypeKind, name: Name): TypeDefinition | undefined {
     const home = this.homeOf(name);
     if (!home) return this.builtIn(kind, name.text);
     const index = this.indexes.get(home.template)!;

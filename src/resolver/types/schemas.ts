@@ -2,7 +2,7 @@ import { cached } from '../../graph/cached.js';
 import type { Name, ParameterDefinition, SchemaDefinition } from '../../model/definitions.js';
 import { mask, type TreeNode } from '../../model/tree.js';
 import { ANY, type RecordField, type Schema } from '../../values/schema.js';
-import { readData, isCall } from '../expressions/literals.js';
+
 import { marksOf, type SchemaMarks } from '../metadata.js';
 import type { Reporter } from '../report.js';
 import { constraintOf } from './clauses.js';
@@ -108,13 +108,9 @@ export class Schemas {
   }
 
   private constraintsOf(definition: SchemaDefinition, base: Schema): Pick<Schema, 'constraints'> {
-    const own = definition.constraints.flatMap((clause) => {
-      const operands = clause.operand.kind === 'list' ? clause.operand.items : [clause.operand];
-      if (!operands.some((operand) => isCall(operand, ANY)))
-        return constraintOf(clause, base, readData, this.report) ?? [];
-      this.report.ignored(clause.span, 'A constraint that calls a function is not checked.');
-      return [];
-    });
+    const refuseCall = (call: TreeNode): undefined =>
+      void this.report.ignored(call, 'A constraint that calls a function is not checked.');
+    const own = definition.constraints.flatMap((clause) => constraintOf(clause, base, refuseCall, this.report) ?? []);
     return own.length > 0 ? { constraints: [...(base.constraints ?? []), ...own] } : {};
   }
 
