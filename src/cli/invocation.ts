@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
+import type { Command } from 'commander';
 import type { CommonOptions, Question, RunOptions, StateOptions } from '../commands/options.js';
 import { messageOf, refusal, warning } from '../diagnostics/diagnostic.js';
 import { stateOptions, type Flags } from './flags.js';
-import { paletteFor } from './render/palette.js';
+import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
 import type { Reporter } from './reporters/reporter.js';
 
@@ -13,19 +14,27 @@ export class Invocation {
   exitCode = 0;
   reporter: Reporter = new LinesReporter(process.stdout, false);
   private flags: Flags = {};
+  private asking = false;
   private readonly drain = new AbortController();
   private readonly force = new AbortController();
 
-  /** Progress must stay out of a result that a program will read. */
-  async begin(flags: Flags): Promise<void> {
-    this.flags = flags;
+  async begin(command: Command): Promise<void> {
+    const flags = (this.flags = command.opts<Flags>());
     const verbose = flags.verbose === true;
-    if (flags.logFormat === 'json') {
-      const { JsonReporter } = await import('./reporters/json.js');
-      this.reporter = new JsonReporter(verbose);
-    } else {
-      this.reporter = new LinesReporter((flags.format ?? 'text') === 'text' ? process.stdout : process.stderr, verbose);
+    if (flags.logFormat === 'json') return this.logAsJson();
+    // Progress must stay out of a result that a program will read.
+    const progress = (flags.format ?? 'text') === 'text' ? process.stdout : process.stderr;
+    this.reporter = new LinesReporter(progress, verbose);
+    const runsOperations = command.options.some((option) => option.long === '--workers');
+    if (runsOperations && !verbose && isCapableTerminal(progress)) {
+      const { LiveReporter } = await import('./reporters/live.js');
+      this.reporter = new LiveReporter(progress, this.reporter);
     }
+  }
+
+  async logAsJson(): Promise<void> {
+    const { JsonReporter } = await import('./reporters/json.js');
+    this.reporter = new JsonReporter(this.flags.verbose === true);
   }
 
   common(): CommonOptions {
@@ -54,8 +63,18 @@ export class Invocation {
     this.reporter.event({ type: 'message', text });
   }
 
+  /** After a deploy or update, for a reporter that shows them. */
+  async showOutputs(): Promise<void> {
+    if (!this.reporter.showOutputs) return;
+    const { outputs } = await import('../commands/outputs.js');
+    // The run has succeeded, whether or not its state can be read again just now.
+    const found = await outputs(stateOptions(this.flags)).catch(() => []);
+    this.reporter.showOutputs(found);
+  }
+
   /** Writes a command's result to stdout, or to the file of `--output`. */
   result(text: string): void {
+    this.reporter.close?.();
     const { output } = this.flags;
     const whole = text === '' || text.endsWith('\n') ? text : `${text}\n`;
     if (output === undefined) return void process.stdout.write(whole);
@@ -72,6 +91,7 @@ export class Invocation {
   }
 
   private readonly onSignal = (): void => {
+    if (this.asking) return this.drain.abort();
     const first = !this.drain.signal.aborted;
     const text = first
       ? 'Interrupted: starting nothing new, and waiting for running operations'
@@ -91,6 +111,7 @@ export class Invocation {
       const { renderPlan } = await import('./render/plan-text.js');
       process.stdout.write(`${renderPlan({ ...plan, warnings: [] }, paletteFor(process.stdout))}\n\n`);
     }
-    return askYesOrNo(text, this.drain.signal);
+    this.asking = true;
+    return askYesOrNo(text, this.drain.signal).finally(() => (this.asking = false));
   };
 }

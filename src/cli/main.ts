@@ -1,4 +1,4 @@
-import { CommanderError } from 'commander';
+import { CommanderError, type Command } from 'commander';
 import { OperaError, error, messageOf, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { expandAbbreviations } from './abbreviations.js';
 import { UsageError } from './flags.js';
@@ -11,24 +11,40 @@ export async function main(argv: readonly string[]): Promise<number> {
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const invocation = new Invocation();
   const program = createProgram(invocation);
-  const command = program.commands.find((candidate) => candidate.name() === argv[0]) ?? program;
   try {
     await program.parseAsync(expandAbbreviations(program, argv), { from: 'user' });
     return invocation.exitCode;
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return 0;
     if (thrown instanceof CommanderError || thrown instanceof UsageError) {
-      if (thrown instanceof UsageError) process.stderr.write(`error: ${thrown.message}\n`);
+      // Commander has shown the help itself when only the command is missing.
       if (!(thrown instanceof CommanderError && thrown.code === 'commander.help'))
-        process.stdout.write(command.helpInformation());
+        await reportMisuse(thrown.message.replace(/^error: /, ''), program, argv, invocation);
       // With --detailed-exitcode, 2 means that there are changes.
-      return argv.some((word) => word.length > '--de'.length && '--detailed-exitcode'.startsWith(word)) ? 1 : 2;
+      return argv.some((word) => abbreviates(word, '--detailed-exitcode', '--det')) ? 1 : 2;
     }
     invocation.reporter.fail(thrown instanceof OperaError ? thrown.diagnostics : [unexpected(thrown)]);
     return 1;
   } finally {
     invocation.close();
   }
+}
+
+const abbreviates = (word: string, long: string, shortest: string): boolean =>
+  word.startsWith(shortest) && long.startsWith(word);
+
+/** The command line did not parse, so the log format and the command are picked out of its words. */
+async function reportMisuse(
+  message: string,
+  program: Command,
+  argv: readonly string[],
+  invocation: Invocation,
+): Promise<void> {
+  const words = argv.flatMap((word) => word.split('='));
+  if (words.some((word, index) => abbreviates(word, '--log-format', '--log') && words[index + 1] === 'json'))
+    await invocation.logAsJson();
+  invocation.reporter.fail([error('usage', message)]);
+  argv.reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent, program).outputHelp();
 }
 
 function unexpected(thrown: unknown): Diagnostic {

@@ -37,6 +37,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
         resume: flags.resume,
         cleanState: flags.cleanState,
       });
+      await invocation.showOutputs();
     });
 
   const decidedByPlan = [...TEMPLATE(), ...STEERING()].map((option) => option.attributeName());
@@ -62,6 +63,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
         ...invocation.writing(),
         planFile: flags.plan,
       });
+      await invocation.showOutputs();
     });
 
   addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, FORCE)
@@ -89,5 +91,6 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     .action(async (run: number | undefined, flags: Flags) => {
       const { rollback } = await import('../../commands/update.js');
       await rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
+      await invocation.showOutputs();
     });
 }

@@ -39,6 +39,7 @@ export function addValidateCommand(program: Command, invocation: Invocation): vo
         ...location,
       }));
       invocation.result(JSON.stringify({ format_version: 1, valid, diagnostics: listed }, null, 2));
+      invocation.reporter.annotate?.(diagnostics);
       invocation.exitCode = valid ? 0 : 1;
     });
 }

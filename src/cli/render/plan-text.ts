@@ -58,6 +58,11 @@ export function summarisePlan(report: PlanReport): string {
   return `Plan: ${counts.join(', ')}.`;
 }
 
+/** Such as `2 created, 1 replaced.` Empty if the plan was. */
+export function summariseApplied(report: PlanReport): string {
+  return summarisePlan(report);
+}
+
 export function summariseRefresh({ changes }: PlanReport): string {
   if (changes.length === 0) return 'Nothing has moved.';
   return `Refresh: ${changes.length} ${changes.length === 1 ? 'instance has' : 'instances have'} changed.`;

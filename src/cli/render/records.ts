@@ -2,18 +2,7 @@ import type { HistoryEntry, LogEntry } from '../../commands/history.js';
 import type { InstanceSummary } from '../../commands/state.js';
 import { fromPlain } from '../../values/plain.js';
 import { renderData } from './data.js';
-
-function table(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0]!.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]!.length), 0));
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]!))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
-}
+import { table } from './words.js';
 
 function asData(items: readonly object[], format: string | undefined): string {
   return renderData(fromPlain(items.map((item) => ({ ...item }))), format);

@@ -1,6 +1,6 @@
 import { destination, pino, stdTimeFunctions } from 'pino';
 import type { OperaEvent } from '../../commands/options.js';
-import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { toPlain } from '../../values/plain.js';
 import { map } from '../../values/value.js';
 import type { Reporter } from './reporter.js';
@@ -17,6 +17,8 @@ export class JsonReporter implements Reporter {
       formatters: { level: (level: string) => ({ level }) },
     };
     this.log = pino(options, destination({ fd: 2, sync: true }));
+    // Node would print a library's warning as plain text, in the midst of the stream.
+    process.removeAllListeners('warning').on('warning', ({ message }) => this.fail([warning('node', message)]));
   }
 
   event(happening: OperaEvent): void {

@@ -31,11 +31,15 @@ export class LinesReporter implements Reporter {
   }
 
   fail(diagnostics: readonly Diagnostic[]): void {
-    const { GITHUB_ACTIONS, GITHUB_WORKSPACE } = process.env;
-    for (const diagnostic of diagnostics) {
+    for (const diagnostic of diagnostics)
       process.stderr.write(`${renderDiagnostic(diagnostic, paletteFor(process.stderr))}\n`);
-      if (GITHUB_ACTIONS === 'true') process.stderr.write(`${renderAnnotation(diagnostic, GITHUB_WORKSPACE)}\n`);
-    }
+    this.annotate(diagnostics);
+  }
+
+  annotate(diagnostics: readonly Diagnostic[]): void {
+    const { GITHUB_ACTIONS, GITHUB_WORKSPACE } = process.env;
+    if (GITHUB_ACTIONS !== 'true') return;
+    for (const diagnostic of diagnostics) process.stderr.write(`${renderAnnotation(diagnostic, GITHUB_WORKSPACE)}\n`);
   }
 
   private linesFor(event: OperaEvent): string[] {

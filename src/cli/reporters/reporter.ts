@@ -1,4 +1,5 @@
 import type { OperaEvent } from '../../commands/options.js';
+import type { OutputValue } from '../../commands/outputs.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 
 /** Tells a person or a program what is happening. */
@@ -6,5 +7,10 @@ export interface Reporter {
   event(event: OperaEvent): void;
   /** The command has failed, for these reasons. Warnings may be among them. */
   fail(diagnostics: readonly Diagnostic[]): void;
+  /** Tells only the CI system, as the result already holds these. */
+  annotate?(diagnostics: readonly Diagnostic[]): void;
+  /** Ends the report of a successful deploy or update. */
+  showOutputs?(outputs: readonly OutputValue[]): void;
+  /** Nothing more will run. It may be called more than once. */
   close?(): void;
 }

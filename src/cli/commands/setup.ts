@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { STATE, addCommand } from '../flags.js';
+import type { Invocation } from '../invocation.js';
+
+export function addSetupCommands(program: Command, invocation: Invocation): void {
+  addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
+    async (folder: string | undefined) => {
+      const { init } = await import('../../commands/init.js');
+      const files = init({ ...invocation.common(), folder });
+      const steps = [
+        ...(folder === undefined ? [] : [`cd ${shellWord(folder)}`]),
+        'opera deploy service.yaml',
+        'opera plan --input name=TOSCA',
+        'opera update --input name=TOSCA',
+        'opera undeploy',
+      ];
+      const indented = (lines: string[]): string => lines.map((line) => `\n  ${line}`).join('');
+      invocation.result(`Created:${indented(files)}\n\nTry:${indented(steps)}`);
+    },
+  );
+
+  addCommand(
+    program,
+    'doctor',
+    'show the programs and the store in use, and what is wrong',
+    'opera doctor --state-url postgres://ci@localhost/opera',
+    STATE,
+  ).action(async () => {
+    const [{ doctor }, { renderCheckup }] = await Promise.all([
+      import('../../commands/doctor.js'),
+      import('../render/checkup.js'),
+    ]);
+    const checkup = await doctor(invocation.state());
+    const verdict = checkup.problems.length === 0 ? '\n\nNothing is wrong.' : '';
+    invocation.result(renderCheckup(checkup, program.version()!) + verdict);
+    invocation.reporter.fail(checkup.problems);
+    if (hasErrors(checkup.problems)) invocation.exitCode = 1;
+  });
+}
+
+const shellWord = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

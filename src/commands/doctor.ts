@@ -1,0 +1,65 @@
+import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { describeRunner, type RunnerDescription } from '../runners/describe.js';
+import { statusOf, type Status } from '../state/status.js';
+import type { LockHolder, StateStore } from '../state/store.js';
+import { inputsJinjaOf } from './inputs.js';
+import { environmentOf, type StateOptions } from './options.js';
+import { workersOf } from './runner.js';
+import { openState, readDeployment, sessionOn, using } from './session.js';
+
+/** As much as could be found out. */
+export interface StoreFindings {
+  location?: string;
+  /** `null` if the lock is free. */
+  holder?: LockHolder | null;
+  status?: Status | 'empty';
+  encrypted?: boolean;
+}
+
+export interface Checkup {
+  readonly runner?: Omit<RunnerDescription, 'problems'>;
+  readonly store: Readonly<StoreFindings>;
+  readonly problems: readonly Diagnostic[];
+}
+
+/** Examines the programs, settings and state that a run would use. It changes nothing. */
+export async function doctor(options: StateOptions = {}): Promise<Checkup> {
+  const env = environmentOf(options);
+  const problems: Diagnostic[] = [];
+  const check = async <Result>(look: () => Result | Promise<Result>): Promise<Result | undefined> => {
+    try {
+      return await look();
+    } catch (thrown) {
+      if (!(thrown instanceof OperaError)) throw thrown;
+      return void problems.push(...thrown.diagnostics);
+    }
+  };
+
+  const runner = await check(async () => {
+    const { problems: found, ...description } = await describeRunner(env);
+    problems.push(...found);
+    return description;
+  });
+  await check(() => workersOf(options));
+  await check(() => inputsJinjaOf(undefined, env));
+  const store: StoreFindings = {};
+  await check(() => using(openState(options), (opened) => examine(opened, store, options)));
+  if (store.status === 'error')
+    problems.push(
+      error(
+        'unfinished',
+        'The last run failed or did not finish',
+        "See why with 'opera history' and 'opera logs'. Finish with 'opera update', or with 'opera undeploy --resume'.",
+      ),
+    );
+  return { runner, store, problems };
+}
+
+/** Fills `findings` as it goes, so that what it learnt before a refusal is still shown. */
+async function examine(store: StateStore, findings: StoreFindings, options: StateOptions): Promise<void> {
+  findings.location = store.folder ?? store.location;
+  findings.holder = (await store.holder()) ?? null;
+  const { deployment, revision, records, last } = await sessionOn(await readDeployment(store, options), options);
+  findings.status = revision ? statusOf(records, last, findings.holder !== null) : 'empty';
+  findings.encrypted = deployment.header?.encryption !== undefined;
+}

@@ -1,0 +1,40 @@
+import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { refusal, warning } from '../diagnostics/diagnostic.js';
+import { warn, type CommonOptions } from './options.js';
+import { IGNORED, starterFiles } from './starter-project.js';
+
+export interface InitOptions extends CommonOptions {
+  /** It is made if it is missing. Default: the working folder. */
+  readonly folder?: string;
+}
+
+/** Writes a small working project, and returns the paths of its files. It overwrites nothing. */
+export function init(options: InitOptions = {}): string[] {
+  const { folder = '.' } = options;
+  const files = starterFiles(resolve(folder));
+  const isTaken = (name: string): boolean => lstatSync(join(folder, name), { throwIfNoEntry: false }) !== undefined;
+  const isNoFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
+
+  const inTheWay = [folder, ...[...files.keys()].map((name) => join(folder, dirname(name)))].find(isNoFolder);
+  const taken = inTheWay ? [inTheWay] : [...files.keys()].filter(isTaken).map((name) => join(folder, name));
+  if (taken.length > 0)
+    throw refusal(
+      'file-exists',
+      `${taken.join(', ')} already ${taken.length === 1 ? 'exists' : 'exist'}, so nothing was written`,
+      "Name a new folder, as in 'opera init hello'.",
+    );
+
+  if (isTaken('.gitignore'))
+    warn(options, [
+      warning('file-exists', `${join(folder, '.gitignore')} is left as it is`, `Add ${IGNORED.join(' and ')} to it.`),
+    ]);
+  else files.set('.gitignore', `${IGNORED.join('\n')}\n`);
+
+  return [...files].map(([name, text]) => {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: 'wx' });
+    return path;
+  });
+}
