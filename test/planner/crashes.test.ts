@@ -1,0 +1,122 @@
+// A crash at every write of a run, on both real stores. test/stores kills real processes inside single writes.
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { withRig, type Rig } from './rig.js';
+import type { StateStore } from '../../src/state/store.js';
+import type { StoreAddress } from '../../src/stores/open.js';
+import { TestPostgres, skipPostgres } from '../support/postgres.js';
+import { needs, props, template } from './template.js';
+
+const WIRED = `{ type: Everything, interfaces: { Configure: { operations: { add_target: { outputs: { mark: [TARGET, note] } } } } } }`;
+const nodes = (port: number) => [
+  'kept: Plain',
+  `db: Full, ${props(`port: ${port}`)}`,
+  `app: Mutable, ${needs('db', WIRED)}`,
+];
+
+const RUNS: Record<
+  string,
+  {
+    prepare: (rig: Rig) => Promise<unknown>;
+    run: (rig: Rig) => Promise<unknown>;
+    resume: (rig: Rig) => Promise<unknown>;
+  }
+> = {
+  deploy: { prepare: async () => {}, run: (rig) => rig.deploy(), resume: (rig) => rig.deploy({ resume: true }) },
+  'update with a replacement': {
+    prepare: (rig) => rig.deploy().then(() => rig.write('service.yaml', template(nodes(2)))),
+    run: (rig) => rig.update(),
+    resume: (rig) => rig.update(),
+  },
+  undeploy: {
+    prepare: (rig) => rig.deploy(),
+    run: (rig) => rig.undeploy(),
+    resume: (rig) => rig.undeploy({ resume: true }),
+  },
+};
+
+/** From write number `at` on, nothing reaches the store, as if the process had died just before it. */
+function dyingAt(store: StateStore, at: number, died: () => void): StateStore {
+  let writes = 0;
+  const intercept = <Target extends object>(
+    target: Target,
+    wrap: (name: string, call: (...args: unknown[]) => Promise<unknown>) => unknown,
+  ) =>
+    new Proxy(target, {
+      get(_, name: string) {
+        const member = target[name as keyof Target];
+        return typeof member === 'function' ? wrap(name, member.bind(target)) : member;
+      },
+    });
+  const mortal =
+    (name: string, call: (...args: unknown[]) => Promise<unknown>) =>
+    async (...args: unknown[]) => {
+      if (!['commit', 'writeBlob', 'deleteBlobs'].includes(name) || writes++ < at) return call(...args);
+      died();
+      throw new Error('crashed');
+    };
+  return intercept(store, (name, call) =>
+    name === 'lock' ? async (...args: unknown[]) => intercept((await call(...args)) as object, mortal) : call,
+  );
+}
+
+function crashTests(addressFor: (rig: Rig) => StoreAddress) {
+  const attempt = (name: string, at: number) =>
+    withRig(async (rig) => {
+      const address = addressFor(rig) as never;
+      const { prepare, run, resume } = RUNS[name]!;
+      const healthy = (open: (where: never) => Promise<StateStore>) => open(address);
+      rig.openStore = healthy;
+      rig.behave = ({ operation, instance, inputs }) =>
+        operation === 'create'
+          ? { url: `${instance}:${inputs.port}` }
+          : operation === 'add_target'
+            ? { mark: 'bound' }
+            : {};
+      rig.write('service.yaml', template(nodes(1)));
+      await prepare(rig);
+      rig.ran();
+
+      let crashed = false;
+      rig.openStore = async (open) => dyingAt(await open(address), at, () => (crashed = true));
+      await run(rig).catch((thrown: Error) => expect(thrown.message).toBe('crashed'));
+      const first = rig.ran().split(' ').filter(Boolean);
+      rig.openStore = healthy;
+      if (crashed) await resume(rig);
+      const second = rig.ran().split(' ').filter(Boolean);
+
+      let files: [string, string][] = [];
+      rig.openStore = async (open) => {
+        const store = await open(address);
+        files = [...(await store.read()).documents].filter(([key]) => key.startsWith('instances/')).sort();
+        return store;
+      };
+      expect((await rig.plan({ destroy: name === 'undeploy' })).changes).toEqual([]);
+      return { crashed, first, second, files };
+    });
+
+  test.each(Object.keys(RUNS))('%s', async (name) => {
+    const whole = await attempt(name, Infinity);
+    expect(whole.first.length).toBeGreaterThan(5);
+    let repeats = 0;
+    for (let at = 0; ; at++) {
+      const { crashed, first, second, files } = await attempt(name, at);
+      if (!crashed) break;
+      const inFlight = second.length > 0 && second[0] === first.at(-1) ? 1 : 0;
+      repeats += inFlight;
+      expect([...first, ...second.slice(inFlight)], `operations, after a crash at write ${at}`).toEqual(whole.first);
+      expect(files, `files, after a crash at write ${at}`).toEqual(whole.files);
+    }
+    // Only the one write that records an operation's end can cause it to be repeated.
+    expect(repeats).toBe(whole.first.length);
+  });
+}
+
+describe('in a folder', () => crashTests((rig) => ({ folder: `${rig.folder}/.opera` })));
+
+describe.skipIf(skipPostgres)('in PostgreSQL', () => {
+  let server: TestPostgres;
+  let deployments = 0;
+  beforeAll(async () => void (server = await TestPostgres.start()));
+  afterAll(() => server?.destroy());
+  crashTests(() => ({ url: server.url, deployment: `d${deployments++}` }));
+});

@@ -1,0 +1,261 @@
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { Rig } from './rig.js';
+import { planDocument } from '../../src/commands/report.js';
+import { toPlain } from '../../src/values/plain.js';
+import { input, needs, operation, props, template, urlOf } from './template.js';
+
+let rig: Rig;
+beforeEach(() => void (rig = new Rig()));
+afterEach(() => rig.remove());
+
+const use = (...nodes: string[]) => rig.write('service.yaml', template(nodes));
+
+async function deployed(...nodes: string[]) {
+  use(...nodes);
+  await rig.deploy();
+  rig.ran();
+}
+
+async function failing(step: string, run: () => Promise<unknown>) {
+  const mend = rig.breakOn(step);
+  await expect(run()).rejects.toThrow('told to fail');
+  mend();
+  return rig.ran();
+}
+
+describe('order', () => {
+  test("is xOpera's, with the add and remove operations", async () => {
+    use(`app: Full, ${needs('db', 'Everything')}`, 'db: Full');
+    await rig.deploy();
+    expect(rig.ran().replaceAll(':app_0--db_0', '')).toBe(
+      'create:db_0 pre_configure_target configure:db_0 post_configure_target start:db_0 ' +
+        'create:app_0 pre_configure_source configure:app_0 post_configure_source start:app_0 add_target add_source',
+    );
+    await rig.undeploy();
+    expect(rig.ran().replaceAll(':app_0--db_0', '')).toBe(
+      'remove_target remove_source stop:app_0 delete:app_0 stop:db_0 delete:db_0',
+    );
+  });
+
+  test('takes the first node in declaration order that is ready, whatever it reads', async () => {
+    use(`a: Plain, ${needs('c')}`, `b: Plain, ${input(urlOf('d'))}`, 'c: Plain', 'd: Plain');
+    await rig.deploy();
+    expect(rig.ran()).toBe('create:b_0 create:c_0 create:a_0 create:d_0');
+    await rig.undeploy();
+    expect(rig.ran()).toBe('delete:a_0 delete:b_0 delete:c_0 delete:d_0');
+  });
+
+  test('workers run at once, and after a failure finish their operation and start no other', async () => {
+    use('a: Full', 'b: Full', 'c: Full');
+    const waiting: (() => void)[] = [];
+    rig.behave = async ({ instance }) => {
+      await new Promise<void>((resolve) => waiting.push(resolve) === 2 && waiting.forEach((release) => release()));
+      if (instance === 'a_0') throw new Error('told to fail');
+      await new Promise((resolve) => setImmediate(resolve));
+      return { url: 'kept' };
+    };
+    await expect(rig.deploy({ workers: 2 })).rejects.toThrow('a_0');
+    expect(rig.ran()).toBe('create:b_0');
+    expect([rig.attribute('a_0', 'state'), rig.attribute('b_0', 'url'), rig.file('c_0')]).toEqual([
+      'error',
+      'kept',
+      undefined,
+    ]);
+  });
+});
+
+describe('after a failure', () => {
+  test('mending configure does not repeat create', async () => {
+    use('a: Full');
+    await failing('configure:a_0', () => rig.deploy());
+    rig.write('mended.yaml', 'mended');
+    use(`a: Full, ${operation('configure', 'mended.yaml')}`);
+    await rig.deploy({ resume: true });
+    expect(rig.performed.map(({ operation, playbook }) => `${operation} ${playbook}`)).toEqual([
+      'configure mended',
+      'start first',
+    ]);
+  });
+
+  test('a part-built node whose property changed is deleted, not stopped, and built again', async () => {
+    use('a: Full');
+    await failing('configure:a_0', () => rig.deploy());
+    use(`a: Full, ${props('mode: x')}`);
+    await rig.deploy({ resume: true });
+    expect(rig.ran()).toBe('delete:a_0 create:a_0 configure:a_0 start:a_0');
+  });
+
+  test('a resume finishes the update that was cut short, and leaves later edits pending', async () => {
+    await deployed('a: Mutable', 'b: Mutable', 'c: Mutable');
+    const changed = (name: string) => `${name}: Mutable, ${props('mode: x')}`;
+    use(changed('a'), changed('b'), 'c: Mutable');
+    await failing('apply:a_0', () => rig.update());
+    use(changed('a'), changed('b'), changed('c'), 'd: Plain');
+    await rig.deploy({ resume: true });
+    expect(rig.ran()).toBe('apply:a_0 apply:b_0 create:d_0');
+    expect(rig.warnings).toEqual(['Changes to c_0 stay pending']);
+  });
+
+  test('half an update is finished even if the edit is taken back', async () => {
+    await deployed('a: Mutable');
+    use(`a: Mutable, ${props('mode: x')}`);
+    await failing('apply:a_0', () => rig.update());
+    use('a: Mutable');
+    await rig.update();
+    expect(rig.ran()).toBe('apply:a_0');
+  });
+
+  test('a forced replacement is finished by a plain update', async () => {
+    await deployed('a: Full');
+    await failing('stop:a_0', () => rig.update({ replace: ['a'] }));
+    await rig.update();
+    expect(rig.ran()).toBe('stop:a_0 delete:a_0 create:a_0 configure:a_0 start:a_0');
+  });
+
+  test('an update turns an interrupted undeploy back, and destroys nothing more', async () => {
+    await deployed(`a: Full, ${needs('b', 'Bound')}`, 'b: Full');
+    await failing('stop:b_0', () => rig.undeploy());
+    await rig.update();
+    expect(rig.ran()).toBe('start:b_0 create:a_0 configure:a_0 start:a_0 add_target:a_0--b_0');
+    await failing('delete:a_0', () => rig.undeploy());
+    await rig.update();
+    expect(rig.ran()).toBe('create:a_0 configure:a_0 start:a_0 add_target:a_0--b_0');
+  });
+
+  test('an undeploy deletes what was begun and skips the rest', async () => {
+    use('a: Full', `b: Full, ${needs('a', 'Everything')}`, `c: Full, ${needs('b', 'Everything')}`);
+    await failing('create:b_0', () => rig.deploy());
+    await rig.undeploy({ resume: true });
+    expect(rig.ran()).toBe('remove_target:b_0--a_0 remove_source:b_0--a_0 delete:b_0 stop:a_0 delete:a_0');
+  });
+});
+
+describe('values', () => {
+  test('a teardown gets the values that the instance was built with', async () => {
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `port-${inputs.port}` } : {});
+    const reader = `b: Plain, ${needs('a')}, interfaces: { Standard: { inputs: { peer: ${urlOf('a')} } } }`;
+    await deployed('a: Plain', reader);
+    use(`a: Plain, ${props('port: 1')}`, reader);
+    await rig.update();
+    expect(rig.performed.map(({ operation, inputs }) => `${operation} ${inputs.peer ?? inputs.port}`)).toEqual([
+      'delete 80',
+      'create 1',
+      'delete port-80',
+      'create port-1',
+    ]);
+  });
+
+  test('a teardown still gets the attribute of a node that went first', async () => {
+    rig.behave = ({ operation }) => (operation === 'create' ? { url: 'here' } : {});
+    await deployed('a: Plain', `b: Plain, ${input(urlOf('a'), 'delete')}`);
+    await rig.undeploy();
+    expect(rig.performed.map(({ instance, inputs }) => [instance, inputs.peer])).toEqual([
+      ['a_0', undefined],
+      ['b_0', 'here'],
+    ]);
+  });
+
+  test('an update gets the changed leaves, and a reported copy follows it', async () => {
+    rig.behave = ({ operation }) => (operation === 'create' ? { disk: { device: 'a', label: 'x', serial: 's1' } } : {});
+    await deployed(`a: Mutable, ${props('disk: { device: a, label: x }')}`);
+    use(`a: Mutable, ${props('disk: { device: a, label: y }')}`);
+    await rig.update();
+    expect(rig.performed[0]!.inputs.opera_changes).toEqual([
+      { path: 'properties.disk.label', before: 'x', after: 'y' },
+    ]);
+    expect(rig.attribute('a_0', 'disk')).toEqual({ device: 'a', label: 'y', serial: 's1' });
+  });
+
+  test('a plan shows unknown values, and masks a secret but not its siblings', async () => {
+    await deployed(`a: Plain, ${props('disk: { device: a, key: old-secret }')}`, `b: Mutable, ${input(urlOf('a'))}`);
+    use(`a: Plain, ${props('disk: { device: b, key: new-secret }')}`, `b: Mutable, ${input(urlOf('a'))}`);
+    expect(toPlain(planDocument(await rig.plan()))).toMatchObject({
+      changes: [
+        {
+          fields: [
+            { path: 'properties.disk.device', before: 'a', after: 'b', forces_replacement: true },
+            { path: 'properties.disk.key', before: '(sensitive)', after: '(sensitive)', sensitive: true },
+          ],
+        },
+        { id: 'b_0', conditional: true, fields: [{ after: '(known after apply)', after_unknown: true }] },
+      ],
+    });
+  });
+});
+
+describe('refusals', () => {
+  const PROTECTED = 'metadata: { opera.protect: true }';
+
+  test('a mark protects from a replacement that only reaches the node, until an update has removed it', async () => {
+    await deployed('a: Plain', `b: Plain, ${needs('a')}, ${PROTECTED}`);
+    use(`a: Plain, ${props('port: 1')}`, `b: Plain, ${needs('a')}`);
+    await expect(rig.update()).rejects.toThrow('b_0 is protected');
+    use('a: Plain', `b: Plain, ${needs('a')}`);
+    await rig.update();
+    await rig.undeploy();
+    expect(rig.ran()).toBe('delete:b_0 delete:a_0');
+  });
+
+  test('an unknown target, and a forced replacement under --on-immutable error, run nothing', async () => {
+    await deployed('cache: Plain');
+    use(`cache: Plain, ${props('port: 1')}`, 'b: Plain');
+    await expect(rig.update({ targets: ['cahce'] })).rejects.toMatchObject({
+      diagnostics: [{ hint: "Did you mean 'cache'?" }],
+    });
+    await expect(rig.update({ onImmutable: 'error' })).rejects.toThrow('Changing port would replace cache_0');
+    expect(rig.ran()).toBe('');
+  });
+});
+
+describe('drift', () => {
+  async function refreshed(world: object) {
+    rig.behave = ({ operation }) => (operation === 'read' ? { ...world } : {});
+    const { changes } = await rig.refresh();
+    rig.ran();
+    return changes.flatMap(({ fields }) => fields.map(({ path }) => path));
+  }
+
+  test('is restored in place, and accepted if it comes straight back', async () => {
+    await deployed(`a: Mutable, ${props('mode: x')}`);
+    expect(await refreshed({ mode: 'y' })).toEqual(['attributes.mode']);
+    await rig.update();
+    expect(rig.performed[0]!.inputs.opera_changes).toEqual([{ path: 'properties.mode', before: 'y', after: 'x' }]);
+    expect([await rig.planned(), rig.attribute('a_0', 'mode')]).toEqual(['', 'x']);
+    await refreshed({ mode: 'y' });
+    expect([await rig.planned(), rig.warnings]).toEqual([
+      '',
+      ['mode of a_0 still differs after it was restored, so its value is accepted'],
+    ]);
+  });
+
+  test('is only what the template assigns', async () => {
+    await deployed(`a: Mutable, ${props('zones: [a], tags: { a: x }, disks: [{ device: a }]')}`);
+    const world = {
+      port: 1,
+      zones: ['b', 'a'],
+      tags: { a: 'x', b: 'y' },
+      disks: [{ device: 'a', cache: 'all' }, { device: 'b' }],
+    };
+    expect(await refreshed(world)).toEqual([
+      'attributes.port',
+      'attributes.zones[0]',
+      'attributes.tags.b',
+      'attributes.disks[0].cache',
+      'attributes.disks[1]',
+    ]);
+    expect(await rig.plan()).toEqual({ changes: [], warnings: [] });
+    await refreshed({ ...world, zones: ['b'] });
+    expect(await rig.planned()).toBe('update:a_0');
+  });
+
+  test('never destroys, and declaring the drifted value ends it', async () => {
+    await deployed(`a: Mutable, ${props('port: 1')}`);
+    await refreshed({ port: 2 });
+    expect(await rig.plan()).toMatchObject({
+      changes: [],
+      warnings: [{ hint: 'To restore it, update with --replace a.' }],
+    });
+    use(`a: Mutable, ${props('port: 2')}`);
+    expect(await rig.plan()).toEqual({ changes: [], warnings: [] });
+  });
+});
