@@ -1,0 +1,1 @@
+echo "level=$(cat "$path")" >>"$OPERA_OUTPUTS"

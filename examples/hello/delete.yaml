@@ -1,0 +1,7 @@
+- hosts: all
+  gather_facts: false
+  tasks:
+    - name: Remove the greeting
+      ansible.builtin.file:
+        path: '{{ path }}'
+        state: absent

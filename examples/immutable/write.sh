@@ -1,0 +1,2 @@
+mkdir -p "$(dirname "$path")"
+echo "$text" >"$path"
