@@ -108,8 +108,8 @@ export class Invocation {
     if (plan && !(process.stdin.isTTY && process.stdout.isTTY)) return true;
     const { askYesOrNo } = await import('./prompt.js');
     if (plan) {
-      const { renderPlan } = await import('./render/plan-text.js');
-      process.stdout.write(`${renderPlan({ ...plan, warnings: [] }, paletteFor(process.stdout))}\n\n`);
+      const { renderReport } = await import('./render/report.js');
+      process.stdout.write(`${renderReport(plan, 'plan', 'text', paletteFor(process.stdout))}\n\n`);
     }
     this.asking = true;
     return askYesOrNo(text, this.drain.signal).finally(() => (this.asking = false));

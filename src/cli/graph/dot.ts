@@ -42,7 +42,8 @@ export function renderDot(graph: Graph): string {
 
   return [
     'digraph topology {',
-    `  graph [compound=true, bgcolor=transparent, pad=0.15, nodesep=0.4, ${FONT}, fontsize=13, fontcolor="${TEXT}"]`,
+    // From left to right, edges do not cross the clusters' titles.
+    `  graph [rankdir=LR, compound=true, bgcolor=transparent, pad=0.15, nodesep=0.25, ${FONT}, fontsize=13, fontcolor="${TEXT}"]`,
     `  node [shape=box, margin="0.18,0.06", ${FONT}, fontsize=13, fontcolor="${TEXT}"]`,
     `  edge [color="${EDGE}", penwidth=1.3, arrowsize=0.8, ${FONT}, fontsize=11, fontcolor="${EDGE}"]`,
     ...graph.roots.flatMap((node) => box(node, '  ')),
@@ -68,5 +69,7 @@ function legend(graph: Graph): string {
 
 export async function renderSvg(graph: Graph): Promise<string> {
   const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
-  return (await Graphviz.load()).dot(renderDot(graph));
+  const svg = (await Graphviz.load()).dot(renderDot(graph));
+  // The layout is measured in Helvetica, so the first fallbacks are the fonts with the same widths.
+  return svg.replace(/font-family="Helvetica[^"]*"/g, `font-family="Arial,'Liberation Sans',Helvetica,sans-serif"`);
 }

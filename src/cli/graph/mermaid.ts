@@ -44,7 +44,7 @@ export function renderMermaid(graph: Graph): string {
   });
 
   return [
-    'flowchart TB',
+    'flowchart LR',
     ...graph.roots.flatMap((node) => box(node, '  ')),
     ...arrows,
     ...(key.length > 0 ? ['  subgraph legend["Legend"]', ...key, '  end', '  style legend fill:none'] : []),

@@ -1,7 +1,7 @@
 import type { OutputValue } from '../../commands/outputs.js';
 import type { Size } from '../reporters/footer.js';
 import type { Palette } from './palette.js';
-import { renderValue } from './plan-text.js';
+import { renderValue } from './value-text.js';
 import { counted, oneLine } from './words.js';
 
 /** What one worker is running. */

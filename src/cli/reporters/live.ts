@@ -6,7 +6,7 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { Doing } from '../../planner/task.js';
 import type { OperationLog } from '../../state/format.js';
 import { paletteFor, type Palette } from '../render/palette.js';
-import { summariseApplied } from '../render/plan-text.js';
+import { summariseApplied } from '../render/plan-summary.js';
 import {
   renderDuration,
   renderOutputList,
@@ -117,7 +117,7 @@ export class LiveReporter implements Reporter {
     this.since = undefined;
     if (failed) this.print(`\n${palette.red(palette.bold('Stopped'))} after ${tally}.`);
     else if (this.total > 0 || applied)
-      this.print(`\n${palette.green(palette.bold('Done:'))} ${tally}.${applied ? `\n${applied}` : ''}`);
+      this.print(`\n${palette.green(palette.bold('Done:'))} ${applied ? `${applied}; ` : ''}${tally}.`);
   }
 
   private progress(): Progress {

@@ -1,0 +1,104 @@
+import type { ChangeReport, FieldReport, PlanReport } from '../../commands/report.js';
+import type { ChangeAction } from '../../planner/change.js';
+import { diffLines, folded, signed, type Edit } from './line-diff.js';
+import type { Palette } from './palette.js';
+import { isParagraph, renderValue, spread } from './value-text.js';
+import { counted, oneLine } from './words.js';
+
+export type Sign = '+' | '-' | '~' | '-/+' | '<->' | '>' | ' ';
+
+/** The sign is kept apart, as a terminal and a Markdown diff want it in different places. */
+export interface Line {
+  readonly sign: Sign;
+  /** The column at which the sign ends. */
+  readonly column: number;
+  readonly text: string;
+}
+
+const COLOURS = {
+  '+': 'green',
+  '~': 'yellow',
+  '-': 'red',
+  '-/+': 'magenta',
+  '<->': 'cyan',
+  '>': 'cyan',
+  ' ': 'reset',
+} as const;
+
+export const paint = (sign: Sign, text: string, palette: Palette): string => palette[COLOURS[sign]](text);
+
+const ACTIONS: Readonly<Record<ChangeAction, readonly [Sign, node: string, relationship?: string]>> = {
+  create: ['+', 'created', 'bound'],
+  update: ['~', 'updated in place'],
+  replace: ['-/+', 'replaced'],
+  rebind: ['<->', 'unbound and bound again'],
+  rename: ['>', 'renamed'],
+  delete: ['-', 'deleted', 'unbound'],
+};
+
+// Reasons that only say again what the heading or the fields do.
+const SAID_BY_HEADING = /^(it is not (deployed|bound)|everything is undeployed)$/;
+const SAID_BY_FIELDS = / (changed|drifted|may change)$/;
+
+const [HEADING, FIELD, PART] = [3, 7, 11];
+const LINE_WIDTH = 100;
+const WIDEST_PATH = 40;
+
+/** Relationships that merely come and go with their source would drown the rest. */
+export const worthShowing = (report: PlanReport): ChangeReport[] =>
+  report.changes.filter((change) => !change.incidental);
+
+export function changeLines(change: ChangeReport, of: 'plan' | 'refresh', palette: Palette): Line[] {
+  const [sign, ofNode, ofRelationship = ofNode] = ACTIONS[change.action];
+  const fate =
+    of === 'refresh'
+      ? 'has changed'
+      : `${change.conditional ? 'may' : 'will'} be ${change.kind === 'node' ? ofNode : ofRelationship}`;
+  const heading = `${palette.bold(oneLine(change.id))} ${palette.dim(`(${oneLine(change.type)})`)}`;
+  const isNews = (reason: string): boolean =>
+    !SAID_BY_HEADING.test(reason) && !(change.fields.length > 0 && SAID_BY_FIELDS.test(reason));
+  const reasons = of === 'refresh' ? [] : change.reasons.filter(isNews);
+  const width = change.fields.reduce(
+    (widest, { path }) => (path.length > WIDEST_PATH ? widest : Math.max(widest, path.length)),
+    0,
+  );
+  return [
+    { sign, column: HEADING, text: `${heading} ${paint(sign, fate, palette)}` },
+    ...reasons.map((reason): Line => ({ sign: ' ', column: FIELD - 2, text: palette.dim(`# ${oneLine(reason)}`) })),
+    ...change.fields.flatMap((field) => fieldLines(field, width, palette)),
+  ];
+}
+
+function fieldLines(field: FieldReport, width: number, palette: Palette): Line[] {
+  const { before, after } = field;
+  const sign = before === undefined ? '+' : after === undefined ? '-' : '~';
+  const values = [before, after].filter((value) => value !== undefined);
+  const texts = values.map(renderValue);
+  const name = `${oneLine(field.path).padEnd(width)} =`;
+  const line = (...words: string[]): Line => ({
+    sign,
+    column: FIELD,
+    text: [name, ...words].join(' ') + noteOn(field, palette),
+  });
+  const part = (edit: Edit | number): Line =>
+    typeof edit === 'number'
+      ? { sign: ' ', column: PART, text: palette.dim(`# ${counted(edit, 'unchanged line')}`) }
+      : { ...edit, column: PART };
+
+  const flat = [line(texts.join(` ${palette.yellow('->')} `))];
+  if (FIELD + name.length + texts.join(' -> ').length < LINE_WIDTH && !values.some(isParagraph)) return flat;
+  const [first, second] = values.map(spread);
+  if (first && (sign !== '~' || first.open === second?.open)) {
+    const edits = sign === '~' ? diffLines(first.lines, second!.lines) : signed(sign, first.lines);
+    // Two texts can differ in their last line break alone, and two lists in nothing but a masked item.
+    if (edits.some((edit) => edit.sign !== ' '))
+      return [line(first.open), ...folded(edits).map(part), { sign: ' ', column: FIELD, text: first.close }];
+  }
+  return sign === '~' ? [line(), part({ sign: '-', text: texts[0]! }), part({ sign: '+', text: texts[1]! })] : flat;
+}
+
+function noteOn({ forcesReplacement, uncertain, drift }: FieldReport, palette: Palette): string {
+  if (forcesReplacement)
+    return palette.red(uncertain ? '  # forces replacement if it differs' : '  # forces replacement');
+  return drift ? palette.dim('  # restores drift') : '';
+}
