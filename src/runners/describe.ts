@@ -1,4 +1,4 @@
-import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, messageOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { askVersions, type Versions } from './ansible/installation.js';
 import { Launcher } from './ansible/launcher.js';
 import { findProgram, inheritedEnvironment, type Environment } from './process/environment.js';
@@ -32,7 +32,7 @@ export async function describeRunner(processEnv: NodeJS.ProcessEnv): Promise<Run
   const [versions, sshBanner, whyPlain] = await Promise.all([
     ansible === undefined ? undefined : askVersions(ansible, env),
     ssh === undefined ? undefined : capture(ssh, ['-V'], env),
-    tryHelper(env),
+    tryHelper(env).catch(messageOf),
   ]);
   const scripts = [
     { language: 'bash', remote: false },

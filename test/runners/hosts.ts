@@ -12,11 +12,5 @@ export function useSshd(): () => Sshd {
 }
 
 export function hostOf(sshd: Sshd, knownHosts = '', variables: object = {}): Host {
-  const settings = {
-    ansible_port: sshd.port,
-    ansible_user: sshd.user,
-    ansible_ssh_private_key_file: sshd.identityFile,
-    ansible_remote_tmp: `${sshd.home}/tmp`,
-  };
-  return { address: sshd.address, knownHosts, variables: entriesOf({ ...settings, ...variables }) };
+  return { address: sshd.address, knownHosts, variables: entriesOf({ ...sshd.variables, ...variables }) };
 }

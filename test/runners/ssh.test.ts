@@ -17,9 +17,14 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
   const sshd = useSshd();
 
   it.each(MODES)("the %s runner uses OPERA_SSH_* and the host's variables", async (mode) => {
-    const { address, port, user, identityFile, home } = sshd();
+    const { address, port, user, identityFile } = sshd();
     const bench = newBench(mode, { OPERA_SSH_USER: user, OPERA_SSH_IDENTITY_FILE: relative('.', identityFile) });
-    const variables = entriesOf({ ansible_port: port, ansible_note: '{{ 7*7 }}', ansible_remote_tmp: `${home}/tmp` });
+    const variables = entriesOf({
+      ...sshd().variables,
+      ansible_user: undefined,
+      ansible_ssh_private_key_file: undefined,
+      ansible_note: '{{ 7*7 }}',
+    });
     const tasks = [
       { copy: { dest: bench.path('file'), content: '{{ ansible_note }}' } },
       { shell: 'echo $SSH_CONNECTION', register: 'session' },
@@ -91,7 +96,8 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     await until(() => masters(String(folder)).length === 0);
   });
 
-  it('SIGKILL ends the master and the task on the host', async () => {
+  it('SIGKILL ends the master and the task on the host', async ({ skip }) => {
+    skip(!sshd().hasTerminals, 'it is the hang-up of its terminal that ends the task');
     const bench = newBench('warm');
     const shell = `echo ${SOCKETS} >${bench.path('folder')}; echo $$ >${bench.path('pids')}; exec sleep 600`;
     const orchestrator = await spawnOrchestrator(bench, [{ shell }], hostOf(sshd()));

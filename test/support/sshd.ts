@@ -1,4 +1,4 @@
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
@@ -20,6 +20,10 @@ export interface Sshd {
   readonly identityFile: string;
   /** The HOME of its sessions: an empty scratch folder. */
   readonly home: string;
+  /** False where an ordinary user's sshd may not hand out terminals, as in some containers. */
+  readonly hasTerminals: boolean;
+  /** The inventory variables that reach it. */
+  readonly variables: Readonly<Record<string, string | number | boolean>>;
   /** How many times a client has logged in. */
   logins(): number;
   /** Listens on the same port with a new host key, like a rebuilt machine. Open connections stay open. */
@@ -82,12 +86,23 @@ export async function startSshd(): Promise<Sshd> {
   const kill = (): boolean => server.kill();
   const halt = async (): Promise<unknown> => kill() && once(server, 'exit');
   process.once('exit', kill);
+  const probe = ['-tt', '-F', '/dev/null', '-o', 'StrictHostKeyChecking=no', '-o', 'UserKnownHostsFile=/dev/null'];
+  const login = ['-i', path('client'), '-p', String(port), '127.0.0.1', 'true'];
+  const hasTerminals = uid === 0 || spawnSync('ssh', [...probe, ...login]).status === 0;
   return {
     address: '127.0.0.1',
     port,
     user,
     identityFile: path('client'),
     home: path('home'),
+    hasTerminals,
+    variables: {
+      ansible_port: port,
+      ansible_user: user,
+      ansible_ssh_private_key_file: path('client'),
+      ansible_ssh_use_tty: hasTerminals,
+      ansible_remote_tmp: path('home/tmp'),
+    },
     logins: () => log().split('Accepted publickey').length - 1,
     async changeHostKey() {
       await halt();
