@@ -1,38 +1,66 @@
-// Bundles the source into dist/. Each command's code is a chunk of its own, loaded only when that command runs.
+// Bundles the source into dist/: the API as ES modules, and the command line as one script with its compiled code.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { generate } from './generate.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-const forPackage = process.argv.includes('--package');
 generate();
-// Otherwise old chunks stay, as a command that is running may yet load one.
-if (forPackage) rmSync('dist', { recursive: true, force: true });
 
-const { metafile } = await build({
-  entryPoints: { cli: 'src/cli/main.ts', index: 'src/index.ts' },
-  outdir: 'dist',
+/** @type {import('esbuild').BuildOptions & { metafile: true }} */
+const common = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20',
-  // The libraries on the common paths are bundled, as finding their many files costs more than running them.
-  external: ['pg', 'pino', '@hpcc-js/wasm-graphviz'],
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
-  },
+  // The other libraries are bundled, as finding their many files costs more than running them.
+  external: ['pg', 'pino'],
   // This build of yaml is the same code without a look at process.env for every token.
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   metafile: true,
   logLevel: 'warning',
+};
+
+rmSync('dist/api', { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: ['src/index.ts'],
+  outdir: 'dist/api',
+  splitting: true,
+  format: 'esm',
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
+  },
 });
+
+// Only a script can use V8's code cache on Node 20. A module behind `import()` still runs only when it is asked for.
+const { metafile } = await build({
+  ...common,
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/cli.cjs.new',
+  format: 'cjs',
+  banner: { js: '(function (module, require, bundleUrl) {' },
+  footer: { js: '})' },
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'bundleUrl' },
+  plugins: [
+    {
+      name: 'graphviz',
+      setup: (it) => it.onResolve({ filter: /wasm-graphviz$/ }, () => ({ path: '../bin/graphviz.js', external: true })),
+    },
+  ],
+});
+rmSync('dist/cli.cache', { force: true });
+renameSync('dist/cli.cjs.new', 'dist/cli.cjs');
+execFileSync(process.execPath, ['scripts/write-code-cache.js'], { stdio: ['ignore', 'ignore', 'inherit'] });
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(Object.keys(metafile.inputs)));
 
-if (forPackage) {
+if (process.argv.includes('--package')) {
+  rmSync('dist/types', { recursive: true, force: true });
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   execFileSync(process.execPath, [tsc, '--project', 'tsconfig.types.json'], { stdio: 'inherit' });
 }

@@ -29,6 +29,7 @@ export function compareOperation(
   after: Operation | undefined,
   scopes: InputScopes,
 ): Leaf[] {
+  if (!before && !after) return [];
   const split = name.lastIndexOf('.');
   const path: Path = ['interfaces', name.slice(0, split), 'operations', name.slice(split + 1)];
   const leaves: Leaf[] = [];

@@ -95,8 +95,10 @@ export function formatJson(value: Value, indent = 0): string {
 }
 
 function quote(text: string): string {
-  return JSON.stringify(text).replace(
-    /[\u007f-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return escapeNonAscii(JSON.stringify(text));
+}
+
+export function escapeNonAscii(text: string): string {
+  if (!/[\u007f-\uffff]/.test(text)) return text;
+  return text.replace(/[\u007f-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

@@ -1,3 +1,4 @@
+import { escapeNonAscii } from './json.js';
 import { children, isScalar, markSensitive, string, transform, type Value } from './value.js';
 
 export const MASK = '(sensitive)';
@@ -55,10 +56,7 @@ export class Secrets {
 /** The ways in which Ansible, Python, YAML and the shell write a text. */
 function spellings(text: string): string[] {
   const json = (inner: string): string => JSON.stringify(inner).slice(1, -1);
-  const ascii = json(text).replace(
-    /[\u007f-\uffff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  const ascii = escapeNonAscii(json(text));
   const python = json(text).replaceAll('\\"', '"');
   const quoted = [python, python.replaceAll("'", "\\'"), text.replaceAll("'", "''"), text.replaceAll("'", `'"'"'`)];
   const plain = [text, text.trim(), json(text), ascii, ...quoted];

@@ -1,0 +1,8 @@
+// Validates an example, so that V8 has compiled all that this takes, and stores that code beside the bundle.
+import { renameSync, writeFileSync } from 'node:fs';
+import { CACHE, loadCli } from '../bin/load.js';
+
+const { main, script } = loadCli();
+await main(['validate', 'examples/multi-tier/service.yaml']);
+writeFileSync(`${CACHE}.new`, script.createCachedData());
+renameSync(`${CACHE}.new`, CACHE);
