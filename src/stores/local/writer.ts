@@ -30,7 +30,7 @@ const WASTE_IN_RUN = 64 * 1024 * 1024;
 
 export class LocalWriter implements StoreWriter {
   private readonly losing = new AbortController();
-  readonly lost = this.losing.signal;
+  readonly lost: AbortSignal = this.losing.signal;
   private readonly staging: Staging;
   private journal: JournalWriter | undefined;
   private isPrivate = false;

@@ -20,7 +20,7 @@ export type Query = <Row = unknown>(sql: string, values?: unknown[]) => Promise<
 export class Connection {
   private readonly ending = new AbortController();
   /** Aborts with an `OperaError`. */
-  readonly ended = this.ending.signal;
+  readonly ended: AbortSignal = this.ending.signal;
   private queue: Promise<unknown> = Promise.resolve();
   private heartbeat: NodeJS.Timeout | undefined;
 
