@@ -2,6 +2,7 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import type { OperationLog, Run } from '../state/format.js';
 import type { StateOptions } from './options.js';
+import { secretsIn } from './report.js';
 import { reading, requireState } from './session.js';
 
 export interface HistoryEntry extends Omit<Run, 'outcome'> {
@@ -29,8 +30,10 @@ export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
     const holder = await deployment.store.holder();
     const isRunning = (run: Run): boolean =>
       holder !== undefined && run === runs.at(-1)?.[1] && holder.since <= run.started;
+    const secrets = secretsIn(session);
     return runs.map(([number, run]) => ({
       ...run,
+      error: run.error && secrets.scrub(run.error),
       number,
       outcome: run.outcome ?? (isRunning(run) ? 'running' : 'killed'),
     }));
@@ -60,6 +63,8 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     if (instance !== undefined && entries.length === 0 && ![...records.keys()].some(names)) {
       throw refusal('unknown-node', `There is no instance '${instance}'`, suggest(instance, records.keys()));
     }
-    return entries;
+    // They were scrubbed when they were stored, but more may have become secret since.
+    const secrets = secretsIn(session);
+    return entries.map((log) => ({ ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) }));
   });
 }

@@ -5,6 +5,7 @@ import { toPlain, type Plain } from '../values/plain.js';
 import { mask } from '../values/secrets.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
 import { warn, type StateOptions } from './options.js';
+import { withSecretsMarked } from './report.js';
 import { reading, refuseUnknownDeployment } from './session.js';
 
 export interface OutputsOptions extends StateOptions {
@@ -27,7 +28,7 @@ export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
   return reading(options, async (session) => {
     await refuseUnknownDeployment(session, options);
     if (!session.revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
-    const scope = new LiveScope(session.records);
+    const scope = new LiveScope(withSecretsMarked(session.records));
     return (session.revision?.outputs ?? []).map((output) => {
       const { name, description } = output;
       let found: Value | undefined;

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { learnFromRecord, learnFromSpec } from '../executor/known-secrets.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import type { Program } from '../planner/plan.js';
+import type { InstanceRecord, Records, SlotValue } from '../state/record.js';
 import { Secrets, mask } from '../values/secrets.js';
 import {
   NULL,
@@ -37,11 +38,19 @@ export interface PlanReport {
   readonly warnings: readonly Diagnostic[];
 }
 
-export function secretsIn({ records, wanted }: Pick<Program, 'records' | 'wanted'>): Secrets {
+export function secretsIn({ records, wanted }: Pick<Program, 'records'> & Partial<Pick<Program, 'wanted'>>): Secrets {
   const secrets = new Secrets();
   for (const record of records.values()) learnFromRecord(secrets, record);
-  for (const spec of wanted.values()) learnFromSpec(secrets, spec);
+  for (const spec of wanted?.values() ?? []) learnFromSpec(secrets, spec);
   return secrets;
+}
+
+/** An operation may have reported a value before the template called it a secret. */
+export function withSecretsMarked(records: Records): Records {
+  const secrets = secretsIn({ records });
+  const marked = ({ written }: InstanceRecord): SlotValue[] =>
+    written.map((slot) => ({ ...slot, value: secrets.mark(slot.value) }));
+  return new Map([...records].map(([id, record]) => [id, { ...record, written: marked(record) }]));
 }
 
 export function reportOn(

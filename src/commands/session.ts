@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
-import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { Deployment, damageError } from '../state/deployment.js';
 import type { Header, Revision } from '../state/format.js';
@@ -165,18 +165,14 @@ export async function refuseUnknownDeployment({ deployment, revision }: Session,
   throw refusal('unknown-deployment', `There is no deployment '${name}' in ${deployment.store.location}`, hint);
 }
 
-export function noState(): OperaError {
-  return refusal(
+export async function requireState(session: Session, options: StateOptions): Promise<Revision> {
+  await refuseUnknownDeployment(session, options);
+  if (session.revision) return session.revision;
+  throw refusal(
     'no-state',
     'There is no root_file in storage.',
     "Nothing is deployed here yet: run 'opera deploy TEMPLATE' first.",
   );
-}
-
-export async function requireState(session: Session, options: StateOptions): Promise<Revision> {
-  await refuseUnknownDeployment(session, options);
-  if (!session.revision) throw noState();
-  return session.revision;
 }
 
 export async function confirm(options: WriteOptions, question: Question): Promise<void> {

@@ -20,10 +20,10 @@ import { mask } from '../values/secrets.js';
 import { NULL, list, map, type Value } from '../values/value.js';
 import { loadDesired } from './desired.js';
 import { passphraseOf, type StateOptions, type WriteOptions } from './options.js';
+import { withSecretsMarked } from './report.js';
 import {
   currentUser,
   locked,
-  noState,
   openLedger,
   openState,
   reading,
@@ -68,7 +68,7 @@ export function showInstance(
       const attributes = map(attributesOf(record).map(({ name, value }) => [name, value ?? NULL]));
       return options.showSensitive ? attributes : mask(attributes);
     };
-    const found = recordsNamed(options.name, session.records).map(shown);
+    const found = recordsNamed(options.name, withSecretsMarked(session.records)).map(shown);
     return found.length === 1 ? found[0]! : list(found);
   });
 }
@@ -133,7 +133,6 @@ export function repairState(options: WriteOptions = {}): Promise<{ repaired: str
   return using(openState(options), (store) =>
     locked(store, 'state repair', options, async (writer) => {
       const found = await store.read();
-      if (found.documents.size === 0 && found.damage.length === 0) throw noState();
       let backup = found.damage.length > 0 ? await writer.backup() : undefined;
       if (backup) await writer.repair();
       const { documents } = backup ? await store.read() : found;
@@ -141,6 +140,7 @@ export function repairState(options: WriteOptions = {}): Promise<{ repaired: str
         ...(await sessionOn(new Deployment(store, documents, passphraseOf(options)), options)),
         writer,
       };
+      if (documents.size === 0 && !backup) await requireState(session, options);
 
       const lost = await lostFiles(session);
       if (lost.length > 0) {

@@ -1,6 +1,8 @@
 import type { Expression } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../state/record.js';
+import { declarationOf } from '../state/scope.js';
+import { markBySchema } from '../values/conform.js';
 import type { Secrets } from '../values/secrets.js';
 
 export function learnFromSpec(secrets: Secrets, spec: Spec): void {
@@ -11,7 +13,12 @@ export function learnFromSpec(secrets: Secrets, spec: Spec): void {
 
 export function learnFromRecord(secrets: Secrets, record: InstanceRecord): void {
   learnFromSpec(secrets, record.spec);
-  for (const { value } of [...record.written, ...record.seen]) secrets.learn(value);
+  for (const { value } of record.seen) secrets.learn(value);
+  for (const slot of record.written) {
+    // The attribute may have become sensitive since it was written.
+    const field = declarationOf(record.spec, { ...slot, kind: 'attribute' });
+    secrets.learn(field ? markBySchema(slot.value, field.schema) : slot.value);
+  }
 }
 
 /** `isSecret` covers a literal, but not the arguments of a function: a separator in a secret is no secret. */
