@@ -1,5 +1,4 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { plan } from '../planner/plan.js';
 import { Deployment } from '../state/deployment.js';
 import { KEYS } from '../state/format.js';
 import type { Ledger } from '../state/ledger.js';
@@ -56,27 +55,26 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
     if (options.template === undefined) await refuseUnknownDeployment(session, options);
     const isLive = [...records.values()].some(isBegun);
     const desired = await loadDesired(options, session, broken || !isLive ? runner.warmUp : undefined);
-    if (isLive && !options.resume)
-      return alreadyDeployed(plan(records, desired.topology, { preview: true }).changes, options);
-
-    const planned = planFor(records, desired, { resume: isLive });
+    const isRepeat = isLive && !options.resume;
+    const planned = planFor(records, desired, isRepeat ? { preview: true } : { resume: isLive });
+    if (isRepeat) refusePending(planned.plan.changes);
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
-    return converge(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
+    // A repeat still records what needs no operation, such as new outputs or a new passphrase.
+    const report = await converge(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
+    if (isRepeat) say(options, 'All instances have already been deployed.');
+    return report;
   });
 }
 
-function alreadyDeployed(changes: readonly { readonly id: string }[], options: DeployOptions): PlanReport {
-  if (changes.length > 0) {
-    const others = changes.length > 1 ? ` and ${changes.length - 1} more` : '';
-    throw refusal(
-      'changes-pending',
-      `This is already deployed, with changes pending to ${changes[0]!.id}${others}`,
-      "See them with 'opera plan', and apply them with 'opera update'.",
-    );
-  }
-  say(options, 'All instances have already been deployed.');
-  return { changes: [], warnings: [] };
+function refusePending(changes: readonly { readonly id: string }[]): void {
+  if (changes.length === 0) return;
+  const others = changes.length > 1 ? ` and ${changes.length - 1} more` : '';
+  throw refusal(
+    'changes-pending',
+    `This is already deployed, with changes pending to ${changes[0]!.id}${others}`,
+    "See them with 'opera plan', and apply them with 'opera update'.",
+  );
 }
 
 /** Needs only the stored template and inputs, so it also works on state that is damaged. */

@@ -42,10 +42,12 @@ export async function loadDesired(
 ): Promise<Desired> {
   const stored = baseline.revision;
   const env = environmentOf(options);
+  const inherited = options.template === undefined ? stored : undefined;
   const again = (set: SourceSet): TemplateSource => {
-    if (stored?.pinned) return { stored: set };
+    if (inherited?.pinned) return { stored: set };
     if (existsSync(set.origin)) return { path: set.origin };
-    warn(options, [warning('stored-template', `${set.origin} is not here, so its stored copy is used`)]);
+    const message = `${set.origin} is not here, so its stored copy is used`;
+    warn(options, [warning('stored-template', message, 'If it has moved, name it on the command line.')]);
     return { stored: set };
   };
   const template =
@@ -64,7 +66,6 @@ export async function loadDesired(
     : [];
   // As in xOpera, an empty inputs file counts as none.
   const base = readInputLayers(files).length > 0 ? files : kept;
-  const inherited = options.template === undefined ? stored : undefined;
   const request: LoadRequest = {
     purpose: 'deploy',
     template,

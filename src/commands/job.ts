@@ -1,3 +1,4 @@
+import { join, sep } from 'node:path';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
 import { INTERRUPTED, execute } from '../executor/execute.js';
@@ -13,7 +14,7 @@ import { LiveScope } from '../state/scope.js';
 import { catchUp } from '../state/seen.js';
 import { Secrets } from '../values/secrets.js';
 import { isScalar } from '../values/value.js';
-import type { Desired } from './desired.js';
+import { CSAR_FOLDER, type Desired } from './desired.js';
 import type { RunOptions } from './options.js';
 import { needsOf, readOriginal, workersOf } from './runner.js';
 import { currentUser, openLedger, type WriteSession } from './session.js';
@@ -142,12 +143,14 @@ async function adoptRevision(
   ledger: Ledger,
   { writer, csarHome }: WriteSession,
 ): Promise<void> {
-  const { kind, files } = revision.sources.template;
+  const { kind, files, origin } = revision.sources.template;
   const isNews = !ledger.isCurrent(revision);
   await ledger.setRevision(revision, readContent);
-  if (!isNews || kind !== 'zip' || csarHome === undefined) return;
+  // In state taken over from xOpera, the unpacked zip is the template itself.
+  if (!isNews || csarHome === undefined || `${origin}${sep}`.startsWith(join(csarHome, CSAR_FOLDER, sep))) return;
+  const shown = kind === 'zip' ? files : [];
   await writer.showCsar?.(
-    new Map(await Promise.all(files.map(async ({ path, digest }) => [path, await readContent(digest)] as const))),
+    new Map(await Promise.all(shown.map(async ({ path, digest }) => [path, await readContent(digest)] as const))),
   );
 }
 

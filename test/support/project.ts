@@ -213,7 +213,10 @@ export class Project {
     this.write(`${marker}.hold`, '');
     return {
       reached: async () => {
-        await until(() => this.exists(`${marker}.held`));
+        const haveEnded = (): boolean =>
+          this.started.every(({ child }) => (child.exitCode ?? child.signalCode) !== null);
+        await until(() => this.exists(`${marker}.held`) || (this.started.length > 0 && haveEnded()));
+        if (!this.exists(`${marker}.held`)) throw new Error(`${step} never ran:\n${this.started.at(-1)!.printed()}`);
         return Number(this.read(`${marker}.held`));
       },
       release: () => this.delete(`${marker}.hold`),
