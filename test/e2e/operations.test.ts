@@ -152,6 +152,25 @@ describe('inputs', () => {
   });
 });
 
+describe('Jinja in inputs', () => {
+  it('needs a choice for a lookup, which is then stored', async () => {
+    const project = scratchProject({
+      'in.yaml': `text: "{{ lookup('env', 'PROJECT_DIR') }}"`,
+      'p.yaml': play('set_stats: { data: { label: "{{ text }}" } }'),
+    });
+    project.service(`
+      topology_template:
+        inputs: { text: { type: string } }
+        node_templates:
+          it:
+            type: Recorded
+            interfaces: { Standard: { operations: { start: { implementation: p.yaml, inputs: { text: { get_input: text } } } } } }`);
+    expect(await project.fails('deploy -i in.yaml service.yaml')).toContain('--inputs-jinja');
+    await project.ok('deploy --inputs-jinja on -i in.yaml service.yaml');
+    expect([project.attributes('it_0').label, await project.planned('service.yaml')]).toEqual([project.root, []]);
+  });
+});
+
 describe('failures', () => {
   it("name the instance, the operation, the task and Ansible's message", async () => {
     const project = creating('p.yaml', { 'p.yaml': play('{ name: Mount the disk, fail: { msg: no such disk } }') });

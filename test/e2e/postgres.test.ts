@@ -38,7 +38,7 @@ describe.skipIf(skipPostgres)('state in PostgreSQL', () => {
     expect([fresh.journal(), fresh.exists('.opera')]).toEqual([['resize:db_0', 'delete:db_0', 'delete:app_0'], false]);
   });
 
-  it("reads the runner's own checkout when it is somewhere else than the first one", async () => {
+  it("plans from a runner's own checkout, wherever that is", async () => {
     const url = await postgres.newDatabase();
     const [first, second] = [runner(url), runner(url)];
     await first.ok('deploy service.yaml');

@@ -158,6 +158,15 @@ describe('a passphrase', () => {
     expect(await project.outputs(LOCKED)).toMatchObject({ key: MINTED });
   });
 
+  it('that is set later removes the unpacked copy of a zip', async () => {
+    const project = vault();
+    await project.ok('package -t service.yaml -o ../vault .');
+    await project.ok('deploy -i in.yaml ../vault.zip');
+    expect(leaksUnder(project, '.opera')).toContain('csars/csar/in.yaml');
+    await project.ok('update', LOCKED);
+    expect(leaksUnder(project, '.opera')).toEqual([]);
+  });
+
   it('that is set later leaves no earlier secret in any file', async () => {
     const project = vault();
     project.edit(

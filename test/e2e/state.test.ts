@@ -67,6 +67,14 @@ describe('state', () => {
     expect(project.journal()).toEqual(['unbind:app_0>db_0', 'delete:app_0', 'delete:db_0']);
   });
 
+  it('is refused when its journal is lost, until --clean-state starts over', async () => {
+    const project = await deployed();
+    project.write('.opera/opera.journal', '');
+    expect(await project.fails('update')).toContain('opera.journal');
+    await project.ok('deploy -cf service.yaml');
+    expect([project.attributes('db_0').serial, await project.planned()]).toEqual([2, []]);
+  });
+
   it('keeps nodes named like paths inside its folder', async () => {
     const project = scratchProject();
     project.nodes('a/b: { type: Recorded }', '../../x: { type: Service, requirements: [uses: a/b] }');

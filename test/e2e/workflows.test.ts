@@ -129,6 +129,24 @@ describe('deploy and undeploy workflows', () => {
   });
 });
 
+describe('a deploy workflow that failed', () => {
+  it('is cleaned up by undeploy --resume, whose workflow skips what was never begun', async () => {
+    const project = withTopology(`
+      workflows:
+        deploy:
+          steps:
+            first: { target: a, activities: [call_operation: Standard.create], on_success: [second] }
+            second: { target: b, activities: [delegate: deploy] }
+        undeploy:
+          steps: { only: { target: all, activities: [call_operation: Standard.delete] } }`);
+    project.failAt('create:a_0');
+    await project.fails('deploy service.yaml');
+    await project.ok('undeploy -rf');
+    expect(project.journal()).toEqual(['delete:a_0']);
+    expect(await project.json('info')).toMatchObject({ status: 'undeployed' });
+  });
+});
+
 describe('notify', () => {
   const POLICIES = `
       policies:
