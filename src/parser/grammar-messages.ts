@@ -25,7 +25,8 @@ const NOUNS: Readonly<Record<string, string>> = {
 };
 
 /** Messages never quote a value, which may be a secret. */
-export function describeViolation({ keyword, params, parentSchema }: ErrorObject, place: Place): Diagnostic {
+export function describeViolation(violation: ErrorObject, place: Place): Diagnostic {
+  const { keyword, params, parentSchema } = violation;
   const { node, key } = place;
   const label = place.label.replace(/^\w/, (letter) => letter.toUpperCase());
   const problem = (message: string, hint?: string, span: TreeNode = node): Diagnostic =>
@@ -36,7 +37,11 @@ export function describeViolation({ keyword, params, parentSchema }: ErrorObject
     case 'type': {
       const found = NOUNS[node.kind === 'scalar' ? node.core : node.kind];
       const span = node.kind === 'scalar' && node.text !== '' ? node : key;
-      return problem(`${label} must be ${expected([params.type].flat())}, but is ${found}.`, undefined, span);
+      return problem(
+        `${label} must be ${expected([params.type].flat(), parentSchema)}, but is ${found}.`,
+        undefined,
+        span,
+      );
     }
     case 'enum': {
       const allowed = params.allowedValues as string[];
@@ -44,6 +49,7 @@ export function describeViolation({ keyword, params, parentSchema }: ErrorObject
     }
     case 'minItems':
     case 'maxItems':
+      if (params.limit === 0) return describeViolation({ ...violation, keyword: 'type', params: parentSchema! }, place);
       return problem(`${label} must be a list of two: the lower and the upper bound.`);
     case 'minProperties':
       return problem(`${label} must not be empty.`);
@@ -56,9 +62,10 @@ export function describeViolation({ keyword, params, parentSchema }: ErrorObject
   }
 }
 
-/** Leaves out what is only tolerated: nothing at all, or a number in place of text. */
-function expected(types: string[]): string {
+/** Leaves out what is only tolerated: nothing at all, an empty list, or a number in place of text. */
+function expected(types: string[], schema: ErrorObject['parentSchema']): string {
   const tolerated = types.includes('string') ? ['null', 'number', 'boolean'] : ['null'];
+  if (schema?.maxItems === 0) tolerated.push('array');
   return alternatives(types.filter((type) => !tolerated.includes(type)).map((type) => NOUNS[type] ?? type));
 }
 

@@ -3,6 +3,7 @@ import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diag
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../model/source-text.js';
 import { at, type TreeNode } from '../model/tree.js';
+import { forgivingLexer } from './forgiving-lexer.js';
 import { maskLikelySecretLines } from './likely-secrets.js';
 import { TreeBuilder } from './tree-builder.js';
 
@@ -14,46 +15,67 @@ const SYNTAX_ERRORS_SHOWN = 5;
 
 type OpenCollection = CST.BlockMap | CST.BlockSequence | CST.FlowCollection;
 
+interface Parsed {
+  readonly tree: TreeNode;
+  readonly diagnostics: Diagnostic[];
+}
+
 /** Reads one YAML or JSON document; an empty one is a null. Throws an `OperaError` if there is no usable tree. */
-export function parseYaml(
-  source: SourceText,
-  lexemesPerBatch = LEXEMES_PER_BATCH,
-): { tree: TreeNode; diagnostics: Diagnostic[] } {
-  const builder = new TreeBuilder(source);
-  if (countSeparators(source.text) > LIMITS.expandedValues) {
-    const message = `${source.name} holds more than the limit of ${LIMITS.expandedValues} lines and commas.`;
+export function parseYaml(source: SourceText, lexemesPerBatch = LEXEMES_PER_BATCH): Parsed {
+  if (countMarks(source.text) > LIMITS.expandedValues) {
+    const message = `${source.name} holds more than the limit of ${LIMITS.expandedValues} lines, items and keys.`;
     throw refusal('too-many-values', message);
   }
   try {
-    let tree: TreeNode | undefined;
-    for (const document of new Composer(OPTIONS).compose(tokens(source, builder, lexemesPerBatch), true)) {
-      checkSyntax(source, document);
-      const { contents } = document;
-      if (contents === null || (isScalar(contents) && contents.range[0] === contents.range[1])) continue;
-      if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'A file may hold only one YAML document.');
-      tree = builder.build(contents);
-    }
-    return { tree: tree ?? builder.build(null), diagnostics: builder.diagnostics };
+    return parseWith(new Lexer(), source, lexemesPerBatch);
   } catch (thrown) {
+    try {
+      if (isSyntaxError(thrown)) return parseWith(forgivingLexer(), source, lexemesPerBatch);
+    } catch (again) {
+      // The first error is the one to show: only indentation tells where a bracket or quote was left open.
+      if (!(again instanceof OperaError)) throw again;
+    }
     maskLikelySecretLines(source);
     throw thrown;
   }
 }
 
+function isSyntaxError(thrown: unknown): boolean {
+  return thrown instanceof OperaError && thrown.diagnostics[0]?.code === 'yaml-syntax';
+}
+
+function parseWith(lexer: Lexer, source: SourceText, lexemesPerBatch: number): Parsed {
+  const builder = new TreeBuilder(source);
+  let tree: TreeNode | undefined;
+  for (const document of new Composer(OPTIONS).compose(tokens(lexer, source, builder, lexemesPerBatch), true)) {
+    checkSyntax(source, document);
+    const { contents } = document;
+    if (contents === null || (isScalar(contents) && contents.range[0] === contents.range[1])) continue;
+    if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'A file may hold only one YAML document.');
+    tree = builder.build(contents);
+  }
+  return { tree: tree ?? builder.build(null), diagnostics: builder.diagnostics };
+}
+
 /** Foretells a file of too many values in milliseconds, where parsing up to the limit would take seconds. */
-function countSeparators(text: string): number {
+function countMarks(text: string): number {
   let count = 0;
-  for (const separator of ['\n', ',']) {
-    for (let offset = text.indexOf(separator); offset >= 0; offset = text.indexOf(separator, offset + 1)) count++;
+  for (const mark of ['\n', ',', ': ', '- ', '[', '{']) {
+    for (let offset = text.indexOf(mark); offset >= 0; offset = text.indexOf(mark, offset + 1)) count++;
   }
   return count;
 }
 
-function* tokens(source: SourceText, builder: TreeBuilder, lexemesPerBatch: number): Generator<CST.Token> {
+function* tokens(
+  lexer: Lexer,
+  source: SourceText,
+  builder: TreeBuilder,
+  lexemesPerBatch: number,
+): Generator<CST.Token> {
   const parser = new Parser();
   let lexemes = 0;
   let strays = 0;
-  for (const lexeme of new Lexer().lex(source.text)) {
+  for (const lexeme of lexer.lex(source.text)) {
     for (const token of parser.next(lexeme)) {
       yield token;
       if (token.type === 'error' && ++strays >= SYNTAX_ERRORS_SHOWN) return yield* parser.end();

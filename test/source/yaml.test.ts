@@ -127,3 +127,26 @@ describe('excerpts', () => {
     expect(locate(read('a: b', 'inputs').tree)).toEqual({ file: 'file.yaml', line: 1, column: 1 });
   });
 });
+
+describe('a line with too little indentation', () => {
+  test.each([
+    ['a list', 'a:\n  b: [ x,\n  y, z ]\n  c: 1', '["x", "y", "z"]'],
+    ['a nested map', 'a:\n  b: { x: [1,\n2],\n y: 3\n}\n  c: 1', '{"x": [1, 2], "y": 3}'],
+    ['quoted text', 'a:\n  b: "x\n y"\n  c: 1', '"x y"'],
+    ['an item', 'a:\n  b:\n    - [x,\n    y]\n    - |\n      z\n  c: 1', '[["x", "y"], "z\\n"]'],
+  ])('may continue %s', (_, text, value) => {
+    for (const batch of [undefined, 1]) expect(json(text, batch)).toBe(`{"a": {"b": ${value}, "c": 1}}`);
+  });
+
+  test('still shows where a bracket was left open', async () => {
+    const [first] = await refusalsOf(() => read('a: [x, y\nb: 1\nc: 2\nd: 3\ne: 4'));
+    expect(first?.location?.line).toBe(2);
+  });
+});
+
+test('too many keys or brackets are refused before they are parsed', async () => {
+  for (const text of ['- a: 1\n'.repeat(LIMITS.expandedValues / 2), '[[[[]]]],'.repeat(LIMITS.expandedValues / 4)]) {
+    const [refusal] = await refusalsOf(() => read(text));
+    expect([refusal?.code, refusal?.location]).toEqual(['too-many-values', undefined]);
+  }
+});
