@@ -33,9 +33,9 @@ export class ReferencedFiles implements FileTable {
   }
 
   async readLocal(): Promise<void> {
-    for (const row of this.rows.values()) {
-      if (!isUrl(row.address)) await this.fill(row, row.reader.readRef(row.address));
-    }
+    const local = [...this.rows.values()].filter(({ address }) => !isUrl(address));
+    for (const { reader, address } of local) reader.expect(address);
+    for (const row of local) await this.fill(row, row.reader.readRef(row.address));
   }
 
   /** Says whether any of the URLs was new. */

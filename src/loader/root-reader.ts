@@ -1,5 +1,5 @@
 import { dirname, join, posix } from 'node:path';
-import { refusal } from '../diagnostics/diagnostic.js';
+import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../model/source-text.js';
 import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';
@@ -13,6 +13,7 @@ export const MISSING_FILE = 'missing-file';
 /** Reads from one root, and remembers each file that it read as part of the template. Failures are `OperaError`s. */
 export class RootReader {
   private readonly entries = new Map<string, FileEntry>();
+  private readonly weighed = new Set<string>();
   private bytes = 0;
   /** A plain template may import from above its folder. Other files may then lie as high, and no higher. */
   private reach = '';
@@ -40,6 +41,18 @@ export class RootReader {
     if (!file) throw refusal('cannot-read', `${name} is a folder, not a file.`);
     const { digest } = await this.take(file, LIMITS.yamlFileBytes);
     return decodeText(name, await this.contents.read(digest), 'template');
+  }
+
+  /** Counts files towards the template's size, so that too much is refused before any of it is in memory. */
+  expect(path: string): void {
+    let files: RootFile[] = [];
+    try {
+      files = this.find(path);
+    } catch (thrown) {
+      // `readRef` reports this where the file is named.
+      if (!(thrown instanceof OperaError)) throw thrown;
+    }
+    for (const file of files) this.weigh(file);
   }
 
   async readRef(path: string): Promise<FileRef> {
@@ -83,16 +96,19 @@ export class RootReader {
   private async take(file: RootFile, maxBytes: number): Promise<FileEntry> {
     const taken = this.entries.get(file.path);
     if (taken) return taken;
-    const digest = file.digest ?? this.keep(await file.read(maxBytes));
+    this.weigh(file);
+    const digest = file.digest ?? this.contents.keep(await file.read(maxBytes));
     const entry: FileEntry = { path: file.path, digest, ...(file.executable ? { executable: true } : {}) };
     this.entries.set(file.path, entry);
     return entry;
   }
 
-  private keep(content: Uint8Array): string {
-    this.bytes += content.length;
+  private weigh({ path, size = 0 }: RootFile): void {
+    // A file that is too large by itself is refused by name when it is read.
+    if (this.weighed.has(path) || size > LIMITS.artifactBytes) return;
+    this.weighed.add(path);
+    this.bytes += size;
     if (this.bytes > LIMITS.csarUnpackedBytes) throw tooLarge('With its files, the template', LIMITS.csarUnpackedBytes);
-    return this.contents.keep(content);
   }
 }
 

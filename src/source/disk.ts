@@ -68,11 +68,15 @@ function folderRoot(folder: string, entry?: string): Root {
   const name = (path: string): string => join(folder, path);
   const real = (path: string): string => realpathSync.native(name(path));
   const staysInside = (path: string): boolean => !leavesRoot(relative(real(climbOf(path)), real(path)));
-  const fileAt = (path: string): RootFile => ({
-    path,
-    executable: (statSync(name(path)).mode & 0o100) !== 0,
-    read: async (maxBytes) => readLimited(name(path), maxBytes),
-  });
+  const fileAt = (path: string): RootFile => {
+    const { mode, size } = statSync(name(path));
+    return {
+      path,
+      size,
+      executable: (mode & 0o100) !== 0,
+      read: async (maxBytes) => readLimited(name(path), maxBytes),
+    };
+  };
 
   const collect = (path: string, found: RootFile[]): RootFile[] => {
     const children = readdirSync(name(path), { withFileTypes: true });

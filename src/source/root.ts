@@ -6,6 +6,8 @@ export interface RootFile {
   /** From the root, with forward slashes. */
   readonly path: string;
   readonly executable: boolean;
+  /** Unset if it needs no weighing: a stored file, or one of a zip, which is weighed as a whole. */
+  readonly size?: number;
   /** Known without reading, for a stored file. */
   readonly digest?: string;
   /** Throws an `OperaError` if it cannot be read or is larger than `maxBytes`. */
