@@ -5,15 +5,16 @@ export const LIMITS = {
   yamlFileBytes: 8 * MiB,
   artifactBytes: 256 * MiB,
   nestingDepth: 100,
-  /** Values that aliases or functions may add to one document. */
+  /** Values in one file with its aliases expanded, in all its copies, or in one result of functions. */
   expandedValues: 1_000_000,
   imports: 2_000,
   instances: 100_000,
   relationships: 500_000,
   csarEntries: 20_000,
   csarUnpackedBytes: 1024 * MiB,
-  downloadBytes: 256 * MiB,
+  downloadBytes: 160 * MiB,
   downloadSeconds: 120,
   operationOutputBytes: 32 * MiB,
   patternMilliseconds: 250,
+  allPatternsMilliseconds: 750,
 } as const;

@@ -7,6 +7,11 @@ import { at, type Span } from '../model/tree.js';
 
 const MOST_EXPLAINED = 200;
 const MOST_LISTED = 20;
+/** Labels start with an article. A message may also start with a file's name, whose case must stay. */
+const LEADING_ARTICLE = /^(?:t(?=he )|a(?=n? ))/;
+
+/** Ends a resolution that has outgrown a limit. The problem is reported already. */
+export class TooLarge extends Error {}
 
 export interface CycleMember {
   readonly label: string;
@@ -27,6 +32,12 @@ export class Reporter {
 
   warn(span: Span | undefined, code: string, message: string, hint?: string): void {
     this.add(span, { severity: 'warning', code, message, hint });
+  }
+
+  /** Checking the rest of so large a topology would only cost time and memory. */
+  tooLarge(span: Span, message: string): never {
+    this.error(span, 'limit', message);
+    throw new TooLarge(message);
   }
 
   /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
@@ -72,7 +83,7 @@ export class Reporter {
     const key = `${span?.start}:${message}`;
     if (seen.has(key)) return;
     seen.add(key);
-    const diagnostic = { ...rest, message: message.charAt(0).toUpperCase() + message.slice(1) };
+    const diagnostic = { ...rest, message: message.replace(LEADING_ARTICLE, (letter) => letter.toUpperCase()) };
     this.diagnostics.push(span ? at(span, diagnostic) : diagnostic);
   }
 }

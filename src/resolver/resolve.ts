@@ -8,7 +8,7 @@ import { expand } from './instances/expand.js';
 import { History } from './instances/history.js';
 import { openScope } from './instances/scopes.js';
 import type { ResolveOptions } from './options.js';
-import { Reporter } from './report.js';
+import { Reporter, TooLarge } from './report.js';
 import { supplyInputs } from './supplied.js';
 import { TypeSystem } from './types/shapes.js';
 
@@ -23,6 +23,15 @@ export interface Resolved {
 /** Turns what templates say into the instances that they ask for, reporting every problem on the way. */
 export function resolve(definitions: Definitions, options: ResolveOptions): Resolved {
   const report = new Reporter(options.lenient);
+  try {
+    return resolveWith(report, definitions, options);
+  } catch (thrown) {
+    if (!(thrown instanceof TooLarge)) throw thrown;
+    return { diagnostics: report.diagnostics, neededUrls: [] };
+  }
+}
+
+function resolveWith(report: Reporter, definitions: Definitions, options: ResolveOptions): Resolved {
   const base: Context = {
     definitions,
     options,

@@ -19,13 +19,18 @@ const LENGTHS = {
 };
 
 const LONGEST_QUOTE = 120;
+const TIME_LIMITS = ` within ${LIMITS.patternMilliseconds} ms (the limit for all patterns together is ${LIMITS.allPatternsMilliseconds} ms)`;
 
 /** How a value breaks a constraint, worded to follow the value's name: "must be at least 3, but is 2". */
 export function violation(value: Value, schema: Schema, constraint: Constraint): string | undefined {
-  if (hasUnknown(value) || hasUnknown(constraint.operand)) return undefined;
+  const demand = unmetDemand(value, schema, constraint);
+  if (!demand) return undefined;
   const secret = schema.sensitive === true || hasSensitive(value);
-  const demand = unmetDemand(value, schema, constraint, secret);
-  return demand === undefined || secret ? demand : `${demand}, but is ${quote(value)}`;
+  return `must ${demand(secret)}${secret ? '' : `, but is ${quote(value)}`}`;
+}
+
+export function satisfies(value: Value, schema: Schema, constraint: Constraint): boolean {
+  return unmetDemand(value, schema, constraint) === undefined;
 }
 
 /** A value as a message shows it. */
@@ -37,16 +42,20 @@ export function quote(value: Value): string {
 
 export const isUnbounded = (value: Value | undefined): boolean => isScalar(value) && value.text === 'UNBOUNDED';
 
-function unmetDemand(value: Value, schema: Schema, constraint: Constraint, secret: boolean): string | undefined {
+type Demand = (secret: boolean) => string;
+
+const unless = (holds: boolean, demand: Demand): Demand | undefined => (holds ? undefined : demand);
+
+function unmetDemand(value: Value, schema: Schema, constraint: Constraint): Demand | undefined {
   const { operator, operand } = constraint;
-  const unless = (holds: boolean, demand: () => string): string | undefined => (holds ? undefined : `must ${demand()}`);
+  if (hasUnknown(value) || hasUnknown(operand)) return undefined;
   switch (operator) {
     case 'equal':
     case 'valid_values': {
       const allowed = operator === 'equal' ? [operand] : children(operand);
       return unless(
         allowed.some((option) => sameValue(value, option, schema) || compareValues(value, option, schema) === 0),
-        () =>
+        (secret) =>
           secret ? 'be an allowed value' : `be ${allowed.length > 1 ? 'one of ' : ''}${allowed.map(quote).join(', ')}`,
       );
     }
@@ -63,7 +72,7 @@ function unmetDemand(value: Value, schema: Schema, constraint: Constraint, secre
     case 'pattern': {
       const pattern = isScalar(operand) ? compilePattern(operand.text) : undefined;
       const matches = pattern && isScalar(value) ? matchesPattern(pattern, value.text) : false;
-      const limit = matches === undefined ? ` within ${LIMITS.patternMilliseconds} ms` : '';
+      const limit = matches === undefined ? TIME_LIMITS : '';
       return unless(matches === true, () => `match the pattern ${quote(operand)}${limit}`);
     }
     case 'schema':

@@ -31,15 +31,28 @@ function translate(pattern: string, verbose: boolean): string {
   });
 }
 
-const TEST = new Script('pattern.lastIndex = 0, pattern.test(text)');
+const TEST = new Script('test()');
 let context: Context | undefined;
+/** Time spent since the program last waited, which is to say on one check of a template or one plan. */
+let spent = 0;
 
 /** Unset if matching runs out of time, which only `node:vm` can enforce on a regular expression. */
 export function matchesPattern(pattern: RegExp, text: string): boolean | undefined {
-  context = Object.assign(context ?? createContext(), { pattern, text });
+  if (spent >= LIMITS.allPatternsMilliseconds) return undefined;
+  if (spent === 0) queueMicrotask(() => (spent = 0));
+  // Timed from inside, as starting the watchdog takes longer than an ordinary match.
+  const test = (): boolean => {
+    const start = performance.now();
+    pattern.lastIndex = 0;
+    const matches = pattern.test(text);
+    spent += performance.now() - start;
+    return matches;
+  };
+  context = Object.assign(context ?? createContext(), { test });
   try {
     return TEST.runInContext(context, { timeout: LIMITS.patternMilliseconds }) === true;
   } catch {
+    spent += LIMITS.patternMilliseconds;
     return undefined;
   }
 }

@@ -17,6 +17,11 @@ export const UNBOUND: Bound = { expression: literal(UNKNOWN), schema: ANY };
 
 export const NO_VALUE: Bound = { expression: UNSET, schema: ANY };
 
+/** What a reference to something missing gives. `--lenient` lets it through, as xOpera never evaluates some of them. */
+export function missingValue({ context }: Site): Bound {
+  return context.options.lenient ? NO_VALUE : UNBOUND;
+}
+
 export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => void): Typing {
   const { report, types, pass } = site.context;
   return {

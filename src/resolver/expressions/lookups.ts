@@ -36,7 +36,8 @@ export function getArtifact(names: readonly Name[], location: TreeNode | undefin
       find,
       missing: (entities) => {
         const candidates = entities.flatMap((entity) => [...((entity as Partial<NodeEntity>).artifacts?.keys() ?? [])]);
-        context.report.unknown(name, 'artifact', candidates, entities[0]!.label);
+        const message = `${entities[0]!.label} has no artifact '${name.text}'.`;
+        context.report.mismatch(name, 'unknown-artifact', message, context.report.suggest(name.text, candidates));
       },
     },
     site,

@@ -6,7 +6,7 @@ import type { Bound, Choice, Entity, Holder, Scope, Site, SlotKind } from '../co
 import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
 import { STRING } from '../types/primitives.js';
-import { NO_VALUE, UNBOUND, bindSlot, fold } from './bind.js';
+import { NO_VALUE, UNBOUND, bindSlot, fold, missingValue } from './bind.js';
 import { pick } from './paths.js';
 import {
   BUILT_IN_ATTRIBUTES,
@@ -25,6 +25,8 @@ const nameAt = (path: readonly TreeNode[], index: number): Name | undefined =>
 export function getSlot(kind: SlotKind, subject: Name, path: readonly TreeNode[], site: Site, scope: Scope): Bound {
   const owner = ownerNamed(subject, nameAt(path, 0)!, site, scope);
   if (owner) return getOwned(owner, path, site);
+  const unused = scope.nodes.has(subject.text) ? undefined : scope.relationships.get(subject.text);
+  if (unused?.links?.length === 0) return getDeclared(unused, kind, path, site);
   // A relationship ends at a capability, whose slots TARGET also reaches.
   const choice = typeof site.self === 'object' && site.self.kind === 'relationship' ? site.self.choice : undefined;
   const atEnd = (holder: Holder): Bound | undefined =>
@@ -88,7 +90,7 @@ function findInTarget(
     return (link && find(link, kind, path, site)) ?? NO_VALUE;
   }
   if (!found && !isOpaque(target.entity)) reportMissing([target.entity], kind, path, site);
-  return found ?? UNBOUND;
+  return found ?? missingValue(site);
 }
 
 /** The policy or group that a name means. xOpera also takes a policy's type for the policy. */
@@ -114,11 +116,23 @@ function getOwned(owner: Entity, path: readonly TreeNode[], site: Site): Bound {
   return UNBOUND;
 }
 
-export function bindOwned(owner: Entity, name: string, { context }: Site): Bound {
+/** A relationship template that no requirement uses has no instance either. xOpera reads what it declares. */
+function getDeclared(template: Entity, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound {
+  const name = nameAt(path, 0)!.text;
+  if (!readableDeclaration(template, kind, { name })) {
+    if (!isOpaque(template)) reportMissing([template], kind, path, site);
+    return missingValue(site);
+  }
+  const from = writtenNode(template, kind, { name }) ? kind : 'property';
+  if (!declarationOf(template, from, { name })) return NO_VALUE;
+  return pick(bindOwned(template, name, site, from), path.slice(1), `'${name}'`, site);
+}
+
+export function bindOwned(owner: Entity, name: string, { context }: Site, kind: SlotKind = 'property'): Bound {
   const site = { context, scope: owner.scope, owner };
-  return fold(owner, name, owner.name, site, () => ({
-    expression: bindSlot(owner, 'property', { name }, site),
-    schema: owner.shape.properties.get(name)!.schema,
+  return fold(owner, kind === 'property' ? name : `${name} (attribute)`, owner.name, site, () => ({
+    expression: bindSlot(owner, kind, { name }, site),
+    schema: declarationOf(owner, kind, { name })!.schema,
   }));
 }
 
@@ -138,5 +152,5 @@ function reportMissing(entities: readonly Entity[], kind: SlotKind, path: readon
   ]);
   const isAttribute = entities.some((entity) => declarationOf(entity, 'attribute', { name: name.text, capability }));
   const hint = isAttribute ? 'It is an attribute: use get_attribute.' : report.suggest(name.text, candidates);
-  report.error(name, `unknown-${kind}`, `There is no ${kind} '${name.text}' in ${owner}.`, hint);
+  report.mismatch(name, `unknown-${kind}`, `There is no ${kind} '${name.text}' in ${owner}.`, hint);
 }

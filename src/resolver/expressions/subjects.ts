@@ -5,7 +5,7 @@ import { isOpaque } from '../context.js';
 import type { Bound, Entity, Holder, Instance, NodeEntity, Scope, Site } from '../context.js';
 import { hostOf } from '../instances/ends.js';
 import { HOSTED_ON, isA } from '../types/hierarchy.js';
-import { NO_VALUE, UNBOUND } from './bind.js';
+import { NO_VALUE, UNBOUND, missingValue } from './bind.js';
 import { listOf } from './typing.js';
 
 /** How a function looks for one thing in a node or relationship. */
@@ -27,19 +27,19 @@ export function searchIn(subject: Name, search: Search, site: Site, scope: Scope
   const ends = subject.text === 'SOURCE' || subject.text === 'TARGET';
   if (!self || (ends && self.kind === 'node')) {
     const place = ends ? 'a relationship' : 'a node or relationship';
-    context.report.error(
+    context.report.mismatch(
       subject,
       'bad-keyword',
       `${subject.text} has no meaning outside ${place}.`,
       'Name a template.',
     );
-    return UNBOUND;
+    return missingValue(site);
   }
   if (subject.text === 'HOST') return searchHosts(subject, self.kind === 'node' ? self : self.source, search, site);
-  if (self.kind === 'node' || !ends) return searchFirst([self], search);
+  if (self.kind === 'node' || !ends) return searchFirst([self], search, site);
   // Where a substitution moved an end inwards, the node that the template names still answers for it.
   const named = subject.text === 'TARGET' ? self.choice.target : self.choice.need.handedDown?.from;
-  return searchFirst([subject.text === 'TARGET' ? self.target : self.source, ...(named ? [named] : [])], search);
+  return searchFirst([subject.text === 'TARGET' ? self.target : self.source, ...(named ? [named] : [])], search, site);
 }
 
 /** One result as it is, and any other number of them as a list. */
@@ -52,14 +52,14 @@ export function oneOrList(results: readonly Bound[]): Bound {
 
 const listSchemas = new WeakMap<Schema, Schema>();
 
-function searchFirst(holders: readonly Holder[], search: Search): Bound {
+function searchFirst(holders: readonly Holder[], search: Search, site: Site): Bound {
   for (const holder of holders) {
     const found = search.find(holder);
     if (found) return found;
   }
   const entities = holders.map(({ entity }) => entity);
   if (!entities.some(isOpaque)) search.missing(entities);
-  return UNBOUND;
+  return missingValue(site);
 }
 
 function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Bound {
@@ -75,7 +75,7 @@ function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Boun
   }
   if (all.length === 0 && (!node || node.selects)) return NO_VALUE;
   const bound = all.length > 1 ? boundTo(site.self, all) : all;
-  return oneOrList((bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search)));
+  return oneOrList((bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search, site)));
 }
 
 /** xOpera takes a type's name for the first template of that type. */
@@ -118,7 +118,8 @@ function* hostsOf(node: Instance): Iterable<Instance> {
   }
 }
 
-function searchHosts(keyword: Name, node: Instance, search: Search, { context }: Site): Bound {
+function searchHosts(keyword: Name, node: Instance, search: Search, site: Site): Bound {
+  const { context } = site;
   // Every host that is passed remembers the answer, which keeps a long chain linear.
   const { hostReads } = context.pass;
   const keyAt = (host: Instance): string => `${host.id}\0${search.key}`;
@@ -137,6 +138,6 @@ function searchHosts(keyword: Name, node: Instance, search: Search, { context }:
     (passed.length === 0 && [...shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)));
   if (lacksItsHost || isOpaque(entity)) return NO_VALUE;
   if (passed.length > 0) search.missing(passed.map((host) => host.entity));
-  else context.report.error(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
-  return UNBOUND;
+  else context.report.mismatch(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
+  return missingValue(site);
 }

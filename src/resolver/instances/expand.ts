@@ -6,7 +6,7 @@ import { counted } from '../report.js';
 import { renamesOf } from '../specs/steering.js';
 import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
-import { filterTest } from './filters.js';
+import { constraintReader, filterTest } from './filters.js';
 import { instanceId } from './history.js';
 import { Matcher, type Request } from './matcher.js';
 import { needsOf } from './needs.js';
@@ -26,7 +26,7 @@ export function expand(root: Scope, context: Context): Scope[] {
     const matcher = new Matcher(scope, context);
     placeInstances(scope, matcher, context);
     // Reads through hosts have answers now.
-    matcher.values = new DeclaredValues(context);
+    matcher.forgetValues();
     for (const node of nodes) if (node.selects) select(node, matcher, context);
     const instances = ownInstances(scope);
     noteRenames(scope, renames, instances);
@@ -47,7 +47,7 @@ export function ownInstances(scope: Scope): Instance[] {
 
 function select(node: NodeEntity, matcher: Matcher, context: Context): void {
   const { nodeFilter } = node.template;
-  const test = filterTest(node.first, matcher.values, context);
+  const test = filterTest(constraintReader(node.first, matcher.values, context), matcher.values, context, 'verdict');
   node.instances = matcher.candidates
     .filter((candidate) => node.type && isA(candidate.type, node.type))
     .flatMap(({ instances }) => instances)
@@ -95,19 +95,17 @@ function bindRequirements(
   };
   const requests = instances.flatMap(requestsOf);
   const fill = (request: Request): void => {
-    if (budget.choices < 0) return;
     matcher.fill(request);
     budget.choices -= request.choices.length;
     if (budget.choices >= 0) return;
     const message = `${request.source.entity.label} takes the topology past the limit of ${LIMITS.relationships} relationships.`;
-    context.report.error(request.need.span, 'limit', message);
+    context.report.tooLarge(request.need.span, message);
   };
   const choosing = requests.filter(({ need }) => need.bounds);
   for (const request of requests) if (!request.need.bounds) fill(request);
   for (const request of choosing)
     matcher.keep(request, context.history.targetsOf(request.source.id, request.need.name));
   for (const request of choosing) fill(request);
-  if (budget.choices < 0) return;
 
   const position = new Map(matcher.candidates.map((node, index) => [node, index]));
   for (const [source, own] of groupBy(requests, (request) => request.source)) {

@@ -1,7 +1,7 @@
 import { suggest } from '../../diagnostics/suggest.js';
 import { cached } from '../../graph/cached.js';
 import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../model/definitions.js';
-import { violation } from '../../values/constraints.js';
+import { satisfies, violation } from '../../values/constraints.js';
 import { ANY, type Constraint, type Schema } from '../../values/schema.js';
 import type { Context, Instance, SlotKind } from '../context.js';
 import { readableDeclaration, readableNames, slotName } from '../expressions/slots.js';
@@ -12,17 +12,27 @@ import type { DeclaredValues } from './declared.js';
 /** Says why a candidate fails a filter, worded to follow its name. Unset if it passes. */
 export type FilterTest = (filter: NodeFilter, candidate: Instance) => string | undefined;
 
+/** A clause as it applies to values of one type. Unset if it cannot. */
+export type ConstraintReader = (clause: ConstraintClause, schema: Schema) => Constraint | undefined;
+
 /** Operands may call functions, in which `SELF` is `asker`. */
-export function filterTest(asker: Instance, values: DeclaredValues, context: Context): FilterTest {
-  const { report, types } = context;
+export function constraintReader(asker: Instance, values: DeclaredValues, { report }: Context): ConstraintReader {
   const constraints = new Map<ConstraintClause, Map<Schema, Constraint | undefined>>();
-  const constraintFor = (clause: ConstraintClause, schema: Schema): Constraint | undefined =>
+  return (clause, schema) =>
     cached(
       cached(constraints, clause, () => new Map()),
       schema,
       () => constraintOf(clause, schema, (call) => values.value(call, ANY, 'the operand', asker), report),
     );
+}
 
+/** Wording a miss costs far more than finding it, so a search asks only for the `verdict`. */
+export function filterTest(
+  constraintFor: ConstraintReader,
+  values: DeclaredValues,
+  { types }: Context,
+  wanted: 'verdict' | 'reason',
+): FilterTest {
   const missOf = (
     candidate: Instance,
     kind: SlotKind,
@@ -32,7 +42,7 @@ export function filterTest(asker: Instance, values: DeclaredValues, context: Con
     const slot = { name: filter.name.text, capability };
     const declaration = readableDeclaration(candidate.entity, kind, slot);
     if (!declaration) {
-      const hint = suggest(slot.name, readableNames(candidate.entity, kind, capability));
+      const hint = wanted === 'reason' && suggest(slot.name, readableNames(candidate.entity, kind, capability));
       return `has no ${kind} '${slotName(slot)}'${hint ? ` (${hint})` : ''}`;
     }
     const value = values.slot(candidate, kind, slot);
@@ -40,6 +50,8 @@ export function filterTest(asker: Instance, values: DeclaredValues, context: Con
     return firstOf(filter.constraints, (clause) => {
       const constraint = constraintFor(clause, declaration.schema);
       if (!constraint) return `cannot be compared on '${slotName(slot)}'`;
+      if (wanted === 'verdict')
+        return satisfies(value, declaration.schema, constraint) ? undefined : 'fails the filter';
       const problem = violation(value, declaration.schema, constraint);
       return problem && `fails the filter: '${slotName(slot)}' ${problem}`;
     });

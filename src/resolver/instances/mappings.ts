@@ -26,7 +26,12 @@ export function checkMappings(scope: Scope, context: Context): void {
     const names = [...declared];
     for (const { name, target, value } of all) {
       const [first, second] = target;
-      expect(name, what, names, `the type '${type.name}'`);
+      if (what !== 'requirement') expect(name, what, names, `the type '${type.name}'`);
+      else if (!names.includes(name.text)) {
+        // NFV descriptors often map more links than their type declares. Nothing can be bound to those.
+        const message = `The type '${type.name}' has no requirement '${name.text}'.`;
+        report.mismatch(name, 'unknown-requirement', message, report.suggest(name.text, names));
+      }
       if (!first && !value)
         report.ignored(name, `The ${what} '${name.text}' is mapped to no node, so this has no effect.`);
       else if (first && !second && lone) expect(first, lone.what, lone.names);

@@ -6,8 +6,9 @@ import type { Choice, Context, Instance, Need, NodeEntity, Scope } from '../cont
 import { counted, listed } from '../report.js';
 import type { CapabilityShape } from '../types/shapes.js';
 import { DeclaredValues } from './declared.js';
-import { filterTest, firstOf, type FilterTest } from './filters.js';
-import { suitability } from './suitability.js';
+import { constraintReader, filterTest, firstOf, type FilterTest } from './filters.js';
+import { judges, type Judge } from './suitability.js';
+import { ValueIndex } from './value-index.js';
 
 /** The search for one need of one instance. */
 export interface Request {
@@ -27,8 +28,10 @@ export class Matcher {
   values: DeclaredValues;
   /** The templates that an unnamed target may come from. */
   readonly candidates: readonly NodeEntity[];
+  private index: ValueIndex;
+  private readonly judgeOf: (need: Need, source: NodeEntity) => Judge;
   private readonly hasOpaque: boolean;
-  private readonly pools = new Map<string, readonly NodeEntity[]>();
+  private readonly pools = new Map<Judge, readonly NodeEntity[]>();
   private readonly requires = new Map<NodeEntity, Set<NodeEntity>>();
   private readonly required = new Set<NodeEntity>();
 
@@ -37,22 +40,25 @@ export class Matcher {
     private readonly context: Context,
   ) {
     this.values = new DeclaredValues(context);
+    this.index = new ValueIndex(this.values);
     this.candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
       (node) => !node.selects,
     );
+    this.judgeOf = judges(context);
     this.hasOpaque = this.candidates.some(isOpaque);
     for (const node of scope.nodes.values()) for (const { named } of node.needs) if (named) this.note(node, named);
+  }
+
+  forgetValues(): void {
+    this.values = new DeclaredValues(this.context);
+    this.index = new ValueIndex(this.values);
   }
 
   /** The templates whose type suits a need. Needs that ask for the same share one list. */
   poolOf(need: Need, source: NodeEntity): readonly NodeEntity[] {
     if (need.named || need.handedDown || need.open) return need.named ? [need.named] : [];
-    const capability = need.capability && this.context.types.hierarchy.find('capability', need.capability);
-    const types = [source.type, need.relationship.type, capability, ...need.types];
-    const key = [need.capability?.text, ...types.map((type) => type?.name)].join('\0');
-    return cached(this.pools, key, () =>
-      this.candidates.filter((node) => !suitability(need, source, node, this.context).flaw),
-    );
+    const judge = this.judgeOf(need, source);
+    return cached(this.pools, judge, () => this.candidates.filter((node) => !judge(node).flaw));
   }
 
   /** Keeps the earlier targets that still match. */
@@ -64,7 +70,7 @@ export class Matcher {
       need.named
         ? entity === need.named
         : (entity.scope === this.scope || entity.scope === this.context.inventory) &&
-          !suitability(need, source.entity, entity, this.context).flaw;
+          !this.judgeOf(need, source.entity)(entity).flaw;
     this.take(request, targets.filter(inPool));
   }
 
@@ -74,12 +80,13 @@ export class Matcher {
     if (need.handedDown) for (const choice of need.handedDown.choices) choices.push({ ...choice, need });
     if (need.handedDown || need.open) return;
     const pool = this.poolOf(need, source.entity);
-    const flaw = need.named && !isOpaque(need.named) && suitability(need, source.entity, need.named, this.context).flaw;
+    const flaw = need.named && !isOpaque(need.named) && this.judgeOf(need, source.entity)(need.named).flaw;
     if (flaw) {
       const message = `${need.named.label} cannot fulfil the requirement '${need.name}' of ${source.entity.label}: it ${flaw}.`;
       this.context.report.mismatch(need.span, 'wrong-target', message);
     }
-    this.take(request, instancesOf(pool));
+    const read = !need.named && need.filters.length > 0 && constraintReader(source, this.values, this.context);
+    this.take(request, (read && this.index.shortlist(pool, need.filters, read)) || instancesOf(pool));
     const min = need.bounds?.min ?? Math.min(1, need.named?.instances.length ?? 1);
     if (choices.length < min) this.reportShortfall(request, min);
   }
@@ -100,16 +107,16 @@ export class Matcher {
   private take(request: Request, targets: Iterable<Instance>): void {
     const { need, source, choices, taken } = request;
     if (need.open) return;
-    const test = this.testFor(request);
+    const test = this.testFor(request, 'verdict');
     for (const target of targets) {
       if (choices.length >= request.max) return;
       if ((need.bounds && taken.has(target)) || this.objection(request, target, test)) continue;
-      const { capabilities } = suitability(need, source.entity, target.entity, this.context);
+      const { capabilities } = this.judgeOf(need, source.entity)(target.entity);
       const capability = capabilities.find((each) => hasRoom(target, each)) ?? capabilities[0];
       const choice = { need, target, capability: capability?.name };
       choices.push(choice);
       taken.add(target);
-      this.note(source.entity, target.entity);
+      if (!need.named) this.note(source.entity, target.entity);
       // Hosts are charged once it is known how many instances each of them gets.
       if (!need.hosts) this.charge(choice);
     }
@@ -121,7 +128,7 @@ export class Matcher {
     const miss = test && firstOf(need.filters, (filter) => test(filter, target));
     if (miss || !need.bounds) return miss;
     if (!need.named && entity === source.entity) return 'is the node itself';
-    const { capabilities } = suitability(need, source.entity, entity, this.context);
+    const { capabilities } = this.judgeOf(need, source.entity)(entity);
     if (capabilities.length > 0 && !capabilities.some((each) => hasRoom(target, each))) {
       return `has no room left in its capability '${capabilities[0]!.name}'`;
     }
@@ -152,12 +159,12 @@ export class Matcher {
 
   private nearMisses(request: Request): string[] {
     const { need, source, choices, taken } = request;
-    const test = this.testFor(request);
+    const test = this.testFor(request, 'reason');
     const chosen = new Set([source, ...choices.map(({ target }) => target)]);
     const reasonFor = (target: Instance): string | undefined =>
       taken.has(target) && need.bounds ? 'is bound to it already' : this.objection(request, target, test);
     return (need.named ? [need.named] : this.candidates).flatMap((node) => {
-      const { flaw, near } = suitability(need, source.entity, node, this.context);
+      const { flaw, near } = this.judgeOf(need, source.entity)(node);
       if (flaw && !need.named) return near && node !== source.entity ? [`${node.label} ${flaw}`] : [];
       return node.instances.flatMap((target) => {
         const reason = chosen.has(target) ? undefined : reasonFor(target);
@@ -166,8 +173,9 @@ export class Matcher {
     });
   }
 
-  private testFor({ need, source }: Request): FilterTest | undefined {
-    return need.filters.length > 0 ? filterTest(source, this.values, this.context) : undefined;
+  private testFor({ need, source }: Request, wanted: 'verdict' | 'reason'): FilterTest | undefined {
+    if (need.filters.length === 0) return undefined;
+    return filterTest(constraintReader(source, this.values, this.context), this.values, this.context, wanted);
   }
 
   private note(source: NodeEntity, target: NodeEntity): void {

@@ -42,7 +42,7 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
   const hosts = count?.value === 0 ? [] : chooseHosts(node, count, matcher, context);
   const hostless = node.needs.some(({ hosts, named, bounds }) => hosts && !bounds && named?.instances.length === 0);
   const fewest = hostless ? 0 : Math.max(1, node.template.occurrences?.min ?? 1);
-  let total = count?.value ?? Math.max(fewest, hosts.length);
+  const total = count?.value ?? Math.max(fewest, hosts.length);
   const span = count?.span ?? node.name;
   if (hostless && total > 0 && hosts.length === 0) {
     report.error(span, 'instance-count', `${node.label} has ${counted(total, 'instance')}, but its host has none.`);
@@ -60,8 +60,7 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
     );
   }
   if (total > 1 && instances.size + total - 1 > LIMITS.instances) {
-    report.error(span, 'limit', `${node.label} takes the topology past the limit of ${LIMITS.instances} instances.`);
-    total = 1;
+    report.tooLarge(span, `${node.label} takes the topology past the limit of ${LIMITS.instances} instances.`);
   }
   instances.delete(node.first.id);
   node.instances = spread(node, total, hosts, count === undefined, context).map(([index, host]) => {

@@ -11,7 +11,7 @@ import { sensitive } from '../expressions/typing.js';
 import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
-import { filterTest, firstOf } from './filters.js';
+import { constraintReader, filterTest, firstOf } from './filters.js';
 import { hasDirective, openScope } from './scopes.js';
 
 const candidateLists = new WeakMap<Definitions, readonly Document[]>();
@@ -36,8 +36,7 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
   const chosen = matches.find((document) => !around.some((scope) => scope.document.file === document.file));
   if (chosen && (context.instances.size > LIMITS.instances || around.length > LIMITS.nestingDepth)) {
     const limits = `${LIMITS.instances} instances, nested ${LIMITS.nestingDepth} deep`;
-    report.error(undefined, 'limit', `Substitution takes the topology past the limit of ${limits}.`);
-    return undefined;
+    report.tooLarge(instance.entity.name, `Substitution takes the topology past the limit of ${limits}.`);
   }
   if (chosen) return open(chosen, instance, context);
   if (asked && matches.length > 0) {
@@ -79,7 +78,8 @@ function missOf(
     const same = !actual || actual.kind === 'unknown' || sameValue(actual, readData(value, schema), schema);
     return same ? undefined : `has another value for '${name.text}' than the mapping fixes`;
   };
-  const miss = mappings.filter && filterTest(instance, values, context)(mappings.filter, instance);
+  const test = filterTest(constraintReader(instance, values, context), values, context, 'reason');
+  const miss = mappings.filter && test(mappings.filter, instance);
   return miss ?? firstOf(mappings.properties, differs);
 }
 

@@ -1,3 +1,4 @@
+import { cached } from '../../graph/cached.js';
 import type { Context, Need, NodeEntity } from '../context.js';
 import { inherited, isA } from '../types/hierarchy.js';
 import type { CapabilityShape } from '../types/shapes.js';
@@ -11,7 +12,27 @@ export interface Suitability {
   readonly near: boolean;
 }
 
-export function suitability(need: Need, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
+/** Answers for needs that ask for the same. Only types matter, so each type of target is judged once. */
+export type Judge = (target: NodeEntity) => Suitability;
+
+/** Gives each need its judge. */
+export function judges(context: Context): (need: Need, source: NodeEntity) => Judge {
+  const byNeed = new Map<Need, Judge>();
+  const byDemand = new Map<string, Judge>();
+  const demandOf = (need: Need, source: NodeEntity): string => {
+    const capability = need.capability && context.types.hierarchy.find('capability', need.capability);
+    const types = [source.type, need.relationship.type, capability, ...need.types];
+    return [need.capability?.text, ...types.map((type) => type?.name)].join('\0');
+  };
+  const newJudge = (need: Need, source: NodeEntity): Judge => {
+    const verdicts = new Map<NodeEntity['type'], Suitability>();
+    return (target) => cached(verdicts, target.type, () => suitability(need, source, target, context));
+  };
+  return (need, source) =>
+    cached(byNeed, need, () => cached(byDemand, demandOf(need, source), () => newJudge(need, source)));
+}
+
+function suitability(need: Need, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
   const { hierarchy } = context.types;
   const all = [...target.shape.capabilities.values()];
   const wrongType = need.types.find((type) => !isA(target.type, type));

@@ -53,7 +53,7 @@ function operationOf(
     if (!input.required || input.default) continue;
     const message = `The input '${input.name.text}' of ${name} has no value for ${holder.entity.label}.`;
     // An interface's input is often meant for only some of its operations.
-    const severity = own.has(input.name.text) ? 'error' : 'warn';
+    const severity = own.has(input.name.text) ? 'mismatch' : 'warn';
     context.report[severity](input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
   }
   const artifactOf = ({ file, inline }: ImplementationFile): ArtifactDefinition | undefined => {
