@@ -78,7 +78,8 @@ function zsh(levels: readonly Level[]): string {
     );
   };
   const functions = levels.map(({ path, commands, options, takesFiles }) => {
-    const rest = commands.length > 0 ? ['(-)1: :->command', '(-)*:: :->rest'] : takesFiles ? ['*:file:_files'] : [];
+    const rest =
+      commands.length > 0 ? ['(-)1: :->command', '(-)*:: :->rest'] : [takesFiles ? '*:file:_files' : '*: :( )'];
     const described = commands.map((command) => quoted(`${command.name()}:${command.description()}`));
     const descend = [
       '  case $state in',
