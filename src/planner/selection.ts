@@ -5,14 +5,16 @@ import { isBegun, isUp, type Records } from '../state/record.js';
 import type { PlanOptions } from './change.js';
 import type { Layout } from './layout.js';
 
-/** The ids of the node instances that `names` stand for, wanted or deployed. */
+/** The ids of the node instances that `names` stand for, wanted or deployed, with those inside a substituted one. */
 export function instancesNamed(names: readonly string[], flag: string, records: Records, layout: Layout): Set<string> {
   if (names.length === 0) return new Set();
   const nodes = [...layout.topology.nodes, ...[...records.values()].filter(isBegun).map(({ spec }) => spec)].filter(
     (spec) => spec.kind === 'node',
   );
   const matches = (name: string): string[] =>
-    nodes.filter((spec) => spec.name === name || spec.id === name).map((spec) => spec.id);
+    nodes
+      .filter((spec) => [spec.name, spec.id].some((own) => own === name || own.startsWith(`${name}/`)))
+      .map((spec) => spec.id);
   const unknown = names.filter((name) => matches(name).length === 0);
   if (unknown.length > 0) {
     const known = nodes.flatMap((spec) => [spec.name, spec.id]);
