@@ -9,6 +9,12 @@ import type { Reporter } from './reporters/reporter.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+/** With memory to spare, V8 lets the heap grow fourfold between collections. Setting this takes too long for `validate`. */
+async function keepHeapSmall(): Promise<void> {
+  const { setFlagsFromString } = await import('node:v8');
+  setFlagsFromString('--heap-growing-percent=50');
+}
+
 /** One run of the command line: where it reports, what it was signalled, and how it exits. */
 export class Invocation {
   exitCode = 0;
@@ -21,6 +27,7 @@ export class Invocation {
   async begin(command: Command): Promise<void> {
     const flags = (this.flags = command.opts<Flags>());
     const verbose = flags.verbose === true;
+    if (command.name() !== 'validate') await keepHeapSmall();
     if (flags.logFormat === 'json') return this.logAsJson();
     // Progress must stay out of a result that a program will read.
     const progress = (flags.format ?? 'text') === 'text' ? process.stdout : process.stderr;

@@ -1,8 +1,5 @@
-import { existsSync } from 'node:fs';
-import { OperaError, refusal } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { digestsOf } from '../model/sources.js';
-import { Deployment } from '../state/deployment.js';
 import { attributesOf } from '../state/instance-file.js';
 import {
   isBegun,
@@ -15,24 +12,11 @@ import {
   type InstanceRecord,
   type Records,
 } from '../state/record.js';
-import { filesOf } from '../state/retention.js';
 import { mask } from '../values/secrets.js';
 import { NULL, list, map, type Value } from '../values/value.js';
-import { loadDesired } from './desired.js';
-import { passphraseOf, type StateOptions, type WriteOptions } from './options.js';
+import { type StateOptions, type WriteOptions } from './options.js';
 import { withSecretsMarked } from './report.js';
-import {
-  currentUser,
-  locked,
-  openLedger,
-  openState,
-  reading,
-  requireState,
-  sessionOn,
-  using,
-  writing,
-  type WriteSession,
-} from './session.js';
+import { currentUser, openLedger, reading, requireState, writing } from './session.js';
 
 export interface InstanceSummary {
   readonly id: string;
@@ -126,60 +110,4 @@ export function forgetInstances(
     await ledger.commitAndPrune();
     return { forgotten: [...ids], backup };
   });
-}
-
-/** Rebuilds damaged files from the last commit. `backup` is absent if nothing was damaged. */
-export function repairState(options: WriteOptions = {}): Promise<{ repaired: string[]; backup?: string }> {
-  return using(openState(options), (store) =>
-    locked(store, 'state repair', options, async (writer) => {
-      const found = await store.read();
-      let backup = found.damage.length > 0 ? await writer.backup() : undefined;
-      if (backup) await writer.repair();
-      const { documents } = backup ? await store.read() : found;
-      const session = {
-        ...(await sessionOn(new Deployment(store, documents, passphraseOf(options)), options)),
-        writer,
-      };
-      if (documents.size === 0 && !backup) await requireState(session, options);
-
-      const lost = await lostFiles(session);
-      if (lost.length > 0) {
-        backup ??= await writer.backup();
-        await restoreFiles(lost, session, options);
-      }
-      return {
-        repaired: [...found.damage.map(({ file }) => file), ...lost.map((digest) => `the stored file ${digest}`)],
-        backup,
-      };
-    }),
-  );
-}
-
-async function lostFiles({ records, revision, readContent }: WriteSession): Promise<string[]> {
-  const lost: string[] = [];
-  for (const digest of filesOf(records, revision ? [revision] : [])) {
-    await readContent(digest).catch((thrown: unknown) => {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      lost.push(digest);
-    });
-  }
-  return lost;
-}
-
-async function restoreFiles(lost: readonly string[], session: WriteSession, options: WriteOptions): Promise<void> {
-  const origin = session.revision!.sources.template.origin;
-  const desired = existsSync(origin)
-    ? await loadDesired({ env: options.env, template: origin, ...session.revision!.settings }, session)
-    : undefined;
-  const available = new Set(desired ? digestsOf(desired.revision.sources) : []);
-  if (!desired || !lost.every((digest) => available.has(digest))) {
-    throw refusal(
-      'damaged-state',
-      `${lost.length} stored file(s) are lost, and ${origin} no longer has them as they were`,
-      'Put the deployed version of the template there, and repair again.',
-    );
-  }
-  const ledger = await openLedger(session, options);
-  await ledger.storeFiles(lost, desired.readContent, true);
-  await ledger.commit();
 }

@@ -7,7 +7,7 @@ import type { Damage, Documents, StateStore } from './store.js';
 
 export function damageError(damage: readonly Damage[]): OperaError {
   const hint =
-    "Nothing was changed. 'opera state repair' rebuilds it from the last committed record, and keeps a backup.";
+    "Nothing was changed. 'opera state repair' rebuilds it from the last committed record, and keeps a backup.\nIf you edited an attribute on purpose, add --keep-edits.";
   return new OperaError(
     damage.map(({ file, problem }, index) =>
       error('damaged-state', `${file} is damaged: ${problem}`, index === damage.length - 1 ? hint : undefined),

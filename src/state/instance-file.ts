@@ -20,6 +20,8 @@ export function withoutSecrets(value: Value): Value {
   return mask(value, ENCRYPTED);
 }
 
+export const isBuiltIn = (name: string): boolean => ['tosca_name', 'tosca_id', 'state'].includes(name);
+
 /** An instance's attributes in xOpera's order. They depend on its record alone. */
 export function attributesOf(record: InstanceRecord): ShownAttribute[] {
   const { spec } = record;
@@ -31,7 +33,7 @@ export function attributesOf(record: InstanceRecord): ShownAttribute[] {
     { name: 'tosca_id', value: string(spec.id), schema: ANY },
     { name: 'state', value: string(shownState(record)), schema: ANY },
     ...[...own.values()]
-      .filter(({ name }) => !['tosca_name', 'tosca_id', 'state'].includes(name))
+      .filter(({ name }) => !isBuiltIn(name))
       .map((field) => ({ name: field.name, value: attributeValue(record, field), schema: field.schema })),
   ];
 }

@@ -57,6 +57,18 @@ describe('state', () => {
     expect(project.snapshot('.opera/instances')).toEqual(instances);
   });
 
+  it('refuses an attribute edited by hand, until repair is told to keep it', async () => {
+    const project = await deployed();
+    project.edit(
+      '.opera/instances/db_0',
+      /("serial": \{\s+"is_set": true,\s+"data": )1/.exec(project.read('.opera/instances/db_0'))![0],
+      '"serial": {"is_set": true, "data": "41"',
+    );
+    expect(await project.fails('update')).toContain('--keep-edits');
+    expect(await project.ok('state repair --keep-edits')).toContain('Kept the edits to serial of db_0.');
+    expect([project.attributes('db_0').serial, await project.planned()]).toEqual([41, []]);
+  });
+
   it('refuses to start with a damaged stored script, which repair stores again', async () => {
     const project = await deployed();
     const blobs = Object.entries(project.snapshot('.opera/opera.blobs'));

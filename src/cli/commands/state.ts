@@ -62,22 +62,17 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
   });
 
-  addCommand(
-    state,
-    'repair',
-    'rebuild damaged files from the last committed record',
-    'opera state repair',
-    STATE,
-    LOCK,
-  ).action(async () => {
-    const { repairState } = await import('../../commands/state.js');
-    const { repaired, backup } = await repairState(invocation.writing());
-    invocation.say(
-      backup === undefined
-        ? 'Nothing is damaged.'
-        : `Repaired ${repaired.join(', ')}. The state as it was is in ${backup}.`,
-    );
-  });
+  addCommand(state, 'repair', 'rebuild damaged files from the last committed record', 'opera state repair', STATE, LOCK)
+    .option('--keep-edits', 'store the attribute values that were edited in instance files')
+    .action(async (flags: { keepEdits?: boolean }) => {
+      const { repairState } = await import('../../commands/repair.js');
+      const { repaired, backup } = await repairState({ ...invocation.writing(), keepEdits: flags.keepEdits });
+      invocation.say(
+        backup === undefined
+          ? 'Nothing is damaged.'
+          : `Repaired ${repaired.join(', ')}. The state as it was is in ${backup}.`,
+      );
+    });
 
   const transfer =
     (direction: 'pushState' | 'pullState') =>
