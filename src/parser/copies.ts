@@ -1,4 +1,4 @@
-import { error } from '../diagnostics/diagnostic.js';
+import { OperaError, error } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { memoizeDeep } from '../graph/memo.js';
@@ -25,11 +25,10 @@ export function readCopyable<Item>(
     if (!copy) return body;
     const original = bodies.has(copy.text) ? complete(copy.text) : undefined;
     if (original) {
-      if (copied > LIMITS.expandedValues) return body;
       copied += sizeOf(original);
       if (copied > LIMITS.expandedValues) {
         const message = `Copies add more than the limit of ${LIMITS.expandedValues} values.`;
-        context.report(at(copy, error('too-many-values', message)));
+        throw new OperaError([at(copy, error('too-many-values', message))]);
       }
       return overlay(original, body, 1);
     }

@@ -67,10 +67,16 @@ export function readShape(body: Node): Omit<SchemaDefinition, 'type'> {
   const readSchema = (schema: Node): SchemaDefinition | undefined =>
     schema && { type: shortOr(schema, 'type'), ...readShape(schema) };
   return {
-    constraints: itemsOf(child(body, 'constraints')).flatMap(readConstraints),
+    constraints: [...itemsOf(child(body, 'constraints')).flatMap(readConstraints), ...readExternalSchema(body)],
     keySchema: readSchema(child(body, 'key_schema')),
     entrySchema: readSchema(child(body, 'entry_schema')),
   };
+}
+
+/** It says what a `schema` constraint does. */
+function readExternalSchema(body: Node): readonly ConstraintClause[] {
+  const operand = child(body, 'external_schema');
+  return operand ? [{ operator: 'schema', operand, span: operand }] : NONE;
 }
 
 const isCount = (operand: TreeNode): boolean => countOf(operand) !== undefined;

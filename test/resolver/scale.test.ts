@@ -26,7 +26,7 @@ it('gives patterns one budget for a whole template, and the next template a new 
   expect((await topologyOf(types + nodes(quick))).nodes).toHaveLength(1);
 });
 
-describe('a filter on given values', () => {
+describe('a filter', () => {
   const types = `node_types:
   Shelf: {properties: {row: {type: integer}, tag: {type: string, required: false}, size: {type: scalar-unit.size, default: 1 kB}}}`;
   const shelves = `s0: {type: Shelf, properties: {row: 3}}, s1: {type: Shelf, properties: {row: 2, tag: "7"}},
@@ -36,6 +36,9 @@ describe('a filter on given values', () => {
     ['row: {equal: 2}', ['s1_0', 's3_0']],
     ['row: {equal: 1.0}', ['s2_0']],
     ['row: {valid_values: [1, 3, 1]}', ['s0_0', 's2_0']],
+    ['row: {greater_than: 2}', ['s0_0']],
+    ['row: {less_or_equal: 2}', ['s1_0', 's2_0', 's3_0']],
+    ['row: {in_range: [2, UNBOUNDED]}', ['s0_0', 's1_0', 's3_0']],
     ['tag: {equal: 7}', ['s1_0']],
     ['tag: b, row: {greater_than: 1}', ['s3_0']],
     ['size: {equal: 2000 B}', ['s2_0']],

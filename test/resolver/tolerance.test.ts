@@ -63,3 +63,8 @@ it('lets --lenient pass over the mapping of a requirement that the type lacks', 
   expect(await errorsOf(template)).toContain("has no requirement 'uplink'");
   expect(await warningsOf(template, { lenient: true })).toContain("has no requirement 'uplink'");
 });
+
+it('warns that an external_schema is not checked', async () => {
+  const types = 'node_types: {Form: {properties: {body: {type: string, external_schema: form.xsd}}}}';
+  expect(await warningsOf(types, { purpose: 'validate' })).toContain('This schema is not checked');
+});

@@ -8,6 +8,8 @@ interface Size {
 }
 
 const LEAF: Size = { values: 1, depth: 0 };
+/** Counting a small value again costs less than an entry in a weak map does. */
+const WORTH_KEEPING = 32;
 const sizes = new WeakMap<object, Size>();
 
 /**
@@ -31,6 +33,6 @@ function sizeOf(subject: Expression | Value): Size {
     size.values += values;
     size.depth = Math.max(size.depth, depth + 1);
   }
-  sizes.set(subject, size);
+  if (size.values > WORTH_KEEPING) sizes.set(subject, size);
   return size;
 }

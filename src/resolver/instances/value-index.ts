@@ -1,20 +1,22 @@
 import { cached } from '../../graph/cached.js';
-import type { NodeFilter } from '../../model/definitions.js';
-import type { Schema } from '../../values/schema.js';
+import type { ConstraintClause, NodeFilter } from '../../model/definitions.js';
+import type { Slot } from '../../model/expression.js';
+import type { Constraint, Schema } from '../../values/schema.js';
 import { children, isScalar } from '../../values/value.js';
 import type { Instance, NodeEntity, SlotKind } from '../context.js';
 import { readableDeclaration } from '../expressions/slots.js';
 import type { DeclaredValues } from './declared.js';
 import type { ConstraintReader } from './filters.js';
 
-/** The instances of a pool by the text of one of their values. */
+/** One string or integer value of each instance of a pool that has it. */
 interface Column {
   readonly schema: Schema;
-  readonly positions: ReadonlyMap<string, readonly number[]>;
   readonly instances: readonly Instance[];
+  readonly numbers: readonly number[];
+  readonly positionsByText: ReadonlyMap<string, readonly number[]>;
 }
 
-/** Narrows a pool by a filter that asks for given values, so that many such filters do not each test all of it. */
+/** Narrows a pool by one clause of a filter, so that many filters do not each test all of it in full. */
 export class ValueIndex {
   private readonly columns = new Map<readonly NodeEntity[], Map<string, Column | undefined>>();
 
@@ -25,47 +27,86 @@ export class ValueIndex {
     pool: readonly NodeEntity[],
     filters: readonly NodeFilter[],
     read: ConstraintReader,
-  ): Instance[] | undefined {
-    for (const filter of filters) {
-      for (const kind of ['property', 'attribute'] as const) {
-        for (const { name, constraints } of kind === 'property' ? filter.properties : filter.attributes) {
-          const clause = constraints.find(({ operator }) => operator === 'equal' || operator === 'valid_values');
-          const column = clause && this.columnOf(pool, kind, name.text);
-          const operand = column && read(clause, column.schema)?.operand;
-          if (!operand) continue;
-          const wanted = clause.operator === 'equal' ? [operand] : children(operand);
-          const texts = wanted.flatMap((value) =>
-            isScalar(value) && value.kind === column.schema.type ? value.text : [],
-          );
-          if (texts.length < wanted.length) continue;
-          const positions = [...new Set(texts)].flatMap((text) => column.positions.get(text) ?? []);
-          return positions.sort((a, b) => a - b).map((position) => column.instances[position]!);
-        }
-      }
+  ): Iterable<Instance> | undefined {
+    let inBounds: Iterable<Instance> | undefined;
+    for (const { kind, slot, clause } of clausesOf(filters)) {
+      const column = this.columnOf(pool, kind, slot);
+      const constraint = column && read(clause, column.schema);
+      if (!constraint) continue;
+      const equal = withText(column, constraint);
+      if (equal) return equal;
+      const bounds = column.schema.type === 'integer' && boundsOf(constraint);
+      if (bounds) inBounds ??= between(column, ...bounds);
     }
-    return undefined;
+    return inBounds;
   }
 
-  private columnOf(pool: readonly NodeEntity[], kind: SlotKind, name: string): Column | undefined {
+  private columnOf(pool: readonly NodeEntity[], kind: SlotKind, slot: Slot): Column | undefined {
     if (!this.columns.has(pool) && !pool.every(({ placed }) => placed)) return undefined;
     const ofPool = cached(this.columns, pool, () => new Map());
-    return cached(ofPool, `${kind}\0${name}`, () => this.build(pool, kind, name));
+    return cached(ofPool, [kind, slot.capability, slot.name].join('\0'), () => this.build(pool, kind, slot));
   }
 
   /** Only strings and integers are equal exactly when their texts are. */
-  private build(pool: readonly NodeEntity[], kind: SlotKind, name: string): Column | undefined {
-    const instances = pool.flatMap((node) => node.instances);
-    const positions = new Map<string, number[]>();
+  private build(pool: readonly NodeEntity[], kind: SlotKind, slot: Slot): Column | undefined {
+    const { capability } = slot;
+    // A filter may also name a capability by its type.
+    if (capability !== undefined && !pool.every(({ shape }) => shape.capabilities.has(capability))) return undefined;
+    const instances: Instance[] = [];
+    const numbers: number[] = [];
+    const positionsByText = new Map<string, number[]>();
     let schema: Schema | undefined;
-    for (const [position, instance] of instances.entries()) {
-      const declared = readableDeclaration(instance.entity, kind, { name })?.schema;
-      const value = declared && this.values.slot(instance, kind, { name });
+    for (const instance of pool.flatMap((node) => node.instances)) {
+      const declared = readableDeclaration(instance.entity, kind, slot)?.schema;
+      const value = declared && this.values.slot(instance, kind, slot);
       if (!value || value.kind === 'null') continue;
       schema ??= declared;
       if (value.kind !== 'string' && value.kind !== 'integer') return undefined;
       if (value.kind !== schema.type || declared.type !== schema.type) return undefined;
-      cached(positions, value.text, () => []).push(position);
+      cached(positionsByText, value.text, () => []).push(instances.length);
+      instances.push(instance);
+      numbers.push(Number(value.text));
     }
-    return schema && { schema, positions, instances };
+    return schema && { schema, instances, numbers, positionsByText };
+  }
+}
+
+function* clausesOf(
+  filters: readonly NodeFilter[],
+): Iterable<{ kind: SlotKind; slot: Slot; clause: ConstraintClause }> {
+  for (const filter of filters) {
+    for (const part of [filter, ...filter.capabilities]) {
+      const capability = 'name' in part ? part.name.text : undefined;
+      for (const kind of ['property', 'attribute'] as const) {
+        for (const { name, constraints } of kind === 'property' ? part.properties : part.attributes) {
+          for (const clause of constraints) yield { kind, slot: { name: name.text, capability }, clause };
+        }
+      }
+    }
+  }
+}
+
+function withText(column: Column, { operator, operand }: Constraint): Instance[] | undefined {
+  if (operator !== 'equal' && operator !== 'valid_values') return undefined;
+  const wanted = operator === 'equal' ? [operand] : children(operand);
+  const texts = wanted.flatMap((value) => (isScalar(value) && value.kind === column.schema.type ? value.text : []));
+  if (texts.length < wanted.length) return undefined;
+  const positions = [...new Set(texts)].flatMap((text) => column.positionsByText.get(text) ?? []);
+  return positions.sort((a, b) => a - b).map((position) => column.instances[position]!);
+}
+
+/** The bounds count as inclusive, so rounding can only add to the shortlist. A bound that is no number excludes nothing. */
+function boundsOf({ operator, operand }: Constraint): [number, number] | undefined {
+  const [first = NaN, second = NaN] = (operator === 'in_range' ? children(operand) : [operand]).map((value) =>
+    isScalar(value) ? Number(value.text) : NaN,
+  );
+  if (operator === 'in_range') return [first, second];
+  if (operator.startsWith('greater')) return [first, Infinity];
+  return operator.startsWith('less') ? [-Infinity, first] : undefined;
+}
+
+function* between({ instances, numbers }: Column, lower: number, upper: number): Iterable<Instance> {
+  for (let position = 0; position < numbers.length; position++) {
+    if (!(numbers[position]! < lower || numbers[position]! > upper)) yield instances[position]!;
   }
 }

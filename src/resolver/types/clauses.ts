@@ -22,7 +22,7 @@ export function constraintOf(
   report: Reporter,
 ): Constraint | undefined {
   if (operator === 'schema') {
-    report.ignored(span, "A 'schema' constraint is not checked.");
+    report.ignored(span, 'This schema is not checked.');
     return undefined;
   }
   if (schema.type !== 'any' && !appliesTo(operator, schema)) {
