@@ -103,8 +103,8 @@ class DiffView {
 
     for (const { change, binding } of members) {
       const before = this.applied(change.id);
-      if (!before || change.action === 'delete') continue;
-      this.addFields(requirements.at(requirement, 'relationship'), change, before);
+      if (change.action === 'delete') continue;
+      if (before) this.addFields(requirements.at(requirement, 'relationship'), change, before);
       if (!this.templateOnly && this.actions.get(binding.target)?.action === 'replace')
         node.append('dependencies', this.labelOf(binding.target));
     }

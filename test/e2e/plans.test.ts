@@ -151,6 +151,15 @@ describe('diff', () => {
     });
     expect(await project.json('diff --template-only service.yaml')).not.toHaveProperty('nodes.changed.app');
   });
+
+  it('marks a node that newly requires a replaced one', async () => {
+    const project = await deployed();
+    project.edit('service.yaml', 'east', 'west');
+    project.edit('service.yaml', 'size: 7 }', 'size: 7 }, requirements: [uses: db]');
+    expect(await project.json('diff service.yaml')).toMatchObject({
+      nodes: { other: { requirements: { added: ['uses'] }, dependencies: ['db'] } },
+    });
+  });
 });
 
 describe('refresh', () => {
