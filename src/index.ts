@@ -5,6 +5,7 @@ export type { OperaEvent, Question } from './commands/options.js';
 export { outputs, type OutputValue, type OutputsOptions } from './commands/outputs.js';
 export { plan, type PlanOptions } from './commands/plan.js';
 export type { ChangeReport, FieldReport, PlanReport } from './commands/report.js';
+export type { Reason } from './planner/change.js';
 export { undeploy, type UndeployOptions } from './commands/undeploy.js';
 export { update, type UpdateOptions } from './commands/update.js';
 export { validate, type ValidateOptions } from './commands/validate.js';

@@ -1,4 +1,4 @@
-import type { Change } from '../planner/change.js';
+import { evidently, type Change } from '../planner/change.js';
 import { movedAttributes } from '../planner/drift.js';
 import { refreshProgram } from '../planner/programs.js';
 import { runJob } from './job.js';
@@ -25,7 +25,17 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
         const fields = after.written === before.written ? [] : movedAttributes(before, after);
         const { kind, type } = after.spec;
         return fields.length > 0
-          ? [{ id, kind, type, action: 'update', conditional: false, reasons: ['it changed outside opera'], fields }]
+          ? [
+              {
+                id,
+                kind,
+                type,
+                action: 'update',
+                conditional: false,
+                reasons: [evidently('it changed outside opera')],
+                fields,
+              },
+            ]
           : [];
       });
       return reportOn(changes, [], { records, wanted: new Map() });

@@ -96,7 +96,7 @@ export function planDocument({ changes, warnings }: PlanReport): Value {
       ['action', string(action)],
       ...flag('conditional', conditional),
       ...(renamedFrom === undefined ? [] : [['renamed_from', string(renamedFrom)] as const]),
-      ['reasons', list(reasons.map(string))],
+      ['reasons', list(reasons.map(({ text }) => string(text)))],
       ['fields', list(fields.map(field))],
     ]);
   const notes: Entries =

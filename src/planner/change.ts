@@ -15,6 +15,19 @@ export interface FieldChange {
   readonly drift?: boolean;
 }
 
+export interface Reason {
+  readonly text: string;
+  /** It only says again what the action or the fields do. */
+  readonly evident: boolean;
+}
+
+export const because = (text: string): Reason => ({ text, evident: false });
+export const evidently = (text: string): Reason => ({ text, evident: true });
+
+export function inWords(reasons: readonly Reason[]): string {
+  return reasons.map(({ text }) => text).join('; ');
+}
+
 export interface Change {
   readonly id: string;
   readonly kind: 'node' | 'relationship';
@@ -22,7 +35,7 @@ export interface Change {
   readonly action: ChangeAction;
   /** It happens only if a value turns out to differ. */
   readonly conditional: boolean;
-  readonly reasons: readonly string[];
+  readonly reasons: readonly Reason[];
   readonly fields: readonly FieldChange[];
   readonly renamedFrom?: string;
   /** A relationship with no operation and no news of its own: it only follows its source. */

@@ -3,7 +3,7 @@ import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../model/topology.js';
 import { hasReached, isBegun, isUp, type NodeRecord } from '../state/record.js';
 import type { Value } from '../values/value.js';
-import type { FieldChange } from './change.js';
+import { because, evidently, type FieldChange, type Reason } from './change.js';
 import { compare, describeNew } from './compare.js';
 import { findDrift } from './drift.js';
 import { updatesInPlace } from './properties.js';
@@ -20,14 +20,16 @@ export interface NodeCase {
 }
 
 interface Causes {
-  readonly certain: string[];
-  readonly possible: string[];
+  readonly certain: Reason[];
+  readonly possible: Reason[];
 }
 
 export function judgeNode(given: NodeCase): NodeVerdict {
   const { wanted, record, readOther } = given;
   if (!record || !isBegun(record)) {
-    const reason = record?.changedAt ? 'it was torn down and not yet built again' : 'it is not deployed';
+    const reason = record?.changedAt
+      ? because('it was torn down and not yet built again')
+      : evidently('it is not deployed');
     return { action: 'create', spec: wanted, reasons: [reason], fields: describeNew(wanted, readOther) };
   }
   if (wanted.role !== 'managed' && record.spec.role !== 'managed') {
@@ -65,7 +67,7 @@ export function judgeNode(given: NodeCase): NodeVerdict {
       'drifted',
     ),
     ...update.certain,
-    ...(record.owed && updatesInPlace(wanted) && update.certain.length === 0 ? [record.owed] : []),
+    ...(record.owed && updatesInPlace(wanted) && update.certain.length === 0 ? [because(record.owed)] : []),
   ];
   if (replace.possible.length > 0) {
     return { ...base, action: 'replace', conditional: true, waits: true, reasons: [...replace.possible, ...certain] };
@@ -83,7 +85,7 @@ export function judgeNode(given: NodeCase): NodeVerdict {
     return { ...base, action: 'update', conditional, waits: possible.length > 0, reasons: [...certain, ...possible] };
   }
   if (isUp(record)) return { ...base, action: 'keep', reasons: [] };
-  return { ...base, action: 'create', reasons: [unfinished(record)] };
+  return { ...base, action: 'create', reasons: [because(unfinished(record))] };
 }
 
 function causesOf(
@@ -98,8 +100,8 @@ function causesOf(
   const changed = forcing.filter((field) => !field.uncertain);
   const replace: Causes = {
     certain: [
-      ...(given.forced || record.due === 'replace' ? ['its replacement was asked for'] : []),
-      ...(record.stage === 'deleting' && !record.undeploying ? ['its deletion was interrupted'] : []),
+      ...(given.forced || record.due === 'replace' ? [because('its replacement was asked for')] : []),
+      ...(record.stage === 'deleting' && !record.undeploying ? [because('its deletion was interrupted')] : []),
       ...explain(
         changed.filter((field) => field.path.length === 1),
         'changed',
@@ -107,6 +109,7 @@ function causesOf(
       ...explain(
         changed.filter((field) => field.path.length > 1),
         inPlace ? 'is immutable' : 'changed',
+        !inPlace,
       ),
     ],
     possible: explain(
@@ -121,10 +124,10 @@ function causesOf(
     const fate = `${target} ${conditional ? 'may be' : 'is'} replaced`;
     const likelihood = conditional ? 'possible' : 'certain';
     // Whatever a hosted node reads, it cannot outlive its host.
-    if (target === wanted.host) replace[likelihood].push(`its host ${fate}`);
-    else if (inPlace) update[likelihood].push(fate);
+    if (target === wanted.host) replace[likelihood].push(because(`its host ${fate}`));
+    else if (inPlace) update[likelihood].push(because(fate));
     else if (operationOf(relationship, ADD_TARGET) ?? operationOf(relationship, TARGET_CHANGED)) continue;
-    else if (!awaitsValue) replace[likelihood].push(fate);
+    else if (!awaitsValue) replace[likelihood].push(because(fate));
   }
   return { replace, update };
 }

@@ -4,6 +4,7 @@ import type { RelationshipSpec } from '../model/topology.js';
 import { isBegun, isUp, type RelationshipRecord } from '../state/record.js';
 import { seenBy } from '../state/scope.js';
 import type { Value } from '../values/value.js';
+import { because, evidently } from './change.js';
 import { compare, describeNew } from './compare.js';
 import { explain, isTornDown, type RelationshipVerdict, type Verdict } from './verdict.js';
 
@@ -23,7 +24,12 @@ export function judgeRelationship({
   target,
 }: RelationshipCase): RelationshipVerdict {
   if (!record || !isBegun(record)) {
-    return { action: 'create', spec: wanted, reasons: ['it is not bound'], fields: describeNew(wanted, readOther) };
+    return {
+      action: 'create',
+      spec: wanted,
+      reasons: [evidently('it is not bound')],
+      fields: describeNew(wanted, readOther),
+    };
   }
 
   // `target_changed` is how a relationship takes news of its target, so that needs no rebinding.
@@ -38,21 +44,27 @@ export function judgeRelationship({
   const { fields, settled } = compare(record, wanted, read, false);
   const ends = [source, target].flatMap((end) => (end?.action === 'replace' ? [end] : []));
   const certain = [
-    ...ends.filter(isTornDown).map((end) => `${end.spec.id} is replaced`),
+    ...ends.filter(isTornDown).map((end) => because(`${end.spec.id} is replaced`)),
     ...explain(
       fields.filter((field) => !field.uncertain),
       'changed',
     ),
-    ...(record.stage === 'unbinding' && !record.undeploying ? ['its unbinding was interrupted'] : []),
+    ...(record.stage === 'unbinding' && !record.undeploying ? [because('its unbinding was interrupted')] : []),
   ];
   const shown = fields.map((field) => ({ ...field, forcesReplacement: false }));
   if (certain.length > 0) return { action: 'rebind', spec: wanted, reasons: certain, fields: shown };
 
-  const possible = [...ends.map((end) => `${end.spec.id} may be replaced`), ...explain(fields, 'may change')];
+  const possible = [...ends.map((end) => because(`${end.spec.id} may be replaced`)), ...explain(fields, 'may change')];
   const base = { spec: settled, fields: shown };
   if (possible.length > 0) return { ...base, action: 'rebind', conditional: true, waits: true, reasons: possible };
-  if (!isUp(record)) return { ...base, action: 'create', reasons: ['it is not fully bound'] };
+  if (!isUp(record)) return { ...base, action: 'create', reasons: [because('it is not fully bound')] };
   if (!notified) return { ...base, action: 'keep', reasons: [] };
   const conditional = record.owed === undefined && target?.conditional === true;
-  return { ...base, action: 'update', conditional, waits: target?.waits, reasons: [`${wanted.target} is updated`] };
+  return {
+    ...base,
+    action: 'update',
+    conditional,
+    waits: target?.waits,
+    reasons: [because(`${wanted.target} is updated`)],
+  };
 }

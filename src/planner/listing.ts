@@ -2,7 +2,7 @@ import { groupBy } from '../graph/group.js';
 import { ReadyQueue } from '../graph/ready.js';
 import type { Spec } from '../model/topology.js';
 import { isBegun, isExternal, isRelationship, type Records } from '../state/record.js';
-import type { Change } from './change.js';
+import { because, evidently, type Change } from './change.js';
 import type { Judgement } from './judge.js';
 import type { Layout } from './layout.js';
 import { rankOf, type Task } from './task.js';
@@ -29,7 +29,7 @@ export function listChanges(
     const record = records.get(id);
     if (!record || !judgement.unwanted.has(id) || !isBegun(record) || isExternal(record.spec)) return [];
     const { kind, type } = record.spec;
-    const reason = destroy ? 'everything is undeployed' : 'it is no longer in the template';
+    const reason = destroy ? evidently('everything is undeployed') : because('it is no longer in the template');
     const incidental = isQuiet(record.spec) && judgement.unwanted.has(source);
     return [{ id, kind, type, action: 'delete', conditional: false, reasons: [reason], fields: [], incidental }];
   };
@@ -39,7 +39,7 @@ export function listChanges(
     const renamedFrom = formerIds.get(id);
     const action = verdict && verdict.action !== 'keep' ? verdict.action : renamedFrom && 'rename';
     if (!action || (isExternal(spec) && action === 'create')) return [];
-    const reasons = [...(renamedFrom ? [`it was ${renamedFrom}`] : []), ...(verdict?.reasons ?? [])];
+    const reasons = [...(renamedFrom ? [because(`it was ${renamedFrom}`)] : []), ...(verdict?.reasons ?? [])];
     const fields = verdict?.fields ?? [];
     const source = judgement.verdicts.get(layout.ownerOf(id))?.action;
     const incidental =

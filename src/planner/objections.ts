@@ -1,7 +1,7 @@
 import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
 import type { Records } from '../state/record.js';
-import { destroys, type Change, type OnImmutable } from './change.js';
+import { destroys, inWords, type Change, type OnImmutable } from './change.js';
 import { nameOf, type Verdict } from './verdict.js';
 
 const isProtected = (spec: Spec | undefined): boolean => spec?.kind === 'node' && spec.steering.protect === true;
@@ -17,7 +17,7 @@ export function objections(
   for (const { id, action, conditional, reasons, fields } of changes.filter(destroys)) {
     const would = conditional ? 'might' : 'would';
     if (isProtected(records.get(id)?.spec) || isProtected(verdicts.get(id)?.spec)) {
-      const message = `${id} is protected, and this ${would} ${action} it: ${reasons.join('; ')}`;
+      const message = `${id} is protected, and this ${would} ${action} it: ${inWords(reasons)}`;
       found.push(
         error(
           'protected',

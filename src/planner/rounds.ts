@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
 import type { Records } from '../state/record.js';
-import { beyond } from './change.js';
+import { beyond, inWords } from './change.js';
 import { plan, type Plan } from './plan.js';
 
 /**
@@ -15,7 +15,7 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
     const round = plan(records, topology, latest.next);
     const [surprise] = beyond(first.changes, round.changes);
     if (surprise) {
-      const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${surprise.reasons.join('; ')}`;
+      const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${inWords(surprise.reasons)}`;
       throw refusal('beyond-plan', message, "See 'opera plan'.");
     }
     if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes))

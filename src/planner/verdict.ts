@@ -1,7 +1,7 @@
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Patch } from '../state/transitions.js';
 import { formatPath } from '../values/value.js';
-import type { FieldChange } from './change.js';
+import type { FieldChange, Reason } from './change.js';
 
 /** What is to become of one wanted instance. */
 export interface Verdict<Of extends Spec = Spec> {
@@ -9,7 +9,7 @@ export interface Verdict<Of extends Spec = Spec> {
   readonly action: 'keep' | 'create' | 'update' | 'replace' | 'rebind';
   /** What it will be recorded as. */
   readonly spec: Of;
-  readonly reasons: readonly string[];
+  readonly reasons: readonly Reason[];
   readonly fields: readonly FieldChange[];
   /** The action may prove needless. */
   readonly conditional?: boolean;
@@ -43,8 +43,8 @@ export function nameOf({ path }: FieldChange): string {
 }
 
 /** One reason for each field, as long as that stays readable. */
-export function explain(fields: readonly FieldChange[], predicate: string): string[] {
+export function explain(fields: readonly FieldChange[], predicate: string, evident = true): Reason[] {
   const names = [...new Set(fields.map(nameOf))];
   const shown = names.length > 4 ? [...names.slice(0, 3), `each of ${names.length - 3} more fields`] : names;
-  return shown.map((name) => `${name} ${predicate}`);
+  return shown.map((name) => ({ text: `${name} ${predicate}`, evident }));
 }

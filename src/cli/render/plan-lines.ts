@@ -36,10 +36,6 @@ const ACTIONS: Readonly<Record<ChangeAction, readonly [Sign, node: string, relat
   delete: ['-', 'deleted', 'unbound'],
 };
 
-// Reasons that only say again what the heading or the fields do.
-const SAID_BY_HEADING = /^(it is not (deployed|bound)|everything is undeployed)$/;
-const SAID_BY_FIELDS = / (changed|drifted|may change)$/;
-
 const [HEADING, FIELD, PART] = [3, 7, 11];
 const LINE_WIDTH = 100;
 const WIDEST_PATH = 40;
@@ -55,9 +51,7 @@ export function changeLines(change: ChangeReport, of: 'plan' | 'refresh', palett
       ? 'has changed'
       : `${change.conditional ? 'may' : 'will'} be ${change.kind === 'node' ? ofNode : ofRelationship}`;
   const heading = `${palette.bold(oneLine(change.id))} ${palette.dim(`(${oneLine(change.type)})`)}`;
-  const isNews = (reason: string): boolean =>
-    !SAID_BY_HEADING.test(reason) && !(change.fields.length > 0 && SAID_BY_FIELDS.test(reason));
-  const reasons = of === 'refresh' ? [] : change.reasons.filter(isNews);
+  const reasons = change.reasons.filter(({ evident }) => !evident).map(({ text }) => text);
   const width = change.fields.reduce(
     (widest, { path }) => (path.length > WIDEST_PATH ? widest : Math.max(widest, path.length)),
     0,
