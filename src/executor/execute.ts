@@ -10,6 +10,9 @@ import { Performer } from './performer.js';
 
 export const INTERRUPTED = 'interrupted';
 
+/** Tasks without calls are committed together, but not so many that one commit takes much memory. */
+const TASKS_PER_COMMIT = 2000;
+
 /** Runs a program's tasks on the workers. Resolves, once nothing is running, to what went wrong. */
 export async function execute(program: Program, context: ExecutionContext): Promise<Diagnostic[]> {
   const { books } = context;
@@ -26,6 +29,7 @@ class Execution {
   /** What was thrown, as when the state cannot be written. Nothing starts after it, not even a recovery. */
   private readonly faults: unknown[] = [];
   private drained = false;
+  private tasksDone = 0;
 
   constructor(
     private readonly program: Program,
@@ -68,8 +72,9 @@ class Execution {
   }
 
   private async runTask(task: Task, worker: number): Promise<Outcome> {
-    const { condition, steps } = task;
     if (task.gate?.((other) => this.outcomes[other] ?? 'skipped') === false) return 'skipped';
+    const { condition } = task;
+    const steps = task.replan?.(this.context.books.records) ?? task.steps;
     // Once nothing was left undone, an interruption need not keep the books from being closed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
@@ -86,7 +91,7 @@ class Execution {
     for (takeUpToCall(); ;) {
       for (const announcement of announcements.splice(0)) this.context.emit(eventOf(announcement, worker));
       const call = steps[next++];
-      if (call?.kind !== 'call') return 'done';
+      if (call?.kind !== 'call') break;
       const outcome = await this.performer.call(call, {
         worker,
         mayStart: () => this.mayStart(task),
@@ -95,6 +100,8 @@ class Execution {
       });
       if (outcome !== 'done') return outcome;
     }
+    if (steps.length > 0 && ++this.tasksDone % TASKS_PER_COMMIT === 0) await this.context.books.commit();
+    return 'done';
   }
 
   private isHalted(task: Task): boolean {
