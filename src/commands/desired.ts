@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
@@ -21,7 +21,9 @@ export interface Baseline {
   readonly records: Records;
   readonly revision?: Revision;
   readonly readContent: ContentReader;
-  /** The local state folder, if a zip is shown unpacked in it. */
+  /** The local state folder. */
+  readonly home?: string;
+  /** The same, if a zip is shown unpacked in it. */
   readonly csarHome?: string;
 }
 
@@ -45,7 +47,9 @@ export async function loadDesired(
   const inherited = options.template === undefined ? stored : undefined;
   const again = (set: SourceSet): TemplateSource => {
     if (inherited?.pinned) return { stored: set };
-    if (existsSync(set.origin)) return { path: set.origin };
+    const moved = stored?.home && baseline.home ? [resolve(baseline.home, relative(stored.home, set.origin))] : [];
+    const path = [...moved, set.origin].find((candidate) => existsSync(candidate));
+    if (path !== undefined) return { path };
     const message = `${set.origin} is not here, so its stored copy is used`;
     warn(options, [warning('stored-template', message, 'If it has moved, name it on the command line.')]);
     return { stored: set };
@@ -86,7 +90,7 @@ export async function loadDesired(
     readStored: baseline.readContent,
     onPlaybookSeen,
   };
-  const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline.csarHome);
+  const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline);
   return inherited?.pinned ? { ...desired, revision: { ...desired.revision, pinned: true } } : desired;
 }
 
@@ -110,14 +114,14 @@ export async function reloadRevision(
     downloads: sources.downloads,
     readStored,
   };
-  return loadRequest(request, options, rootFile, baseline.csarHome);
+  return loadRequest(request, options, rootFile, baseline);
 }
 
 export async function loadRequest(
   request: LoadRequest,
   options: CommonOptions,
   typedPath: string,
-  csarHome?: string,
+  { home, csarHome }: Pick<Baseline, 'home' | 'csarHome'>,
 ): Promise<Desired> {
   const { load } = await import('../loader/load.js');
   const { topology, sources, readContent, warnings } = await load(request);
@@ -128,6 +132,7 @@ export async function loadRequest(
     sources,
     rootFile:
       sources.template.kind === 'zip' && csarHome ? join(csarHome, CSAR_FOLDER, sources.template.entry) : typedPath,
+    home,
     inputs: topology.inputs,
     settings: { lenient, allowDangling, inputsJinja },
     order: topology.nodes.map(({ id }) => id),

@@ -101,11 +101,13 @@ export async function readDeployment(store: StateStore, options: StateOptions): 
 }
 
 export async function sessionOn(deployment: Deployment, options: StateOptions): Promise<Session> {
-  const csarHome = passphraseOf(options) ? undefined : deployment.store.folder;
+  const home = deployment.store.folder;
+  const csarHome = passphraseOf(options) ? undefined : home;
   if (isXoperas(deployment)) {
     const taken = await takeOver(deployment, options);
     return {
       deployment,
+      home,
       csarHome,
       takenOver: taken,
       records: taken.records,
@@ -115,7 +117,7 @@ export async function sessionOn(deployment: Deployment, options: StateOptions): 
     };
   }
   const { records, revision, header, readContent } = deployment;
-  return { deployment, csarHome, records, revision, last: header?.last, readContent };
+  return { deployment, home, csarHome, records, revision, last: header?.last, readContent };
 }
 
 export function reading<Result>(

@@ -56,6 +56,7 @@ export async function takeOver(deployment: Deployment, options: CommonOptions): 
     },
     {},
     rootFile,
+    { home: store.folder },
   ).catch((thrown: unknown) => {
     if (!(thrown instanceof OperaError)) throw thrown;
     const context = error(

@@ -52,6 +52,8 @@ export interface Revision extends Behaviour {
   readonly rootFile: string;
   readonly inputs: Entries;
   readonly settings: Settings;
+  /** Where the local state folder was, so that a project that is moved or copied finds its own files. */
+  readonly home?: string;
   /** It was rolled back to, so the file at its original path is not what is meant. */
   readonly pinned?: true;
   /** Node ids in declaration order. */

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { scratchProject, type Project } from '../support/project.js';
 
@@ -55,6 +55,13 @@ describe('state', () => {
     expect(project.snapshot('.opera')).toEqual(damaged);
     expect(project.read(`${backupIn(await project.ok('state repair'))}/instances/db_0`)).toBe('');
     expect(project.snapshot('.opera/instances')).toEqual(instances);
+  });
+
+  it("follows a project that is copied, and reads the copy's template", async () => {
+    const [original, copy] = [await deployed(), scratchProject()];
+    cpSync(original.path('.'), copy.path('.'), { recursive: true });
+    copy.edit('service.yaml', 'size: 1', 'size: 2');
+    expect([await original.planned(), await copy.planned()]).toEqual([[], ['rebind:app_0--db_0', 'replace:db_0']]);
   });
 
   it('refuses an attribute edited by hand, until repair is told to keep it', async () => {
