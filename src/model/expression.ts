@@ -68,3 +68,20 @@ export function readsOf(expression: Expression): Read[] {
       return [];
   }
 }
+
+export function mapReads(expression: Expression, replace: (read: Read) => Expression): Expression {
+  const inner = (child: Expression): Expression => mapReads(child, replace);
+  switch (expression.kind) {
+    case 'property':
+    case 'attribute':
+      return replace(expression);
+    case 'list':
+      return { ...expression, items: expression.items.map(inner) };
+    case 'map':
+      return { ...expression, entries: expression.entries.map(([key, child]) => [key, inner(child)]) };
+    case 'call':
+      return { ...expression, args: expression.args.map(inner) };
+    default:
+      return expression;
+  }
+}

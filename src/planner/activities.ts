@@ -50,7 +50,7 @@ export class Activities {
   private readonly incoming: ReadonlyMap<string, readonly RelationshipRecord[]>;
 
   constructor(
-    private readonly records: Records,
+    records: Records,
     private readonly undeploying: true | undefined,
   ) {
     this.epoch = nextEpoch(records);
@@ -59,14 +59,15 @@ export class Activities {
     this.incoming = groupBy(relationships, ({ spec }) => spec.target);
   }
 
-  stepsFor(record: InstanceRecord, activity: Exclude<Activity, { kind: 'inline' }>): Step[] {
+  /** `now` are the records as the activity starts: a delegate goes on from wherever earlier ones left the node. */
+  stepsFor(record: InstanceRecord, activity: Exclude<Activity, { kind: 'inline' }>, now: Records): Step[] {
     switch (activity.kind) {
       case 'call':
         return this.call(record, activity);
       case 'set-state':
         return this.setState(record.spec, activity.state);
       case 'delegate':
-        return activity.workflow === 'deploy' ? this.deploy(record) : this.undeploy(record);
+        return activity.workflow === 'deploy' ? this.deploy(record.spec.id, now) : this.undeploy(record.spec.id, now);
     }
   }
 
@@ -111,22 +112,27 @@ export class Activities {
     return [progress(id, { stage, failed: undefined, undeploying: this.undeploying })];
   }
 
-  private deploy(record: InstanceRecord): Step[] {
+  private bindingsOf(id: string, now: Records): RelationshipRecord[] {
+    return (this.outgoing.get(id) ?? []).map(({ spec }) => now.get(spec.id)).filter(isRelationship);
+  }
+
+  private deploy(id: string, now: Records): Step[] {
+    const record = now.get(id);
     if (!isNode(record)) return [];
     const { spec, stage } = record;
-    const unbound = (this.outgoing.get(spec.id) ?? []).filter((relationship) => !isUp(relationship) || !isUp(record));
+    const unbound = this.bindingsOf(id, now).filter((relationship) => !isUp(relationship));
     const links = unbound.map((relationship) => ({ spec: relationship.spec, finished: relationship.finished ?? [] }));
-    return announced(spec.id, 'deploy', [
+    return announced(id, 'deploy', [
       adopt(spec),
       ...links.map((link) => adopt(link.spec)),
       ...buildSteps(spec, stage, links, []),
     ]);
   }
 
-  private undeploy(record: InstanceRecord): Step[] {
+  private undeploy(id: string, now: Records): Step[] {
+    const record = now.get(id);
     if (!isNode(record)) return [];
-    const { id } = record.spec;
-    const unbinding = (this.outgoing.get(id) ?? []).flatMap((relationship) =>
+    const unbinding = this.bindingsOf(id, now).flatMap((relationship) =>
       unbindSteps(relationship, record, this.undeploying),
     );
     return announced(id, 'undeploy', [...unbinding, ...dismantleSteps(record, this.undeploying), ...this.clear(id)]);

@@ -9,6 +9,7 @@ import { UNKNOWN, hasUnknown, string, type Value } from '../values/value.js';
 import type { FieldChange } from './change.js';
 import { isEmpty, revert, type Difference } from './differences.js';
 import { compareOperation, describeFile, type Leaf } from './operations.js';
+import { patchesFor } from './patches.js';
 import { compareProperty, pathOf, updatesInPlace } from './properties.js';
 
 export interface Comparison<Of extends Spec> {
@@ -52,19 +53,8 @@ export function compare<Of extends Spec>(
     });
     fields.push(...comparison.taken.map(describe));
     held.push(...comparison.held.map(describe));
-    const removalsLast = [
-      ...comparison.taken.filter((it) => it.after),
-      ...comparison.taken.filter((it) => !it.after).reverse(),
-    ];
-    patches.push(
-      ...removalsLast.map(({ path, after }) => ({
-        name: field.name,
-        capability: field.capability,
-        path,
-        value: after,
-      })),
-    );
     const value = revert(declared, comparison.left);
+    patches.push(...patchesFor(record, field, comparison.taken, value));
     const pinned = comparison.left.length > 0 && !hasUnknown(value);
     const result = { field: pinned ? { ...field, expression: literal(value) } : field, value };
     settled.set(field, result);

@@ -25,6 +25,7 @@ export interface Rules {
 interface Pair {
   readonly before: Value | undefined;
   readonly after: Value | undefined;
+  readonly reported: Value | undefined;
 }
 
 export function isEmpty(value: Value | undefined): boolean {
@@ -57,8 +58,9 @@ export function differences(
     if (computed || rules.ignored?.some((ignored) => startsWith(path, ignored)))
       return [{ ...leaf, ...pair, excused: true }];
     if (pair.after?.kind === 'unknown') return [{ ...leaf, immutable: immutable || holdsImmutable(part) }];
-    if (!isEmpty(pair.after) && !hasUnknown(pair.after) && sameValue(valueAt(rules.reported, path), pair.after, part))
-      return [];
+    const { reported } = pair;
+    const isAdopted = comesOrGoes ? covers(reported, pair.after, part) : sameValue(reported, pair.after, part);
+    if (!isEmpty(pair.after) && isAdopted) return [];
 
     const parts = split(pair, part);
     if (!parts) return [leaf];
@@ -69,33 +71,60 @@ export function differences(
     if (!comesOrGoes && !(secret && real.length > 0)) return inner;
     return [{ ...leaf, immutable: immutable || real.some((difference) => difference.immutable) }];
   };
-  return walk({ before, after }, schema, [], false, false);
+  return walk({ before, after, reported: rules.reported }, schema, [], false, false);
 }
 
 /** Pairs up the parts of two maps or two lists. */
-function split({ before, after }: Pair, schema: Schema): [string | number, Pair][] | undefined {
+function split({ before, after, reported }: Pair, schema: Schema): [string | number, Pair][] | undefined {
   const both = (kind: Value['kind']): boolean =>
     [before, after].every((value) => value?.kind === kind || isEmpty(value));
   if (both('map')) {
     const [old, now] = [before, after].map((value) => new Map(value?.kind === 'map' ? value.entries : []));
     return [...new Set([...old!.keys(), ...now!.keys()])].map((key) => [
       key,
-      { before: old!.get(key), after: now!.get(key) },
+      { before: old!.get(key), after: now!.get(key), reported: valueAt(reported, [key]) },
     ]);
   }
   if (!both('list') || schema.type === 'range') return undefined;
   const [old, now] = [before ? children(before) : [], after ? children(after) : []];
-  const aligned = schema.unordered ? alignAsSets(old, now, childSchema(schema, 0)) : old;
+  const item = childSchema(schema, 0);
+  const aligned = schema.unordered ? alignAsSets(old, now, item) : old;
+  const reportedAt = (index: number): Value | undefined => {
+    if (!schema.unordered) return valueAt(reported, [index]);
+    // A member that gives way to another must still be removed, unless it is gone already.
+    const leaving = aligned[index];
+    const stillThere = leaving && memberLike(reported, leaving, item);
+    return stillThere ?? (now[index] && memberLike(reported, now[index], item));
+  };
   return Array.from({ length: Math.max(aligned.length, now.length) }, (_, index) => [
     index,
-    { before: aligned[index], after: now[index] },
+    { before: aligned[index], after: now[index], reported: reportedAt(index) },
   ]);
 }
 
-/** Puts each old item beside the new item that equals it, and the others beside the new items that are left. */
+/** Whether a reported value bears out a declared one. It may hold more, such as fields that a provider filled in. */
+export function covers(reported: Value | undefined, declared: Value | undefined, schema: Schema): boolean {
+  if (reported?.kind !== 'map' || declared?.kind !== 'map') return sameValue(reported, declared, schema);
+  return declared.entries.every(
+    ([key, part]) =>
+      isEmpty(part) || part.defaulted || covers(valueAt(reported, [key]), part, childSchema(schema, key)),
+  );
+}
+
+/** The member of a reported set that stands for a declared one. */
+export function memberLike(set: Value | undefined, declared: Value, schema: Schema): Value | undefined {
+  return set && children(set).find((member) => covers(member, declared, schema));
+}
+
+/** Puts each old item beside the new item that equals it or else only adds or drops fields, and the others beside those left. */
 function alignAsSets(old: readonly Value[], now: readonly Value[], schema: Schema): (Value | undefined)[] {
   const gone = old.filter((item) => !now.some((other) => sameValue(item, other, schema)));
-  return [...now.map((item) => old.find((other) => sameValue(item, other, schema)) ?? gone.shift()), ...gone];
+  const takeLike = (item: Value): Value | undefined => {
+    const index = gone.findIndex((other) => covers(other, item, schema) || covers(item, other, schema));
+    return index < 0 ? undefined : gone.splice(index, 1)[0];
+  };
+  const paired = now.map((item) => old.find((other) => sameValue(item, other, schema)) ?? takeLike(item));
+  return [...paired.map((item) => item ?? gone.shift()), ...gone];
 }
 
 function holdsImmutable(schema: Schema, visited = new Set<Schema>()): boolean {

@@ -8,7 +8,7 @@ import { childSchema, type Schema } from '../values/schema.js';
 import { children, markSensitive, valueAt, type Path, type Value } from '../values/value.js';
 import type { FieldChange } from './change.js';
 import type { Comparison } from './compare.js';
-import { differences, isEmpty, startsWith } from './differences.js';
+import { differences, isEmpty, memberLike, startsWith } from './differences.js';
 import { pathOf, rulesFor, updatesInPlace } from './properties.js';
 
 export interface Drift {
@@ -63,7 +63,7 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
 function holds(is: Value | undefined, was: Value | undefined, should: Value | undefined, schema: Schema): boolean {
   if (!schema.unordered || !should) return sameValue(is, was, schema) || sameValue(is, should, schema);
   const has = (set: Value | undefined, item: Value): boolean =>
-    set !== undefined && children(set).some((other) => sameValue(item, other, childSchema(schema, 0)));
+    memberLike(set, item, childSchema(schema, 0)) !== undefined;
   return children(should).every((item) => has(is, item) || !has(was, item));
 }
 

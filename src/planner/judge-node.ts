@@ -50,10 +50,7 @@ export function judgeNode(given: NodeCase): NodeVerdict {
     spec: pending ? record.spec : comparison.settled,
     fields: pending ? [] : [...fields, ...restorable.map(({ field }) => field)],
     patches: [...comparison.patches, ...restorable.map(({ patch }) => patch)],
-    unapplied: [
-      ...held.filter((field) => !field.uncertain),
-      ...drift.flatMap(({ field }) => (field.forcesReplacement ? [field] : [])),
-    ],
+    unapplied: [...held, ...drift.flatMap(({ field }) => (field.forcesReplacement ? [field] : []))],
     pending,
     follows,
   };
@@ -82,7 +79,9 @@ export function judgeNode(given: NodeCase): NodeVerdict {
   ];
   if (!pending && hasReached(record.stage, 'created') && certain.length + possible.length > 0) {
     const conditional = certain.length === 0 && isUp(record);
-    return { ...base, action: 'update', conditional, waits: possible.length > 0, reasons: [...certain, ...possible] };
+    const onlyRestores = fields.length === 0 && !record.owed && update.certain.length + update.possible.length === 0;
+    const reasons = [...certain, ...possible];
+    return { ...base, action: 'update', conditional, waits: possible.length > 0, onlyRestores, reasons };
   }
   if (isUp(record)) return { ...base, action: 'keep', reasons: [] };
   return { ...base, action: 'create', reasons: [because(unfinished(record))] };

@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Read } from '../model/expression.js';
 import type { NodeSpec } from '../model/topology.js';
-import { isBegun, isNode, isRelationship, type InstanceRecord, type Records } from '../state/record.js';
+import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../state/record.js';
 import type { Value } from '../values/value.js';
 import type { PlanOptions } from './change.js';
 import { judgeNode } from './judge-node.js';
@@ -24,7 +24,13 @@ export interface Judgement {
 export function judge(records: Records, layout: Layout, options: PlanOptions): Judgement {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, layout);
   const selection = new Selection(records, layout, options, forced);
-  const holdsReplacements = options.onImmutable === 'warn' || options.onImmutable === 'ignore';
+  const holdsReplacements = (id: string): boolean => {
+    const record = records.get(id);
+    if (forced.has(id) || record?.due === 'replace') return false;
+    // A resume replaces no running node that the interrupted run meant to keep.
+    if (options.resume) return isUp(record) && !record?.doomed;
+    return options.onImmutable === 'warn' || options.onImmutable === 'ignore';
+  };
   for (;;) {
     const size = selection.ids?.size;
     const verdicts = judgeSelected(records, layout, selection, forced, holdsReplacements);
@@ -62,12 +68,13 @@ function judgeSelected(
   layout: Layout,
   selection: Selection,
   forced: ReadonlySet<string>,
-  holdsReplacements: boolean,
+  holdsReplacements: (id: string) => boolean,
 ): Map<string, Verdict> {
   const verdicts = new Map<string, Verdict>();
   const prospectOf = (id: string): Prospect => {
-    const action = verdicts.get(id)?.action ?? 'keep';
-    return action === 'keep' ? undefined : action === 'create' ? 'builds' : 'changes';
+    const verdict = verdicts.get(id);
+    if (!verdict || verdict.action === 'keep' || verdict.onlyRestores) return undefined;
+    return verdict.action === 'create' ? 'builds' : 'changes';
   };
   const inScope = (id: string): boolean => selection.has(id) || selection.has(layout.ownerOf(id));
   const outlook = new Outlook(records, layout, { prospectOf, inScope, holdsReplacements });
@@ -95,7 +102,7 @@ function judgeSelected(
           readOther,
           replacedTargets,
           forced: forced.has(node.id),
-          holdsReplacements,
+          holdsReplacements: holdsReplacements(node.id),
         }),
       );
     }

@@ -75,7 +75,7 @@ export function buildSteps(
   ];
 }
 
-export function updateSteps({ spec, fields, patches = [] }: NodeVerdict, epoch: number): Step[] {
+export function updateSteps({ spec, fields, patches = [], onlyRestores }: NodeVerdict, epoch: number): Step[] {
   const { id } = spec;
   const changes = fields.map(({ path, before, after }) =>
     map([
@@ -84,9 +84,9 @@ export function updateSteps({ spec, fields, patches = [] }: NodeVerdict, epoch: 
       ['after', after ?? NULL],
     ]),
   );
-  // Owed from the first moment: half an update must be finished even if the edit is taken back.
-  const intent = [progress(id, { owed: 'its update was interrupted' })];
-  const done: Transition[] = [{ kind: 'updated', id, patches, epoch }, adopt(spec)];
+  // Owed from the first moment: half an update must be finished even if the edit is taken back. Drift stays due by itself.
+  const intent = onlyRestores ? [] : [progress(id, { owed: 'its update was interrupted' })];
+  const done: Transition[] = [{ kind: 'updated', id, patches, epoch: onlyRestores ? undefined : epoch }, adopt(spec)];
   return [
     ...(fields.some(({ path }) => path[0] === 'artifacts') ? copyArtifacts(spec, intent) : []),
     ...perform(spec, spec.steering.update ?? '', intent, done, {

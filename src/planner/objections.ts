@@ -37,8 +37,11 @@ export function objections(
       if (field.drift) {
         const message = `${nameOf(field)} of ${spec.id} has drifted, and only a replacement would restore it`;
         found.push(warning('drift', message, `To restore it, update with --replace ${spec.name}.`));
-      } else if (onImmutable === 'warn') {
-        found.push(warning('immutable', `The change to ${nameOf(field)} would replace ${spec.id}, and stays pending`));
+      } else if (onImmutable !== 'ignore') {
+        const message = field.uncertain
+          ? `If ${nameOf(field)} turns out to differ, that would replace ${spec.id}, and stays pending`
+          : `The change to ${nameOf(field)} would replace ${spec.id}, and stays pending`;
+        found.push(warning('immutable', message));
       }
     }
   }

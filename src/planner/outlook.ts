@@ -13,8 +13,8 @@ export type Prospect = 'changes' | 'builds' | undefined;
 export interface Circumstances {
   readonly prospectOf: (id: string) => Prospect;
   readonly inScope: (id: string) => boolean;
-  /** Changes that force a replacement are left pending. */
-  readonly holdsReplacements: boolean;
+  /** Whether changes that force its replacement are left pending. */
+  readonly holdsReplacements: (id: string) => boolean;
 }
 
 /** What each read of another instance will give once the plan has run, as far as that is a change for the reader. */
@@ -78,7 +78,7 @@ export class Outlook {
     const record = this.records.get(read.instance);
     if (!field || !record || !isBegun(record)) return declared;
     if (!this.circumstances.inScope(read.instance)) return appliedProperty(record, field);
-    const { left } = compareProperty(record, spec, field, declared, this.circumstances.holdsReplacements);
+    const { left } = compareProperty(record, spec, field, declared, this.circumstances.holdsReplacements(spec.id));
     return revert(declared, left);
   }
 }

@@ -68,7 +68,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     wanted,
     changes,
     warnings: diagnostics,
-    next: waits ? { onImmutable: options.onImmutable, within: judgement.selected } : undefined,
+    next: waits ? { onImmutable: options.onImmutable, resume: options.resume, within: judgement.selected } : undefined,
   };
 }
 
@@ -88,7 +88,9 @@ function prepare(records: Records, layout: Layout, { verdicts, unwanted, forced 
       return { ...record, stage, built: undefined, undeploying: undefined, finished: undefined, changedAt: epoch };
     }
     const changes = unwanted.has(id) || (verdict !== undefined && verdict.action !== 'keep');
-    return changes ? { ...record, due: forced.has(id) ? 'replace' : (record.due ?? 'change') } : record;
+    if (!changes) return record;
+    const due = forced.has(id) ? 'replace' : (record.due ?? 'change');
+    return { ...record, due, doomed: verdict?.action === 'replace' || undefined };
   };
   for (const [id, spec] of layout.specs) {
     const record = records.get(id) ?? (verdicts.has(id) ? newRecord(spec) : undefined);

@@ -1,5 +1,6 @@
 import type { Operation, Spec } from '../model/topology.js';
 import type { Argument, Condition } from '../model/workflow.js';
+import type { Records } from '../state/record.js';
 import type { Transition } from '../state/transitions.js';
 
 export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'notify' | 'validate';
@@ -37,6 +38,8 @@ export interface Task {
   /** It waits until these have ended, however they end. */
   readonly after: readonly number[];
   readonly steps: readonly Step[];
+  /** For work that depends on how far earlier tasks got: its steps when it starts. `steps` is then a forecast. */
+  readonly replan?: (records: Records) => readonly Step[];
   readonly gate?: (outcomeOf: (task: number) => Outcome) => boolean;
   readonly condition?: Condition;
   /** It handles a failure, so it may start after one. */

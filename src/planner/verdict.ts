@@ -22,6 +22,8 @@ export interface Verdict<Of extends Spec = Spec> {
   readonly unapplied?: readonly FieldChange[];
   /** A node that it requires is replaced, so its update operation must run. */
   readonly follows?: boolean;
+  /** The update only puts back what drifted, which is no news to the nodes that read this one. */
+  readonly onlyRestores?: boolean;
 }
 
 export type NodeVerdict = Verdict<NodeSpec>;

@@ -73,7 +73,9 @@ export class WorkflowGraph {
 
   /** Returns the task that checks the action's condition, and the last one. `opening` runs if the condition holds. */
   addAction(action: Action, place: Place, opening: readonly Step[] = []): { guard: number; last: number } {
-    const guard = this.follow(place, opening, action.condition && bindCondition(action.condition, place.parameters));
+    const guard = this.follow(place, opening, {
+      condition: action.condition && bindCondition(action.condition, place.parameters),
+    });
     const record = this.records.get(action.instance);
     if (!record) {
       throw refusal(
@@ -97,14 +99,12 @@ export class WorkflowGraph {
         !this.command ||
         (!record.finished?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
       ) {
-        const steps = this.activities.stepsFor(
-          record,
-          activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity,
-        );
-        last = this.follow(
-          here,
-          this.command ? [...steps, { kind: 'finish', id: action.instance, what: here.key }] : steps,
-        );
+        const given = activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity;
+        // A handler is owed to every failure, so a resume never skips it.
+        const noted: Step[] =
+          this.command && !place.recovers ? [{ kind: 'finish', id: action.instance, what: here.key }] : [];
+        const replan = (now: Records): Step[] => [...this.activities.stepsFor(record, given, now), ...noted];
+        last = this.follow(here, replan(this.records), { replan });
       }
     }
     return { guard, last };
@@ -113,15 +113,15 @@ export class WorkflowGraph {
   follow(
     { after, recovers }: Pick<Place, 'after' | 'recovers'>,
     steps: readonly Step[],
-    condition?: Condition,
+    how: Pick<Task, 'condition' | 'replan'> = {},
   ): number {
-    return this.add({ after: [after], steps, gate: (outcomeOf) => outcomeOf(after) === 'done', condition, recovers });
+    return this.add({ after: [after], steps, gate: (outcomeOf) => outcomeOf(after) === 'done', recovers, ...how });
   }
 
   private addInline(workflow: Workflow, given: readonly Argument[], place: Place): number {
     const parameters = withDefaults(workflow, given);
     const clauses = workflow.preconditions.map(({ condition }) => bindCondition(condition, parameters));
-    const guard = this.follow(place, [], { kind: 'and', clauses });
+    const guard = this.follow(place, [], { condition: { kind: 'and', clauses } });
     const end = this.addWorkflow(workflow, { ...place, after: guard, parameters });
     const gate = (outcomeOf: OutcomeOf): boolean => outcomeOf(guard) === 'filtered' || outcomeOf(end) === 'done';
     return this.add({ after: [end], steps: [], gate, recovers: place.recovers });

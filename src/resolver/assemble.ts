@@ -12,6 +12,7 @@ import type { Stage } from './specs/activities.js';
 import { Machines } from './specs/machines.js';
 import { bindOutput } from './specs/outputs.js';
 import { checkPoliciesAndGroups, triggersOf } from './specs/policies.js';
+import { readingThrough } from './specs/read-through.js';
 import { nodeSpecOf, relationshipSpecOf, withOperationOutputs } from './specs/specs.js';
 import { signaturesOf, workflowsOf } from './specs/workflows.js';
 import { checkInputs, suppliedValues } from './supplied.js';
@@ -43,7 +44,8 @@ export function assemble(scopes: readonly Scope[], context: Context): Topology {
   checkDistinctIds([...existing, ...instances], context);
   checkValues(specs, context);
 
-  const finish = (holder: Holder): Spec => withOperationOutputs(specs.get(holder)!, holder, context);
+  const readThrough = readingThrough([...specs.values()]);
+  const finish = (holder: Holder): Spec => withOperationOutputs(readThrough(specs.get(holder)!), holder, context);
   return {
     nodes: kept.map(finish) as NodeSpec[],
     relationships: [...links.values()].flat().map(finish) as RelationshipSpec[],

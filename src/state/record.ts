@@ -32,6 +32,8 @@ export interface Progress {
   readonly undeploying?: true;
   /** An unfinished run planned to change it; `replace` if the user forced that. */
   readonly due?: 'change' | 'replace';
+  /** That run planned to replace it, at least if a value turned out to differ. */
+  readonly doomed?: true;
   /** Why it must still run its update operation or, for a relationship, `target_changed`. */
   readonly owed?: string;
   /** The relationship operations and workflow activities that a resume must not repeat. */

@@ -1,4 +1,4 @@
-import type { Expression } from '../model/expression.js';
+import { mapReads } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import type { InstanceRecord } from './record.js';
 
@@ -15,7 +15,10 @@ export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord
 
 function renameInSpec(spec: Spec, rename: Rename): Spec {
   const fields = (all: readonly Field[]): Field[] =>
-    all.map((field) => ({ ...field, expression: renameInExpression(field.expression, rename) }));
+    all.map((field) => ({
+      ...field,
+      expression: mapReads(field.expression, (read) => ({ ...read, instance: rename(read.instance) })),
+    }));
   const common = {
     id: rename(spec.id),
     properties: fields(spec.properties),
@@ -36,21 +39,4 @@ function renameInSpec(spec: Spec, rename: Rename): Spec {
     machine: spec.machine && rename(spec.machine),
     after: spec.after.map(rename),
   };
-}
-
-function renameInExpression(expression: Expression, rename: Rename): Expression {
-  const inner = (child: Expression): Expression => renameInExpression(child, rename);
-  switch (expression.kind) {
-    case 'property':
-    case 'attribute':
-      return { ...expression, instance: rename(expression.instance) };
-    case 'list':
-      return { ...expression, items: expression.items.map(inner) };
-    case 'map':
-      return { ...expression, entries: expression.entries.map(([key, child]) => [key, inner(child)]) };
-    case 'call':
-      return { ...expression, args: expression.args.map(inner) };
-    default:
-      return expression;
-  }
 }

@@ -29,7 +29,8 @@ export type Transition = { readonly id: string } & (
   | { readonly kind: 'finish'; readonly what: string }
   /** The spec now counts as applied, with the values that it reads at this moment. */
   | { readonly kind: 'adopt'; readonly spec: Spec }
-  | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch: number }
+  /** Without an epoch, its readers see no change. */
+  | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
   /** Torn down. `next` is what it will be built as, if anything. */
   | { readonly kind: 'clear'; readonly next?: Spec; readonly epoch: number }
   | { readonly kind: 'forget' }
@@ -51,9 +52,19 @@ export function applyTransition(
     case 'finish':
       return { ...record, finished: [...(record.finished ?? []), transition.what] };
     case 'adopt':
-      return { ...record, spec: transition.spec, seen: seeAll(transition.spec, scope()), due: undefined };
+      return {
+        ...record,
+        spec: transition.spec,
+        seen: seeAll(transition.spec, scope()),
+        due: undefined,
+        doomed: undefined,
+      };
     case 'updated':
-      return { ...transition.patches.reduce(patched, record), owed: undefined, changedAt: transition.epoch };
+      return {
+        ...transition.patches.reduce(patched, record),
+        owed: undefined,
+        changedAt: transition.epoch ?? record.changedAt,
+      };
     case 'clear': {
       // As in xOpera, an undeployed relationship's file still shows what it reported.
       const written = record.spec.kind === 'relationship' && !transition.next ? record.written : [];

@@ -64,6 +64,10 @@ describe('never a change', () => {
       props('disk: { device: a, serial: s }'),
       props('disk: { device: a }'),
     ),
+    'dropping computed fields from a set that is also reordered': edit(
+      props('mounts: [{ device: a, serial: s }, { device: b, serial: t }]'),
+      props('mounts: [{ device: b }, { device: a }]'),
+    ),
     'an ignored property, also as an input': edit(
       `${ignoring}, ${props('mode: a, tags: { owner: a }')}`,
       `${ignoring}, ${props('mode: b, tags: { owner: b }')}`,
@@ -254,6 +258,13 @@ describe('steering', () => {
       after: [`a: Plain, ${props('port: 1')}`, `b: Plain, ${input('{ get_property: [a, port] }')}`],
       options: { onImmutable: 'ignore' },
       pending: 'replace:a_0 replace:b_0',
+    },
+    'a change that a forced replacement applies is not held from readers': {
+      before: ['a: Plain', `b: Mutable, ${input('{ get_property: [a, port] }')}`],
+      after: [`a: Plain, ${props('port: 1')}`, `b: Mutable, ${input('{ get_property: [a, port] }')}`],
+      options: { onImmutable: 'ignore', replace: ['a'] },
+      plan: 'replace:a_0 update:b_0',
+      ran: 'delete:a_0 create:a_0 apply:b_0',
     },
     'the mutable sibling of a held field is applied': {
       ...edit(props('disk: { device: a }'), props('disk: { device: b, label: x }'), 'Mutable'),

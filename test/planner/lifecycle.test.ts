@@ -96,6 +96,22 @@ describe('after a failure', () => {
     expect(rig.warnings).toEqual(['Changes to c_0 stay pending']);
   });
 
+  test('a resume replaces what the interrupted run meant to, and nothing that it held back', async () => {
+    await deployed('a: Mutable', 'b: Full');
+    use(`a: Mutable, ${props('mode: x, port: 1')}`, 'b: Full');
+    await failing('apply:a_0', () => rig.update({ onImmutable: 'ignore' }));
+    await rig.deploy({ resume: true });
+    expect([rig.ran(), rig.warnings]).toEqual([
+      'apply:a_0',
+      ['The change to port would replace a_0, and stays pending'],
+    ]);
+
+    use(`a: Mutable, ${props('mode: x, port: 1')}`, `b: Full, ${props('port: 1')}`);
+    await failing('delete:a_0', () => rig.update());
+    await rig.deploy({ resume: true });
+    expect([rig.attribute('a_0', 'port'), rig.attribute('b_0', 'port'), await rig.planned()]).toEqual([1, 1, '']);
+  });
+
   test('half an update is finished even if the edit is taken back', async () => {
     await deployed('a: Mutable');
     use(`a: Mutable, ${props('mode: x')}`);
@@ -166,6 +182,39 @@ describe('values', () => {
     expect(rig.attribute('a_0', 'disk')).toEqual({ device: 'a', label: 'y', serial: 's1' });
   });
 
+  test('a reported set follows an update member by member, whatever its order', async () => {
+    rig.behave = ({ operation }) => (operation === 'create' ? { zones: ['other', 'b', 'a'] } : {});
+    await deployed(`a: Mutable, ${props('zones: [a, b]')}`);
+    use(`a: Mutable, ${props('zones: [c, b]')}`);
+    await rig.update();
+    expect(rig.attribute('a_0', 'zones')).toEqual(['c', 'b', 'other']);
+    use(`a: Mutable, ${props('zones: [b, other]')}`);
+    await rig.update();
+    expect([rig.ran(), rig.attribute('a_0', 'zones')]).toEqual(['apply:a_0 apply:a_0', ['b', 'other']]);
+  });
+
+  test('declaring a list item that was reported with more fields is no change', async () => {
+    const found = [
+      { device: 'a', serial: 's' },
+      { device: 'b', serial: 't' },
+    ];
+    rig.behave = () => ({ disks: found, mounts: found });
+    await deployed('a: Plain');
+    use(`a: Plain, ${props('disks: [{ device: a }], mounts: [{ device: b }]')}`);
+    expect(await rig.planned()).toBe('');
+    use(`a: Plain, ${props('mounts: [{ device: c }]')}`);
+    expect(await rig.planned()).toBe('replace:a_0');
+  });
+
+  test('a replacement that is held and only might be needed gets its warning', async () => {
+    await deployed('a: Mutable', `b: Plain, ${input(urlOf('a'))}`);
+    use(`a: Mutable, ${props('mode: x')}`, `b: Plain, ${input(urlOf('a'))}`);
+    await rig.update({ onImmutable: 'warn' });
+    expect(rig.warnings).toEqual([
+      'If input peer of create turns out to differ, that would replace b_0, and stays pending',
+    ]);
+  });
+
   test('a plan shows unknown values, and masks a secret but not its siblings', async () => {
     await deployed(`a: Plain, ${props('disk: { device: a, key: old-secret }')}`, `b: Mutable, ${input(urlOf('a'))}`);
     use(`a: Plain, ${props('disk: { device: b, key: new-secret }')}`, `b: Mutable, ${input(urlOf('a'))}`);
@@ -207,6 +256,68 @@ describe('refusals', () => {
   });
 });
 
+describe('a substituted node', () => {
+  const substituted = (more: string, ...others: string[]) => {
+    rig.write(
+      'inner.yaml',
+      `tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  inputs: { mode: { type: string } }
+  substitution_mappings: { node_type: Plain }
+  node_templates: { i: { type: Plain, ${props('mode: { get_input: mode }')} } }`,
+    );
+    const nodes = [`s: Plain, directives: [substitute], ${more}`, ...others];
+    rig.write('service.yaml', `${template(nodes)}imports: [inner.yaml]`);
+  };
+
+  test('passes on the changes to a property that reads an attribute', async () => {
+    rig.behave = ({ inputs }) => ({ url: `port-${inputs.port}` });
+    const reading = (suffix: string) => `${needs('x')}, ${props(`mode: { concat: [${urlOf('x')}, ${suffix}] }`)}`;
+    substituted(reading('/a'), 'x: Plain');
+    await rig.deploy();
+    substituted(reading('/b'), 'x: Plain');
+    await rig.update();
+    expect(rig.attribute('s_0/i_0', 'mode')).toBe('port-80/b');
+    substituted(reading('/b'), `x: Plain, ${props('port: 1')}`);
+    await rig.update();
+    expect(rig.performed.map(({ operation, inputs }) => `${operation} ${inputs.mode ?? 'x'}`)).toEqual([
+      ...['create x', 'create port-80/a'],
+      ...['delete port-80/a', 'create port-80/b'],
+      ...['delete x', 'create x', 'delete port-80/b', 'create port-1/b'],
+    ]);
+  });
+
+  test('protects the nodes inside it', async () => {
+    substituted(`metadata: { opera.protect: true }, ${props('mode: a')}`);
+    await rig.deploy();
+    substituted(`metadata: { opera.protect: true }, ${props('mode: b')}`);
+    await expect(rig.update()).rejects.toThrow('s_0/i_0 is protected');
+  });
+});
+
+describe('a workflow', () => {
+  const withWorkflow = (name: string, steps: string, ...nodes: string[]) =>
+    rig.write('service.yaml', `${template(nodes)}  workflows: { ${name}: { steps: { ${steps} } } }`);
+
+  test('delegates from wherever its earlier activities left the node', async () => {
+    const steps = 'again: { target: a, activities: [delegate: undeploy, delegate: deploy] }';
+    withWorkflow('rebuild', steps, `a: Plain, ${needs('b', 'Bound')}`, 'b: Plain');
+    await rig.deploy();
+    rig.ran();
+    await rig.workflow('rebuild');
+    expect(rig.ran()).toBe('remove_target:a_0--b_0 delete:a_0 create:a_0 add_target:a_0--b_0');
+    expect(await rig.planned()).toBe('');
+  });
+
+  test('that cleans up after a failure deletes what it had built', async () => {
+    const steps = `build: { target: a, activities: [delegate: deploy], on_failure: [clean] },
+      clean: { target: a, activities: [delegate: undeploy] }`;
+    withWorkflow('deploy', steps, 'a: Full');
+    expect(await failing('configure:a_0', () => rig.deploy())).toBe('create:a_0 delete:a_0');
+    expect(await failing('configure:a_0', () => rig.deploy({ resume: true }))).toBe('create:a_0 delete:a_0');
+  });
+});
+
 describe('drift', () => {
   async function refreshed(world: object) {
     rig.behave = ({ operation }) => (operation === 'read' ? { ...world } : {});
@@ -226,6 +337,23 @@ describe('drift', () => {
       '',
       ['mode of a_0 still differs after it was restored, so its value is accepted'],
     ]);
+  });
+
+  test('is restored without replacing a node that reads it, even after a failure', async () => {
+    await deployed(`a: Mutable, ${props('mode: x')}`, `b: Plain, ${input('{ get_attribute: [a, mode] }')}`);
+    await refreshed({ mode: 'y' });
+    expect(await rig.planned()).toBe('update:a_0');
+    await failing('apply:a_0', () => rig.update());
+    await rig.update();
+    expect([rig.ran(), await rig.planned()]).toEqual(['apply:a_0', '']);
+  });
+
+  test('is not a field that was filled in on a member of a set', async () => {
+    await deployed(`a: Mutable, ${props('mounts: [{ device: a, label: x }]')}`);
+    await refreshed({ mounts: [{ device: 'b' }, { device: 'a', label: 'x', serial: 's' }] });
+    expect(await rig.planned()).toBe('');
+    await refreshed({ mounts: [{ device: 'a', label: 'y', serial: 's' }] });
+    expect(await rig.planned()).toBe('update:a_0');
   });
 
   test('is only what the template assigns', async () => {

@@ -21,6 +21,7 @@ node_types:
       zones: { type: list, entry_schema: string, required: false, metadata: { unordered: "true" } }
       tags: { type: map, entry_schema: string, required: false }
       disk: { type: Disk, required: false }
+      mounts: { type: list, entry_schema: Disk, required: false, metadata: { unordered: "true" } }
       disks: { type: list, entry_schema: Disk, required: false }
     attributes:
       url: { type: string }

@@ -43,7 +43,8 @@ export function renamesOf(scope: Scope, { report }: Context): Map<string, string
 
 export function steeringOf({ entity: node, renamedFrom, inner }: Instance, context: Context): Steering {
   const metadata = metadataOf(node);
-  if (metadata.size === 0 && renamedFrom === undefined) return NO_STEERING;
+  const protect = isProtected(node, context);
+  if (metadata.size === 0 && renamedFrom === undefined && !protect) return NO_STEERING;
   const runs = !inner && node.scope.role !== 'inventory';
   const [update, refresh] = ['opera.update', 'opera.refresh'].map((key) =>
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
@@ -53,14 +54,20 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     .split(',')
     .map((text) => text.trim())
     .filter((text) => text !== '');
-  const protect = metadata.get('opera.protect');
   return {
     ...(update !== undefined && { update }),
     ...(refresh !== undefined && { refresh }),
     ...(texts.length > 0 && { ignoreChanges: texts.map((text) => propertyPath(text, ignored!, node, context)) }),
-    ...(protect && flagOf(protect, context.report) && { protect: true }),
+    ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };
+}
+
+/** A substituted node is nothing but the nodes inside it, so its mark covers them. */
+function isProtected(node: NodeEntity, context: Context): boolean {
+  const mark = metadataOf(node).get('opera.protect');
+  const { outer } = node.scope;
+  return (mark && flagOf(mark, context.report)) || (outer !== undefined && isProtected(outer.entity, context));
 }
 
 /** An empty value switches off what a type has set. */
