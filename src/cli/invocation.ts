@@ -9,10 +9,13 @@ import type { Reporter } from './reporters/reporter.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** With memory to spare, V8 lets the heap grow fourfold between collections. Setting this takes too long for `validate`. */
-async function keepHeapSmall(): Promise<void> {
+/** V8 is tuned for servers, not for a run of seconds. Loading its module would cost `validate` more than it gains. */
+async function tuneEngine(): Promise<void> {
   const { setFlagsFromString } = await import('node:v8');
+  // With memory to spare, the heap would grow fourfold between collections.
   setFlagsFromString('--heap-growing-percent=30');
+  // Inlining takes longer to compile than it saves, even on 10,000 nodes.
+  setFlagsFromString('--no-turbo-inlining');
 }
 
 /** One run of the command line: where it reports, what it was signalled, and how it exits. */
@@ -27,7 +30,7 @@ export class Invocation {
   async begin(command: Command): Promise<void> {
     const flags = (this.flags = command.opts<Flags>());
     const verbose = flags.verbose === true;
-    if (command.name() !== 'validate') await keepHeapSmall();
+    if (command.name() !== 'validate') await tuneEngine();
     if (flags.logFormat === 'json') return this.logAsJson();
     // Progress must stay out of a result that a program will read.
     const progress = (flags.format ?? 'text') === 'text' ? process.stdout : process.stderr;
