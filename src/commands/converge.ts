@@ -1,14 +1,12 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
-import { BRING_UP } from '../model/lifecycle.js';
 import type { Workflow } from '../model/workflow.js';
 import type { PlanOptions } from '../planner/change.js';
 import { plan, type Plan, type Program } from '../planner/plan.js';
 import { checkPreconditions } from '../planner/preconditions.js';
-import { takeOver } from '../planner/programs.js';
+import { overlooked, takeOver } from '../planner/programs.js';
 import { laterRounds } from '../planner/rounds.js';
-import { callsOf } from '../planner/task.js';
-import { isBegun, isNode, type Records } from '../state/record.js';
+import { isBegun, isUp, type Records } from '../state/record.js';
 import type { Desired } from './desired.js';
 import { runJob, type Job } from './job.js';
 import { warn, type RunOptions } from './options.js';
@@ -70,7 +68,7 @@ export async function converge(
   const program = workflow ? takeOver(first, desired.topology.workflows, workflow, 'deploy') : first;
   if (workflow) {
     if (!session.last?.byWorkflow || session.last.finished) checkPreconditions(workflow, [], first.records);
-    warn(options, overlooked(first, program));
+    warn(options, overlooked(first, program, 'deploy'));
   }
   options.onEvent?.({ type: 'plan', plan: report });
   const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
@@ -86,24 +84,9 @@ export async function converge(
 /** A `deploy` workflow describes how to build everything from nothing, so it serves a first deploy and its resumes. */
 function deployWorkflow({ desired, plan: first }: Planned, { last }: Session): Workflow | undefined {
   const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
-  const onlyCreates =
-    first.changes.every(({ action }) => action === 'create') && first.wanted.size === first.records.size;
-  const applies =
-    onlyCreates &&
-    first.wanted.size >= desired.topology.nodes.length &&
-    (resumes || ![...first.records.values()].some(isBegun));
+  const onlyCreates = first.changes.every(({ action }) => action === 'create');
+  // A resume leaves out the nodes that have started.
+  const coversAll = desired.topology.nodes.every(({ id }) => first.wanted.has(id) || isUp(first.records.get(id)));
+  const applies = onlyCreates && coversAll && (resumes || ![...first.records.values()].some(isBegun));
   return applies ? desired.topology.workflows.find(({ name }) => name === 'deploy') : undefined;
-}
-
-function overlooked(first: Plan, program: Program): Diagnostic[] {
-  const called = new Set(callsOf(program.tasks).map(({ spec }) => spec.id));
-  return [...first.records.values()]
-    .filter((record) => isNode(record) && !isBegun(record) && !called.has(record.spec.id))
-    .filter(({ spec }) => spec.operations.some(({ name }) => BRING_UP.node.includes(name)))
-    .map(({ spec }) =>
-      warning(
-        'workflow-overlooks',
-        `The deploy workflow runs no operation on ${spec.id}, which will count as started all the same`,
-      ),
-    );
 }

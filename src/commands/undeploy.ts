@@ -2,11 +2,11 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
 import { NOTHING, plan, type Plan } from '../planner/plan.js';
 import { checkPreconditions } from '../planner/preconditions.js';
-import { takeOver } from '../planner/programs.js';
+import { overlooked, takeOver } from '../planner/programs.js';
 import { isBegun } from '../state/record.js';
 import { statusOf } from '../state/status.js';
 import { runJob } from './job.js';
-import { say, type RunOptions } from './options.js';
+import { say, warn, type RunOptions } from './options.js';
 import { reportOn, type PlanReport } from './report.js';
 import { withRunner } from './runner.js';
 import { confirm, refuseUnknownDeployment, writing, type Session, type WriteSession } from './session.js';
@@ -56,12 +56,14 @@ export async function tearDown(
   const workflows = session.revision?.workflows ?? [];
   const workflow = workflows.find(({ name }) => name === 'undeploy');
   if (workflow && session.last?.finished) checkPreconditions(workflow, [], planned.records);
+  const program = workflow ? takeOver(planned, workflows, workflow, 'undeploy') : planned;
+  if (workflow) warn(options, overlooked(planned, program, 'undeploy'));
   const report = reportOn(planned.changes, planned.warnings, planned);
   options.onEvent?.({ type: 'plan', plan: report });
   await runJob(
     {
       command: 'undeploy',
-      program: workflow ? takeOver(planned, workflows, workflow, 'undeploy') : planned,
+      program,
       changes: planned.changes,
       lifecycle: { command: 'undeploy' },
       advice: "Mend the cause, then go on with 'opera undeploy --resume'.",

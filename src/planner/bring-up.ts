@@ -7,6 +7,7 @@ import {
   adopt,
   buildSteps,
   progress,
+  recordSteps,
   targetChangedSteps,
   updateSteps,
   type Linking,
@@ -85,7 +86,7 @@ export class BringUp {
     const updates = verdict?.action === 'update';
     const notified = relationships.filter((relationship) => this.isNotified(relationship));
     const build = [
-      ...(verdict && !updates && !verdict.pending ? [adopt(spec), progress(node.id, { owed: undefined })] : []),
+      ...(verdict && !updates && !verdict.pending ? recordSteps(verdict) : []),
       ...[
         ...relationships.filter((relationship) => !notified.includes(relationship) || isBinding(relationship)),
         ...incoming,

@@ -19,8 +19,8 @@ export interface Comparison<Of extends Spec> {
   readonly patches: readonly Patch[];
   /** What to record if the instance stays: the wanted spec, with the old value wherever a difference is not taken. */
   readonly settled: Of;
-  /** The settled value of one of the wanted properties. */
-  settledValue(property: Field): Value | undefined;
+  /** The value that the template gives one of the wanted properties. */
+  declaredValue(property: Field): Value | undefined;
 }
 
 type ReadOther = (read: Read) => Value | undefined;
@@ -39,10 +39,11 @@ export function compare<Of extends Spec>(
   const patches: Patch[] = [];
   const settled = new Map<Field, { field: Field; value: Value | undefined }>();
 
+  const declaredValue = (field: Field): Value | undefined => orUnset(() => fieldValue(field, after));
   const settle = (field: Field): { field: Field; value: Value | undefined } => {
     const known = settled.get(field);
     if (known) return known;
-    const declared = orUnset(() => fieldValue(field, after));
+    const declared = declaredValue(field);
     const comparison = compareProperty(record, wanted, field, declared, holdsReplacements);
     const describe = (difference: Difference): FieldChange => ({
       path: [...pathOf(field, 'properties'), ...difference.path],
@@ -94,7 +95,7 @@ export function compare<Of extends Spec>(
     fields,
     held,
     patches,
-    settledValue: (field) => settle(field).value,
+    declaredValue,
     settled: unchanged ? wanted : { ...wanted, properties: [...properties, ...undeclared.map(({ field }) => field)] },
   };
 }

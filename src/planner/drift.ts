@@ -12,7 +12,8 @@ import { differences, isEmpty, memberLike, startsWith } from './differences.js';
 import { pathOf, rulesFor, updatesInPlace } from './properties.js';
 
 export interface Drift {
-  readonly field: FieldChange;
+  /** Absent if the leaf moved to what the template wants, so that only its baseline must follow. */
+  readonly field?: FieldChange;
   readonly patch: Patch;
 }
 
@@ -28,14 +29,16 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
   return (record.baseline ?? []).flatMap((baseline) => {
     const field = findSlot(wanted.properties, baseline);
     if (!field?.assigned) return [];
-    const declared = comparison.settledValue(field);
+    const declared = comparison.declaredValue(field);
     const current = attributeValue(record, field);
     const { ignored = [] } = rulesFor(wanted, field);
     return assignedLeaves(declared, field.schema, [], false).flatMap((leaf): Drift[] => {
       const path = [...pathOf(field, 'properties'), ...leaf.path];
       const [was, is, should] = [baseline.value, current, declared].map((whole) => valueAt(whole, leaf.path));
-      if (holds(is, was, should, leaf.schema) || ignored.some((prefix) => startsWith(leaf.path, prefix))) return [];
+      if (sameValue(is, was, leaf.schema) || ignored.some((prefix) => startsWith(leaf.path, prefix))) return [];
       if (edits.some((edit) => startsWith(path, edit.path) || startsWith(edit.path, path))) return [];
+      const place = { name: field.name, capability: field.capability, path: leaf.path };
+      if (holds(is, was, should, leaf.schema)) return [{ patch: { ...place, value: is } }];
       const before = is && should?.sensitive ? markSensitive(is) : is;
       return [
         {
@@ -46,13 +49,7 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
             forcesReplacement: leaf.immutable || !updatesInPlace(wanted),
             drift: true,
           },
-          patch: {
-            name: field.name,
-            capability: field.capability,
-            path: leaf.path,
-            value: was,
-            drifted: { value: is },
-          },
+          patch: { ...place, value: was, drifted: { value: is } },
         },
       ];
     });
@@ -61,7 +58,7 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
 
 /** In a set, only losing a declared member is drift: others may add theirs. */
 function holds(is: Value | undefined, was: Value | undefined, should: Value | undefined, schema: Schema): boolean {
-  if (!schema.unordered || !should) return sameValue(is, was, schema) || sameValue(is, should, schema);
+  if (!schema.unordered || !should) return sameValue(is, should, schema);
   const has = (set: Value | undefined, item: Value): boolean =>
     memberLike(set, item, childSchema(schema, 0)) !== undefined;
   return children(should).every((item) => has(is, item) || !has(was, item));

@@ -44,13 +44,14 @@ export function judgeNode(given: NodeCase): NodeVerdict {
   // A change to anything but a property cannot be left pending leaf by leaf.
   const pending = held.some((field) => !updatesInPlace(wanted) || field.path.length === 1);
   const drift = isUp(record) ? findDrift(record, wanted, comparison) : [];
-  const restorable = pending ? [] : drift.filter(({ field }) => !field.forcesReplacement);
+  const resolved = pending ? [] : drift.filter(({ field }) => !field?.forcesReplacement);
+  const restored = resolved.flatMap(({ field }) => field ?? []);
   const follows = !pending && update.certain.length > 0;
   const base = {
     spec: pending ? record.spec : comparison.settled,
-    fields: pending ? [] : [...fields, ...restorable.map(({ field }) => field)],
-    patches: [...comparison.patches, ...restorable.map(({ patch }) => patch)],
-    unapplied: [...held, ...drift.flatMap(({ field }) => (field.forcesReplacement ? [field] : []))],
+    fields: pending ? [] : [...fields, ...restored],
+    patches: [...comparison.patches, ...resolved.map(({ patch }) => patch)],
+    unapplied: [...held, ...drift.flatMap(({ field }) => (field?.forcesReplacement ? [field] : []))],
     pending,
     follows,
   };
@@ -59,10 +60,7 @@ export function judgeNode(given: NodeCase): NodeVerdict {
       fields.filter((field) => !field.uncertain),
       'changed',
     ),
-    ...explain(
-      restorable.map(({ field }) => field),
-      'drifted',
-    ),
+    ...explain(restored, 'drifted'),
     ...update.certain,
     ...(record.owed && updatesInPlace(wanted) && update.certain.length === 0 ? [because(record.owed)] : []),
   ];

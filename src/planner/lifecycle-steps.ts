@@ -75,7 +75,13 @@ export function buildSteps(
   ];
 }
 
-export function updateSteps({ spec, fields, patches = [], onlyRestores }: NodeVerdict, epoch: number): Step[] {
+/** Brings the record up to date with the verdict. Without an epoch, that is no news to the node's readers. */
+export function recordSteps({ spec, patches = [] }: NodeVerdict, epoch?: number): Transition[] {
+  return [{ kind: 'updated', id: spec.id, patches, epoch }, adopt(spec)];
+}
+
+export function updateSteps(verdict: NodeVerdict, epoch: number): Step[] {
+  const { spec, fields, onlyRestores } = verdict;
   const { id } = spec;
   const changes = fields.map(({ path, before, after }) =>
     map([
@@ -86,7 +92,7 @@ export function updateSteps({ spec, fields, patches = [], onlyRestores }: NodeVe
   );
   // Owed from the first moment: half an update must be finished even if the edit is taken back. Drift stays due by itself.
   const intent = onlyRestores ? [] : [progress(id, { owed: 'its update was interrupted' })];
-  const done: Transition[] = [{ kind: 'updated', id, patches, epoch: onlyRestores ? undefined : epoch }, adopt(spec)];
+  const done = recordSteps(verdict, onlyRestores ? undefined : epoch);
   return [
     ...(fields.some(({ path }) => path[0] === 'artifacts') ? copyArtifacts(spec, intent) : []),
     ...perform(spec, spec.steering.update ?? '', intent, done, {

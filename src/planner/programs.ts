@@ -1,3 +1,4 @@
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { groupBy } from '../graph/group.js';
 import { literal } from '../model/expression.js';
 import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.js';
@@ -7,7 +8,7 @@ import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '..
 import { string } from '../values/value.js';
 import { adopt, progress } from './lifecycle-steps.js';
 import type { Program } from './plan.js';
-import { announced, type Call, type Step, type Task } from './task.js';
+import { announced, callsOf, type Call, type Step, type Task } from './task.js';
 import { WorkflowGraph, withDefaults } from './workflow.js';
 
 // The task graphs that do not come from comparing state with a topology.
@@ -50,7 +51,9 @@ export function takeOver(
   const { records, wanted } = planned;
   const graph = new WorkflowGraph(records, workflows, command);
   const specs = [...wanted.values()];
-  const after = graph.add({ after: [], steps: specs.map(adopt) });
+  // What an earlier undeploy left of nodes that the template has lost since.
+  const forgotten = planned.tasks.flatMap(({ steps }) => steps.filter(({ kind }) => kind === 'forget'));
+  const after = graph.add({ after: [], steps: [...forgotten, ...specs.map(adopt)] });
   const end = graph.addWorkflow(workflow, {
     after,
     parameters: withDefaults(workflow, []),
@@ -71,6 +74,22 @@ export function takeOver(
         ]);
   graph.follow({ after: end, recovers: false }, goal);
   return { records, wanted, tasks: graph.tasks };
+}
+
+/** Warns of the nodes on which the plan would run operations, and the workflow that takes it over runs none. */
+export function overlooked(planned: Program, program: Program, command: 'deploy' | 'undeploy'): Diagnostic[] {
+  const calledBy = ({ tasks }: Program): Set<string> =>
+    new Set(callsOf(tasks).flatMap(({ spec }) => (spec.kind === 'node' ? [spec.id] : [])));
+  const called = calledBy(program);
+  const state = command === 'deploy' ? 'started' : 'deleted';
+  return [...calledBy(planned)]
+    .filter((id) => !called.has(id) && !planned.records.get(id)?.finished)
+    .map((id) =>
+      warning(
+        'workflow-overlooks',
+        `The ${command} workflow runs no operation on ${id}, which will count as ${state} all the same`,
+      ),
+    );
 }
 
 /** Runs one operation on each of some instances. */

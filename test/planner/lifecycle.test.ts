@@ -309,6 +309,34 @@ describe('a workflow', () => {
     expect(await rig.planned()).toBe('');
   });
 
+  const build = (node: string) =>
+    `{ target: ${node}, activities: [delegate: deploy, call_operation: Manage.apply]${node === 'a' ? ', on_success: [second]' : ''} }`;
+
+  test('goes on in a resume although some nodes have started', async () => {
+    withWorkflow('deploy', `first: ${build('a')}, second: ${build('b')}`, 'a: Plain', 'b: Plain');
+    expect(await failing('create:b_0', () => rig.deploy())).toBe('create:a_0 apply:a_0');
+    await rig.deploy({ resume: true });
+    expect([rig.ran(), rig.warnings, await rig.planned()]).toEqual(['create:b_0 apply:b_0', [], '']);
+  });
+
+  test('deploys again after an undeploy, although a node has left the template', async () => {
+    await deployed('b: Plain', 'old: Plain');
+    await rig.undeploy();
+    rig.ran();
+    withWorkflow('deploy', `only: ${build('b')}`, 'b: Plain');
+    await rig.deploy();
+    expect([rig.ran(), rig.file('old_0')]).toEqual(['create:b_0 apply:b_0', undefined]);
+  });
+
+  test('that undeploys names the nodes that it overlooks', async () => {
+    withWorkflow('undeploy', 'only: { target: a, activities: [delegate: undeploy] }', 'a: Plain', 'b: Plain');
+    await rig.deploy();
+    await rig.undeploy();
+    expect(rig.warnings).toEqual([
+      'The undeploy workflow runs no operation on b_0, which will count as deleted all the same',
+    ]);
+  });
+
   test('that cleans up after a failure deletes what it had built', async () => {
     const steps = `build: { target: a, activities: [delegate: deploy], on_failure: [clean] },
       clean: { target: a, activities: [delegate: undeploy] }`;
@@ -354,6 +382,23 @@ describe('drift', () => {
     expect(await rig.planned()).toBe('');
     await refreshed({ mounts: [{ device: 'a', label: 'y', serial: 's' }] });
     expect(await rig.planned()).toBe('update:a_0');
+  });
+
+  test('is not a computed field that is no longer declared', async () => {
+    await deployed(`a: Mutable, ${props('disk: { device: a, serial: s }')}`);
+    use(`a: Mutable, ${props('disk: { device: a }')}`);
+    await refreshed({ disk: { device: 'a', serial: 't' } });
+    expect(await rig.planned()).toBe('');
+  });
+
+  test('is measured from a drifted value once that has been declared', async () => {
+    await deployed(`a: Mutable, ${props('mode: x')}`);
+    await refreshed({ mode: 'y' });
+    use(`a: Mutable, ${props('mode: y')}`);
+    await rig.update();
+    await refreshed({ mode: 'x' });
+    await rig.update();
+    expect([rig.ran(), rig.attribute('a_0', 'mode')]).toEqual(['apply:a_0', 'y']);
   });
 
   test('is only what the template assigns', async () => {
