@@ -5,7 +5,7 @@ export type Edges<Key> = (key: Key) => Iterable<Key>;
  * Strongly connected components, each after those it depends on (Tarjan).
  * It keeps its own stack, because a topology can be deeper than the call stack.
  */
-export function components<Key>(keys: Iterable<Key>, edges: Edges<Key>): Key[][] {
+function components<Key>(keys: Iterable<Key>, edges: Edges<Key>): Key[][] {
   const members = new Set(keys);
   const visits = new Map<Key, { index: number; low: number; open: boolean }>();
   const open: Key[] = [];

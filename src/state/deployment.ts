@@ -18,6 +18,19 @@ export function damageError(damage: readonly Damage[]): OperaError {
 export const fileBlob = (cipher: Cipher, digest: string): string =>
   `file-${cipher.encryption ? cipher.nameFor(digest) : digest}`;
 
+/** Stores detect corruption themselves. This catches a document that was put there by something else. */
+function isRecordOf(id: string, { spec, stage, written, seen, changedAt }: InstanceRecord): boolean {
+  const lists = [
+    written,
+    seen,
+    spec.properties,
+    spec.attributes,
+    spec.operations,
+    ...(spec.kind === 'node' ? [spec.after, spec.artifacts, spec.metadata] : []),
+  ];
+  return spec.id === id && typeof stage === 'string' && typeof changedAt === 'number' && lists.every(Array.isArray);
+}
+
 /** One deployment as it was last committed. */
 export class Deployment {
   /** Absent if there is no state, or only xOpera's. */
@@ -52,7 +65,7 @@ export class Deployment {
     const unordered = new Set(this.namesUnder(KEYS.record).sort());
     const ids = [...(this.revision?.order ?? []).filter((id) => unordered.delete(id)), ...unordered];
     return (this.decodedRecords = new Map(
-      ids.map((id) => [id, this.read<InstanceRecord>(KEYS.record + id, (record) => record.spec.id === id)]),
+      ids.map((id) => [id, this.read<InstanceRecord>(KEYS.record + id, (record) => isRecordOf(id, record))]),
     ));
   }
 

@@ -4,7 +4,7 @@ import { sameValue } from '../values/meaning.js';
 import { ANY, type Schema } from '../values/schema.js';
 import { mask } from '../values/secrets.js';
 import { NULL, boolean, map, string, type Value } from '../values/value.js';
-import { shownState, type InstanceRecord } from './record.js';
+import { isBegun, isExternal, shownState, type InstanceRecord } from './record.js';
 import { attributeValue } from './reports.js';
 
 export interface ShownAttribute {
@@ -38,7 +38,20 @@ export function attributesOf(record: InstanceRecord): ShownAttribute[] {
   ];
 }
 
-export function formatInstanceFile(attributes: readonly ShownAttribute[], encrypted: boolean): string {
+/** The new text of an instance's file, `null` if it is to go, or nothing if it stays as it is. `shown` is the record that it shows. */
+export function nextInstanceFile(
+  record: InstanceRecord | undefined,
+  file: { readonly exists: boolean; readonly shown?: InstanceRecord },
+  encrypted: boolean,
+): string | null | undefined {
+  if (!record || isExternal(record.spec)) return null;
+  if (!file.exists && !isBegun(record) && !record.failed && record.written.length === 0) return undefined;
+  const attributes = attributesOf(record);
+  const stays = file.exists && file.shown && showsTheSame(attributesOf(file.shown), attributes, encrypted);
+  return stays ? undefined : formatInstanceFile(attributes, encrypted);
+}
+
+function formatInstanceFile(attributes: readonly ShownAttribute[], encrypted: boolean): string {
   const stored = (value: Value | undefined): Value =>
     map([
       ['is_set', boolean(value !== undefined)],
@@ -48,7 +61,7 @@ export function formatInstanceFile(attributes: readonly ShownAttribute[], encryp
 }
 
 /** Whether a file that shows `before` still tells the truth, so that it can stay byte for byte. */
-export function showsTheSame(
+function showsTheSame(
   before: readonly ShownAttribute[],
   after: readonly ShownAttribute[],
   encrypted: boolean,

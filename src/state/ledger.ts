@@ -6,8 +6,8 @@ import { newCipher, type Cipher } from './cipher.js';
 import { Codec } from './codec.js';
 import { fileBlob, type Deployment } from './deployment.js';
 import { FORMAT, KEYS, logBlob, type Header, type OperationLog, type Revision, type Run } from './format.js';
-import { attributesOf, formatInstanceFile, showsTheSame, withoutSecrets } from './instance-file.js';
-import { isBegun, isExternal, type InstanceRecord, type Records } from './record.js';
+import { nextInstanceFile, withoutSecrets } from './instance-file.js';
+import type { InstanceRecord, Records } from './record.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
 
@@ -223,17 +223,10 @@ export class Ledger {
       if (!this.rewrite && before && text === this.codec.encode(before)) continue;
       write(KEYS.record + id, text);
 
-      const file = KEYS.instance + id;
-      if (!record || isExternal(record.spec)) write(file, null);
-      else if (this.stored.has(file) || isBegun(record) || record.failed || record.written.length > 0) {
-        const attributes = attributesOf(record);
-        const stays =
-          this.stored.has(file) &&
-          before &&
-          this.rewrite !== 'records and files' &&
-          showsTheSame(attributesOf(before), attributes, encrypted);
-        if (!stays) write(file, formatInstanceFile(attributes, encrypted));
-      }
+      const key = KEYS.instance + id;
+      const shown = this.rewrite === 'records and files' ? undefined : before;
+      const file = nextInstanceFile(record, { exists: this.stored.has(key), shown }, encrypted);
+      if (file !== undefined) write(key, file);
     }
     for (const [key, text] of this.codec.parts) if (!this.stored.has(key)) write(key, text);
     for (const [key, text] of this.pending) write(key, text);

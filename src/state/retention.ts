@@ -2,10 +2,10 @@ import { digestsOf } from '../model/sources.js';
 import type { Revision, Run } from './format.js';
 import type { Records } from './record.js';
 
-export const RETAINED_RUNS = 30;
+const RETAINED_RUNS = 30;
 
 /** Runs that made a revision deployed. The last few outlive any number of refreshes and failures, for `rollback`. */
-export const RETAINED_DEPLOYS = 10;
+const RETAINED_DEPLOYS = 10;
 
 export function isDeploying(run: Run): boolean {
   return ['deploy', 'update', 'rollback'].includes(run.command);
