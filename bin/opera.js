@@ -1,6 +1,11 @@
 #!/usr/bin/env node
 const { existsSync } = require('node:fs');
+const { delimiter, join } = require('node:path');
 const { BUNDLE, loadCli } = require('./load.js');
+
+// In a checkout, set-up installs Ansible here when the machine has none.
+const localAnsible = join(__dirname, '..', '.tools', 'ansible', 'bin');
+if (existsSync(localAnsible)) process.env.PATH += delimiter + localAnsible;
 
 if (existsSync(BUNDLE)) {
   const { main } = loadCli();

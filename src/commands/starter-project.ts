@@ -11,6 +11,10 @@ tosca_definitions_version: tosca_simple_yaml_1_3
 
 description: Keeps a greeting in a file.
 
+metadata:
+  template_name: greeting
+  template_version: 1.0.0
+
 node_types:
   Greeting:
     derived_from: tosca.nodes.Root

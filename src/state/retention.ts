@@ -2,7 +2,7 @@ import { digestsOf } from '../model/sources.js';
 import type { Revision, Run } from './format.js';
 import type { Records } from './record.js';
 
-const RETAINED_RUNS = 30;
+export const RETAINED_RUNS = 30;
 
 /** Runs that made a revision deployed. The last few outlive any number of refreshes and failures, for `rollback`. */
 const RETAINED_DEPLOYS = 10;

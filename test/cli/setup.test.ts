@@ -12,6 +12,7 @@ describe('init', () => {
     expect(JSON.parse(project.read(`${cwd}/${schemaFile}`))).toEqual(schema);
     expect(project.read(`${cwd}/.gitignore`)).toContain('.opera/\n');
 
+    await project.ok('validate', { cwd });
     for (const command of suggested.slice(0, -1)) expect((await project.exits(0, command, { cwd })).stderr).toBe('');
     expect(project.read((await project.outputs({ cwd })).file as string)).toBe('Hello, TOSCA!\n');
     await project.ok(suggested.at(-1)!, { cwd });
