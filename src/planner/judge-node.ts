@@ -48,7 +48,7 @@ export function judgeNode(given: NodeCase): NodeVerdict {
   const restored = resolved.flatMap(({ field }) => field ?? []);
   const follows = !pending && update.certain.length > 0;
   const base = {
-    spec: pending ? record.spec : comparison.settled,
+    spec: pending ? withMarkOf(wanted, record.spec) : comparison.settled,
     fields: pending ? [] : [...fields, ...restored],
     patches: [...comparison.patches, ...resolved.map(({ patch }) => patch)],
     unapplied: [...held, ...drift.flatMap(({ field }) => (field?.forcesReplacement ? [field] : []))],
@@ -127,6 +127,11 @@ function causesOf(
     else if (!awaitsValue) replace[likelihood].push(because(fate));
   }
   return { replace, update };
+}
+
+/** Protection is set or lifted even while the node's changes stay pending. */
+function withMarkOf({ steering: { protect } }: NodeSpec, applied: NodeSpec): NodeSpec {
+  return protect === applied.steering.protect ? applied : { ...applied, steering: { ...applied.steering, protect } };
 }
 
 function unfinished(record: NodeRecord): string {

@@ -88,9 +88,10 @@ function prepare(records: Records, layout: Layout, { verdicts, unwanted, forced 
       return { ...record, stage, built: undefined, undeploying: undefined, finished: undefined, changedAt: epoch };
     }
     const changes = unwanted.has(id) || (verdict !== undefined && verdict.action !== 'keep');
-    if (!changes) return record;
+    const kept = verdict?.pending ? { ...record, spec: verdict.spec } : record;
+    if (!changes) return kept;
     const due = forced.has(id) ? 'replace' : (record.due ?? 'change');
-    return { ...record, due, doomed: verdict?.action === 'replace' || undefined };
+    return { ...kept, due, doomed: verdict?.action === 'replace' || undefined };
   };
   for (const [id, spec] of layout.specs) {
     const record = records.get(id) ?? (verdicts.has(id) ? newRecord(spec) : undefined);

@@ -16,7 +16,7 @@ export interface Verdict<Of extends Spec = Spec> {
   /** It is judged again in a later round, once the values that it reads are known. */
   readonly waits?: boolean;
   readonly patches?: readonly Patch[];
-  /** Its record must stay as it is, so that later plans still find what was left pending. */
+  /** Its record must keep what it declared and read, so that later plans still find what was left pending. */
   readonly pending?: boolean;
   /** Changes left pending, and drift that only a replacement would restore. */
   readonly unapplied?: readonly FieldChange[];

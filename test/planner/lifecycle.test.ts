@@ -245,6 +245,14 @@ describe('refusals', () => {
     expect(rig.ran()).toBe('delete:b_0 delete:a_0');
   });
 
+  test('a mark is recorded although a change to its node stays pending', async () => {
+    await deployed('a: Plain', 'b: Plain');
+    use(`a: Plain, ${props('port: 1')}, ${PROTECTED}`, 'b: Plain');
+    await rig.update({ onImmutable: 'ignore' });
+    use('b: Plain');
+    await expect(rig.update()).rejects.toThrow('a_0 is protected');
+  });
+
   test('an unknown target, and a forced replacement under --on-immutable error, run nothing', async () => {
     await deployed('cache: Plain');
     use(`cache: Plain, ${props('port: 1')}`, 'b: Plain');
