@@ -8,27 +8,30 @@ import type { InputLayer } from './request.js';
 
 /** The inputs of all layers, in order. Throws an `OperaError` if a file is not a YAML or JSON map. */
 export function readInputLayers(layers: readonly InputLayer[]): SuppliedInput[] {
-  return layers.flatMap((layer): SuppliedInput[] => {
-    switch (layer.kind) {
-      case 'file':
-        return readInputsFile(layer.name, layer.content);
-      case 'text':
-        return [{ ...layer, node: asYaml(layer.from, layer.text) }];
-      case 'values':
-        return layer.values.map(([name, value]) => ({
-          kind: 'value',
-          name,
-          value,
-          from: layer.from,
-          optional: layer.optional,
-        }));
-    }
-  });
+  return layers.flatMap((layer) => readInputLayer(layer) ?? []);
 }
 
-function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] {
+/** Unset for a blank file, which counts as no file, whereas `{}` gives inputs: none. */
+export function readInputLayer(layer: InputLayer): SuppliedInput[] | undefined {
+  switch (layer.kind) {
+    case 'file':
+      return readInputsFile(layer.name, layer.content);
+    case 'text':
+      return [{ ...layer, node: asYaml(layer.from, layer.text) }];
+    case 'values':
+      return layer.values.map(([name, value]) => ({
+        kind: 'value',
+        name,
+        value,
+        from: layer.from,
+        optional: layer.optional,
+      }));
+  }
+}
+
+function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] | undefined {
   const { tree } = parseYaml(decodeText(name, content, 'inputs'));
-  if (isNull(tree)) return [];
+  if (isNull(tree)) return undefined;
   if (tree.kind === 'map') {
     return tree.entries.map(({ key, value }) => ({ kind: 'tree', name: key.text, from: name, key, node: value }));
   }

@@ -3,7 +3,7 @@ import type { ResolveOptions } from '../resolver/options.js';
 import { resolve } from '../resolver/resolve.js';
 import { Contents } from './contents.js';
 import { readDefinitions } from './definitions.js';
-import { readInputLayers } from './inputs.js';
+import { readInputLayer } from './inputs.js';
 import type { LoadRequest, Loaded } from './request.js';
 
 /** From files to a topology. If there is any error, throws an `OperaError` with every diagnostic, warnings too. */
@@ -37,16 +37,20 @@ function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) =
   const { purpose, inputsJinja, lenient, allowDangling, bindings } = request;
   const flags = { inputsJinja, lenient, allowDangling, bindings };
   try {
-    return { ...flags, purpose, inputs: readInputLayers(request.inputs) };
+    const layers = request.inputs.map(readInputLayer);
+    const inputsGiven = layers.some(
+      (read, at) => read && (request.inputs[at]!.kind === 'file' || read.some(({ optional }) => !optional)),
+    );
+    return { ...flags, purpose, inputs: layers.flatMap((read) => read ?? []), inputsGiven };
   } catch (thrown) {
     if (!(thrown instanceof OperaError)) throw thrown;
     thrown.diagnostics.forEach(report);
     // The template is still checked, without reporting each input of the unreadable file as missing.
-    return { ...flags, purpose: 'validate', inputs: [] };
+    return { ...flags, purpose: 'validate', inputs: [], inputsGiven: false };
   }
 }
 
-/** Drops repeats, orders by file and line, and fixes each excerpt, now that every secret is known. */
+/** Drops repeats, orders by file and position, and fixes each excerpt, now that every secret is known. */
 function finalise(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const unique = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
@@ -58,6 +62,8 @@ function finalise(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   }
   return [...unique.values()].sort(
     ({ location: a }, { location: b }) =>
-      fileOrder.get(a?.file)! - fileOrder.get(b?.file)! || (a?.line ?? 0) - (b?.line ?? 0),
+      fileOrder.get(a?.file)! - fileOrder.get(b?.file)! ||
+      (a?.line ?? 0) - (b?.line ?? 0) ||
+      (a?.column ?? 0) - (b?.column ?? 0),
   );
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { memoizeDeep } from '../graph/memo.js';
 import type { Name } from '../model/definitions.js';
-import { at, child, type TreeNode } from '../model/tree.js';
+import { at, child, type MapEntry, type MapNode, type TreeNode } from '../model/tree.js';
 import { entriesOf, nameAt, section, type Context, type Node } from './nodes.js';
 
 /** Reads a section of templates, each with its `copy` applied. */
@@ -30,7 +30,7 @@ export function readCopyable<Item>(
         const message = `Copies add more than the limit of ${LIMITS.expandedValues} values.`;
         throw new OperaError([at(copy, error('too-many-values', message))]);
       }
-      return overlay(original, body, 1);
+      return overlay(original, body, Infinity);
     }
     const problem = bodies.has(copy.text)
       ? error('bad-copy', `'${name}' copies '${copy.text}', which leads back to it.`)
@@ -49,12 +49,25 @@ function sizeOf(node: TreeNode): number {
   return parts.reduce((size, part) => size + sizeOf(part), 1);
 }
 
-/** A copy keeps the original's sections, and within a section the names that it does not give itself. */
-function overlay(original: Node, own: TreeNode, depth: number): TreeNode {
-  if (original?.kind !== 'map' || own.kind !== 'map' || depth < 0) return own;
-  const entries = new Map(original.entries.map((entry) => [entry.key.text, entry]));
-  for (const { key, value } of own.entries) {
-    entries.set(key.text, { key, value: overlay(entries.get(key.text)?.value, value, depth - 1) });
+/** How many levels below these keys are merged. A value is replaced whole, and so is a filter or an artifact. */
+const MERGED_LEVELS = new Map([
+  ...['properties', 'attributes', 'metadata', 'inputs', 'outputs', 'artifacts'].map((key) => [key, 1] as const),
+  ...['instance_count', 'node_filter', 'implementation'].map((key) => [key, 0] as const),
+]);
+
+/** A copy keeps whatever it does not give itself, also inside a capability, an interface or an operation. */
+function overlay(original: Node, own: TreeNode, levels: number): TreeNode {
+  if (original?.kind !== 'map' || own.kind !== 'map' || levels === 0) return own;
+  const entries = new Map(mergeable(original, levels).map((entry) => [entry.key.text, entry]));
+  for (const { key, value } of mergeable(own, levels)) {
+    const below = Math.min(levels - 1, MERGED_LEVELS.get(key.text) ?? Infinity);
+    entries.set(key.text, { key, value: overlay(entries.get(key.text)?.value, value, below) });
   }
   return { ...own, entries: [...entries.values()] };
+}
+
+/** An interface means the same with or without the key `operations`, and a copy may differ from its original in that. */
+function mergeable({ entries }: MapNode, levels: number): readonly MapEntry[] {
+  if (levels !== Infinity) return entries;
+  return entries.flatMap((entry) => (entry.key.text === 'operations' ? entriesOf(entry.value) : entry));
 }

@@ -1,3 +1,4 @@
+import { error } from '../diagnostics/diagnostic.js';
 import type {
   ArtifactDefinition,
   Implementation,
@@ -8,7 +9,7 @@ import type {
   OperationDefinition,
   ParameterDefinition,
 } from '../model/definitions.js';
-import { child, type TreeNode } from '../model/tree.js';
+import { at, child, type TreeNode } from '../model/tree.js';
 import {
   NONE,
   countOf,
@@ -45,6 +46,10 @@ export function readInterfaceType(context: Context, body: Node): InterfaceBody {
 function readBody(context: Context, body: Node, owner: Owner, keys: readonly string[]): InterfaceBody {
   const read = (name: Name, operation: TreeNode): OperationDefinition => readOperation(context, name, operation, owner);
   const beside = entriesOf(body).filter(({ key }) => !keys.includes(key.text));
+  for (const { key } of beside.filter((entry) => child(child(body, 'operations'), entry.key.text))) {
+    const message = `The operation '${key.text}' is also defined under 'operations'.`;
+    context.report(at(key, error('duplicate-key', message, 'Remove one of them.')));
+  }
   return {
     inputs: readInputs(body, owner),
     operations: section(body, 'operations', read).concat(beside.map(({ key, value }) => read(key, value))),

@@ -105,20 +105,15 @@ function readConstraints(clause: TreeNode): ConstraintClause[] {
   });
 }
 
-/** In filters and conditions: one clause or a list of them, where a bare value means `equal`. */
+/** In filters and conditions: one clause or a list of them, where a bare value or call means `equal`. */
 export function readFilterClauses(clauses: TreeNode): ConstraintClause[] {
   return itemsOf(clauses).flatMap((clause) =>
-    clause.kind === 'map' ? readConstraints(clause) : [{ operator: 'equal', operand: clause, span: clause }],
+    clause.kind === 'map' && !hasAnyKey(clause, FUNCTIONS)
+      ? readConstraints(clause)
+      : [{ operator: 'equal', operand: clause, span: clause }],
   );
 }
 
 export function readAssignments(parent: Node, key: string): readonly Assignment[] {
   return entriesOf(child(parent, key));
-}
-
-export function readAttributeAssignments(parent: Node): readonly Assignment[] {
-  return section(parent, 'attributes', (key, body) => {
-    const isLongForm = entriesOf(body).length === 2 && child(body, 'description');
-    return { key, value: (isLongForm && child(body, 'value')) || body };
-  });
 }

@@ -2,7 +2,7 @@ import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '.
 import { child, isNull } from '../model/tree.js';
 import { readInterfaces, type Owner } from './interfaces.js';
 import { nameAt, readOccurrences, section, shortOr, type Context, type Node } from './nodes.js';
-import { readAssignments, readAttributeAssignments, readFilterClauses } from './parameters.js';
+import { readAssignments, readFilterClauses } from './parameters.js';
 
 export function readRequirements(context: Context, parent: Node, owner: Owner): readonly Requirement[] {
   return section(parent, 'requirements', (name, body) => ({
@@ -21,7 +21,7 @@ function readRelationship(context: Context, body: Node, owner: Owner): Relations
   return {
     type: shortOr(body, 'type'),
     properties: readAssignments(body, 'properties'),
-    attributes: readAttributeAssignments(body),
+    attributes: readAssignments(body, 'attributes'),
     interfaces: readInterfaces(context, body, owner),
   };
 }

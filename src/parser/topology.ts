@@ -21,7 +21,7 @@ import {
   type Context,
   type Node,
 } from './nodes.js';
-import { readAssignments, readAttributeAssignments, readParameters } from './parameters.js';
+import { readAssignments, readParameters } from './parameters.js';
 import { readNodeFilter, readRequirements } from './requirements.js';
 import { readTriggers, readWorkflow } from './workflows.js';
 
@@ -59,7 +59,7 @@ function readEntity(context: Context, name: Name, body: TreeNode): EntityTemplat
     type: nameAt(body, 'type'),
     metadata: readAssignments(body, 'metadata'),
     properties: readAssignments(body, 'properties'),
-    attributes: readAttributeAssignments(body),
+    attributes: readAssignments(body, 'attributes'),
     interfaces: readInterfaces(context, body, 'template'),
   };
 }
@@ -73,7 +73,7 @@ function readNode(context: Context, name: Name, body: TreeNode): NodeTemplate {
     capabilities: section(body, 'capabilities', (capability, assigned) => ({
       name: capability,
       properties: readAssignments(assigned, 'properties'),
-      attributes: readAttributeAssignments(assigned),
+      attributes: readAssignments(assigned, 'attributes'),
       occurrences: readOccurrences(context, assigned),
     })),
     requirements: readRequirements(context, body, 'template'),
@@ -117,6 +117,6 @@ function readMapping(name: Name, body: TreeNode): Mapping {
     name,
     target: namesOf(child(body, 'mapping') ?? body),
     properties: readAssignments(body, 'properties'),
-    attributes: readAttributeAssignments(body),
+    attributes: readAssignments(body, 'attributes'),
   };
 }

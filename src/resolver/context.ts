@@ -9,6 +9,7 @@ import type { Subject } from './expressions/typing.js';
 import type { History } from './instances/history.js';
 import type { ResolveOptions } from './options.js';
 import type { Reporter } from './report.js';
+import type { SecretInputs } from './secret-inputs.js';
 import type { Type } from './types/hierarchy.js';
 import type { Interfaces } from './types/interfaces.js';
 import type { Declaration, Declarations } from './types/schemas.js';
@@ -69,8 +70,6 @@ export interface Input {
   /** The property that gives it its value, in a topology that substitutes a node. */
   fed?: Expression;
   used?: boolean;
-  /** The types of the places with secrets that it fills. */
-  secretUses?: Set<Schema>;
 }
 
 /** One topology: the main one, the inventory, or the one inside an instance of a substituted node. */
@@ -178,6 +177,8 @@ export interface Context {
   readonly instances: Map<string, Instance>;
   readonly inventory?: Scope;
   readonly pass: Pass;
+  /** What an earlier resolution found out about inputs, and what this one finds. */
+  readonly secretInputs: { readonly known: SecretInputs; readonly found: SecretInputs };
 }
 
 /** The place of a value, which gives its functions their meaning. */

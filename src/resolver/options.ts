@@ -24,6 +24,8 @@ export interface ResolveOptions {
   readonly purpose: 'validate' | 'deploy';
   /** In layers: a later one overrides an earlier one of the same name. */
   readonly inputs: readonly SuppliedInput[];
+  /** Whether the user gave inputs, if only an empty map. Optional ones do not count. */
+  readonly inputsGiven: boolean;
   readonly inputsJinja?: boolean;
   readonly lenient: boolean;
   readonly allowDangling: boolean;

@@ -9,6 +9,7 @@ import { History } from './instances/history.js';
 import { openScope } from './instances/scopes.js';
 import type { ResolveOptions } from './options.js';
 import { Reporter, TooLarge } from './report.js';
+import { SecretInputs } from './secret-inputs.js';
 import { supplyInputs } from './supplied.js';
 import { TypeSystem } from './types/shapes.js';
 
@@ -22,20 +23,26 @@ export interface Resolved {
 
 /** Turns what templates say into the instances that they ask for, reporting every problem on the way. */
 export function resolve(definitions: Definitions, options: ResolveOptions): Resolved {
+  const found = new SecretInputs();
+  const first = attempt(definitions, options, { known: new SecretInputs(), found });
+  // An input may be read, or quoted in a message, before the read that shows it to be a secret.
+  return found.isEmpty ? first : attempt(definitions, options, { known: found, found: new SecretInputs() });
+}
+
+function attempt(definitions: Definitions, options: ResolveOptions, secretInputs: Context['secretInputs']): Resolved {
   const report = new Reporter(options.lenient);
   try {
-    return resolveWith(report, definitions, options);
+    return resolveWith({ definitions, options, report, secretInputs });
   } catch (thrown) {
     if (!(thrown instanceof TooLarge)) throw thrown;
     return { diagnostics: report.diagnostics, neededUrls: [] };
   }
 }
 
-function resolveWith(report: Reporter, definitions: Definitions, options: ResolveOptions): Resolved {
+function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' | 'secretInputs'>): Resolved {
+  const { definitions, options, report } = given;
   const base: Context = {
-    definitions,
-    options,
-    report,
+    ...given,
     types: new TypeSystem(definitions, report),
     history: new History(options.bindings),
     instances: new Map(),

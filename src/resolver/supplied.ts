@@ -1,15 +1,14 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
 import type { Span } from '../model/tree.js';
-import { markBySchema } from '../values/conform.js';
 import type { Schema } from '../values/schema.js';
 import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';
 import type { Context, Scope } from './context.js';
-import { bindInput, wantsAllInputs } from './expressions/inputs.js';
-import { bindValue } from './expressions/bind.js';
+import { bindDefault, bindInput, wantsAllInputs } from './expressions/inputs.js';
 import { fit, typeTree } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
 import { Reporter } from './report.js';
+import type { Marker } from './secret-inputs.js';
 import { isTextual } from './types/primitives.js';
 
 export type InputOptions = Pick<ResolveOptions, 'purpose' | 'lenient' | 'inputsJinja'>;
@@ -24,7 +23,7 @@ export function typeInput(
   return { value: typeSupplied(input, schema, options, report), diagnostics: report.diagnostics };
 }
 
-export function supplyInputs(scope: Scope, { options, report }: Context): void {
+export function supplyInputs(scope: Scope, { options, report, secretInputs }: Context): void {
   const latest = new Map<string, SuppliedInput>();
   for (const supplied of options.inputs) {
     if (scope.inputs.has(supplied.name)) latest.set(supplied.name, supplied);
@@ -36,16 +35,17 @@ export function supplyInputs(scope: Scope, { options, report }: Context): void {
   }
   for (const [name, supplied] of latest) {
     const input = scope.inputs.get(name)!;
-    input.supplied = typeSupplied(supplied, input.declaration.schema, options, report);
+    const mark = secretInputs.known.markerOf(input.declaration.name);
+    input.supplied = typeSupplied(supplied, input.declaration.schema, options, report, mark);
   }
 }
 
 /** Runs after everything is bound: as in xOpera, a required input that nothing reads may be left out. */
 export function checkInputs(scope: Scope, context: Context): void {
   for (const input of scope.inputs.values()) {
-    const { name, schema, required, default: fallback } = input.declaration;
+    const { name, required, default: fallback } = input.declaration;
     bindInput(input, context, scope);
-    if (fallback) bindValue(fallback, schema, `the default of the input '${name.text}'`, { context, scope });
+    bindDefault(input, context, scope);
     if (!required || fallback || input.supplied || input.fed) continue;
     if (scope.role === 'main' && !wantsAllInputs(context)) continue;
     const hint = scope.outer
@@ -62,16 +62,24 @@ export function checkInputs(scope: Scope, context: Context): void {
 export function suppliedValues(scope: Scope): Entries {
   const withoutDefaults = (part: Value): Value =>
     part.kind === 'map' ? { ...part, entries: part.entries.filter(([, child]) => !child.defaulted) } : part;
-  return [...scope.inputs].flatMap(([name, { supplied, secretUses = [] }]) =>
-    supplied ? [[name, [...secretUses].reduce(markBySchema, transform(supplied, withoutDefaults))] as const] : [],
+  return [...scope.inputs].flatMap(([name, { supplied }]) =>
+    supplied ? [[name, transform(supplied, withoutDefaults)] as const] : [],
   );
 }
 
-function typeSupplied(input: SuppliedInput, schema: Schema, options: InputOptions, report: Reporter): Value {
+function typeSupplied(
+  input: SuppliedInput,
+  schema: Schema,
+  options: InputOptions,
+  report: Reporter,
+  mark?: Marker,
+): Value {
   const label = `the input '${input.name}' from ${input.from}`;
   const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
   const given = input.kind === 'value' ? input.value : input.kind === 'text' ? string(input.text) : NULL;
-  const typed = node ? typeTree(node, schema, label, { report }) : fit(literal(given), schema, { label }, { report });
+  const typed = node
+    ? typeTree(node, schema, label, { report }, mark)
+    : fit(literal(mark?.(given) ?? given), schema, { label }, { report });
   const value = transform(typed.kind === 'literal' ? typed.value : NULL, (part) => {
     if (!isScalar(part) || part.defaulted) return part;
     const { authored, ...plain } = part;

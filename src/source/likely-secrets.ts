@@ -4,6 +4,7 @@ import { child, mask, type MapEntry, type TreeNode } from '../model/tree.js';
 // Some problems are reported before any type says what is sensitive. Until then, names are the only guide.
 
 const SECRET_NAME = /password|passwd|passphrase|secret|(?:token|keys?)$/i;
+const URL_PASSWORD = /(?<=:\/\/[^\s/:]{0,200}:)[^\s/]{1,500}(?=@)/g;
 const HARMLESS_IN_DEFINITION = /^(?:type|derived_from|description|required|status|entry_schema|key_schema|get_\w+)$/;
 
 export function maskIfLikelySecret({ key, value }: MapEntry): void {
@@ -21,8 +22,16 @@ function mayHoldValue(key: string, value: TreeNode): boolean {
   return value.kind === 'scalar' ? !HARMLESS_IN_DEFINITION.test(key) : key === 'default' || key === 'value';
 }
 
+/** Masks the password of each `scheme://user:password@host` in a part of a text. */
+export function maskUrlPasswords(source: SourceText, start: number, end: number): void {
+  for (const { index, 0: password } of source.text.slice(start, end).matchAll(URL_PASSWORD)) {
+    source.mask(start + index, start + index + password.length);
+  }
+}
+
 /** For a text that did not parse: masks the rest of each line that may assign a secret, and the lines it runs on to. */
 export function maskLikelySecretLines(source: SourceText): void {
+  maskUrlPasswords(source, 0, source.text.length);
   let offset = 0;
   let secretIndent = Infinity;
   for (const line of source.text.split('\n')) {

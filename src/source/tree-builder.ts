@@ -3,8 +3,8 @@ import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import type { SourceText } from '../model/source-text.js';
-import { at, coreTypeOf, locate, type MapEntry, type ScalarNode, type TreeNode } from '../model/tree.js';
-import { maskIfLikelySecret } from './likely-secrets.js';
+import { at, coreTypeOf, locate, mask, type MapEntry, type ScalarNode, type TreeNode } from '../model/tree.js';
+import { maskIfLikelySecret, maskUrlPasswords } from './likely-secrets.js';
 
 type Collection = Extract<ParsedNode, { items: unknown }>;
 
@@ -98,6 +98,7 @@ export class TreeBuilder {
   private scalar({ range: [start, end], source: text, type, tag }: Scalar.Parsed): Measured {
     const size = 1 + Math.floor(text.length / CHARACTERS_PER_VALUE);
     this.count(size, start);
+    if (text.includes('@')) maskUrlPasswords(this.source, start, end);
     const wanted = tag?.slice(STANDARD_TAG.length);
     const isText = wanted === undefined ? type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(wanted);
     const node = this.scalarAt(start, end, text, isText);
@@ -167,7 +168,7 @@ export class TreeBuilder {
     for (const entry of written) {
       if (!isMergeKey(entry)) {
         const first = own.get(entry.key.text);
-        if (first && this.source.role === 'template') this.reportDuplicate(entry.key, first.key);
+        if (first && this.source.role === 'template') this.reportDuplicate(entry, first.key);
         else own.set(entry.key.text, entry);
         continue;
       }
@@ -179,7 +180,9 @@ export class TreeBuilder {
     return [...(inherited.size > 0 ? new Map([...inherited, ...own]) : own).values()];
   }
 
-  private reportDuplicate(key: ScalarNode, first: ScalarNode): void {
+  private reportDuplicate({ key, value }: MapEntry, first: ScalarNode): void {
+    // The value is dropped, so no type will say whether it is a secret.
+    mask(value);
     const hint = `It is first written on line ${locate(first).line}. Rename or remove one of them.`;
     this.diagnostics.push(at(key, error('duplicate-key', `Duplicate key '${key.text}'.`, hint)));
   }

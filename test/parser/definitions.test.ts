@@ -39,7 +39,6 @@ test('short forms in a node template are expanded, and its operation inputs stay
   ];
   expect((await fixture('short-forms')).topology.nodes[0]).toMatchObject({
     directives: ['substitute'],
-    attributes: [{ key: 'long', value: '1' }],
     requirements: [{ node: 'main' }, { nodeFilter: { properties: filters } }],
     interfaces: [{ operations: [{ inputs: [{ value: { entries: [{ key: 'type' }, { key: 'value' }] } }] }] }],
   });

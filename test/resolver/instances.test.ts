@@ -30,6 +30,7 @@ describe('a requirement', () => {
     ['socket: Plug, socket: p', ['s1_0', 'p_0']],
     ['socket: {node_filter: {properties: [grade: {greater_than: 2}]}}', ['s2_0']],
     ['socket: {node_filter: {capabilities: [Socket: {properties: [volts: 110]}]}}', ['s2_0']],
+    ['socket: {node_filter: {properties: [grade: {get_property: [s2, grade]}]}}', ['s2_0']],
     ['socket: {node_filter: {properties: [grade: {equal: {get_property: [s1, grade]}}]}}', ['s1_0']],
   ])('[%s] binds %j', async (requirements, targets) => {
     expect(targetsOf(await topologyOf(fan(requirements)))).toEqual(targets);

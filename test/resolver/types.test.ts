@@ -57,6 +57,7 @@ describe('a file of types', () => {
     ['node_types: {A: {requirements: [r: Nothing]}}', /Unknown capability type 'Nothing'/],
     ['node_types: {A: {interfaces: {Standard: {operations: {craete: run.yml}}}}}', /Did you mean 'create'/],
     ['node_types: {A: {interfaces: {Standard: {operations: {create: gone.yml}}}}}', /gone.yml/],
+    ['node_types: {A: {interfaces: {Standard: {stop: run.yml, operations: {stop: run.yml}}}}}', /also defined/],
     ['node_types: {A: {metadata: {opera.updaet: x}}}', /Did you mean 'opera.update'/],
     ['relationship_types: {A: {metadata: {opera.protect: true}}}', /no meaning here/],
     ['relationship_types: {A: {valid_target_types: [Nothing]}}', /Unknown capability type/],

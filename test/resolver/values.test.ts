@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { typeInput } from '../../src/resolver/supplied.js';
 import { formatJson } from '../../src/values/json.js';
+import { mask } from '../../src/values/secrets.js';
 import { hasSensitive, map, string, valueAt } from '../../src/values/value.js';
 import { errorsOf, nodes, output, property, topologyOf, valueIn, warningsOf } from './support.js';
 
@@ -147,6 +148,24 @@ describe('a secret', () => {
     expect(topology.inputs[0]![1].sensitive).toBe(true);
   });
 
+  it.each([
+    ['{type: string}', 'pw', 'pw: hunter2'],
+    ['{type: string, default: hunter2}', 'pw', undefined],
+    ['{type: map}', '[pw, pin]', 'pw: {user: me, pin: hunter2}'],
+  ])('makes the input %s that fills it a secret in every other read', async (definition, read, inputs) => {
+    const topology = await topologyOf(
+      withProperty(
+        '{type: Credential}',
+        `{token: {get_input: ${read}}}`,
+        `inputs: {pw: ${definition}}, outputs: {x: {value: {get_input: pw}}}`,
+      ),
+      { inputs },
+    );
+    const shown = read === 'pw' ? '"(sensitive)"' : '{"user": "me", "pin": "(sensitive)"}';
+    expect(formatJson(mask(valueIn(topology, topology.outputs[0]!.expression)!))).toBe(shown);
+    expect(topology.inputs.map(([, value]) => formatJson(mask(value)))).toEqual(inputs ? [shown] : []);
+  });
+
   it('marks a read of it, also of an attribute that has no value yet', async () => {
     const topology = await topologyOf(
       `node_types: {T: {attributes: {key: ${SECRET}}}}` +
@@ -160,6 +179,8 @@ describe('a secret', () => {
     [withProperty(SECRET, '{get_input: pw}', 'inputs: {pw: {type: string, default: hunter2}}'), undefined],
     [withProperty(SECRET, 'long-enough-to-be-accepted, q: hunter2'), undefined],
     [withProperty('{type: Credential}', 'hunter2'), undefined],
+    [withProperty(SECRET, 'long-enough-to-be-accepted, p: hunter2'), undefined],
+    [withProperty('{type: Credential}', '{token: {get_input: pw}}', 'inputs: {pw: {type: integer}}'), 'pw: hunter2'],
     [withProperty('{type: Credential}', '{token: hunter2, usre: me}'), undefined],
     [withProperty('{type: Credential}', '{token: x, user: me, tokne: hunter2}'), undefined],
     [withProperty('{type: map, entry_schema: integer, metadata: {sensitive: true}}', '{a: hunter2}'), undefined],
@@ -167,4 +188,28 @@ describe('a secret', () => {
   ])('shows in no message or excerpt (%#)', async (template, inputs) => {
     expect(await errorsOf(template, { inputs })).not.toContain('hunter2');
   });
+});
+
+it.each([
+  ['string', '{value: v}', '"v"'],
+  ['string', '{description: d, value: v}', '"v"'],
+  ['map', '{description: d, value: {k: v}}', '{"k": "v"}'],
+  ['map', '{description: d, value: v}', '{"description": "d", "value": "v"}'],
+  ['map', '{value: {k: v}}', '{"value": {"k": "v"}}'],
+])('an attribute of type %s reads %s as %s', async (type, written, value) => {
+  const topology = await topologyOf(
+    `node_types: {T: {attributes: {x: {type: ${type}}}}}` +
+      nodes(`a: {type: T, attributes: {x: ${written}}}`, 'outputs: {x: {value: {get_attribute: [a, x]}}}'),
+  );
+  expect(output(topology, 'x')).toBe(value);
+});
+
+it('warns of an entry_schema on what has no entries', async () => {
+  expect(await warningsOf(withProperty('{type: string, entry_schema: integer}', 'a'))).toMatch(/Only a list or map/);
+});
+
+it('takes an empty map for inputs that were given, and a blank file for none', async () => {
+  const template = withProperty('{type: string}', '{get_input: name}', 'inputs: {name: {type: string}}');
+  expect(await errorsOf(template, { purpose: 'validate', inputs: '{}' })).toMatch(/'name' has no value/);
+  expect(await warningsOf(template, { purpose: 'validate', inputs: '# none' })).toBe('');
 });

@@ -102,6 +102,7 @@ describe('excerpts', () => {
     'password: *hunter2',
     'password: |hunter2',
     'token: hunter2: x',
+    'url: https://me:hunter2@host: x',
     'secret:\n  type: string\n  default: @hunter2',
   ])('of a syntax error hide a likely secret: %j', async (text) => {
     const problems = await refusalsOf(() => read(text));
@@ -113,6 +114,12 @@ describe('excerpts', () => {
     const { tree } = read('{user: me, api_key: abc, password: {type: string, defualt: 12}}');
     expect(locate(tree).excerpt).toBe(
       '{user: me, api_key: (sensitive), password: {type: string, defualt: (sensitive)}}',
+    );
+  });
+
+  test('hide the password in a URL', () => {
+    expect(locate(read('url: "https://me:p@ss@host:80/a@b"').tree).excerpt).toBe(
+      'url: "https://me:(sensitive)@host:80/a@b"',
     );
   });
 

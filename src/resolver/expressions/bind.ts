@@ -2,10 +2,12 @@ import { LIMITS } from '../../diagnostics/limits.js';
 import { cached } from '../../graph/cached.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
 import type { Span, TreeNode } from '../../model/tree.js';
+import { describeType } from '../../values/form.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN } from '../../values/value.js';
 import type { Bound, Entity, Site, SlotKind } from '../context.js';
 import { listed } from '../report.js';
+import type { Marker } from '../secret-inputs.js';
 import { isCollection } from '../types/primitives.js';
 import { bindCall } from './functions.js';
 import { isCall } from './literals.js';
@@ -34,18 +36,24 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
     call: (call, schema) => {
       const bound = bindCall(call, schema, site);
       onCall?.(call, bound);
+      // A value that is known is checked as it is. Of one that is still to come, there is only the type.
+      const toCome = bound.expression.kind === 'literal' && bound.expression.value.kind === 'unknown';
+      if (toCome && isCollection(bound.schema) && schema.type !== 'any' && !isCollection(schema)) {
+        const message = `This gives ${describeType(bound.schema)}, where ${describeType(schema)} is wanted.`;
+        report.mismatch(call, 'bad-value', message);
+      }
       return bound.expression;
     },
   };
 }
 
 /** A written value as an expression. With no declared type, it has the type of what it reads. */
-export function bindValue(node: TreeNode, schema: Schema, label: string, site: Site): Bound {
+export function bindValue(node: TreeNode, schema: Schema, label: string, site: Site, mark?: Marker): Bound {
   let inferred = schema;
   const typing = typingAt(site, (call, bound) => {
     if (call === node && schema === ANY) inferred = bound.schema;
   });
-  const expression = typeTree(node, schema, label, typing);
+  const expression = typeTree(node, schema, label, typing, mark);
   return { expression, schema: inferred };
 }
 

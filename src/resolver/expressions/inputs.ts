@@ -2,10 +2,11 @@ import type { Name } from '../../model/definitions.js';
 import { UNSET, literal } from '../../model/expression.js';
 import { mask, type TreeNode } from '../../model/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
-import type { Schema } from '../../values/schema.js';
-import { UNKNOWN } from '../../values/value.js';
+import { ANY, type Schema } from '../../values/schema.js';
+import { UNKNOWN, isScalar } from '../../values/value.js';
 import type { Bound, Context, Input, Scope, Site } from '../context.js';
 import { UNBOUND, bindValue, fold, typingAt } from './bind.js';
+import { bindArgument } from './functions.js';
 import { pick } from './paths.js';
 import { fit } from './typing.js';
 
@@ -21,28 +22,44 @@ export function getInput(name: Name, path: readonly TreeNode[], destination: Sch
     return UNBOUND;
   }
   input.used = true;
-  if (path.length === 0 && holdsSecrets(destination)) {
-    // What fills a secret must not show among the inputs either.
-    (input.secretUses ??= new Set()).add(destination);
-    if (input.declaration.default) mask(input.declaration.default);
-  }
-  return pick(bindInput(input, site.context, scope), path, label, site);
+  const whole = bindInput(input, site.context, scope);
+  const part = pick(whole, path, label, site);
+  if (holdsSecrets(destination)) noteSecretUse(input, part.schema, path, destination, site);
+  return part;
+}
+
+function noteSecretUse(input: Input, read: Schema, path: readonly TreeNode[], destination: Schema, site: Site): void {
+  const { name, schema, default: fallback } = input.declaration;
+  if (fallback) mask(fallback);
+  const sameType = !destination.sensitive && read.name !== undefined && read.name === destination.name;
+  if (schema.sensitive || read.sensitive || sameType) return;
+  const steps = path.map((step) => bindArgument(step, site));
+  const keys = steps.flatMap((step) => (step.kind === 'literal' && isScalar(step.value) ? [step.value.text] : []));
+  // A key that is known only at run time may pick any part.
+  const { found } = site.context.secretInputs;
+  if (keys.length === steps.length) found.add(name, keys, destination);
+  else found.add(name, [], { ...ANY, sensitive: true });
+}
+
+export function bindDefault({ declaration }: Input, context: Context, scope: Scope): Bound | undefined {
+  const { name, schema, default: fallback } = declaration;
+  const mark = context.secretInputs.known.markerOf(name);
+  return fallback && bindValue(fallback, schema, `the default of the input '${name.text}'`, { context, scope }, mark);
 }
 
 export function bindInput(input: Input, context: Context, scope: Scope): Bound {
-  const { name, schema, required, default: fallback } = input.declaration;
+  const { name, schema, required } = input.declaration;
   const site = { context, scope };
   return fold(scope.inputs, name.text, name, site, () => {
     const label = `the input '${name.text}'`;
     if (input.supplied) return { expression: literal(input.supplied), schema };
     if (input.fed) return { expression: fit(input.fed, schema, { label, span: name }, typingAt(site)), schema };
-    if (fallback) return bindValue(fallback, schema, `the default of ${label}`, site);
     const mayCome = required || (scope.role === 'main' && !wantsAllInputs(context));
-    return { expression: mayCome ? literal(UNKNOWN) : UNSET, schema };
+    return bindDefault(input, context, scope) ?? { expression: mayCome ? literal(UNKNOWN) : UNSET, schema };
   });
 }
 
 /** `validate` without inputs takes every input to be still to come. */
 export function wantsAllInputs({ options }: Context): boolean {
-  return options.purpose === 'deploy' || options.inputs.some(({ optional }) => !optional);
+  return options.purpose === 'deploy' || options.inputsGiven;
 }

@@ -9,6 +9,7 @@ import { childSchema, type RecordField, type Schema } from '../../values/schema.
 import { UNKNOWN, formatPath, isScalar, list, map, markSensitive, string, transform } from '../../values/value.js';
 import type { Entries, Path, Value } from '../../values/value.js';
 import type { Reporter } from '../report.js';
+import type { Marker } from '../secret-inputs.js';
 import type { Declaration } from '../types/schemas.js';
 import { FUNCTIONS, isCall, readScalar } from './literals.js';
 import { excess } from './size.js';
@@ -38,15 +39,17 @@ const defaultedCopies = new WeakMap<Value, Value>();
 let callsBound = 0;
 
 /** YAML as an expression of a type: calls bound, defaults filled in, secrets marked, and problems reported. */
-export function typeTree(node: TreeNode, schema: Schema, label: string, typing: Typing): Expression {
+export function typeTree(node: TreeNode, schema: Schema, label: string, typing: Typing, mark?: Marker): Expression {
   const bySchema = cached(constants, typing.report, () => new Map());
   const known = cached(bySchema, schema, () => new Map());
-  const constant = known.get(node);
+  const constant = mark ? undefined : known.get(node);
   if (constant) return constant;
   const callsBefore = callsBound;
   const subject = { label, span: node };
-  const expression = fit(read(node, schema, subject, typing), schema, subject, typing, node);
-  if (callsBound === callsBefore) known.set(node, expression);
+  const given = read(node, schema, subject, typing);
+  const marked = mark && given.kind === 'literal' ? literal(mark(given.value)) : given;
+  const expression = fit(marked, schema, subject, typing, node);
+  if (!mark && callsBound === callsBefore) known.set(node, expression);
   return expression;
 }
 

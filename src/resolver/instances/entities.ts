@@ -1,10 +1,13 @@
 import type { Assignment, CapabilityAssignment, EntityTemplate, TypeKind } from '../../model/definitions.js';
-import { mask, type Span } from '../../model/tree.js';
+import { child, mask, type Span, type TreeNode } from '../../model/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
+import { sameValue } from '../../values/meaning.js';
+import { ANY, type Schema } from '../../values/schema.js';
 import type { Assigned, Context, Entity, Scope, SlotKind } from '../context.js';
+import { readData } from '../expressions/literals.js';
 import { BUILT_IN_ATTRIBUTES, declarationsOf } from '../expressions/slots.js';
 import type { Type } from '../types/hierarchy.js';
-import type { Declarations } from '../types/schemas.js';
+import type { Declaration, Declarations } from '../types/schemas.js';
 import { withAssignments, type Shape } from '../types/shapes.js';
 
 interface Owner {
@@ -81,8 +84,13 @@ export function assign(
     if (kind === 'attribute' && BUILT_IN_ATTRIBUTES.includes(key.text) && !uncheckedInXopera) {
       report.ignored(key, `The attribute '${key.text}' is kept by the orchestrator, so this value is not used.`);
     }
-    if (declarations.get(key.text)?.schema.sensitive) mask(value);
-    if (declarations.has(key.text)) return;
+    const declaration = declarations.get(key.text);
+    if (declaration?.schema.sensitive) mask(value);
+    if (kind === 'property' && declaration && overridesFixed(value, declaration)) {
+      const message = `The property '${key.text}' of ${label} has a fixed value in its type.`;
+      report.mismatch(value, 'fixed-value', message, "Remove this one, or write 'default' for 'value' in the type.");
+    }
+    if (declaration) return;
     // A misspelt secret is still a secret.
     if (owner.type?.broken !== false || [...declarations.values()].some(({ schema }) => holdsSecrets(schema)))
       mask(value);
@@ -99,11 +107,30 @@ export function assign(
     );
   };
   for (const assignment of given.properties) check('property', assignment);
-  for (const assignment of given.attributes) check('attribute', assignment);
+  const attributes = given.attributes.map(({ key, value }) => ({
+    key,
+    value: attributeValue(value, owner.attributes.get(key.text)?.schema ?? ANY),
+  }));
+  for (const assignment of attributes) check('attribute', assignment);
   return {
     property: withAssignments(base.property, given.properties),
-    attribute: withAssignments(base.attribute, given.attributes),
+    attribute: withAssignments(base.attribute, attributes),
   };
+}
+
+/** `{description, value}` is the long notation, unless the attribute's type takes that map as it is. */
+function attributeValue(written: TreeNode, schema: Schema): TreeNode {
+  const value = child(written, 'value');
+  if (!value || written.kind !== 'map') return written;
+  const described = child(written, 'description') !== undefined;
+  if (written.entries.length > (described ? 2 : 1)) return written;
+  const isOpen = schema.type === 'any' || schema.type === 'map' || schema.fields?.length === 0;
+  if (!isOpen && !schema.fields?.some(({ name }) => name === 'value')) return value;
+  return described && (schema.type === 'any' || value.kind === 'map') ? value : written;
+}
+
+function overridesFixed(value: TreeNode, { fixed, schema }: Declaration): boolean {
+  return fixed !== undefined && !sameValue(readData(value, schema), readData(fixed, schema), schema);
 }
 
 /** Reports the required properties that have neither a value nor a default. */

@@ -16,6 +16,8 @@ export interface Declaration {
   readonly required: boolean;
   /** Its `value`, else its `default`. */
   readonly default?: TreeNode;
+  /** The `value` that a refinement has made final. */
+  readonly fixed?: TreeNode;
 }
 
 export type Declarations = ReadonlyMap<string, Declaration>;
@@ -53,7 +55,9 @@ export class Schemas {
     const fallback = base?.schema.type === schema.type || base?.schema.type === 'any' ? base.default : undefined;
     const value = definition.value ?? definition.default ?? fallback;
     for (const node of schema.sensitive ? [definition.value, definition.default, fallback] : []) if (node) mask(node);
-    return { name: definition.name, schema, required: definition.required ?? base?.required ?? true, default: value };
+    const fixed = definition.value ?? (value === base?.fixed ? value : undefined);
+    const required = definition.required ?? base?.required ?? true;
+    return { name: definition.name, schema, required, default: value, fixed };
   }
 
   /** `base` with these definitions added or refined. With `what`, each must have a type or inherit one. */
@@ -103,7 +107,11 @@ export class Schemas {
     };
     const entry = definition.entrySchema && part(definition.entrySchema, base.entry);
     const key = definition.keySchema && part(definition.keySchema, base.key);
-    if (base.type !== 'list' && base.type !== 'map') return {};
+    if (base.type !== 'list' && base.type !== 'map') {
+      const given = base.type === 'any' ? undefined : (definition.entrySchema ?? definition.keySchema)?.type;
+      if (given) this.report.ignored(given, 'Only a list or map has entries, so this schema is not used.');
+      return {};
+    }
     return { ...(entry && { entry }), ...(key && { key }) };
   }
 

@@ -2,7 +2,7 @@ import { cached } from '../../graph/cached.js';
 import type { ArtifactDefinition, Assignment, CapabilityDefinition, Definitions } from '../../model/definitions.js';
 import type { Name, NodeFilter, Requirement, TriggerDefinition } from '../../model/definitions.js';
 import type { Reporter } from '../report.js';
-import { Hierarchy, inherited, type Type } from './hierarchy.js';
+import { Hierarchy, inherited, isA, type Type } from './hierarchy.js';
 import { InterfaceMerger, type Interfaces } from './interfaces.js';
 import { NO_DECLARATIONS, Schemas, type Declarations } from './schemas.js';
 
@@ -16,6 +16,8 @@ export interface CapabilityShape {
   readonly type?: Type;
   readonly properties: Declarations;
   readonly attributes: Declarations;
+  /** What node types add to the capability's type, oldest first. */
+  readonly refinements: readonly CapabilityDefinition[];
   readonly validSourceTypes?: readonly Name[];
   /** How many relationships may end at it. */
   readonly capacity: number;
@@ -95,12 +97,19 @@ export class TypeSystem {
     if (!definition.type && !old) this.report.error(name, 'missing-type', `The capability '${name.text}' has no type.`);
     const type = definition.type ? this.hierarchy.require('capability', definition.type) : old?.type;
     const refined = old?.type?.name === type?.name ? old : undefined;
-    const base = refined ?? this.shapeOf(type);
+    // A type that is derived from the parent's keeps the parent's refinements; any other starts afresh.
+    const kept = old?.type && isA(type, old.type) ? old.refinements : [];
+    let { properties, attributes } = refined ?? this.shapeOf(type);
+    for (const each of refined ? [definition] : [...kept, definition]) {
+      properties = this.schemas.declareAll(each.properties, properties, type && 'property');
+      attributes = this.schemas.declareAll(each.attributes, attributes, type && 'attribute');
+    }
     return {
       name: name.text,
       type,
-      properties: this.schemas.declareAll(definition.properties, base.properties, type && 'property'),
-      attributes: this.schemas.declareAll(definition.attributes, base.attributes, type && 'attribute'),
+      properties,
+      attributes,
+      refinements: [...kept, definition],
       validSourceTypes:
         definition.validSourceTypes ?? refined?.validSourceTypes ?? inherited(type, (each) => each.validSourceTypes),
       capacity: definition.occurrences?.max ?? old?.capacity ?? Infinity,
