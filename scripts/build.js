@@ -42,17 +42,11 @@ const { metafile } = await build({
   format: 'cjs',
   banner: { js: '(function (module, require, bundleUrl) {' },
   footer: { js: '})' },
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   legalComments: 'none',
   supported: { 'dynamic-import': false },
   define: { 'import.meta.url': 'bundleUrl' },
-  plugins: [
-    {
-      name: 'graphviz',
-      setup: (it) => it.onResolve({ filter: /wasm-graphviz$/ }, () => ({ path: '../bin/graphviz.js', external: true })),
-    },
-  ],
+  plugins: [{ name: 'script', setup: fitForScript }],
 });
 rmSync('dist/cli.cache', { force: true });
 renameSync('dist/cli.cjs.new', 'dist/cli.cjs');
@@ -63,6 +57,16 @@ if (process.argv.includes('--package')) {
   rmSync('dist/types', { recursive: true, force: true });
   const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
   execFileSync(process.execPath, [tsc, '--project', 'tsconfig.types.json'], { stdio: 'inherit' });
+}
+
+/** @param {import('esbuild').PluginBuild} bundler */
+function fitForScript(bundler) {
+  bundler.onResolve({ filter: /wasm-graphviz$/ }, () => ({ path: '../bin/graphviz.js', external: true }));
+  // Commander wants this only for subcommands that are programs of their own, and it is slow to load.
+  bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+    importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
+  );
+  bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
 }
 
 /** @param {string[]} inputs */

@@ -10,7 +10,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   // A reader that goes away, such as `head`, must not end a run halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const invocation = new Invocation();
-  const program = createProgram(invocation);
+  const program = createProgram(invocation, argv[0]);
   try {
     await program.parseAsync(expandAbbreviations(program, argv), { from: 'user' });
     return invocation.exitCode;

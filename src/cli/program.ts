@@ -13,7 +13,8 @@ import type { Shell } from './completion.js';
 import { UsageError } from './flags.js';
 import type { Invocation } from './invocation.js';
 
-export function createProgram(invocation: Invocation): Command {
+/** Declaring commands takes time, so none is declared after the one that is `called`. */
+export function createProgram(invocation: Invocation, called?: string): Command {
   const program = new Command('opera')
     .description('Deploys TOSCA templates with Ansible, and updates them without losing anything.')
     .version(manifest.version, '-v, --version', 'show the version')
@@ -35,7 +36,10 @@ export function createProgram(invocation: Invocation): Command {
     addCsarCommands,
     addSetupCommands,
   ];
-  for (const addCommands of groups) addCommands(program, invocation);
+  for (const addCommands of groups) {
+    addCommands(program, invocation);
+    if (program.commands.some((command) => command.name() === called)) break;
+  }
   return program;
 }
 

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { promises } from 'node:fs';
 import { messageOf, refusal } from '../diagnostics/diagnostic.js';
 import type { InputLayer } from '../loader/request.js';
 import { fromPlain } from '../values/plain.js';
@@ -10,7 +10,7 @@ export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<Inp
   return Promise.all(
     inputFiles.map(async (file): Promise<InputLayer> => {
       if (typeof file !== 'string') return { kind: 'file', ...file };
-      const content = await readFile(file).catch((thrown: unknown) => {
+      const content = await promises.readFile(file).catch((thrown: unknown) => {
         throw refusal('unreadable-file', `Cannot read the inputs file ${file}: ${messageOf(thrown)}`);
       });
       return { kind: 'file', name: file, content };

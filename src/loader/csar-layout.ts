@@ -75,7 +75,7 @@ export function onlyRootYaml(root: Root, hint: string): string {
 
 function rootYamlFiles(root: Root): string[] {
   return root
-    .topLevel()
+    .namesIn('.')
     .filter((name) => /\.ya?ml$/.test(name))
     .sort();
 }

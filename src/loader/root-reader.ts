@@ -1,6 +1,7 @@
 import { dirname, join, posix } from 'node:path';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
+import { suggest } from '../diagnostics/suggest.js';
 import type { SourceText } from '../model/source-text.js';
 import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';
 import { climbOf, displayUrl, isUrl } from '../source/address.js';
@@ -89,7 +90,9 @@ export class RootReader {
     }
     const files = this.root.find(path);
     if (files.length > 0) return files;
-    const hint = 'A path is read from the folder of the file in which it is written.';
+    const hint =
+      suggest(posix.basename(path), this.root.namesIn(posix.dirname(path))) ??
+      'A path is read from the folder of the file in which it is written.';
     throw refusal(MISSING_FILE, `${this.root.name(path)} does not exist.`, hint);
   }
 

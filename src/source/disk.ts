@@ -116,6 +116,6 @@ function folderRoot(folder: string, entry?: string): Root {
     entry,
     name,
     find: (path) => onDisk('read', name(path), () => find(path)),
-    topLevel: () => onDisk('read', folder, () => readdirSync(folder)),
+    namesIn: (path) => onDisk('read', name(path), () => (existsSync(`${name(path)}/.`) ? readdirSync(name(path)) : [])),
   };
 }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
 
@@ -25,8 +25,8 @@ export interface Root {
   name(path: string): string;
   /** The file at a path, or all files below it; none if there is nothing. Throws an `OperaError` for a link. */
   find(path: string): RootFile[];
-  /** The names directly in the root. */
-  topLevel(): string[];
+  /** The names directly in a folder; none if there is no such folder. */
+  namesIn(folder: string): string[];
 }
 
 export function linkRefusal(name: string): OperaError {
@@ -45,7 +45,8 @@ export function listedRoot(
       const file = byPath.get(path);
       return file ? [file] : [...byPath.values()].filter((other) => path === '.' || other.path.startsWith(`${path}/`));
     },
-    topLevel: () => [...byPath.keys()].filter((path) => !path.includes('/')),
+    namesIn: (folder) =>
+      [...byPath.keys()].filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
   };
 }
 

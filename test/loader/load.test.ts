@@ -72,6 +72,11 @@ describe('files', () => {
     expect(await refusalsOf(() => loadIn(folder))).toMatchObject([{ code, location: { line: 4 } }]);
   });
 
+  test('a misspelt playbook gets a suggestion', async () => {
+    const folder = folderWith({ 'service.yaml': creating('steps/craete.yaml'), 'steps/create.yaml': '' });
+    expect(await refusalsOf(() => loadIn(folder))).toMatchObject([{ hint: "Did you mean 'create.yaml'?" }]);
+  });
+
   test('a CSAR cannot import from above its root', async () => {
     const folder = folderWith({
       [`app/${META_PATH}`]: META,

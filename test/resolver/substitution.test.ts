@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { findSlot } from '../../src/model/expression.js';
 import { errorsOf, idsOf, nodes, output, property, specOf, topologyOf, warningsOf } from './support.js';
 
 const TYPES = `
@@ -61,6 +62,13 @@ describe('a substituted node', () => {
     });
     expect(property(topology, 'store_0/server_0', 'size')).toBe('2');
     expect(output(topology, 'url')).toBe('"<store_0/server_0.url>"');
+  });
+
+  it('passes the properties assigned to a capability on to the inner one', async () => {
+    const store = 'store: {capabilities: {api: {properties: {port: 8443}}},';
+    const topology = await topologyOf(outer(store), setting({ 'inner.yaml': inner() }));
+    const port = findSlot(specOf(topology, 'store_0/server_0').properties, { capability: 'port', name: 'port' });
+    expect(port?.expression).toEqual({ kind: 'property', instance: 'store_0', capability: 'api', name: 'port' });
   });
 
   it('takes an imported template, which is not merged', async () => {

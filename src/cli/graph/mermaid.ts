@@ -5,7 +5,7 @@ import { COLOURS, TEXT, allNodes, captionOf, keysOf, legendOf } from './style.js
 /** Labels are read as Markdown and HTML, so all but plain characters become entity codes. */
 const escape = (text: string): string =>
   oneLine(text).replace(
-    /[^\p{L}\p{N} ._·-]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu,
+    /[^\p{L}\p{N} ._\u00b7-]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu,
     (character) => `#${character.codePointAt(0)};`,
   );
 

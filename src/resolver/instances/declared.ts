@@ -5,7 +5,7 @@ import { string, type Value } from '../../values/value.js';
 import { newPass, siteOf } from '../context.js';
 import type { Context, Instance, SlotKind } from '../context.js';
 import { bindSlot, bindValue } from '../expressions/bind.js';
-import { writtenNode } from '../expressions/slots.js';
+import { slotName, writtenNode } from '../expressions/slots.js';
 import { orUnknown, staticEvaluator, type StaticEvaluator } from '../expressions/static.js';
 
 /**
@@ -38,7 +38,7 @@ export class DeclaredValues {
       if (read.name === 'tosca_name') return literal(string(entity.name.text));
     }
     const kind = writtenNode(entity, read.kind, read) ? read.kind : 'property';
-    const fed = kind === 'property' && read.capability === undefined ? entity.fed?.get(read.name) : undefined;
+    const fed = kind === 'property' ? entity.fed?.get(slotName(read)) : undefined;
     return fed ?? bindSlot(entity, kind, read, siteOf(instance, this.context));
   }
 }

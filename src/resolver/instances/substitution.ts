@@ -1,12 +1,12 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { cached } from '../../graph/cached.js';
 import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../model/definitions.js';
-import type { Expression } from '../../model/expression.js';
+import type { Expression, Slot } from '../../model/expression.js';
 import { sameValue } from '../../values/meaning.js';
 import { isOpaque } from '../context.js';
 import type { Context, Instance, Scope } from '../context.js';
 import { readData } from '../expressions/literals.js';
-import { writtenNode } from '../expressions/slots.js';
+import { assignedNode, declarationOf, slotName, writtenNode } from '../expressions/slots.js';
 import { sensitive } from '../expressions/typing.js';
 import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
@@ -105,20 +105,30 @@ function open(document: Document, outer: Instance, context: Context): Scope {
       `${entity.label} is substituted by ${document.file}, so its own operations do not run.`,
     );
   }
-  const valueOf = (name: string): Expression | undefined => {
-    if (!writtenNode(entity, 'property', { name }) && !entity.fed?.has(name)) return undefined;
-    const read = { kind: 'property', instance: outer.id, name } as const;
-    return entity.shape.properties.get(name)?.schema.sensitive ? sensitive(read) : read;
+  const valueOf = (slot: Slot, given = writtenNode): Expression | undefined => {
+    if (!given(entity, 'property', slot) && !entity.fed?.has(slotName(slot))) return undefined;
+    const read = { kind: 'property', instance: outer.id, ...slot } as const;
+    return declarationOf(entity, 'property', slot)?.schema.sensitive ? sensitive(read) : read;
   };
   const mappings = mappingsOf(document).properties;
   for (const [name, input] of scope.inputs) {
     const mapping = mappings.find(({ target }) => target.length === 1 && target[0]!.text === name);
-    input.fed = valueOf(mapping?.name.text ?? name);
+    input.fed = valueOf({ name: mapping?.name.text ?? name });
   }
   for (const { name, target } of mappings.filter((mapping) => mapping.target.length === 2)) {
-    const [node, value] = [scope.nodes.get(target[0]!.text), valueOf(name.text)];
+    const [node, value] = [scope.nodes.get(target[0]!.text), valueOf({ name: name.text })];
     if (node && value) (node.fed ??= new Map()).set(target[1]!.text, value);
   }
-
+  // Only what is assigned: an outer default must not hide the inner template's own value.
+  for (const {
+    name: { text: capability },
+    target,
+  } of mappingsOf(document).capabilities) {
+    const node = scope.nodes.get(target[0]?.text ?? '');
+    for (const name of entity.shape.capabilities.get(capability)?.properties.keys() ?? []) {
+      const value = valueOf({ name, capability }, assignedNode);
+      if (node && value) (node.fed ??= new Map()).set(slotName({ name, capability: target[1]?.text }), value);
+    }
+  }
   return scope;
 }

@@ -60,7 +60,7 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
 
 /** What a substitution gives a slot: an outer property's value inwards, or an inner attribute's outwards. */
 function mappedValue({ entity, inner }: Instance, kind: SlotKind, slot: Slot, site: Site): Expression | undefined {
-  if (kind === 'property') return slot.capability === undefined ? entity.fed?.get(slot.name) : undefined;
+  if (kind === 'property') return entity.fed?.get(slotName(slot));
   if (!inner?.mappings) return undefined;
   const { attributes, capabilities } = inner.mappings;
   const mappings = slot.capability === undefined ? attributes : capabilities;
