@@ -10,6 +10,12 @@ export async function main(argv: readonly string[]): Promise<number> {
   // A reader that goes away, such as `head`, must not end a run halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   const invocation = new Invocation();
+  // Ending here is no worse than being killed, which the state and the runner's guard are built for.
+  process.on('uncaughtException', (thrown) => {
+    invocation.reporter.fail([unexpected(thrown)]);
+    invocation.close();
+    process.exit(1);
+  });
   const program = createProgram(invocation, argv[0]);
   try {
     await program.parseAsync(expandAbbreviations(program, argv), { from: 'user' });

@@ -114,7 +114,14 @@ export async function startInJob(
 /** Up to `limit` bytes of a file from `offset`; nothing if the operation has removed it. */
 export function readPart(path: string, offset = 0, limit: number = LIMITS.operationOutputBytes): Buffer {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return Buffer.alloc(0);
-  const file = openSync(path, 'r');
+  let file: number;
+  try {
+    file = openSync(path, 'r');
+  } catch (thrown) {
+    // When a run ends, the guard removes its folders while their processes' ends are still being reported.
+    if ((thrown as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
+    throw thrown;
+  }
   try {
     const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(limit, fstatSync(file).size - offset)));
     return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
