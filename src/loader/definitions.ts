@@ -1,7 +1,7 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Definitions, Template } from '../model/definitions.js';
 import type { SourceSet, Sources } from '../model/sources.js';
-import { normativeDocument } from '../parser/normative.js';
+import { normativeTypes } from '../parser/normative.js';
 import { parseTemplate, type TemplateFiles } from '../parser/template.js';
 import { openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';
@@ -79,7 +79,7 @@ export async function readDefinitions(
       template: main.template,
       substitutes: [...substitutes.flatMap(({ template, bundled }) => [template, ...bundled]), ...main.bundled],
       inventory: inventory?.template,
-      normative: normativeDocument(),
+      normative: normativeTypes,
       files,
     },
     sources: async () => ({

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { FileRef } from './sources.js';
 import type { TopologyTemplate } from './template-definitions.js';
-import type { Name, TypeDefinition, FileReference } from './type-definitions.js';
+import type { Name, TypeDefinition, TypeKind, FileReference } from './type-definitions.js';
 
 export type * from './template-definitions.js';
 export type * from './type-definitions.js';
@@ -63,13 +63,22 @@ export interface FileTable {
   checksum(reference: FileReference, algorithm: string): string | undefined;
 }
 
+/** A template uses few of the normative types, so each is read when it is first needed. */
+export interface NormativeType {
+  readonly kind: TypeKind;
+  /** Its full name and its aliases. */
+  readonly names: readonly string[];
+  /** Always the same object. */
+  read(): TypeDefinition;
+}
+
 /** The resolver's whole input. */
 export interface Definitions {
   readonly template: Template;
   /** Given with `--substitute`. Imported ones are among the template's documents. */
   readonly substitutes: readonly Template[];
   readonly inventory?: Template;
-  /** The normative types, which every document sees, whatever its dialect. Each lists its `aliases`. */
-  readonly normative: Document;
+  /** Every document sees these, whatever its dialect. */
+  readonly normative: readonly NormativeType[];
   readonly files: FileTable;
 }

@@ -1,4 +1,4 @@
-import type { Document, TypeDefinition } from '../model/definitions.js';
+import type { NormativeType, TypeDefinition } from '../model/definitions.js';
 import { SourceText } from '../model/source-text.js';
 import type { ScalarNode, TreeNode } from '../model/tree.js';
 import type { Context } from './nodes.js';
@@ -16,25 +16,20 @@ const OTHER_SHORT_NAMES: Readonly<Record<string, readonly string[]>> = {
   template: ['Template'],
 };
 
-let document: Document | undefined;
+const context: Context = { dialect: '1.3', report: unreachable, reference: unreachable };
 
-export function normativeDocument(): Document {
-  const context: Context = { dialect: '1.3', report: unreachable, reference: unreachable };
-  return (document ??= {
-    file: source.name,
-    dialect: '1.3',
-    version: scalar('tosca_simple_yaml_1_3'),
-    imports: [],
-    repositories: [],
-    types: NORMATIVE_TYPES.flatMap(([kind, prefix, types]) =>
-      Object.entries(types).map(([heading, body]): TypeDefinition => {
-        const [name = '', parent = 'Root'] = heading.split(' < ');
-        const tree = treeOf(name === 'Root' ? body : { derived_from: prefix + parent, ...body });
-        return { ...readType(context, kind, scalar(prefix + name), tree), aliases: aliasesOf(prefix, name) };
-      }),
-    ),
-  });
-}
+export const normativeTypes: readonly NormativeType[] = NORMATIVE_TYPES.flatMap(([kind, prefix, types]) =>
+  Object.entries(types).map(([heading, body]): NormativeType => {
+    const [name = '', parent = 'Root'] = heading.split(' < ');
+    const aliases = aliasesOf(prefix, name);
+    let definition: TypeDefinition | undefined;
+    const read = (): TypeDefinition => {
+      const tree = treeOf(name === 'Root' ? body : { derived_from: prefix + parent, ...body });
+      return { ...readType(context, kind, scalar(prefix + name), tree), aliases };
+    };
+    return { kind, names: [...aliases, prefix + name], read: () => (definition ??= read()) };
+  }),
+);
 
 function aliasesOf(prefix: string, name: string): string[] {
   const last = /^(?:network|Storage)\.(.*)/.exec(name)?.[1];

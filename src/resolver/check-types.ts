@@ -21,8 +21,8 @@ export function checkTypes(context: Context): void {
   const documents = [template, ...substitutes].flatMap((each) => each.documents);
   const owners = documents.flatMap(({ types, topology }) => [...types, ...(topology?.nodes ?? [])]);
   const artifactNames = new Set(owners.flatMap(({ artifacts }) => artifacts.map(({ name }) => name.text)));
-  for (const type of hierarchy.all()) {
-    if (!hierarchy.names.homeOf(type.definition.name) || type.definition.kind === 'data') continue;
+  for (const type of hierarchy.defined) {
+    if (type.definition.kind === 'data') continue;
     checkNames(type, context);
     checkMembers(type, artifactNames, site);
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/diagnostics/limits.js';
-import { normativeDocument } from '../../src/parser/normative.js';
+import { normativeTypes } from '../../src/parser/normative.js';
 import { HEADER, folderWith, parse } from '../loader/support.js';
 
 /** A fixture's entry document, with each scalar reduced to its text. */
@@ -107,7 +107,7 @@ test('copies cannot multiply a template without limit', async () => {
 });
 
 test('normative types name only each other, and no name of a kind is ambiguous', () => {
-  const { types } = normativeDocument();
+  const types = normativeTypes.map((type) => type.read());
   const named = JSON.stringify(types, (key, value) => (key === 'aliases' ? undefined : value)).match(/"tosca\.[^"]+"/g);
   expect(new Set(named)).toEqual(new Set(types.map(({ name }) => `"${name.text}"`)));
   const aliases = types.flatMap(({ kind, aliases }) => aliases.map((alias) => `${kind} ${alias}`));

@@ -71,7 +71,7 @@ const capabilityNames = new WeakMap<TypeSystem, ReadonlySet<string>>();
 function knownCapability(name: Name | undefined, { types, report }: Context): Name | undefined {
   if (!name || types.hierarchy.find('capability', name)) return name;
   const names = cached(capabilityNames, types, () => {
-    const capabilities = [...types.hierarchy.all()].flatMap(({ definition }) => definition.capabilities);
+    const capabilities = types.hierarchy.ofKind('node').flatMap(({ definition }) => definition.capabilities);
     return new Set(capabilities.map((each) => each.name.text));
   });
   if (names.has(name.text)) return name;

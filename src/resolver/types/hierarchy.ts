@@ -40,35 +40,43 @@ export function inherited<Said>(type: Type | undefined, say: (type: TypeDefiniti
 /** The types of all eight kinds, each linked to its parent. */
 export class Hierarchy {
   readonly names: Names;
+  /** Every type that is not built in, parents first. */
+  readonly defined: readonly Type[];
   private readonly types = new Map<TypeDefinition, Type>();
 
   constructor(
-    definitions: Definitions,
+    private readonly definitions: Definitions,
     private readonly report: Reporter,
   ) {
     this.names = new Names(definitions, report);
-    const all = [...definitions.normative.types, ...this.names.defined];
+    const all = this.names.defined;
     const parents = new Map(all.map((type) => [type, this.parentOf(type)]));
-    const edges = (type: TypeDefinition): TypeDefinition[] => [parents.get(type) ?? []].flat();
+    const edges = (type: TypeDefinition): TypeDefinition[] =>
+      [parents.get(type) ?? []].flat().filter(({ name }) => this.names.homeOf(name));
     const describe = ({ name, derivedFrom }: TypeDefinition): CycleMember => ({
       label: `'${name.text}'`,
       span: derivedFrom!,
     });
     for (const type of report.cycles('derived_from', all, edges, describe)) parents.delete(type);
-    for (const type of dependencyOrder(all, edges)) this.link(type, parents.get(type));
+    this.defined = dependencyOrder(all, edges).map((type) => this.link(type, parents.get(type)));
   }
 
-  all(): Iterable<Type> {
-    return this.types.values();
+  /** Built-in and defined, parents first. */
+  ofKind(kind: TypeKind): Type[] {
+    const builtIn = this.definitions.normative.filter((type) => type.kind === kind);
+    return [
+      ...builtIn.map((type) => this.typeOf(type.read())),
+      ...this.defined.filter(({ definition }) => definition.kind === kind),
+    ];
   }
 
   root(kind: TypeKind): Type {
-    return this.types.get(this.names.builtIn(kind, ROOTS[kind]!)!)!;
+    return this.typeOf(this.names.builtIn(kind, ROOTS[kind]!)!);
   }
 
   find(kind: TypeKind, name: Name): Type | undefined {
     const definition = this.names.find(kind, name);
-    return definition && this.types.get(definition);
+    return definition && this.typeOf(definition);
   }
 
   /** Like `find`, but reports a name that is not found. `others` are further names that would have done. */
@@ -97,8 +105,13 @@ export class Hierarchy {
     return parent ?? this.reportUnknown(kind, derivedFrom);
   }
 
-  private link(definition: TypeDefinition, parentDefinition: TypeDefinition | undefined): void {
-    let parent = parentDefinition && this.types.get(parentDefinition);
+  /** A built-in type is linked when it is first needed. */
+  private typeOf(definition: TypeDefinition): Type {
+    return this.types.get(definition) ?? this.link(definition, this.parentOf(definition));
+  }
+
+  private link(definition: TypeDefinition, parentDefinition: TypeDefinition | undefined): Type {
+    let parent = parentDefinition && this.typeOf(parentDefinition);
     if (parent && parent.lineage.size >= LIMITS.nestingDepth) {
       const message = `'${definition.name.text}' has more ancestors than the limit of ${LIMITS.nestingDepth}.`;
       if (!parent.broken) this.report.error(definition.name, 'limit', message);
@@ -107,7 +120,9 @@ export class Hierarchy {
     const name = this.names.fullName(definition);
     const broken = parent?.broken ?? (definition.derivedFrom !== undefined && !derivesFromPrimitive(definition));
     const lineage = new Set([name, ...(parent?.lineage ?? [])]);
-    this.types.set(definition, { name, definition, parent, lineage, broken });
+    const type = { name, definition, parent, lineage, broken };
+    this.types.set(definition, type);
+    return type;
   }
 }
 

@@ -1,7 +1,15 @@
 import { cached } from '../../graph/cached.js';
 import { groupBy } from '../../graph/group.js';
 import { reachable } from '../../graph/order.js';
-import type { Definitions, Document, Name, Template, TypeDefinition, TypeKind } from '../../model/definitions.js';
+import type {
+  Definitions,
+  Document,
+  Name,
+  NormativeType,
+  Template,
+  TypeDefinition,
+  TypeKind,
+} from '../../model/definitions.js';
 import { locate, type Span } from '../../model/tree.js';
 import type { Reporter } from '../report.js';
 
@@ -17,14 +25,14 @@ export class Names {
   private readonly indexes = new Map<Template, Index>();
   private readonly namespaces = new Map<Document, Set<Document>>();
   private readonly found = new Map<Span['source'], Map<TypeKind, Map<string, TypeDefinition | undefined>>>();
-  private readonly normative = new Map<string, TypeDefinition>();
+  private readonly normative = new Map<string, NormativeType>();
 
   constructor(
     definitions: Definitions,
     private readonly report: Reporter,
   ) {
-    for (const type of definitions.normative.types) {
-      for (const name of [...type.aliases, type.name.text]) this.normative.set(keyOf(type.kind, name), type);
+    for (const type of definitions.normative) {
+      for (const name of type.names) this.normative.set(keyOf(type.kind, name), type);
     }
     const { template, substitutes, inventory } = definitions;
     for (const each of [...(inventory ? [inventory] : []), ...substitutes, template]) this.add(each);
@@ -36,7 +44,7 @@ export class Names {
   }
 
   builtIn(kind: TypeKind, name: string): TypeDefinition | undefined {
-    return this.normative.get(keyOf(kind, name));
+    return this.normative.get(keyOf(kind, name))?.read();
   }
 
   find(kind: TypeKind, name: Name): TypeDefinition | undefined {

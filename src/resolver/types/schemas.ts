@@ -42,7 +42,7 @@ export class Schemas {
     private readonly report: Reporter,
   ) {
     // Data types may refer to each other in circles, so all get their object before any gets its parts.
-    const types = [...hierarchy.all()].filter(({ definition }) => definition.kind === 'data');
+    const types = hierarchy.ofKind('data');
     for (const type of types) this.ofTypes.set(type, this.outline(type));
     for (const type of types) this.addEntries(type);
     const declared = new Map<Type | undefined, Declarations>();
