@@ -5,7 +5,7 @@ import { scratchProject } from '../support/project.js';
 describe('init', () => {
   it('writes a project whose suggested commands work, and leave only the state behind', async () => {
     const project = scratchProject();
-    const cwd = "Ann's shop";
+    const cwd = "the team's shop";
     const suggested = (await project.ok(['init', cwd])).match(/(?<=^ {2}opera ).*/gm)!;
     const written = project.snapshot();
     const schemaFile = /^# yaml-language-server: \$schema=(.*)/.exec(project.read(`${cwd}/service.yaml`))![1];
