@@ -57,6 +57,12 @@ async function run(project: Project, program: string, ...args: string[]): Promis
   return stdout;
 }
 
+it('builds compiled code that V8 accepts', async () => {
+  const probe = "require('./bin/load.js').loadCli().script.cachedDataRejected";
+  const { stdout } = await execa(process.execPath, ['--print', `String(${probe})`], { cwd: CHECKOUT });
+  expect(stdout).toBe('false');
+});
+
 async function installed(source: string): Promise<Project> {
   const project = scratchProject({ 'package.json': '{ "private": true, "type": "module" }' });
   await run(project, 'npm', ...INSTALL, source);
