@@ -7,6 +7,8 @@ export interface Location {
   readonly length?: number;
   /** The source line, with any secret in it masked. */
   readonly excerpt?: string;
+  /** Where the place lies in the excerpt, if a mask has moved it. */
+  readonly shifted?: { readonly column: number; readonly length: number };
 }
 
 export interface Diagnostic {

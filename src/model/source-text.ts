@@ -40,12 +40,18 @@ export class SourceText {
     const place = { file: this.name, line: low + 1, column: start - lineStart + 1 };
     if (this.role !== 'template' || place.column > EXCERPT_CHARACTERS) return place;
     const excerptEnd = Math.min(lineEnd, lineStart + EXCERPT_CHARACTERS);
-    const cut = (): string => this.excerpt(lineStart, excerptEnd);
+    const length = Math.max(1, Math.min(end, excerptEnd) - start);
+    const upTo = (position: number): string => this.excerpt(lineStart, Math.min(position, excerptEnd));
     return {
       ...place,
-      length: Math.max(1, Math.min(end, excerptEnd) - start),
+      length,
       get excerpt() {
-        return cut();
+        return upTo(excerptEnd);
+      },
+      get shifted() {
+        const [from, to] = [upTo(start).length, upTo(end).length];
+        const shown = { column: from + 1, length: Math.max(1, to - from) };
+        return shown.column === place.column && shown.length === length ? undefined : shown;
       },
     };
   }

@@ -56,11 +56,14 @@ export function at(span: Span, diagnostic: Diagnostic): Diagnostic {
   return { ...diagnostic, location: locate(span) };
 }
 
+/** Their arguments name a value and do not hold it. */
+const NAMING_FUNCTIONS = ['get_input', 'get_property', 'get_attribute'];
+
 /** Hides a node's scalars in every excerpt, also in those of locations that were made earlier. */
 export function mask(node: TreeNode): void {
   if (node.kind === 'scalar') node.source.mask(node.start, node.end);
   else if (node.kind === 'list') node.items.forEach(mask);
-  else for (const entry of node.entries) mask(entry.value);
+  else for (const { key, value } of node.entries) if (!NAMING_FUNCTIONS.includes(key.text)) mask(value);
 }
 
 export function coreTypeOf(plainText: string): CoreType {

@@ -43,6 +43,24 @@ describe('bad input runs and writes nothing', () => {
     expect([project.journal(), project.exists('.opera')]).toEqual([[], false]);
   });
 
+  it('a mistake beside a secret, which is underlined although the secret is masked', async () => {
+    const project = scratchProject();
+    project.service(`
+      node_types:
+        Vault:
+          properties:
+            pin: &secret { type: string, metadata: { sensitive: true } }
+            key: *secret
+            size: { type: integer }
+      topology_template:
+        inputs: { key: { type: string, default: long-enough } }
+        node_templates:
+          a: { type: Vault, properties: { pin: abcd, key: { get_input: key }, size: big } }`);
+    const [, source = '', carets = ''] = /(.*Vault, .*)\n(.*)/.exec(await project.fails('deploy service.yaml')) ?? [];
+    expect(source).toContain('{ pin: (sensitive), key: { get_input: key }, size: big }');
+    expect(source.slice(carets.indexOf('^'), carets.length)).toBe('big');
+  });
+
   it('no Ansible, though a script comes first', async () => {
     const project = scratchProject();
     project.nodes('a: { type: Recorded }', 'b: { type: Played }');

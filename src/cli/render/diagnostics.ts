@@ -13,7 +13,9 @@ export function renderDiagnostic({ severity, message, location, hint }: Diagnost
   ].join('\n');
 }
 
-function excerptOf({ line, column, length = 1, excerpt }: Location, paint: Palette['red'], palette: Palette): string[] {
+function excerptOf(location: Location, paint: Palette['red'], palette: Palette): string[] {
+  const { line, excerpt } = location;
+  const { column, length = 1 } = location.shifted ?? location;
   if (excerpt === undefined) return [];
   const gutter = `  ${line} | `;
   const source = palette.dim(gutter) + excerpt;
