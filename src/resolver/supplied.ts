@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
 import type { Span } from '../model/tree.js';
+import { describeType } from '../values/form.js';
 import type { Schema } from '../values/schema.js';
 import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';
 import type { Context, Scope } from './context.js';
@@ -76,6 +77,14 @@ function typeSupplied(
 ): Value {
   const label = `the input '${input.name}' from ${input.from}`;
   const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
+  // In a pipeline, a variable that was never set arrives as empty text.
+  if (input.kind === 'text' && node && input.text.trim() === '' && schema.type !== 'any')
+    report.error(
+      undefined,
+      'bad-value',
+      `${label} is empty, but must be ${describeType(schema)}.`,
+      "To give it no value, write 'null'.",
+    );
   const given = input.kind === 'value' ? input.value : input.kind === 'text' ? string(input.text) : NULL;
   const typed = node
     ? typeTree(node, schema, label, { report }, mark)

@@ -38,6 +38,7 @@ describe('inputs', () => {
     const given = '--input code=0755 --input tags=[a,2] service.yaml';
     expect(await project.fails(`deploy --input port=many ${given}`)).toMatch(/port.*integer|integer.*port/);
     expect(await project.fails(`deploy --input prot=1 ${given}`)).toContain("'port'");
+    expect(await project.fails(`deploy ${given}`, { env: { OPERA_INPUT_port: '' } })).toMatch(/port.* is empty/);
     await project.ok(`deploy ${given}`, { env: { OPERA_INPUT_port: '80' } });
     expect(await project.outputs()).toEqual({ code: '0755', port: 80, tags: ['a', 2] });
   });
