@@ -25,6 +25,7 @@ export function planFor(records: Records, desired: Desired, options: PlanOptions
   const warnings = [
     ...planned.warnings,
     ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
+    ...(options.targets?.length ? skippedWorkflow(records, desired, planned) : []),
   ];
   return { desired, plan: planned, report: reportOn(planned.changes, warnings, planned) };
 }
@@ -43,6 +44,18 @@ function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagno
       "See them with 'opera plan', and apply them with 'opera update'.",
     ),
   ];
+}
+
+function skippedWorkflow(records: Records, desired: Desired, partial: Plan): Diagnostic[] {
+  const hasOne = desired.topology.workflows.some(({ name }) => name === 'deploy');
+  if (!hasOne || [...records.values()].some(isBegun) || coversAll(desired, partial)) return [];
+  const message = "The template's deploy workflow is not used, now or in later updates, as it builds all nodes at once";
+  return [warning('workflow-skipped', message, 'To use it, make the first deployment without --target.')];
+}
+
+/** A resume leaves out the nodes that have started. */
+function coversAll({ topology }: Desired, { wanted, records }: Plan): boolean {
+  return topology.nodes.every(({ id }) => wanted.has(id) || isUp(records.get(id)));
 }
 
 /** Runs a deploy's or an update's plan. */
@@ -85,8 +98,6 @@ export async function converge(
 function deployWorkflow({ desired, plan: first }: Planned, { last }: Session): Workflow | undefined {
   const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
   const onlyCreates = first.changes.every(({ action }) => action === 'create');
-  // A resume leaves out the nodes that have started.
-  const coversAll = desired.topology.nodes.every(({ id }) => first.wanted.has(id) || isUp(first.records.get(id)));
-  const applies = onlyCreates && coversAll && (resumes || ![...first.records.values()].some(isBegun));
+  const applies = onlyCreates && coversAll(desired, first) && (resumes || ![...first.records.values()].some(isBegun));
   return applies ? desired.topology.workflows.find(({ name }) => name === 'deploy') : undefined;
 }

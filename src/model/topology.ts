@@ -14,6 +14,8 @@ export interface Field extends Slot {
   readonly assigned?: true;
   /** An attribute that only backs `get_operation_output`, and is left out of the instance's file. */
   readonly hidden?: true;
+  /** It says how many instances there are, which is no change to any one of them. */
+  readonly counts?: true;
 }
 
 /** Sends one result of an operation to an attribute, or to a part of one. */
@@ -53,8 +55,10 @@ interface SpecBase {
   readonly id: string;
   /** `tosca_name`: the template's name. */
   readonly name: string;
-  /** The type's full name. */
+  /** The type's full name, after the prefix of its import if it has one. */
   readonly type: string;
+  /** The template's other types whose names differ from it only in that prefix. */
+  readonly namesakes?: readonly string[];
   /** Its own first, in declaration order, and then its capabilities'. */
   readonly properties: readonly Field[];
   /** Likewise, and without `tosca_id`, `tosca_name` and `state`. */

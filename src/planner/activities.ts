@@ -17,8 +17,20 @@ import {
   type RelationshipRecord,
 } from '../state/record.js';
 import type { Transition } from '../state/transitions.js';
-import { adopt, advance, buildSteps, copyArtifacts, dismantleSteps, progress, unbindSteps } from './lifecycle-steps.js';
+import {
+  adopt,
+  advance,
+  buildSteps,
+  copyArtifacts,
+  dismantleSteps,
+  progress,
+  unbindSteps,
+  type Linking,
+} from './lifecycle-steps.js';
 import { announced, type Step } from './task.js';
+
+/** The relationships at one end of each node. */
+type Bindings = ReadonlyMap<string, readonly RelationshipRecord[]>;
 
 const STAGES_OF: Readonly<Record<string, readonly [NodeStage, NodeStage]>> = {
   [CREATE]: ['creating', 'created'],
@@ -46,8 +58,8 @@ export function bind(expression: Expression, parameters: readonly Argument[]): E
 /** Turns single activities into steps that keep the records true: a lifecycle operation moves its node's stage. */
 export class Activities {
   private readonly epoch: number;
-  private readonly outgoing: ReadonlyMap<string, readonly RelationshipRecord[]>;
-  private readonly incoming: ReadonlyMap<string, readonly RelationshipRecord[]>;
+  private readonly outgoing: Bindings;
+  private readonly incoming: Bindings;
 
   constructor(
     records: Records,
@@ -63,15 +75,15 @@ export class Activities {
   stepsFor(record: InstanceRecord, activity: Exclude<Activity, { kind: 'inline' }>, now: Records): Step[] {
     switch (activity.kind) {
       case 'call':
-        return this.call(record, activity);
+        return this.call(record, activity, now);
       case 'set-state':
-        return this.setState(record.spec, activity.state);
+        return this.setState(record.spec, activity.state, now);
       case 'delegate':
         return activity.workflow === 'deploy' ? this.deploy(record.spec.id, now) : this.undeploy(record.spec.id, now);
     }
   }
 
-  private call(record: InstanceRecord, activity: Extract<Activity, { kind: 'call' }>): Step[] {
+  private call(record: InstanceRecord, activity: Extract<Activity, { kind: 'call' }>, now: Records): Step[] {
     const { spec } = record;
     const { id } = spec;
     const name = activity.operation;
@@ -93,17 +105,17 @@ export class Activities {
         'stopping',
       );
     if (name === DELETE)
-      return [...call([progress(id, { stage: 'deleting', undeploying })], [], 'deleting'), ...this.clear(id)];
+      return [...call([progress(id, { stage: 'deleting', undeploying })], [], 'deleting'), ...this.clear(id, now)];
     const stages = STAGES_OF[name];
     if (!stages) return call([], []);
     const intent = [advance(id, stages[0])];
     return [...(name === CREATE ? copyArtifacts(spec, intent) : []), ...call(intent, [advance(id, stages[1])])];
   }
 
-  private setState({ id, kind }: Spec, state: string): Step[] {
+  private setState({ id, kind }: Spec, state: string, now: Records): Step[] {
     if (kind === 'relationship') return [];
     if (state === 'error') return [progress(id, { failed: true })];
-    if (state === 'initial' || state === 'deleted') return this.clear(id);
+    if (state === 'initial' || state === 'deleted') return this.clear(id, now);
     const stage =
       state === 'stopped'
         ? 'configured'
@@ -112,42 +124,63 @@ export class Activities {
     return [progress(id, { stage, failed: undefined, undeploying: this.undeploying })];
   }
 
-  private bindingsOf(id: string, now: Records): RelationshipRecord[] {
-    return (this.outgoing.get(id) ?? []).map(({ spec }) => now.get(spec.id)).filter(isRelationship);
-  }
-
   private deploy(id: string, now: Records): Step[] {
     const record = now.get(id);
     if (!isNode(record)) return [];
-    const { spec, stage } = record;
-    const unbound = this.bindingsOf(id, now).filter((relationship) => !isUp(relationship));
-    const links = unbound.map((relationship) => ({ spec: relationship.spec, finished: relationship.finished ?? [] }));
+    const unbound = (bindings: Bindings): Linking[] =>
+      current(bindings, id, now)
+        .filter((relationship) => !isUp(relationship))
+        .map(({ spec, finished = [] }) => ({ spec, finished }));
+    const links = unbound(this.outgoing);
+    const bindAgain = (link: Linking): Step[] => {
+      const source = now.get(link.spec.source);
+      return isNode(source) && isUp(source)
+        ? [adopt(link.spec), ...buildSteps(source.spec, 'started', [link], [])]
+        : [];
+    };
     return announced(id, 'deploy', [
-      adopt(spec),
+      adopt(record.spec),
       ...links.map((link) => adopt(link.spec)),
-      ...buildSteps(spec, stage, links, []),
+      ...buildSteps(record.spec, record.stage, links, []),
+      ...unbound(this.incoming).flatMap(bindAgain),
     ]);
   }
 
   private undeploy(id: string, now: Records): Step[] {
     const record = now.get(id);
     if (!isNode(record)) return [];
-    const unbinding = this.bindingsOf(id, now).flatMap((relationship) =>
-      unbindSteps(relationship, record, this.undeploying),
+    const unbinding = this.bindingsLost(id, now).flatMap((relationship) =>
+      unbindSteps(relationship, now.get(relationship.spec.source), this.undeploying),
     );
-    return announced(id, 'undeploy', [...unbinding, ...dismantleSteps(record, this.undeploying), ...this.clear(id)]);
+    return announced(id, 'undeploy', [
+      ...unbinding,
+      ...dismantleSteps(record, this.undeploying),
+      ...this.clear(id, now),
+    ]);
   }
 
-  /** A node that is gone takes its bindings with it. An undeploy still has the incoming ones to unbind. */
-  private clear(id: string): Transition[] {
-    const relationships = [
-      ...(this.outgoing.get(id) ?? []),
-      ...(this.undeploying ? [] : (this.incoming.get(id) ?? [])),
-    ];
-    return [...relationships.map(({ spec }) => spec.id), id].map((cleared) => ({
-      kind: 'clear',
-      id: cleared,
-      epoch: this.epoch,
-    }));
+  /** A node that goes takes its bindings with it. In an undeploy, the incoming ones go with their own sources. */
+  private bindingsLost(id: string, now: Records): RelationshipRecord[] {
+    return [...(this.undeploying ? [] : current(this.incoming, id, now)), ...current(this.outgoing, id, now)];
   }
+
+  private clear(id: string, now: Records): Transition[] {
+    const lost = this.bindingsLost(id, now).map(({ spec }) => spec);
+    const guests = lost
+      .map(({ source }) => now.get(source))
+      .filter(isNode)
+      .filter((node) => isBegun(node) && node.spec.host === id);
+    return [
+      ...guests.map((guest) => progress(guest.spec.id, { due: 'replace' })),
+      ...[...lost.map((spec) => spec.id), id].map((cleared): Transition => ({
+        kind: 'clear',
+        id: cleared,
+        epoch: this.epoch,
+      })),
+    ];
+  }
+}
+
+function current(bindings: Bindings, id: string, now: Records): RelationshipRecord[] {
+  return (bindings.get(id) ?? []).map(({ spec }) => now.get(spec.id)).filter(isRelationship);
 }

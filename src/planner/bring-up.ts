@@ -5,6 +5,7 @@ import type { Layout } from './layout.js';
 import {
   TARGET_SIDE,
   adopt,
+  adoptFrom,
   buildSteps,
   progress,
   recordSteps,
@@ -87,10 +88,8 @@ export class BringUp {
     const notified = relationships.filter((relationship) => this.isNotified(relationship));
     const build = [
       ...(verdict && !updates && !verdict.pending ? recordSteps(verdict) : []),
-      ...[
-        ...relationships.filter((relationship) => !notified.includes(relationship) || isBinding(relationship)),
-        ...incoming,
-      ].map((it) => adopt(it.spec)),
+      ...relationships.filter((it) => !notified.includes(it) || isBinding(it)).map(adoptFrom),
+      ...incoming.map((it) => adopt(it.spec)),
       ...buildSteps(spec, stage, outgoing, incoming),
     ];
     return [

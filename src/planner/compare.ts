@@ -14,7 +14,7 @@ import { compareProperty, pathOf, updatesInPlace } from './properties.js';
 
 export interface Comparison<Of extends Spec> {
   readonly fields: readonly FieldChange[];
-  /** Left pending, because they would force a replacement. */
+  /** Left pending, because they or others in their list would force a replacement. */
   readonly held: readonly FieldChange[];
   readonly patches: readonly Patch[];
   /** What to record if the instance stays: the wanted spec, with the old value wherever a difference is not taken. */
@@ -134,11 +134,17 @@ function compareIdentity(before: Spec, after: Spec): Leaf[] {
     spec.kind === 'node'
       ? { type: spec.type, host: spec.host, role: spec.role }
       : { type: spec.type, requirement: spec.requirement };
-  const [old, now] = [identity(before), identity(after)];
+  const [old, now] = [identity(hasSameType(before, after) ? { ...before, type: after.type } : before), identity(after)];
   const text = (value: string | undefined): Value | undefined => (value === undefined ? undefined : string(value));
   return Object.keys(now).flatMap((key) =>
     old[key] === now[key] ? [] : [{ path: [key], before: text(old[key]), after: text(now[key]) }],
   );
+}
+
+/** A new prefix makes no new type, unless the old name still stands for another. */
+function hasSameType(before: Spec, after: Spec): boolean {
+  const bare = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
+  return bare(before) === bare(after) && !after.namesakes?.includes(before.type);
 }
 
 function compareArtifacts(before: Spec, after: Spec): Leaf[] {

@@ -9,7 +9,8 @@ import { children, markSensitive, valueAt, type Path, type Value } from '../valu
 import type { FieldChange } from './change.js';
 import type { Comparison } from './compare.js';
 import { differences, isEmpty, memberLike, startsWith } from './differences.js';
-import { pathOf, rulesFor, updatesInPlace } from './properties.js';
+import { followed } from './patches.js';
+import { appliedProperty, pathOf, rulesFor, updatesInPlace } from './properties.js';
 
 export interface Drift {
   /** Absent if the leaf moved to what the template wants, so that only its baseline must follow. */
@@ -25,7 +26,6 @@ interface AssignedLeaf {
 
 /** The assigned leaves that a refresh found moved, less those that the template now changes anyway. */
 export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comparison<NodeSpec>): Drift[] {
-  const edits = [...comparison.fields, ...comparison.held];
   return (record.baseline ?? []).flatMap((baseline) => {
     const field = findSlot(wanted.properties, baseline);
     if (!field?.assigned) return [];
@@ -36,20 +36,27 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
       const path = [...pathOf(field, 'properties'), ...leaf.path];
       const [was, is, should] = [baseline.value, current, declared].map((whole) => valueAt(whole, leaf.path));
       if (sameValue(is, was, leaf.schema) || ignored.some((prefix) => startsWith(leaf.path, prefix))) return [];
-      if (edits.some((edit) => startsWith(path, edit.path) || startsWith(edit.path, path))) return [];
+      const touches = (edit: FieldChange): boolean => startsWith(path, edit.path) || startsWith(edit.path, path);
+      const edits = comparison.fields.filter(touches);
+      // An edit to some members of a set does not bring back another that was lost.
+      if (comparison.held.some(touches) || edits.some((edit) => !leaf.schema.unordered || startsWith(path, edit.path)))
+        return [];
       const place = { name: field.name, capability: field.capability, path: leaf.path };
-      if (holds(is, was, should, leaf.schema)) return [{ patch: { ...place, value: is } }];
-      const before = is && should?.sensitive ? markSensitive(is) : is;
+      if (holds(is, was, should, leaf.schema)) return edits.length > 0 ? [] : [{ patch: { ...place, value: is } }];
+      const applied = valueAt(appliedProperty(record, field), leaf.path);
+      const members = leaf.schema.unordered && followed(is, applied, should, childSchema(leaf.schema, 0));
+      const shown = (value: Value | undefined): Value | undefined =>
+        value && should?.sensitive ? markSensitive(value) : value;
       return [
         {
           field: {
             path,
-            before,
-            after: should,
+            before: shown(is),
+            after: shown(members || should),
             forcesReplacement: leaf.immutable || !updatesInPlace(wanted),
             drift: true,
           },
-          patch: { ...place, value: was, drifted: { value: is } },
+          patch: { ...place, value: members || was, drifted: { value: is } },
         },
       ];
     });

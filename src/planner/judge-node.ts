@@ -5,6 +5,7 @@ import { hasReached, isBegun, isUp, type NodeRecord } from '../state/record.js';
 import type { Value } from '../values/value.js';
 import { because, evidently, type FieldChange, type Reason } from './change.js';
 import { compare, describeNew } from './compare.js';
+import { startsWith } from './differences.js';
 import { findDrift } from './drift.js';
 import { updatesInPlace } from './properties.js';
 import { explain, type NodeVerdict } from './verdict.js';
@@ -47,11 +48,20 @@ export function judgeNode(given: NodeCase): NodeVerdict {
   const resolved = pending ? [] : drift.filter(({ field }) => !field?.forcesReplacement);
   const restored = resolved.flatMap(({ field }) => field ?? []);
   const follows = !pending && update.certain.length > 0;
+  // Whatever a failed update may have changed is changed back, unless it is set again anyway.
+  const givenUp = (record.attempted ?? []).filter(({ path }) => !fields.some((field) => startsWith(path, field.path)));
+  const undone = (updatesInPlace(wanted) ? givenUp : []).map(({ path, before, after }) => ({
+    path,
+    before: after,
+    after: before,
+    forcesReplacement: false,
+  }));
   const base = {
     spec: pending ? withMarkOf(wanted, record.spec) : comparison.settled,
-    fields: pending ? [] : [...fields, ...restored],
+    fields: pending ? [] : [...undone, ...fields, ...restored],
+    attempted: [...givenUp, ...fields.map(({ path, before, after }) => ({ path, before, after }))],
     patches: [...comparison.patches, ...resolved.map(({ patch }) => patch)],
-    unapplied: [...held, ...drift.flatMap(({ field }) => (field?.forcesReplacement ? [field] : []))],
+    unapplied: [...held, ...drift.flatMap(({ field }) => field ?? [])].filter((field) => field.forcesReplacement),
     pending,
     follows,
   };
@@ -97,7 +107,8 @@ function causesOf(
   const changed = forcing.filter((field) => !field.uncertain);
   const replace: Causes = {
     certain: [
-      ...(given.forced || record.due === 'replace' ? [because('its replacement was asked for')] : []),
+      ...(given.forced ? [because('its replacement was asked for')] : []),
+      ...(!given.forced && record.due === 'replace' ? [because('an earlier run left it to be replaced')] : []),
       ...(record.stage === 'deleting' && !record.undeploying ? [because('its deletion was interrupted')] : []),
       ...explain(
         changed.filter((field) => field.path.length === 1),

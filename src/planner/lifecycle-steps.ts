@@ -12,12 +12,18 @@ import {
 import type { Transition } from '../state/transitions.js';
 import { NULL, formatPath, list, map, string } from '../values/value.js';
 import type { Call, Step } from './task.js';
-import type { NodeVerdict } from './verdict.js';
+import type { NodeVerdict, Verdict } from './verdict.js';
 
 const { operationOf } = lifecycle;
 
 export const progress = (id: string, set: Partial<Progress>): Transition => ({ kind: 'progress', id, set });
 export const adopt = (spec: Spec): Transition => ({ kind: 'adopt', id: spec.id, spec });
+export const adoptFrom = ({ spec, action }: Verdict): Transition => ({
+  kind: 'adopt',
+  id: spec.id,
+  spec,
+  idle: action === 'keep',
+});
 export const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
 
 /** An operation without an implementation only moves the record on. */
@@ -76,12 +82,12 @@ export function buildSteps(
 }
 
 /** Brings the record up to date with the verdict. Without an epoch, that is no news to the node's readers. */
-export function recordSteps({ spec, patches = [] }: NodeVerdict, epoch?: number): Transition[] {
-  return [{ kind: 'updated', id: spec.id, patches, epoch }, adopt(spec)];
+export function recordSteps(verdict: NodeVerdict, epoch?: number): Transition[] {
+  return [{ kind: 'updated', id: verdict.spec.id, patches: verdict.patches ?? [], epoch }, adoptFrom(verdict)];
 }
 
 export function updateSteps(verdict: NodeVerdict, epoch: number): Step[] {
-  const { spec, fields, onlyRestores } = verdict;
+  const { spec, fields, onlyRestores, attempted } = verdict;
   const { id } = spec;
   const changes = fields.map(({ path, before, after }) =>
     map([
@@ -91,7 +97,7 @@ export function updateSteps(verdict: NodeVerdict, epoch: number): Step[] {
     ]),
   );
   // Owed from the first moment: half an update must be finished even if the edit is taken back. Drift stays due by itself.
-  const intent = onlyRestores ? [] : [progress(id, { owed: 'its update was interrupted' })];
+  const intent = onlyRestores ? [] : [progress(id, { owed: 'its update was interrupted', attempted })];
   const done = recordSteps(verdict, onlyRestores ? undefined : epoch);
   return [
     ...(fields.some(({ path }) => path[0] === 'artifacts') ? copyArtifacts(spec, intent) : []),

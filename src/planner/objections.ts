@@ -1,10 +1,27 @@
-import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
-import type { Records } from '../state/record.js';
+import { isBegun, type Records } from '../state/record.js';
 import { destroys, inWords, type Change, type OnImmutable } from './change.js';
+import type { Task } from './task.js';
 import { nameOf, type Verdict } from './verdict.js';
 
 const isProtected = (spec: Spec | undefined): boolean => spec?.kind === 'node' && spec.steering.protect === true;
+
+const HOW_TO_UNPROTECT = "To allow it, first run an 'opera update' that only removes its opera.protect mark.";
+
+/** Workflows, triggers and single operations have no plan, but must spare protected nodes too. */
+export function refuseProtected(records: Records, tasks: readonly Task[]): void {
+  for (const step of tasks.flatMap(({ steps }) => steps)) {
+    const record =
+      step.kind === 'clear' || (step.kind === 'progress' && step.set.due) ? records.get(step.id) : undefined;
+    if (record && isBegun(record) && isProtected(record.spec))
+      throw refusal(
+        'protected',
+        `${record.spec.id} is protected, and this might delete it or its host`,
+        HOW_TO_UNPROTECT,
+      );
+  }
+}
 
 /** Why a plan must not run, and what it leaves undone. */
 export function objections(
@@ -18,13 +35,7 @@ export function objections(
     const would = conditional ? 'might' : 'would';
     if (isProtected(records.get(id)?.spec) || isProtected(verdicts.get(id)?.spec)) {
       const message = `${id} is protected, and this ${would} ${action} it: ${inWords(reasons)}`;
-      found.push(
-        error(
-          'protected',
-          message,
-          "To allow it, first run an 'opera update' that only removes its opera.protect mark.",
-        ),
-      );
+      found.push(error('protected', message, HOW_TO_UNPROTECT));
     }
     const forcing = onImmutable === 'error' ? fields.filter((field) => field.forcesReplacement) : [];
     if (forcing.length > 0) {

@@ -42,7 +42,7 @@ function setAround(path: Path, whole: Schema): { path: Path; item: Schema } | un
 }
 
 /** The declared members, as they were reported where they were, and then those that others added. */
-function followed(
+export function followed(
   reported: Value | undefined,
   before: Value | undefined,
   after: Value | undefined,

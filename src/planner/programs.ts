@@ -7,13 +7,17 @@ import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
 import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../state/record.js';
 import { string } from '../values/value.js';
 import { adopt, progress } from './lifecycle-steps.js';
+import { refuseProtected } from './objections.js';
 import type { Program } from './plan.js';
 import { announced, callsOf, type Call, type Step, type Task } from './task.js';
 import { WorkflowGraph, withDefaults } from './workflow.js';
 
 // The task graphs that do not come from comparing state with a topology.
 
-const onRecords = (records: Records, tasks: readonly Task[]): Program => ({ records, tasks, wanted: new Map() });
+function onRecords(records: Records, tasks: readonly Task[]): Program {
+  refuseProtected(records, tasks);
+  return { records, tasks, wanted: new Map() };
+}
 
 const callOf = (spec: Spec, operation: Operation, mode: Call['mode']): Call => ({
   kind: 'call',

@@ -2,8 +2,8 @@ import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../state/record.js';
 import { fieldValue, orUnset, rememberedScope } from '../state/scope.js';
-import type { Path, Value } from '../values/value.js';
-import { differences, type Difference, type Rules } from './differences.js';
+import { NULL, children, valueAt, type Path, type Value } from '../values/value.js';
+import { differences, startsWith, type Difference, type Rules } from './differences.js';
 
 export function updatesInPlace(spec: Spec): boolean {
   return spec.kind === 'node' && spec.steering.update !== undefined;
@@ -27,7 +27,7 @@ export function rulesFor(spec: Spec, field: Field): Rules {
 
 export interface PropertyComparison {
   readonly taken: readonly Difference[];
-  /** Left pending, because they would force a replacement. */
+  /** Left pending, because they or others in their list would force a replacement. */
   readonly held: readonly Difference[];
   /** Where the old value stays: the held and the excused. */
   readonly left: readonly Difference[];
@@ -41,16 +41,30 @@ export function compareProperty(
   holdsReplacements: boolean,
 ): PropertyComparison {
   const rules = { ...rulesFor(wanted, field), reported: findSlot(record.written, field)?.value };
-  const found = differences(appliedProperty(record, field), declared, field.schema, rules);
-  const holds = (difference: Difference): boolean =>
+  const applied = appliedProperty(record, field);
+  const found = field.counts ? [] : differences(applied, declared, field.schema, rules);
+  const forces = (difference: Difference): boolean =>
     holdsReplacements &&
     wanted.kind === 'node' &&
     wanted.role === 'managed' &&
     (difference.immutable || !updatesInPlace(wanted));
   const real = found.filter((difference) => !difference.excused);
+  const frozen = real.filter(forces).map(({ path }) => extentOf(path, applied, declared));
+  const holds = ({ path }: Difference): boolean => frozen.some((extent) => startsWith(path, extent));
   return {
     taken: real.filter((difference) => !holds(difference)),
     held: real.filter(holds),
     left: found.filter((difference) => difference.excused || holds(difference)),
   };
+}
+
+/**
+ * What must stay as it is with a held leaf. Inside a list, the new item may be another one that has moved there, so
+ * none of it is taken; and if the list's length changes too, neither is anything else in it.
+ */
+function extentOf(path: Path, before: Value | undefined, after: Value | undefined): Path {
+  const depth = path.slice(0, -1).findIndex((step) => typeof step === 'number');
+  if (depth < 0) return path;
+  const lengthIn = (whole: Value | undefined): number => children(valueAt(whole, path.slice(0, depth)) ?? NULL).length;
+  return path.slice(0, lengthIn(before) === lengthIn(after) ? depth + 1 : depth);
 }

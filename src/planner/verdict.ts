@@ -1,4 +1,5 @@
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
+import type { Attempt } from '../state/record.js';
 import type { Patch } from '../state/transitions.js';
 import { formatPath } from '../values/value.js';
 import type { FieldChange, Reason } from './change.js';
@@ -20,6 +21,8 @@ export interface Verdict<Of extends Spec = Spec> {
   readonly pending?: boolean;
   /** Changes left pending, and drift that only a replacement would restore. */
   readonly unapplied?: readonly FieldChange[];
+  /** What its record will say was attempted, until the update is done. */
+  readonly attempted?: readonly Attempt[];
   /** A node that it requires is replaced, so its update operation must run. */
   readonly follows?: boolean;
   /** The update only puts back what drifted, which is no news to the nodes that read this one. */

@@ -43,6 +43,8 @@ export interface NodeEntity extends Entity {
   /** For a `select` node, the instances that it stands for. */
   instances: readonly Instance[];
   placed: boolean;
+  /** It has a count, or may have several hosts. */
+  scales?: boolean;
   /** Its count comes from an input that `validate` was not given. */
   countUnknown?: boolean;
   needs: readonly Need[];
@@ -152,6 +154,8 @@ export interface Check {
 export interface Bound {
   readonly expression: Expression;
   readonly schema: Schema;
+  /** For the value of one instance where there could be several: the list of that one. */
+  readonly asList?: Bound;
 }
 
 /** What binding remembers. Values that are needed before all instances exist use a pass that is thrown away. */
@@ -215,4 +219,9 @@ export function siteOf(holder: Holder, context: Context): Site {
 /** Its type is unknown, which has been reported, so nothing that it seems to lack is worth reporting. */
 export function isOpaque({ type }: Entity): boolean {
   return !type || type.broken;
+}
+
+/** Whether a need may have several targets, although it may have only one just now. */
+export function bindsSeveral({ bounds, named }: Need): boolean {
+  return bounds ? bounds.max > 1 : named?.scales === true;
 }

@@ -20,6 +20,14 @@ export interface Seen {
   readonly value?: Value;
   /** The latest `changedAt` of the instances behind the value. A property that reads no attribute has none. */
   readonly stamp?: number;
+  /** What its properties were applied with, if the value has since moved in a way that is no change. */
+  readonly applied?: Value;
+}
+
+export interface Attempt {
+  readonly path: Path;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
 }
 
 export interface Progress {
@@ -30,12 +38,14 @@ export interface Progress {
   readonly built?: true;
   /** The teardown that reached it was an undeploy, which a later update turns back and does not finish. */
   readonly undeploying?: true;
-  /** An unfinished run planned to change it; `replace` if the user forced that. */
+  /** An unfinished run planned to change it; `replace` if the user forced that, or deleted its host. */
   readonly due?: 'change' | 'replace';
   /** That run planned to replace it, at least if a value turned out to differ. */
   readonly doomed?: true;
   /** Why it must still run its update operation or, for a relationship, `target_changed`. */
   readonly owed?: string;
+  /** What unfinished updates set out to change, and so may have changed. */
+  readonly attempted?: readonly Attempt[];
   /** The relationship operations and workflow activities that a resume must not repeat. */
   readonly finished?: readonly string[];
   /** A Compute node's trusted SSH host keys. */

@@ -3,12 +3,12 @@ import { sameValue } from '../values/meaning.js';
 import { ANY, childSchema } from '../values/schema.js';
 import { NULL, formatPath, valueAt, withValueAt, type Path, type Value } from '../values/value.js';
 import type { InstanceRecord } from './record.js';
-import { declarationOf, orUnset, rememberedScope } from './scope.js';
+import { appliedScope, declarationOf, orUnset } from './scope.js';
 import { withSlot } from './transitions.js';
 
 export function attributeValue(record: InstanceRecord, slot: Slot): Value | undefined {
   const read = { kind: 'attribute', instance: record.spec.id, name: slot.name, capability: slot.capability } as const;
-  return orUnset(() => rememberedScope(record).read(read));
+  return orUnset(() => appliedScope(record).read(read));
 }
 
 export interface Report {

@@ -65,9 +65,17 @@ export function seenBy(record: InstanceRecord, read: Read): Seen | undefined {
 
 /** The world as one instance last saw it. It needs no other record. */
 export function rememberedScope(record: InstanceRecord): Scope {
+  return scopeOf(record, (read) => seenBy(record, read)?.value);
+}
+
+/** Likewise, but with the values that its properties were applied with. */
+export function appliedScope(record: InstanceRecord): Scope {
+  return scopeOf(record, (read) => seenBy(record, read)?.applied ?? seenBy(record, read)?.value);
+}
+
+function scopeOf(record: InstanceRecord, readOther: Scope['read']): Scope {
   const scope: Scope = {
-    read: (read) =>
-      read.instance === record.spec.id ? answer(read, record.spec, record, scope) : seenBy(record, read)?.value,
+    read: (read) => (read.instance === record.spec.id ? answer(read, record.spec, record, scope) : readOther(read)),
   };
   return scope;
 }
@@ -100,18 +108,13 @@ export class LiveScope implements Scope {
    * or `delete` would be aimed at the wrong thing.
    */
   asSeenBy(record: InstanceRecord): Scope {
-    const scope: Scope = {
-      read: (read) => {
-        if (read.instance === record.spec.id) return answer(read, record.spec, record, scope);
-        const seen = seenBy(record, read);
-        if (!seen) return this.read(read);
-        const now = this.observe(read);
-        const current =
-          seen.stamp !== undefined && seen.stamp === now.stamp && isBegun(this.records.get(read.instance));
-        return current ? now.value : seen.value;
-      },
-    };
-    return scope;
+    return scopeOf(record, (read) => {
+      const seen = seenBy(record, read);
+      if (!seen) return this.read(read);
+      const now = this.observe(read);
+      const current = seen.stamp !== undefined && seen.stamp === now.stamp && isBegun(this.records.get(read.instance));
+      return seen.applied ?? (current ? now.value : seen.value);
+    });
   }
 
   private specOf(id: string): Spec | undefined {

@@ -11,7 +11,7 @@ import {
   type SlotValue,
 } from './record.js';
 import type { LiveScope } from './scope.js';
-import { seeAll } from './seen.js';
+import { keepApplied, seeAll } from './seen.js';
 
 /** A leaf of a property that an update operation has set. */
 export interface Patch extends Slot {
@@ -27,8 +27,8 @@ export type Transition = { readonly id: string } & (
   /** Moves a node on through its bring-up, never back. */
   | { readonly kind: 'advance'; readonly stage: NodeStage }
   | { readonly kind: 'finish'; readonly what: string }
-  /** The spec now counts as applied, with the values that it reads at this moment. */
-  | { readonly kind: 'adopt'; readonly spec: Spec }
+  /** The spec now counts as applied, with the values that it reads at this moment. `idle` if nothing ran to apply them. */
+  | { readonly kind: 'adopt'; readonly spec: Spec; readonly idle?: boolean }
   /** Without an epoch, its readers see no change. */
   | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
   /** Torn down. `next` is what it will be built as, if anything. */
@@ -51,18 +51,16 @@ export function applyTransition(
     }
     case 'finish':
       return { ...record, finished: [...(record.finished ?? []), transition.what] };
-    case 'adopt':
-      return {
-        ...record,
-        spec: transition.spec,
-        seen: seeAll(transition.spec, scope()),
-        due: undefined,
-        doomed: undefined,
-      };
+    case 'adopt': {
+      const { spec, idle } = transition;
+      const seen = seeAll(spec, scope());
+      return { ...record, spec, seen: idle ? keepApplied(record, seen) : seen, due: undefined, doomed: undefined };
+    }
     case 'updated':
       return {
         ...transition.patches.reduce(patched, record),
         owed: undefined,
+        attempted: undefined,
         changedAt: transition.epoch ?? record.changedAt,
       };
     case 'clear': {

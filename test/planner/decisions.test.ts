@@ -273,6 +273,26 @@ describe('steering', () => {
       fields: ['properties.disk.label'],
       pending: 'replace:a_0',
     },
+    'an item that moves into the place of a held one gives it no value': {
+      ...edit(
+        props('disks: [{ device: a, label: small }, { device: b, label: large }]'),
+        props('disks: [{ device: b, label: large }, { device: a, label: small }]'),
+        'Mutable',
+      ),
+      options: { onImmutable: 'warn' },
+      pending: 'replace:a_0',
+    },
+    'another item of a list with a held one is applied, unless items came or went': {
+      before: ['a', 'b'].map((name) => `${name}: Mutable, ${props('disks: [{ device: a }, { device: b }]')}`),
+      after: [
+        `a: Mutable, ${props('disks: [{ device: z }, { device: b, label: x }]')}`,
+        `b: Mutable, ${props('disks: [{ device: z }, { device: b, label: x }, { device: c }]')}`,
+      ],
+      options: { onImmutable: 'warn' },
+      ...UPDATED,
+      fields: ['properties.disks[1].label'],
+      pending: 'replace:a_0 replace:b_0',
+    },
     'a rename takes its bindings and readers along': {
       before: ['a: Plain', `b: Plain, ${needs('a', 'Bound')}, ${input(urlOf('a'))}`],
       after: [
@@ -280,6 +300,30 @@ describe('steering', () => {
         `b: Plain, ${needs('z', 'Bound')}, ${input(urlOf('z'))}`,
       ],
       plan: 'rename:z_0',
+    },
+  });
+});
+
+describe('scaling', () => {
+  const scaled = (count: number) =>
+    `a: Scalable, capabilities: { scalable: { ${props(`default_instances: ${count}, max_instances: ${count}`)} } }`;
+  const pool = (count: number) => [
+    `a: Plain, instance_count: ${count}`,
+    `b: Mutable, ${needs('a')}, ${props(`zones: ${urlOf('a')}`)}`,
+  ];
+  table({
+    'up by default_instances touches no other instance': {
+      before: [scaled(2)],
+      after: [scaled(3)],
+      plan: 'create:a_2',
+      ran: 'create:a_2',
+    },
+    'down by default_instances': { before: [scaled(2)], after: [scaled(1)], plan: 'delete:a_1', ran: 'delete:a_1' },
+    'up from one keeps a list that reads the instances a list': {
+      before: pool(1),
+      after: pool(2),
+      plan: 'create:a_1 update?:b_0 create:b_0--a_1',
+      ran: 'create:a_1',
     },
   });
 });

@@ -2,7 +2,7 @@ import { afterEach, beforeEach, describe, expect, test } from 'vitest';
 import { Rig } from './rig.js';
 import { planDocument } from '../../src/commands/report.js';
 import { toPlain } from '../../src/values/plain.js';
-import { input, needs, operation, props, template, urlOf } from './template.js';
+import { hostedOn, input, needs, operation, props, template, urlOf } from './template.js';
 
 let rig: Rig;
 beforeEach(() => void (rig = new Rig()));
@@ -171,6 +171,52 @@ describe('values', () => {
     ]);
   });
 
+  test('a property keeps the value that it was applied with, when what it reads moves without a change', async () => {
+    const reader = `b: Plain, ${needs('a')}, ${props('mode: { get_attribute: [a, note] }')}`;
+    await deployed('a: Mutable, attributes: { note: first }', reader);
+    const file = rig.file('b_0');
+    use('a: Mutable, attributes: { note: second }', reader);
+    await rig.update();
+    rig.behave = ({ operation, instance }) => (`${operation}:${instance}` === 'read:a_0' ? { note: 'third' } : {});
+    await rig.refresh();
+    use(`a: Mutable, attributes: { note: second }, ${props('mode: x')}`, reader);
+    await rig.update();
+    expect([rig.ran(), rig.file('b_0')]).toEqual(['read:a_0 read:b_0 apply:a_0', file]);
+    await rig.undeploy();
+    expect(rig.performed[0]).toMatchObject({ instance: 'b_0', inputs: { mode: 'first' } });
+  });
+
+  test('an update is told to change back what a failed one may have changed', async () => {
+    await deployed(`a: Mutable, ${props('mode: a, tags: { x: a }')}`);
+    use(`a: Mutable, ${props('mode: b, tags: { x: b }')}`);
+    await failing('apply:a_0', () => rig.update());
+    use(`a: Mutable, ${props('mode: a, tags: { x: c }')}`);
+    await failing('apply:a_0', () => rig.update());
+    await rig.update();
+    expect(rig.performed[0]!.inputs.opera_changes).toEqual([
+      { path: 'properties.mode', before: 'b', after: 'a' },
+      { path: 'properties.tags.x', before: 'a', after: 'c' },
+    ]);
+    use(`a: Mutable, ${props('mode: a, tags: { x: d }')}`);
+    expect((await rig.plan()).changes[0]!.fields).toHaveLength(1);
+  });
+
+  test('a type is the same under any prefix and beside any namesake, but is not that namesake', async () => {
+    rig.write('one.yaml', template([]).replace(/topology_template[^]*/, ''));
+    rig.write('two.yaml', `${template([]).replace(/topology_template[^]*/, '')}description: another library`);
+    const importing = (type: string, ...prefixes: string[]) => {
+      const imports = prefixes.map((prefix, at) => `{ file: ${at ? 'two' : 'one'}.yaml, namespace_prefix: ${prefix} }`);
+      const topology = `topology_template: { node_templates: { a: { type: "${type}" } } }`;
+      rig.write('service.yaml', `tosca_definitions_version: tosca_simple_yaml_1_3\nimports: [${imports}]\n${topology}`);
+      return rig.planned();
+    };
+    await importing('x:Mutable', 'x');
+    await rig.deploy();
+    expect(await importing('x:Mutable', 'x', 'y')).toBe('');
+    expect(await importing('lib:Mutable', 'lib', 'y')).toBe('');
+    expect(await importing('y:Mutable', 'x', 'y')).toBe('replace:a_0');
+  });
+
   test('an update gets the changed leaves, and a reported copy follows it', async () => {
     rig.behave = ({ operation }) => (operation === 'create' ? { disk: { device: 'a', label: 'x', serial: 's1' } } : {});
     await deployed(`a: Mutable, ${props('disk: { device: a, label: x }')}`);
@@ -295,6 +341,24 @@ topology_template:
     ]);
   });
 
+  test('replaces the nodes inside it that take an immutable property', async () => {
+    const withPort = (port: number) => {
+      substituted(props(`mode: a, port: ${port}`));
+      rig.write(
+        'inner.yaml',
+        `tosca_definitions_version: tosca_simple_yaml_1_3
+topology_template:
+  inputs: { port: { type: integer } }
+  substitution_mappings: { node_type: Plain }
+  node_templates: { i: { type: Mutable, ${props('mode: { concat: [at, { get_input: port }] }')} } }`,
+      );
+    };
+    withPort(1);
+    await rig.deploy();
+    withPort(2);
+    expect(await rig.planned()).toBe('replace:s_0/i_0');
+  });
+
   test('protects the nodes inside it', async () => {
     substituted(`metadata: { opera.protect: true }, ${props('mode: a')}`);
     await rig.deploy();
@@ -317,6 +381,29 @@ describe('a workflow', () => {
     expect(await rig.planned()).toBe('');
   });
 
+  const REBUILD = 'again: { target: a, activities: [delegate: undeploy, delegate: deploy] }';
+
+  test('that rebuilds a node binds its users again, and leaves its guests to be replaced', async () => {
+    withWorkflow('rebuild', REBUILD, 'a: Plain', `b: Plain, ${needs('a', 'Bound')}`, `c: Plain, ${hostedOn('a')}`);
+    await rig.deploy();
+    rig.ran();
+    await rig.workflow('rebuild');
+    expect(rig.ran()).toBe('remove_target:b_0--a_0 delete:a_0 create:a_0 add_target:b_0--a_0');
+    await rig.update();
+    expect([rig.ran(), await rig.planned()]).toEqual(['delete:c_0 create:c_0', '']);
+  });
+
+  test.each([
+    ['a_0', ['a: Plain, metadata: { opera.protect: true }']],
+    ['c_0', ['a: Plain', `c: Plain, ${hostedOn('a')}, metadata: { opera.protect: true }`]],
+  ])('may not take down the protected %s', async (id, nodes) => {
+    withWorkflow('rebuild', REBUILD, ...nodes);
+    await rig.deploy();
+    rig.ran();
+    await expect(rig.workflow('rebuild')).rejects.toThrow(`${id} is protected`);
+    expect(rig.ran()).toBe('');
+  });
+
   const build = (node: string) =>
     `{ target: ${node}, activities: [delegate: deploy, call_operation: Manage.apply]${node === 'a' ? ', on_success: [second]' : ''} }`;
 
@@ -325,6 +412,12 @@ describe('a workflow', () => {
     expect(await failing('create:b_0', () => rig.deploy())).toBe('create:a_0 apply:a_0');
     await rig.deploy({ resume: true });
     expect([rig.ran(), rig.warnings, await rig.planned()]).toEqual(['create:b_0 apply:b_0', [], '']);
+  });
+
+  test('is not skipped silently by a first deployment of some nodes', async () => {
+    withWorkflow('deploy', `first: ${build('a')}, second: ${build('b')}`, 'a: Plain', 'b: Plain');
+    await rig.update({ targets: ['a'] });
+    expect([rig.ran(), rig.warnings[1]]).toEqual(['create:a_0', expect.stringContaining('workflow is not used')]);
   });
 
   test('deploys again after an undeploy, although a node has left the template', async () => {
@@ -382,6 +475,22 @@ describe('drift', () => {
     await failing('apply:a_0', () => rig.update());
     await rig.update();
     expect([rig.ran(), await rig.planned()]).toEqual(['apply:a_0', '']);
+  });
+
+  test.each([
+    ['[a, b]', ['a', 'b', 'other']],
+    ['[a, b, c]', ['a', 'b', 'c', 'other']],
+  ])('in the set %s brings back the lost member, and keeps what others added', async (zones, after) => {
+    await deployed(`a: Mutable, ${props('zones: [a, b]')}`);
+    await refreshed({ zones: ['a', 'other'] });
+    use(`a: Mutable, ${props(`zones: ${zones}`)}`);
+    await rig.update();
+    expect(rig.performed[0]!.inputs.opera_changes).toContainEqual({
+      path: 'properties.zones',
+      before: ['a', 'other'],
+      after,
+    });
+    expect([rig.attribute('a_0', 'zones'), await rig.planned()]).toEqual([after, '']);
   });
 
   test('is not a field that was filled in on a member of a set', async () => {

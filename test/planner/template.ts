@@ -40,6 +40,7 @@ node_types:
         operations: { create: op.yaml, delete: op.yaml }
       Manage: { type: Manage, operations: { apply: op.yaml, read: op.yaml } }
   Mutable: { derived_from: Plain, metadata: { opera.update: Manage.apply } }
+  Scalable: { derived_from: Plain, capabilities: { scalable: tosca.capabilities.Scalable } }
   Full:
     derived_from: Plain
     interfaces: { Standard: { operations: { configure: op.yaml, start: op.yaml, stop: op.yaml } } }

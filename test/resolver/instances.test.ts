@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { Topology } from '../../src/model/topology.js';
-import { errorsOf, idsOf, nodes, output, property, topologyOf, warningsOf } from './support.js';
+import { errorsOf, idsOf, json, nodes, output, property, topologyOf, warningsOf } from './support.js';
 
 const TYPES = `
 capability_types: {Socket: {derived_from: tosca.capabilities.Node, properties: {volts: {type: integer, default: 230}}}}
@@ -193,6 +193,17 @@ describe('a select node', () => {
   it('picks as many as the requirement asks for', async () => {
     const topology = await topologyOf(selecting('{node: any, occurrences: [2, 2]}'), { files, inventory: 'lab.yaml' });
     expect(hostsOf(topology)).toEqual(['app_0@one_0', 'app_1@three_0']);
+  });
+
+  it('is read as the node that was picked, although the reader matches too', async () => {
+    const topology = await topologyOf(
+      nodes(
+        `any: {type: Compute, directives: [select]}, other: ${machine('theirs')},
+         app: {type: Compute, requirements: [dependency: any],
+               attributes: {private_address: mine, public_address: {get_attribute: [any, private_address]}}}`,
+      ),
+    );
+    expect(json(topology, { kind: 'attribute', instance: 'app_0', name: 'public_address' })).toBe('"theirs"');
   });
 
   it('is refused with nothing to pick from', async () => {

@@ -28,7 +28,7 @@ describe('names', () => {
       'imports: [{file: a.yaml, namespace_prefix: a}]\nnode_types: {Base: {}}' + nodes('x: {type: Box}'),
       { files: { 'a.yaml': 'node_types: {Box: {derived_from: Base}}' } },
     );
-    expect(topology.nodes[0]!.type).toBe('Box');
+    expect(topology.nodes[0]!.type).toBe('a:Box');
   });
 
   it('refuses a name that two files define', async () => {

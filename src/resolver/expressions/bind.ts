@@ -34,7 +34,10 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
       if (!cannotFail) pass.checks.push({ expression, schema, subject });
     },
     call: (call, schema) => {
-      const bound = bindCall(call, schema, site);
+      const given = bindCall(call, schema, site);
+      // A list of servers stays a list when they are scaled down to one.
+      const isEntry = schema.type === 'list' && given.schema.type !== 'list' && given.schema.type !== 'any';
+      const bound = (isEntry && given.asList) || given;
       onCall?.(call, bound);
       // A value that is known is checked as it is. Of one that is still to come, there is only the type.
       const toCome = bound.expression.kind === 'literal' && bound.expression.value.kind === 'unknown';

@@ -1,7 +1,7 @@
 import type { Name } from '../../model/definitions.js';
 import type { Slot } from '../../model/expression.js';
 import type { TreeNode } from '../../model/tree.js';
-import { isOpaque } from '../context.js';
+import { bindsSeveral, isOpaque } from '../context.js';
 import type { Bound, Choice, Entity, Holder, Scope, Site, SlotKind } from '../context.js';
 import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
@@ -72,7 +72,8 @@ function find(holder: Holder, kind: SlotKind, path: readonly TreeNode[], site: S
   if (holder.kind === 'relationship' || !holder.entity.shape.requirements.has(first)) return undefined;
   const choices = holder.choices.filter(({ need }) => need.name === first);
   if (choices.length === 0) return holder.entity.shape.capabilities.has(first) ? undefined : NO_VALUE;
-  return oneOrList(choices.map((choice) => findInTarget(choice, kind, path.slice(1), site)));
+  const results = choices.map((choice) => findInTarget(choice, kind, path.slice(1), site));
+  return oneOrList(results, bindsSeveral(choices[0]!.need));
 }
 
 /** TOSCA reads the capability at the end of a requirement, and xOpera the node. Its relationship comes last. */

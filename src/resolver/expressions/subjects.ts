@@ -42,12 +42,13 @@ export function searchIn(subject: Name, search: Search, site: Site, scope: Scope
   return searchFirst([subject.text === 'TARGET' ? self.target : self.source, ...(named ? [named] : [])], search, site);
 }
 
-/** One result as it is, and any other number of them as a list. */
-export function oneOrList(results: readonly Bound[]): Bound {
-  if (results.length === 1) return results[0]!;
+/** One result as it is, and any other number of them as a list. `scales` if that number is the author's to change. */
+export function oneOrList(results: readonly Bound[], scales = false): Bound {
+  if (results.length === 1 && !scales) return results[0]!;
   const entry = results[0]?.schema ?? ANY;
   const schema = cached(listSchemas, entry, (): Schema => ({ type: 'list', entry }));
-  return { expression: listOf(results.map(({ expression }) => expression)), schema };
+  const asList = { expression: listOf(results.map(({ expression }) => expression)), schema };
+  return results.length === 1 ? { ...results[0]!, asList } : asList;
 }
 
 const listSchemas = new WeakMap<Schema, Schema>();
@@ -74,8 +75,9 @@ function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Boun
     return UNBOUND;
   }
   if (all.length === 0 && (!node || node.selects)) return NO_VALUE;
-  const bound = all.length > 1 ? boundTo(site.self, all) : all;
-  return oneOrList((bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search, site)));
+  const bound = all.length > 1 ? boundTo(site.self, all, node?.selects === true) : all;
+  const results = (bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search, site));
+  return oneOrList(results, node?.selects || node?.scales);
 }
 
 /** xOpera takes a type's name for the first template of that type. */
@@ -88,7 +90,7 @@ function firstOfType(name: Name, { context }: Site, scope: Scope): NodeEntity | 
 const memberSets = new WeakMap<readonly Holder[], ReadonlySet<Holder>>();
 
 /** Those of a template's instances that the reader is, requires, is hosted on or is required by. */
-function boundTo(reader: Site['self'], all: readonly Holder[]): readonly Holder[] {
+function boundTo(reader: Site['self'], all: readonly Holder[], selected: boolean): readonly Holder[] {
   if (!reader || reader === 'any') return [];
   const members = cached(memberSets, all, () => new Set(all));
   const node = reader.kind === 'node' ? reader : reader.source;
@@ -96,8 +98,10 @@ function boundTo(reader: Site['self'], all: readonly Holder[]): readonly Holder[
     const found = [...new Set(holders)].filter((holder) => members.has(holder));
     return found.length > 0 ? found : undefined;
   };
+  // A reader that merely matches a `select` node means the node that it requires, not itself.
+  const own = selected ? [] : [reader, node];
   return (
-    among(reader.kind === 'node' ? [reader] : [reader, reader.source, reader.choice.target]) ??
+    among(reader.kind === 'node' ? own : [...own, reader.choice.target]) ??
     among(node.choices.map(({ target }) => target)) ??
     among(hostsOf(node)) ??
     all.filter((other) =>

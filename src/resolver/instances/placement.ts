@@ -3,10 +3,11 @@ import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
 import type { Span } from '../../model/tree.js';
 import type { Value } from '../../values/value.js';
+import { bindsSeveral } from '../context.js';
 import type { Choice, Context, Instance, NodeEntity, Scope } from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';
 import { counted } from '../report.js';
-import { isA } from '../types/hierarchy.js';
+import { SCALABLE, isA } from '../types/hierarchy.js';
 import { INTEGER } from '../types/primitives.js';
 import { instanceId } from './history.js';
 import type { Matcher } from './matcher.js';
@@ -74,6 +75,8 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
     return instance;
   });
   node.placed = true;
+  node.scales =
+    !!(count || node.countUnknown || node.template.occurrences) || hosts.some(({ need }) => bindsSeveral(need));
 }
 
 function chooseHosts(node: NodeEntity, count: Count | undefined, matcher: Matcher, context: Context): Choice[] {
@@ -135,7 +138,7 @@ function earlierHosts(node: NodeEntity, { history }: Context): [number, string[]
 /** `instance_count`, else the `default_instances` of a scalable capability. Unset if the template says neither. */
 function countOf(node: NodeEntity, { values }: Matcher, { report }: Context): Count | undefined {
   const { instanceCount } = node.template;
-  const scalable = [...node.shape.capabilities.values()].find(({ type }) => isA(type, 'tosca.capabilities.Scalable'));
+  const scalable = [...node.shape.capabilities.values()].find(({ type }) => isA(type, SCALABLE));
   const slot = (name: string): Slot => ({ name, capability: scalable?.name ?? '' });
   const read = (name: string): Value | undefined => values.slot(node.first, 'property', slot(name));
   const span = instanceCount ?? writtenNode(node, 'property', slot('default_instances'));

@@ -1,16 +1,26 @@
 import { cached } from '../../graph/cached.js';
-import type { Expression, Slot } from '../../model/expression.js';
+import { readsOf, type Expression, type Slot } from '../../model/expression.js';
 import type { Field } from '../../model/topology.js';
 import { child } from '../../model/tree.js';
 import { siteOf } from '../context.js';
 import type { Context, Holder, Instance, Scope, Site, SlotKind } from '../context.js';
 import { bindSlot, typingAt } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
-import { BUILT_IN_ATTRIBUTES, assignedNode, declarationsOf, slotName, writtenNode } from '../expressions/slots.js';
+import {
+  BUILT_IN_ATTRIBUTES,
+  assignedNode,
+  declarationOf,
+  declarationsOf,
+  slotName,
+  writtenNode,
+} from '../expressions/slots.js';
 import { oneOrList } from '../expressions/subjects.js';
 import { fit } from '../expressions/typing.js';
+import { SCALABLE, isA } from '../types/hierarchy.js';
 import type { Declaration } from '../types/schemas.js';
 import { bindOutput } from './outputs.js';
+
+const COUNTS = ['min_instances', 'max_instances', 'default_instances'];
 
 /** The last field made from each declaration, which the next instance shares if it is the same. */
 const lastFields = new WeakMap<Declaration, Map<string | undefined, Field>>();
@@ -26,7 +36,8 @@ export function fieldsOf(holder: Holder, kind: SlotKind, context: Context): Fiel
   }
   for (const [capability, owner] of shape.capabilities) {
     for (const [name, declaration] of declarationsOf(owner, kind)) {
-      fields.push(fieldOf(holder, kind, { name, capability }, declaration, site));
+      const counts = COUNTS.includes(name) && isA(owner.type, SCALABLE);
+      fields.push(fieldOf(holder, kind, { name, capability, ...(counts && { counts }) }, declaration, site));
     }
   }
   return fields;
@@ -53,9 +64,24 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
   const last = cached(lastFields, declaration, () => new Map());
   const known = last.get(slot.capability);
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
-  const field = Object.assign({ expression, schema }, slot, assigned && { assigned });
+  const immutable = kind === 'property' && takesImmutable(expression, holder, site.context);
+  const field = Object.assign(
+    { expression, schema: immutable ? { ...schema, immutable } : schema },
+    slot,
+    assigned && { assigned },
+  );
   if (!known || !assigned) last.set(slot.capability, field);
   return field;
+}
+
+/** A substituted node is nothing but the nodes inside it, so what they take from its immutable properties is immutable. */
+function takesImmutable(expression: Expression, { entity }: Holder, context: Context): boolean {
+  const { outer } = entity.scope;
+  if (!outer) return false;
+  return readsOf(expression).some(({ kind, instance, ...slot }) => {
+    const declaration = instance === outer.id && declarationOf(outer.entity, kind, slot);
+    return declaration && fieldOf(outer, kind, slot, declaration, siteOf(outer, context)).schema.immutable;
+  });
 }
 
 /** What a substitution gives a slot: an outer property's value inwards, or an inner attribute's outwards. */

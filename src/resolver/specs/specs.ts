@@ -1,11 +1,13 @@
+import { cached } from '../../graph/cached.js';
 import { UNSET } from '../../model/expression.js';
 import type { NodeSpec, OutputMapping, RelationshipSpec, Spec } from '../../model/topology.js';
 import { ANY } from '../../values/schema.js';
-import type { Context, Holder, Instance, Link } from '../context.js';
+import type { Context, Entity, Holder, Instance, Link } from '../context.js';
 import { outputAttribute } from '../expressions/lookups.js';
 import { hostOf, isHandedDown } from '../instances/ends.js';
 import { checkRequired } from '../instances/entities.js';
 import { followed } from '../instances/links.js';
+import type { Type } from '../types/hierarchy.js';
 import { fieldsOf } from './fields.js';
 import { artifactsOf } from './files.js';
 import type { Machines } from './machines.js';
@@ -23,7 +25,7 @@ export function nodeSpecOf(instance: Instance, links: readonly Link[], machines:
     kind: 'node',
     id: instance.id,
     name: nameOf(instance),
-    type: entity.type?.name ?? '',
+    ...typeNamesOf(entity, context),
     role,
     ...(host && { host: host.id }),
     ...(machine && { machine: machine.id }),
@@ -45,7 +47,7 @@ export function relationshipSpecOf(link: Link, machines: Machines, context: Cont
     kind: 'relationship',
     id,
     name: entity.links ? entity.name.text : `${nameOf(source)}-${requirement}-${nameOf(target)}`,
-    type: entity.type?.name ?? '',
+    ...typeNamesOf(entity, context),
     source: source.id,
     requirement,
     target: target.id,
@@ -53,6 +55,17 @@ export function relationshipSpecOf(link: Link, machines: Machines, context: Cont
     attributes: fieldsOf(link, 'attribute', context),
     operations: operationsOf(link, machines, context),
   };
+}
+
+const typeNames = new WeakMap<Type, Pick<Spec, 'type' | 'namesakes'>>();
+
+function typeNamesOf({ type }: Entity, context: Context): Pick<Spec, 'type' | 'namesakes'> {
+  if (!type) return { type: '' };
+  return cached(typeNames, type, () => {
+    const { names } = context.types.hierarchy;
+    const namesakes = names.namesakesOf(type.definition).map((other) => names.prefixedName(other));
+    return { type: names.prefixedName(type.definition), ...(namesakes.length > 0 && { namesakes }) };
+  });
 }
 
 /** Adds what backs the calls of `get_operation_output`, which are known only once everything is bound. */

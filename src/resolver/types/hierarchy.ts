@@ -17,6 +17,7 @@ export interface Type {
 }
 
 export const COMPUTE = 'tosca.nodes.Compute';
+export const SCALABLE = 'tosca.capabilities.Scalable';
 export const HOSTED_ON = 'tosca.relationships.HostedOn';
 
 /** What a type with no `derived_from` derives from. */

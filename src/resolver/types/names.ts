@@ -66,16 +66,24 @@ export class Names {
     );
   }
 
-  /** The name by which a type is stored and compared. It has a prefix only where another type has the same name. */
+  /** The name by which types are told apart. It has a prefix only where another type has the same name. */
   fullName(type: TypeDefinition): string {
+    return this.namesakesOf(type).length > 0 ? this.prefixedName(type) : type.name.text;
+  }
+
+  /** Its name after the prefix of its import, which no other import can change. */
+  prefixedName(type: TypeDefinition): string {
     const home = this.homeOf(type.name);
-    const namesakes = home && this.indexes.get(home.template)!.get(keyOf(type.kind, type.name.text))!;
-    if (!namesakes || namesakes.length < 2 || this.namespaceOf(home.template.entry).has(home.document)) {
-      return type.name.text;
-    }
+    if (!home || this.namespaceOf(home.template.entry).has(home.document)) return type.name.text;
     const prefixed = home.template.documents.flatMap(({ imports }) => imports.filter(({ prefix }) => prefix));
     const route = prefixed.find(({ document }) => this.namespaceOf(document).has(home.document));
-    return `${route?.prefix?.text}:${type.name.text}`;
+    return route ? `${route.prefix?.text}:${type.name.text}` : type.name.text;
+  }
+
+  namesakesOf(type: TypeDefinition): TypeDefinition[] {
+    const home = this.homeOf(type.name);
+    const all = home && this.indexes.get(home.template)!.get(keyOf(type.kind, type.name.text));
+    return all?.filter((other) => other !== type) ?? [];
   }
 
   *spellings(kind: TypeKind, name: Name): Iterable<string> {
