@@ -9,7 +9,7 @@ import { judge, type Judgement } from './judge.js';
 import { Layout } from './layout.js';
 import { listChanges } from './listing.js';
 import { objections } from './objections.js';
-import { applyRenames } from './renames.js';
+import { applyRenames, namedAfterItself } from './renames.js';
 import type { Task } from './task.js';
 import { planTeardown } from './teardown.js';
 
@@ -67,7 +67,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     tasks,
     wanted,
     changes,
-    warnings: diagnostics,
+    warnings: [...diagnostics, ...namedAfterItself({ records, formerIds })],
     next: waits ? { onImmutable: options.onImmutable, resume: options.resume, within: judgement.selected } : undefined,
   };
 }

@@ -1,7 +1,9 @@
-import { refusal } from '../diagnostics/diagnostic.js';
+import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { readsOf } from '../model/expression.js';
 import type { Binding, Topology } from '../model/topology.js';
 import { isBegun, isRelationship, type InstanceRecord, type Records } from '../state/record.js';
 import { renameIn } from '../state/rename.js';
+import { isIdentity } from '../state/scope.js';
 
 export interface Renamed {
   readonly records: Map<string, InstanceRecord>;
@@ -41,4 +43,20 @@ export function applyRenames(records: Records, topology: Topology): Renamed {
   const formerIds = new Map([...newIds].map(([former, id]) => [id, former]));
   const kept = [...records.values()].filter((record) => newIds.has(record.spec.id) || !formerIds.has(record.spec.id));
   return { records: new Map(kept.map((record) => [rename(record.spec.id), renameIn(record, rename)])), formerIds };
+}
+
+/** What such a node built may bear its old name, which its later operations are no longer told. */
+export function namedAfterItself({ records, formerIds }: Renamed): Diagnostic[] {
+  return [...formerIds].flatMap(([id, former]) => {
+    const { spec } = records.get(id)!;
+    const fields = [...spec.properties, ...spec.operations.flatMap(({ inputs }) => inputs)];
+    const own = fields
+      .flatMap(({ expression }) => readsOf(expression))
+      .find((read) => isIdentity(read) && read.instance === id);
+    if (spec.kind !== 'node' || !own) return [];
+    const message = `${id} reads its own ${own.name}, so its operations will get another value than they did as ${former}`;
+    return [
+      warning('renamed-identity', message, 'If it names what it builds after that, leave opera.renamed_from out.'),
+    ];
+  });
 }

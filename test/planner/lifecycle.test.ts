@@ -217,6 +217,14 @@ describe('values', () => {
     expect(await importing('y:Mutable', 'x', 'y')).toBe('replace:a_0');
   });
 
+  test('a rename warns if the operations are told the name', async () => {
+    const named = input('{ get_attribute: [SELF, tosca_name] }', 'delete');
+    await deployed(`a: Plain, ${named}`, 'b: Plain');
+    use(`y: Plain, ${named}, metadata: { opera.renamed_from: a }`, 'z: Plain, metadata: { opera.renamed_from: b }');
+    await rig.update();
+    expect([rig.ran(), rig.warnings]).toEqual(['', [expect.stringMatching(/^y_0 reads its own tosca_name.* as a_0$/)]]);
+  });
+
   test('an update gets the changed leaves, and a reported copy follows it', async () => {
     rig.behave = ({ operation }) => (operation === 'create' ? { disk: { device: 'a', label: 'x', serial: 's1' } } : {});
     await deployed(`a: Mutable, ${props('disk: { device: a, label: x }')}`);
