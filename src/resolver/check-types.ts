@@ -42,6 +42,13 @@ function checkNames(type: Type, { types, report }: Context): void {
     [definition.members ?? [], definition.targets ?? []].flat().filter((name) => !hierarchy.find('group', name)),
   );
   for (const { name, capability } of definition.requirements) {
+    if (definition.requirements.findLast((other) => other.name.text === name.text)?.name !== name) {
+      report.warn(
+        name,
+        'duplicate-name',
+        `The requirement '${name.text}' is defined again below, which overrides this.`,
+      );
+    }
     const { node } = types.shapeOf(type).requirements.get(name.text)!;
     if (capability && !types.shapeOf(node).capabilities.has(capability.text))
       hierarchy.require('capability', capability);

@@ -210,3 +210,8 @@ describe('a select node', () => {
     expect(await errorsOf(selecting('any'))).toMatch(/'host' of 'app' needs 1 target \(any\).*--inventory/);
   });
 });
+
+it('warns when a node without a count stays below its min_instances', async () => {
+  const template = nodes('vm: {type: Compute, capabilities: {scalable: {properties: {min_instances: 2}}}}');
+  expect(await warningsOf(template)).toMatch(/would have 1 instance, but its min_instances is 2/);
+});

@@ -38,6 +38,11 @@ describe('names', () => {
     );
   });
 
+  it('warns about a requirement that a type defines twice', async () => {
+    const twice = 'node_types: {App: {requirements: [db: Node, db: Endpoint]}}';
+    expect(await warningsOf(twice + nodes(''))).toMatch(/'db' is defined again below/);
+  });
+
   it('warns about a copy of a normative type', async () => {
     expect(await warningsOf('node_types: {tosca.nodes.Compute: {}}' + nodes(''))).toMatch(/is a normative type/);
   });

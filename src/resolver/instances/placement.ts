@@ -2,7 +2,6 @@ import { LIMITS } from '../../diagnostics/limits.js';
 import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
 import type { Span } from '../../model/tree.js';
-import type { Value } from '../../values/value.js';
 import { bindsSeveral } from '../context.js';
 import type { Choice, Context, Instance, NodeEntity, Scope } from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';
@@ -51,6 +50,7 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
     const message = `${node.label} has ${counted(total, 'instance')}, but ${hosts.length} hosts that should get one each.`;
     report.error(span, 'instance-count', message, "Give the host requirement 'occurrences', or leave the count out.");
   }
+  checkScalable(node, total, count, matcher, context);
   const { min = 0, max = Infinity } = node.template.occurrences ?? {};
   if (total < min || total > max) {
     const range = `[${min}, ${max === Infinity ? 'UNBOUNDED' : max}]`;
@@ -138,13 +138,13 @@ function earlierHosts(node: NodeEntity, { history }: Context): [number, string[]
 /** `instance_count`, else the `default_instances` of a scalable capability. Unset if the template says neither. */
 function countOf(node: NodeEntity, { values }: Matcher, { report }: Context): Count | undefined {
   const { instanceCount } = node.template;
-  const scalable = [...node.shape.capabilities.values()].find(({ type }) => isA(type, SCALABLE));
-  const slot = (name: string): Slot => ({ name, capability: scalable?.name ?? '' });
-  const read = (name: string): Value | undefined => values.slot(node.first, 'property', slot(name));
-  const span = instanceCount ?? writtenNode(node, 'property', slot('default_instances'));
+  const slot = scalableSlot(node, 'default_instances');
+  const span = instanceCount ?? writtenNode(node, 'property', slot);
   if (!span) return undefined;
   const label = `the instance_count of ${node.label}`;
-  const value = instanceCount ? values.value(instanceCount, INTEGER, label, node.first) : read('default_instances');
+  const value = instanceCount
+    ? values.value(instanceCount, INTEGER, label, node.first)
+    : values.slot(node.first, 'property', slot);
   node.countUnknown = value?.kind === 'unknown';
   if (!value || value.kind === 'null' || value.kind === 'unknown') return undefined;
   if (value.kind !== 'integer' || value.text.startsWith('-') || value.sensitive) {
@@ -157,20 +157,34 @@ function countOf(node: NodeEntity, { values }: Matcher, { report }: Context): Co
   }
   const count = Number(value.text);
   // The normative default of 1 is no choice of the author's, and must not stand in the way of one instance per host.
-  if (!instanceCount && count === 1 && !assignedNode(node, 'property', slot('default_instances'))) return undefined;
+  if (!instanceCount && count === 1 && !assignedNode(node, 'property', slot)) return undefined;
+  return { value: count, span };
+}
+
+function checkScalable(
+  node: NodeEntity,
+  total: number,
+  count: Count | undefined,
+  { values }: Matcher,
+  { report }: Context,
+): void {
   for (const [name, sign] of [
     ['min_instances', -1],
     ['max_instances', 1],
   ] as const) {
-    const bound = assignedNode(node, 'property', slot(name)) && read(name);
-    if (bound?.kind !== 'integer' || Math.sign(count - Number(bound.text)) !== sign) continue;
-    report.mismatch(
-      span,
-      'instance-count',
-      `${node.label} would have ${counted(count, 'instance')}, but its ${name} is ${bound.text}.`,
-    );
+    const slot = scalableSlot(node, name);
+    const written = assignedNode(node, 'property', slot);
+    const bound = written && values.slot(node.first, 'property', slot);
+    if (node.countUnknown || bound?.kind !== 'integer' || Math.sign(total - Number(bound.text)) !== sign) continue;
+    const message = `${node.label} would have ${counted(total, 'instance')}, but its ${name} is ${bound.text}.`;
+    if (count) report.mismatch(count.span, 'instance-count', message);
+    else report.warn(written, 'instance-count', message, 'Give it default_instances or an instance_count.');
   }
-  return { value: count, span };
+}
+
+function scalableSlot({ shape }: NodeEntity, name: string): Slot {
+  const scalable = [...shape.capabilities.values()].find(({ type }) => isA(type, SCALABLE));
+  return { name, capability: scalable?.name ?? '' };
 }
 
 function baseOf({ scope, name }: NodeEntity): string {
