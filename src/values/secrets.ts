@@ -58,7 +58,8 @@ function spellings(text: string): string[] {
   const json = (inner: string): string => JSON.stringify(inner).slice(1, -1);
   const ascii = escapeNonAscii(json(text));
   const python = json(text).replaceAll('\\"', '"');
-  const quoted = [python, python.replaceAll("'", "\\'"), text.replaceAll("'", "''"), text.replaceAll("'", `'"'"'`)];
+  const singleQuoted = ["''", `'"'"'`, "'\\''"].map((quote) => text.replaceAll("'", quote));
+  const quoted = [python, python.replaceAll("'", "\\'"), ...singleQuoted];
   const plain = [text, text.trim(), json(text), ascii, ...quoted];
   if (text.length < DISTINCTIVE_LENGTH) return plain;
   const bytes = Buffer.from(text);
@@ -67,7 +68,14 @@ function spellings(text: string): string[] {
     ...plain,
     ...plain.map(json),
     bytes.toString('base64').replace(/=+$/, ''),
-    encodeURIComponent(bytes.toString()),
+    ...urlSpellings(bytes.toString()),
     ...lines.filter((line) => line.length >= 2 * DISTINCTIVE_LENGTH),
   ];
+}
+
+/** As JavaScript writes it, and Python's `quote`, with and without a safe `/`, and `quote_plus`. */
+function urlSpellings(text: string): string[] {
+  const loose = encodeURIComponent(text);
+  const strict = loose.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  return [loose, strict, strict.replaceAll('%2F', '/'), strict.replaceAll('%20', '+')];
 }
