@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { refusal, warning } from '../diagnostics/diagnostic.js';
+import { OperaError, refusal, warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
-import type { ContentReader, SourceSet } from '../model/sources.js';
+import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
 import type { Binding, Topology } from '../model/topology.js';
 import type { Revision } from '../state/format.js';
 import { isRelationship, type Records } from '../state/record.js';
@@ -45,10 +45,13 @@ export async function loadDesired(
   const stored = baseline.revision;
   const env = environmentOf(options);
   const inherited = options.template === undefined ? stored : undefined;
+  const pathOf = (set: SourceSet): string | undefined => {
+    const moved = stored?.home && baseline.home ? [resolve(baseline.home, relative(stored.home, set.origin))] : [];
+    return [...moved, set.origin].find((candidate) => existsSync(candidate));
+  };
   const again = (set: SourceSet): TemplateSource => {
     if (inherited?.pinned) return { stored: set };
-    const moved = stored?.home && baseline.home ? [resolve(baseline.home, relative(stored.home, set.origin))] : [];
-    const path = [...moved, set.origin].find((candidate) => existsSync(candidate));
+    const path = pathOf(set);
     if (path !== undefined) return { path };
     const message = `${set.origin} is not here, so its stored copy is used`;
     warn(options, [warning('stored-template', message, 'If it has moved, name it on the command line.')]);
@@ -91,7 +94,38 @@ export async function loadDesired(
     onPlaybookSeen,
   };
   const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline);
-  return inherited?.pinned ? { ...desired, revision: { ...desired.revision, pinned: true } } : desired;
+  if (!inherited?.pinned) return desired;
+  if (await differsOnDisk(request, desired.revision.sources, pathOf)) {
+    const message = `After a rollback the stored copy of ${inherited.rootFile} is used, and the files here differ from it`;
+    warn(options, [warning('rolled-back', message, 'To use them, name the template on the command line.')]);
+  }
+  return { ...desired, revision: { ...desired.revision, pinned: true } };
+}
+
+/** Whether a request for stored copies would load other files from where they came. */
+async function differsOnDisk(
+  request: LoadRequest,
+  loaded: Sources,
+  pathOf: (set: SourceSet) => string | undefined,
+): Promise<boolean> {
+  const onDisk = (source: TemplateSource): TemplateSource => {
+    const path = 'stored' in source ? pathOf(source.stored) : undefined;
+    return path === undefined ? source : { path };
+  };
+  const { load } = await import('../loader/load.js');
+  try {
+    const { sources } = await load({
+      ...request,
+      template: onDisk(request.template),
+      substitutes: request.substitutes.map(onDisk),
+      inventory: request.inventory && onDisk(request.inventory),
+      offline: true,
+    });
+    return digestsOf(sources).sort().join() !== digestsOf(loaded).sort().join();
+  } catch (thrown) {
+    if (thrown instanceof OperaError) return true;
+    throw thrown;
+  }
 }
 
 /** Loads exactly what a revision was made from. */

@@ -51,6 +51,17 @@ describe('rollback', () => {
     expect(await project.fails('rollback 9')).toContain('no run 9');
   });
 
+  it('warns when it leaves edits to the template unused', async () => {
+    const project = await deployed();
+    await project.ok('update --input size=2');
+    await project.ok('rollback');
+    expect((await project.exits(0, 'plan')).stderr).toBe('');
+    project.edit('service.yaml', 'default: 1', 'default: 7');
+    for (const command of ['plan --detailed-exitcode', 'update'])
+      expect((await project.exits(0, command)).stderr).toMatch(/rollback the stored copy of service.yaml is used/);
+    expect((await project.exits(2, 'plan --detailed-exitcode service.yaml')).stderr).toBe('');
+  });
+
   it('undoes an update that failed halfway', async () => {
     const project = await deployed();
     const mend = project.failAt('resize:db_0');
