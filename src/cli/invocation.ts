@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { CommonOptions, Question, RunOptions, StateOptions } from '../commands/options.js';
-import { messageOf, refusal, warning } from '../diagnostics/diagnostic.js';
+import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { stateOptions, type Flags } from './flags.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
 import type { Reporter } from './reporters/reporter.js';
+import { withoutUrlPasswords } from './url-passwords.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -26,6 +27,8 @@ export class Invocation {
   private asking = false;
   private readonly drain = new AbortController();
   private readonly force = new AbortController();
+
+  constructor(private readonly argv: readonly string[] = []) {}
 
   async begin(command: Command): Promise<void> {
     const flags = (this.flags = command.opts<Flags>());
@@ -71,6 +74,10 @@ export class Invocation {
 
   say(text: string): void {
     this.reporter.event({ type: 'message', text });
+  }
+
+  fail(diagnostics: readonly Diagnostic[]): void {
+    this.reporter.fail(diagnostics.map((diagnostic) => withoutUrlPasswords(diagnostic, this.argv)));
   }
 
   /** After a deploy or update, for a reporter that shows them. */

@@ -9,10 +9,10 @@ import { createProgram } from './program.js';
 export async function main(argv: readonly string[]): Promise<number> {
   // A reader that goes away, such as `head`, must not end a run halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-  const invocation = new Invocation();
+  const invocation = new Invocation(argv);
   // Ending here is no worse than being killed, which the state and the runner's guard are built for.
   process.on('uncaughtException', (thrown) => {
-    invocation.reporter.fail([unexpected(thrown)]);
+    invocation.fail([unexpected(thrown)]);
     invocation.close();
     process.exit(1);
   });
@@ -29,7 +29,7 @@ export async function main(argv: readonly string[]): Promise<number> {
       // With --detailed-exitcode, 2 means that there are changes.
       return argv.some((word) => abbreviates(word, '--detailed-exitcode', '--det')) ? 1 : 2;
     }
-    invocation.reporter.fail(thrown instanceof OperaError ? thrown.diagnostics : [unexpected(thrown)]);
+    invocation.fail(thrown instanceof OperaError ? thrown.diagnostics : [unexpected(thrown)]);
     return 1;
   } finally {
     invocation.close();
@@ -49,7 +49,7 @@ async function reportMisuse(
   const words = argv.flatMap((word) => word.split('='));
   if (words.some((word, index) => abbreviates(word, '--log-format', '--log') && words[index + 1] === 'json'))
     await invocation.logAsJson();
-  invocation.reporter.fail([error('usage', message)]);
+  invocation.fail([error('usage', message)]);
   argv.reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent, program).outputHelp();
 }
 

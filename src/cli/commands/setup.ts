@@ -34,7 +34,7 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
     const checkup = await doctor(invocation.state());
     const verdict = checkup.problems.length === 0 ? '\n\nNothing is wrong.' : '';
     invocation.result(renderCheckup(checkup, program.version()!) + verdict);
-    invocation.reporter.fail(checkup.problems);
+    invocation.fail(checkup.problems);
     if (hasErrors(checkup.problems)) invocation.exitCode = 1;
   });
 }
