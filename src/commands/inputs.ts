@@ -18,10 +18,15 @@ export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<Inp
   );
 }
 
+/** An input that is `undefined` is not given. */
+export function given<Item>(inputs: Readonly<Record<string, Item | undefined>> = {}): [string, Item][] {
+  return Object.entries(inputs).filter((pair): pair is [string, Item] => pair[1] !== undefined);
+}
+
 /** Variables that name no input are dropped, as one environment often serves several templates. */
-export function singleLayers({ inputTexts = {}, inputs = {} }: InputOptions, env: NodeJS.ProcessEnv): InputLayer[] {
+export function singleLayers({ inputTexts, inputs }: InputOptions, env: NodeJS.ProcessEnv): InputLayer[] {
   const variables = Object.entries(env).filter(([name]) => name.startsWith(PREFIX));
-  const values = Object.entries(inputs).map(([name, plain]) => [name, fromPlain(plain)] as const);
+  const values = given(inputs).map(([name, plain]) => [name, fromPlain(plain)] as const);
   return [
     ...variables.map(([from, text = '']): InputLayer => ({
       kind: 'text',
@@ -30,14 +35,14 @@ export function singleLayers({ inputTexts = {}, inputs = {} }: InputOptions, env
       from,
       optional: true,
     })),
-    ...Object.entries(inputTexts).map(([name, text]): InputLayer => ({ kind: 'text', name, text, from: '--input' })),
+    ...given(inputTexts).map(([name, text]): InputLayer => ({ kind: 'text', name, text, from: '--input' })),
     ...(values.length > 0 ? [{ kind: 'values', values, from: 'the given inputs' } as const] : []),
   ];
 }
 
-export function inputsJinjaOf(given: boolean | undefined, env: NodeJS.ProcessEnv): boolean | undefined {
+export function inputsJinjaOf(chosen: boolean | undefined, env: NodeJS.ProcessEnv): boolean | undefined {
   const setting = env.OPERA_INPUTS_JINJA?.toLowerCase();
-  if (given !== undefined || !setting) return given;
+  if (chosen !== undefined || !setting) return chosen;
   if (setting !== 'on' && setting !== 'off')
     throw refusal('bad-setting', `OPERA_INPUTS_JINJA must be on or off, not '${setting}'`);
   return setting === 'on';

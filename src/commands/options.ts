@@ -54,9 +54,9 @@ export interface InputOptions {
   /** YAML or JSON files, later ones overriding earlier ones. Together they replace the stored inputs. */
   readonly inputFiles?: readonly (string | { readonly name: string; readonly content: Uint8Array })[];
   /** Single inputs as a user would type them, read by their declared type. They override files and stored inputs. */
-  readonly inputTexts?: Readonly<Record<string, string>>;
+  readonly inputTexts?: Readonly<Record<string, string | undefined>>;
   /** Single inputs as data. They override all others. */
-  readonly inputs?: Readonly<Record<string, Plain>>;
+  readonly inputs?: Readonly<Record<string, Plain | undefined>>;
 }
 
 export interface TemplateOptions extends InputOptions {

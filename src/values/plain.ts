@@ -23,14 +23,14 @@ export function toPlain(value: Value | undefined): Plain {
   }
 }
 
-/** Members that are `undefined` are left out. */
+/** As in JSON, `undefined` is left out of a map, and is null in a list. */
 export function fromPlain(plain: Plain): Value {
   if (plain === null) return NULL;
   if (typeof plain === 'string') return string(plain);
   if (typeof plain === 'boolean') return boolean(plain);
   if (typeof plain === 'bigint') return integer(plain);
   if (typeof plain === 'number') return Number.isSafeInteger(plain) ? integer(plain) : float(plain);
-  if (Array.isArray(plain)) return list(plain.map(fromPlain));
+  if (Array.isArray(plain)) return list(Array.from(plain, (item?: Plain) => fromPlain(item ?? null)));
   return map(
     Object.entries(plain).flatMap(([key, child]) => (child === undefined ? [] : [[key, fromPlain(child)] as const])),
   );
