@@ -7,6 +7,7 @@ import { statusOf } from '../state/status.js';
 import { toPlain } from '../values/plain.js';
 import { converge, planFor } from './converge.js';
 import { loadDesired } from './desired.js';
+import { given } from './inputs.js';
 import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from './options.js';
 import type { PlanReport } from './report.js';
 import { withRunner, type LazyRunner } from './runner.js';
@@ -52,7 +53,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
         hint,
       );
     }
-    if (options.template === undefined) await refuseUnknownDeployment(session, options);
+    if (options.template === undefined) await refuseUnknownDeployment(session);
     const isLive = [...records.values()].some(isBegun);
     const desired = await loadDesired(options, session, broken || !isLive ? runner.warmUp : undefined);
     const isRepeat = isLive && !options.resume;
@@ -121,7 +122,7 @@ function withXoperaDefaults(options: DeployOptions, deployment: Deployment): Dep
   return {
     ...options,
     template: options.template ?? xoperaTemplate(deployment),
-    inputs: { ...inputs, ...options.inputs },
+    inputs: { ...inputs, ...Object.fromEntries(given(options.inputs)) },
     inputsJinja: options.inputsJinja ?? true,
   };
 }

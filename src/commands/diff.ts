@@ -22,7 +22,7 @@ export interface DiffOptions extends StateOptions, TemplateOptions {
 /** The plan, in the shape of xOpera's diff. */
 export function diff(options: DiffOptions): Promise<Value> {
   return reading(options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     const { topology } = await loadDesired(options, session);
     return new DiffView(
       plan(session.records, topology, { preview: true }),

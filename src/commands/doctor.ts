@@ -5,7 +5,7 @@ import type { LockHolder, StateStore } from '../state/store.js';
 import { inputsJinjaOf } from './inputs.js';
 import { environmentOf, type StateOptions } from './options.js';
 import { workersOf } from './runner.js';
-import { openState, readDeployment, sessionOn, using } from './session.js';
+import { openState, readDeployment, sessionOn, unknownDeployment, using } from './session.js';
 
 /** As much as could be found out. */
 export interface StoreFindings {
@@ -43,7 +43,7 @@ export async function doctor(options: StateOptions = {}): Promise<Checkup> {
   await check(() => workersOf(options));
   await check(() => inputsJinjaOf(undefined, env));
   const store: StoreFindings = {};
-  await check(() => using(openState(options), (opened) => examine(opened, store, options)));
+  await check(() => using(openState(options), (opened) => examine(opened, store, problems, options)));
   if (store.status === 'error')
     problems.push(
       error(
@@ -56,10 +56,18 @@ export async function doctor(options: StateOptions = {}): Promise<Checkup> {
 }
 
 /** Fills `findings` as it goes, so that what it learnt before a refusal is still shown. */
-async function examine(store: StateStore, findings: StoreFindings, options: StateOptions): Promise<void> {
+async function examine(
+  store: StateStore,
+  findings: StoreFindings,
+  problems: Diagnostic[],
+  options: StateOptions,
+): Promise<void> {
   findings.location = store.folder ?? store.location;
   findings.holder = (await store.holder()) ?? null;
   const { deployment, revision, records, last } = await sessionOn(await readDeployment(store, options), options);
   findings.status = revision ? statusOf(records, last, findings.holder !== null) : 'empty';
   findings.encrypted = deployment.header?.encryption !== undefined;
+  const unknown = await unknownDeployment(deployment);
+  // It is no error before a first deploy.
+  if (unknown) problems.push({ ...unknown, severity: 'warning' });
 }

@@ -46,10 +46,10 @@ export function graph(options: GraphOptions = {}): Promise<Graph> {
   return reading(options, async (session) => {
     const { records } = session;
     if (template === undefined && colorBy === 'state') {
-      await requireState(session, options);
+      await requireState(session);
       return assemble(specsOf(records), byState(records));
     }
-    if (template === undefined) await refuseUnknownDeployment(session, options);
+    if (template === undefined) await refuseUnknownDeployment(session);
     const { topology } = await loadDesired(options, session);
     const wanted = [...topology.nodes, ...topology.relationships];
     if (colorBy === 'state') return assemble(wanted, byState(records));

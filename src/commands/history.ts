@@ -24,7 +24,7 @@ export interface LogEntry extends OperationLog {
 /** Oldest first. */
 export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
   return reading(options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     const { deployment } = session;
     const runs = [...deployment.runs()];
     const holder = await deployment.store.holder();
@@ -42,7 +42,7 @@ export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
 
 export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
   return reading(options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     const { deployment, records } = session;
     const { instance, run } = options;
     const numbers = [...deployment.runs().keys()].filter((number) => run === undefined || number === run);

@@ -20,7 +20,7 @@ export function info(options: InfoOptions = {}): Promise<Value> {
   const { csar = '.' } = options;
   return reading(options, async (session) => {
     if (!existsSync(csar)) throw refusal('unreadable-file', `${csar} does not exist`);
-    await refuseUnknownDeployment(session, options);
+    await refuseUnknownDeployment(session);
     const { revision, deployment, readContent } = session;
     const unpacked = deployment.store.folder && join(deployment.store.folder, CSAR_FOLDER);
     const template = revision?.sources.template;

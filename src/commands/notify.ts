@@ -17,7 +17,7 @@ export interface NotifyOptions extends RunOptions {
 export function notify(options: NotifyOptions): Promise<void> {
   return withRunner(options, (runner) =>
     writing('notify', options, async (session) => {
-      await refuseUnknownDeployment(session, options);
+      await refuseUnknownDeployment(session);
       const { revision, records, last } = session;
       if (!revision) return say(options, 'There is no root_file in storage.');
       const fired = revision.triggers.filter(

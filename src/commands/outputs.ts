@@ -26,7 +26,7 @@ export interface OutputValue {
 /** The topology's outputs, from the state alone. One that cannot be evaluated is null, with a warning. */
 export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
   return reading(options, async (session) => {
-    await refuseUnknownDeployment(session, options);
+    await refuseUnknownDeployment(session);
     if (!session.revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
     const scope = new LiveScope(withSecretsMarked(session.records));
     return (session.revision?.outputs ?? []).map((output) => {

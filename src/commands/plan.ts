@@ -17,7 +17,7 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
 export function plan(options: PlanOptions = {}): Promise<PlanReport> {
   return reading(options, async (session) => {
     const { out, destroy, targets, replace, onImmutable } = options;
-    if (destroy || options.template === undefined) await refuseUnknownDeployment(session, options);
+    if (destroy || options.template === undefined) await refuseUnknownDeployment(session);
     if (destroy) {
       const planned = planDestroy(session);
       if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, session, options);

@@ -11,7 +11,7 @@ import { requireState, writing } from './session.js';
 export function refresh(options: RunOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     writing('refresh', options, async (session) => {
-      await requireState(session, options);
+      await requireState(session);
       const program = refreshProgram(session.records);
       if (program.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
       const records = await runJob(

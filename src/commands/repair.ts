@@ -36,7 +36,7 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
         ...(await sessionOn(new Deployment(store, documents, passphraseOf(options)), options)),
         writer,
       };
-      if (documents.size === 0 && !backup) await requireState(session, options);
+      if (documents.size === 0 && !backup) await requireState(session);
 
       const lost = await lostFiles(session);
       if (lost.length > 0) {

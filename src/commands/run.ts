@@ -22,7 +22,7 @@ const ADVICE = "Mend the cause and run it again, or clear the error with 'opera 
 export function runWorkflow(options: Options & { readonly workflow: string }): Promise<void> {
   return withRunner(options, (runner) =>
     writing('run', options, async (session) => {
-      const revision = await requireState(session, options);
+      const revision = await requireState(session);
       const workflow = revision.workflows.find(({ name }) => name === options.workflow);
       if (!workflow) {
         const names = revision.workflows.map(({ name }) => name);
@@ -43,7 +43,7 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
 export function runOperation(options: Options & { readonly node: string; readonly operation: string }): Promise<void> {
   return withRunner(options, (runner) =>
     writing('run', options, async (session) => {
-      const revision = await requireState(session, options);
+      const revision = await requireState(session);
       const records = recordsNamed(options.node, session.records);
       const { spec } = records[0]!;
       const operation = operationOf(spec, options.operation);

@@ -22,6 +22,8 @@ interface Envelope {
 /** What the plan was made from. Planning is pure, so the same state and revision give the same plan again. */
 interface Body {
   readonly stateVersion: string;
+  /** Absent for a local folder. Empty states all have one version, so only this tells them apart. */
+  readonly deployment?: string;
   /** Absent for an undeploy. */
   readonly revision?: Recipe;
   /** Base64, by digest. */
@@ -53,7 +55,14 @@ export async function writeSavedPlan(
   }
   const passphrase = passphraseOf(options);
   const cipher = passphrase ? newCipher(passphrase) : NO_CIPHER;
-  const plain: Body = { stateVersion: deployment.version, revision, contents, steering, changes: summarise(changes) };
+  const plain: Body = {
+    stateVersion: deployment.version,
+    deployment: deployment.store.name,
+    revision,
+    contents,
+    steering,
+    changes: summarise(changes),
+  };
   const body = cipher.sealText(JSON.stringify(plain), CONTEXT);
   const envelope: Envelope = { opera_plan: FORMAT, encryption: cipher.encryption, sha256: sha256(body), body };
 
@@ -87,6 +96,16 @@ export async function readSavedPlan(file: string, { deployment }: Session, optio
     throw damaged();
   const cipher = unlock(envelope.encryption, passphraseOf(options), `the plan ${file}`);
   const body = guarded(() => JSON.parse(cipher.openText(envelope.body, CONTEXT)) as Body);
+  if (body.deployment !== deployment.store.name) {
+    const [saved, here] = [body.deployment, deployment.store.name].map((name) =>
+      name === undefined ? 'a local state folder' : `the deployment '${name}'`,
+    );
+    throw refusal(
+      'wrong-deployment',
+      `${file} was saved for ${saved}, not for ${here}`,
+      'Run it there, or plan again.',
+    );
+  }
   if (body.stateVersion !== deployment.version) {
     throw refusal(
       'stale-plan',

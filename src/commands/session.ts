@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { hostname, userInfo } from 'node:os';
-import { refusal } from '../diagnostics/diagnostic.js';
+import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
+import { destroys, type Change } from '../planner/change.js';
 import { Deployment, damageError } from '../state/deployment.js';
 import type { Header, Revision } from '../state/format.js';
 import { Ledger } from '../state/ledger.js';
@@ -9,6 +10,7 @@ import type { StateStore, StoreWriter } from '../state/store.js';
 import { openStore } from '../stores/open.js';
 import type { Baseline, Desired } from './desired.js';
 import { environmentOf, passphraseOf, type Question, type StateOptions, type WriteOptions } from './options.js';
+import type { PlanReport } from './report.js';
 import { isXoperas, takeOver } from './takeover.js';
 
 /** A deployment that is open for reading, whoever wrote it. */
@@ -27,21 +29,28 @@ export function stateUrlOf(options: StateOptions): string | undefined {
   return options.stateUrl || environmentOf(options).OPERA_STATE_URL || undefined;
 }
 
-export function openShared(options: StateOptions, url: string): Promise<StateStore> {
-  return openStore({ url, deployment: options.deployment || environmentOf(options).OPERA_DEPLOYMENT || 'default' });
+function deploymentNameOf(options: StateOptions): string | undefined {
+  return options.deployment || environmentOf(options).OPERA_DEPLOYMENT || undefined;
 }
 
-/** A folder that is named wins over a URL in the environment. */
+export function openShared(options: StateOptions, url: string): Promise<StateStore> {
+  return openStore({ url, deployment: deploymentNameOf(options) ?? 'default' });
+}
+
+/** A folder that is named wins over the environment. */
 export function openState(options: StateOptions): Promise<StateStore> {
   const { instancePath } = options;
   const url = stateUrlOf(options);
   if (instancePath === undefined && url) return openShared(options, url);
-  if (options.deployment && !url)
+  // A pipeline whose URL is an unset secret must not deploy everything again into a fresh folder.
+  const name = instancePath === undefined ? deploymentNameOf(options) : options.deployment;
+  if (!url && (name || options.stateUrl === '')) {
     throw refusal(
       'no-state-url',
-      '--deployment names a deployment in a database',
-      'Give --state-url too, or set OPERA_STATE_URL.',
+      name ? `The deployment '${name}' is in a database, but no state URL is given` : 'The state URL is empty',
+      'Give --state-url, or set OPERA_STATE_URL. For local state, unset OPERA_DEPLOYMENT or name a folder with -p.',
     );
+  }
   if (instancePath !== undefined && !statSync(instancePath, { throwIfNoEntry: false })?.isDirectory()) {
     throw refusal(
       'no-state-folder',
@@ -159,16 +168,24 @@ export async function openLedger(session: WriteSession, options: StateOptions): 
 }
 
 /** In a database, no state is most likely a misspelt name. */
-export async function refuseUnknownDeployment({ deployment, revision }: Session, options: StateOptions): Promise<void> {
-  const known = revision ? undefined : await deployment.store.deployments?.();
-  if (!known) return;
-  const name = options.deployment || environmentOf(options).OPERA_DEPLOYMENT || 'default';
-  const hint = suggest(name, known) ?? (known.length > 0 ? `It holds: ${known.join(', ')}.` : 'It holds none yet.');
-  throw refusal('unknown-deployment', `There is no deployment '${name}' in ${deployment.store.location}`, hint);
+export async function unknownDeployment({ store, documents }: Deployment): Promise<Diagnostic | undefined> {
+  const known = documents.size > 0 ? undefined : await store.deployments?.();
+  if (!known) return undefined;
+  const hints = [
+    suggest(store.name!, known),
+    known.length > 0 ? `It holds: ${known.join(', ')}.` : 'It holds none yet.',
+  ];
+  const message = `There is no deployment '${store.name}' in ${store.location}`;
+  return error('unknown-deployment', message, hints.filter(Boolean).join(' '));
 }
 
-export async function requireState(session: Session, options: StateOptions): Promise<Revision> {
-  await refuseUnknownDeployment(session, options);
+export async function refuseUnknownDeployment({ deployment }: Session): Promise<void> {
+  const problem = await unknownDeployment(deployment);
+  if (problem) throw new OperaError([problem]);
+}
+
+export async function requireState(session: Session): Promise<Revision> {
+  await refuseUnknownDeployment(session);
   if (session.revision) return session.revision;
   throw refusal(
     'no-state',
@@ -179,4 +196,8 @@ export async function requireState(session: Session, options: StateOptions): Pro
 
 export async function confirm(options: WriteOptions, question: Question): Promise<void> {
   if ((await options.confirm?.(question)) === false) throw refusal('declined', 'Cancelled; nothing was changed');
+}
+
+export async function confirmPlan(options: WriteOptions, changes: readonly Change[], plan: PlanReport): Promise<void> {
+  if (changes.some(destroys)) await confirm(options, { text: 'This plan destroys instances.', plan });
 }

@@ -32,7 +32,7 @@ export function stateOf(record: InstanceRecord): string {
 
 export function listInstances(options: StateOptions = {}): Promise<InstanceSummary[]> {
   return reading(options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     return [...session.records.values()].map((record) => ({
       id: record.spec.id,
       kind: record.spec.kind,
@@ -47,7 +47,7 @@ export function showInstance(
   options: StateOptions & { readonly name: string; readonly showSensitive?: boolean },
 ): Promise<Value> {
   return reading(options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     const shown = (record: InstanceRecord): Value => {
       const attributes = map(attributesOf(record).map(({ name, value }) => [name, value ?? NULL]));
       return options.showSensitive ? attributes : mask(attributes);
@@ -74,7 +74,7 @@ export function forgetInstances(
   options: WriteOptions & { readonly names: readonly string[] },
 ): Promise<{ forgotten: string[]; backup: string }> {
   return writing('state rm', options, async (session) => {
-    await requireState(session, options);
+    await requireState(session);
     const { records } = session;
     const ids = new Set(options.names.flatMap((name) => recordsNamed(name, records)).map(({ spec }) => spec.id));
     for (const record of records.values()) {

@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Deployment } from '../state/deployment.js';
 import type { StateStore, StoreWriter } from '../state/store.js';
-import { environmentOf, type WriteOptions } from './options.js';
+import { type WriteOptions } from './options.js';
 import {
   locked,
   openLedger,
@@ -35,8 +35,7 @@ async function withBothStores(
 ): Promise<Transfer> {
   const url = stateUrlOf(options);
   if (!url) throw refusal('no-state-url', 'No database is named', 'Give --state-url, or set OPERA_STATE_URL.');
-  const env = { ...environmentOf(options), OPERA_STATE_URL: '' };
-  return using(openState({ instancePath: options.instancePath, env }), (local) =>
+  return using(openState({ instancePath: options.instancePath, env: {} }), (local) =>
     using(openShared(options, url), (shared) => use(local, shared)),
   );
 }
@@ -45,7 +44,7 @@ function copy(from: StateStore, to: StateStore, command: string, options: WriteO
   return locked(from, command, options, (reader) =>
     locked(to, command, options, async (writer) => {
       const session = await sessionOn(await readDeployment(from, options), options);
-      await requireState(session, options);
+      await requireState(session);
       const target = await readDeployment(to, options);
       refuseOverwriting(session.deployment, target);
       await (await openLedger({ ...session, writer: reader }, options)).commit();

@@ -9,7 +9,7 @@ import { runJob } from './job.js';
 import { say, warn, type RunOptions } from './options.js';
 import { reportOn, type PlanReport } from './report.js';
 import { withRunner } from './runner.js';
-import { confirm, refuseUnknownDeployment, writing, type Session, type WriteSession } from './session.js';
+import { confirm, confirmPlan, refuseUnknownDeployment, writing, type Session, type WriteSession } from './session.js';
 
 export interface UndeployOptions extends RunOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
@@ -20,7 +20,7 @@ export interface UndeployOptions extends RunOptions {
 export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     writing('undeploy', options, async (session) => {
-      await refuseUnknownDeployment(session, options);
+      await refuseUnknownDeployment(session);
       const status = statusOf(session.records, session.last, false);
       if (!session.revision || (status === 'undeployed' && ![...session.records.values()].some(isBegun))) {
         say(
@@ -59,6 +59,7 @@ export async function tearDown(
   const program = workflow ? takeOver(planned, workflows, workflow, 'undeploy') : planned;
   if (workflow) warn(options, overlooked(planned, program, 'undeploy'));
   const report = reportOn(planned.changes, planned.warnings, planned);
+  await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });
   await runJob(
     {

@@ -1,5 +1,4 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { destroys } from '../planner/change.js';
 import { KEYS, type Run } from '../state/format.js';
 import { isBegun } from '../state/record.js';
 import { isDeploying } from '../state/retention.js';
@@ -9,7 +8,7 @@ import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions 
 import type { PlanReport } from './report.js';
 import { withRunner, type LazyRunner } from './runner.js';
 import { checkSavedPlan, readSavedPlan } from './saved-plan.js';
-import { confirm, refuseUnknownDeployment, requireState, writing, type WriteSession } from './session.js';
+import { confirmPlan, refuseUnknownDeployment, requireState, writing, type WriteSession } from './session.js';
 import { planDestroy, tearDown } from './undeploy.js';
 
 export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOptions {
@@ -27,7 +26,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     writing('update', options, async (session) => {
       if (options.planFile !== undefined) return applySaved(options.planFile, session, runner, options);
-      if (options.template === undefined) await refuseUnknownDeployment(session, options);
+      if (options.template === undefined) await refuseUnknownDeployment(session);
       const willRun = session.last?.finished === false || ![...session.records.values()].some(isBegun);
       const desired = await loadDesired(options, session, willRun ? runner.warmUp : undefined);
       const { targets, replace, onImmutable } = options;
@@ -46,7 +45,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
 export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     writing('rollback', options, async (session) => {
-      await requireState(session, options);
+      await requireState(session);
       const { deployment } = session;
       const [number, revision] = revisionToRestore(session, options.run);
       const desired = await reloadRevision(deployment.readRevision(revision), deployment.readContent, options, session);
@@ -86,8 +85,7 @@ async function apply(
 ): Promise<PlanReport> {
   const { report } = planned;
   warn(options, report.warnings);
-  if (planned.plan.changes.some(destroys))
-    await confirm(options, { text: 'This plan destroys instances.', plan: report });
+  await confirmPlan(options, planned.plan.changes, report);
   await converge(
     planned,
     { command, advice: "Mend the cause, then run 'opera update' again to finish." },

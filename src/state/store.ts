@@ -37,6 +37,8 @@ export interface StateStore {
   readonly location: string;
   /** The absolute path of a local store. */
   readonly folder?: string;
+  /** The deployment's name in a shared store. */
+  readonly name?: string;
   /** Never waits for a writer, never creates anything, and never sees half a commit. */
   read(): Promise<Snapshot>;
   readBlob(name: string): Promise<Uint8Array | undefined>;

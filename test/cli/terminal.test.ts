@@ -11,6 +11,14 @@ const hasCursor = (terminal: Terminal): boolean =>
   terminal.raw().lastIndexOf('\x1b[?25h') > terminal.raw().lastIndexOf('\x1b[?25l');
 const withoutTimes = (screen: string): string => screen.replace(/\d+\.\ds|\d+m\d\ds/g, 'TIME');
 
+it('undeploy asks nothing on a terminal', async () => {
+  const project = scratchProject();
+  project.nodes('db: { type: Recorded }');
+  await project.ok('deploy service.yaml');
+  expect(await onTerminal(project, 'undeploy').status).toBe(0);
+  expect(project.journal()).toEqual(['create:db_0', 'delete:db_0']);
+});
+
 describe('the live view', () => {
   it('shows each worker and its task, follows a resize, and ends with masked outputs', async () => {
     const project = scratchProject();

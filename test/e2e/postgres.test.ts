@@ -100,7 +100,18 @@ describe.skipIf(skipPostgres)('state in PostgreSQL', () => {
       'state repair',
     ])
       expect(await project.fails(`${command} --deployment prodution`), command).toMatch(/'prodution'[^]*production/);
-    expect(project.exists('.opera')).toBe(false);
+    const { stdout, stderr } = await project.exits(0, 'doctor --deployment staging');
+    expect(stderr).toMatch(/no deployment 'staging'[^]*It holds: production/);
+    expect([stdout.includes('Nothing is wrong'), project.exists('.opera')]).toEqual([false, false]);
+  });
+
+  it('runs a saved plan only on the deployment that it was saved for', async () => {
+    const project = runner(await postgres.newDatabase());
+    await project.ok('plan --deployment staging --out first.plan service.yaml');
+    for (const elsewhere of ['--deployment prod', '-p markers'])
+      expect(await project.fails(`update --plan first.plan ${elsewhere}`)).toContain("for the deployment 'staging'");
+    expect(project.journal()).toEqual([]);
+    await project.ok('update --plan first.plan --deployment staging');
   });
 
   it('explains a server that cannot be used, without its password', async () => {

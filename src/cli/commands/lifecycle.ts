@@ -70,7 +70,13 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
     .action(async (flags: Flags & { resume?: boolean }) => {
       const { undeploy } = await import('../../commands/undeploy.js');
-      await undeploy({ ...invocation.writing(), resume: flags.resume });
+      const { confirm, ...options } = invocation.writing();
+      await undeploy({
+        ...options,
+        resume: flags.resume,
+        // As in xOpera, typing the command approves its plan.
+        confirm: confirm && (async (question) => question.plan !== undefined || confirm(question)),
+      });
     });
 
   addCommand(

@@ -16,18 +16,18 @@ export class PostgresStore implements StateStore {
 
   constructor(
     url: string,
-    private readonly deployment: string,
+    readonly name: string,
   ) {
     this.address = parseAddress(url);
-    checkDeploymentName(deployment);
-    this.location = this.locate(deployment);
+    checkDeploymentName(name);
+    this.location = this.locate(name);
   }
 
   async read(): Promise<Snapshot> {
     const documents = new Map<string, string>();
     await this.reading(async (query) => {
       const sql = 'SELECT key, content FROM opera_documents WHERE deployment = $1';
-      for await (const row of inPages<{ key: Buffer; content: Buffer }>(query, sql, [this.deployment], 2000)) {
+      for await (const row of inPages<{ key: Buffer; content: Buffer }>(query, sql, [this.name], 2000)) {
         documents.set(decodeText(row.key), decodeText(row.content));
       }
     });
@@ -39,14 +39,13 @@ export class PostgresStore implements StateStore {
     return this.reading(async (query) => {
       const sql = 'SELECT content FROM opera_blobs WHERE deployment = $1 AND name = $2 ORDER BY part';
       const parts: Buffer[] = [];
-      for await (const row of inPages<{ content: Buffer }>(query, sql, [this.deployment, name], 2))
-        parts.push(row.content);
+      for await (const row of inPages<{ content: Buffer }>(query, sql, [this.name, name], 2)) parts.push(row.content);
       return parts.length === 0 ? undefined : Buffer.concat(parts);
     });
   }
 
   holder(): Promise<LockHolder | undefined> {
-    return this.reading((query) => findHolder(query, this.deployment));
+    return this.reading((query) => findHolder(query, this.name));
   }
 
   async deployments(): Promise<string[]> {
@@ -62,10 +61,9 @@ export class PostgresStore implements StateStore {
       await connection.transaction('READ COMMITTED', async (query) => {
         if (!(await hasTables(query, this.address.server))) await createTables(query);
       });
-      const attempt = (): Promise<LockAttempt<string>> =>
-        connection.use((query) => tryLock(query, this.deployment, holder));
+      const attempt = (): Promise<LockAttempt<string>> => connection.use((query) => tryLock(query, this.name, holder));
       const token = await waitForLock(this.location, attempt, waitSeconds, signal);
-      return (this.writer = new PostgresWriter(connection, this.deployment, token, (name) => this.locate(name)));
+      return (this.writer = new PostgresWriter(connection, this.name, token, (name) => this.locate(name)));
     } catch (thrown) {
       connection.close();
       throw thrown;
