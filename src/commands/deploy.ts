@@ -3,11 +3,10 @@ import { Deployment } from '../state/deployment.js';
 import { KEYS } from '../state/format.js';
 import type { Ledger } from '../state/ledger.js';
 import { isBegun } from '../state/record.js';
+import { Salvage } from '../state/salvage.js';
 import { statusOf } from '../state/status.js';
-import { toPlain } from '../values/plain.js';
 import { converge, planFor } from './converge.js';
 import { loadDesired } from './desired.js';
-import { given } from './inputs.js';
 import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from './options.js';
 import type { PlanReport } from './report.js';
 import { withRunner, type LazyRunner } from './runner.js';
@@ -21,7 +20,7 @@ import {
   writing,
   type Session,
 } from './session.js';
-import { isXoperas, xoperaInputs, xoperaTemplate } from './takeover.js';
+import { withDefaultsFromFiles } from './takeover.js';
 
 export interface DeployOptions extends RunOptions, TemplateOptions {
   /** Finishes an interrupted deploy or update, and creates added nodes. */
@@ -78,12 +77,13 @@ function refusePending(changes: readonly { readonly id: string }[]): void {
   );
 }
 
-/** Needs only the stored template and inputs, so it also works on state that is damaged. */
+/** Needs only a template and inputs, so it also works on state that is damaged. */
 function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
   return using(openState(options), (store) =>
     locked(store, 'deploy', options, async (writer) => {
-      const { documents, damage } = await store.read();
-      const deployment = new Deployment(store, documents, passphraseOf(options));
+      const found = await store.read();
+      const { deployment, changes } = (await Salvage.of(store, found, passphraseOf(options))).finish();
+      const isDamaged = found.damage.length > 0 || changes.size > 0;
       const blank = await sessionOn(new Deployment(store, new Map(), undefined), options);
       const session: Session = {
         ...blank,
@@ -92,19 +92,19 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
         readContent: deployment.readContent,
       };
       const desired = await loadDesired(
-        isXoperas(deployment) ? withXoperaDefaults(options, deployment) : options,
+        deployment.revision ? options : withDefaultsFromFiles(options, deployment),
         session,
         runner.warmUp,
       );
       const planned = planFor(new Map(), desired, {});
 
       const ids = new Set([...deployment.namesUnder(KEYS.instance), ...deployment.namesUnder(KEYS.record)]);
-      if (ids.size > 0 || damage.length > 0) {
+      if (ids.size > 0 || isDamaged) {
         await confirm(options, {
           text: 'A clean state forgets what is deployed without deleting any of it, and deploys everything again.',
         });
         await writer.backup();
-        if (damage.length > 0) await writer.repair();
+        if (isDamaged) await writer.repair(changes);
       }
       const prepare = (ledger: Ledger): void => {
         for (const id of ids) ledger.remove(id);
@@ -112,17 +112,4 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
       return converge(planned, { command: 'deploy', advice: ADVICE, prepare }, { ...session, writer }, runner, options);
     }),
   );
-}
-
-function withXoperaDefaults(options: DeployOptions, deployment: Deployment): DeployOptions {
-  const stored = options.inputFiles?.length ? [] : xoperaInputs(deployment);
-  const inputs = Object.fromEntries(
-    stored.filter(([name]) => options.inputTexts?.[name] === undefined).map(([name, value]) => [name, toPlain(value)]),
-  );
-  return {
-    ...options,
-    template: options.template ?? xoperaTemplate(deployment),
-    inputs: { ...inputs, ...Object.fromEntries(given(options.inputs)) },
-    inputsJinja: options.inputsJinja ?? true,
-  };
 }

@@ -4,7 +4,7 @@ import { OperaError, refusal, warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
 import type { Binding, Topology } from '../model/topology.js';
-import type { Revision } from '../state/format.js';
+import type { Recipe, Revision } from '../state/format.js';
 import { isRelationship, type Records } from '../state/record.js';
 import { fileLayers, inputsJinjaOf, singleLayers } from './inputs.js';
 import { environmentOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
@@ -19,16 +19,13 @@ export interface Desired {
 /** What is deployed, which supplies every default. */
 export interface Baseline {
   readonly records: Records;
-  readonly revision?: Revision;
+  readonly revision?: Recipe;
   readonly readContent: ContentReader;
   /** The local state folder. */
   readonly home?: string;
   /** The same, if a zip is shown unpacked in it. */
   readonly csarHome?: string;
 }
-
-/** The part of a revision from which the rest follows. */
-export type Recipe = Pick<Revision, 'sources' | 'rootFile' | 'inputs' | 'settings'>;
 
 export const CSAR_FOLDER = join('csars', 'csar');
 

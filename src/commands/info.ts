@@ -8,7 +8,7 @@ import { mask } from '../values/secrets.js';
 import { NULL, boolean, map, string, type Entries, type Value } from '../values/value.js';
 import { CSAR_FOLDER } from './desired.js';
 import type { StateOptions } from './options.js';
-import { reading, refuseUnknownDeployment, type Session } from './session.js';
+import { deployedRevision, reading, type Session } from './session.js';
 
 export interface InfoOptions extends StateOptions {
   /** A zip or folder to inspect. What the state knows overrides it. Default: the working folder. */
@@ -20,8 +20,8 @@ export function info(options: InfoOptions = {}): Promise<Value> {
   const { csar = '.' } = options;
   return reading(options, async (session) => {
     if (!existsSync(csar)) throw refusal('unreadable-file', `${csar} does not exist`);
-    await refuseUnknownDeployment(session);
-    const { revision, deployment, readContent } = session;
+    const revision = await deployedRevision(session);
+    const { deployment, readContent } = session;
     const unpacked = deployment.store.folder && join(deployment.store.folder, CSAR_FOLDER);
     const template = revision?.sources.template;
     const deployedZip = template && (template.kind === 'zip' || template.origin === unpacked) ? template : undefined;

@@ -5,7 +5,7 @@ import { statusOf } from '../state/status.js';
 import { runJob } from './job.js';
 import { say, type RunOptions } from './options.js';
 import { withRunner } from './runner.js';
-import { confirm, refuseUnknownDeployment, writing } from './session.js';
+import { confirm, deployedRevision, writing } from './session.js';
 
 export interface NotifyOptions extends RunOptions {
   /** A trigger's name or its event. */
@@ -17,8 +17,8 @@ export interface NotifyOptions extends RunOptions {
 export function notify(options: NotifyOptions): Promise<void> {
   return withRunner(options, (runner) =>
     writing('notify', options, async (session) => {
-      await refuseUnknownDeployment(session);
-      const { revision, records, last } = session;
+      const revision = await deployedRevision(session);
+      const { records, last } = session;
       if (!revision) return say(options, 'There is no root_file in storage.');
       const fired = revision.triggers.filter(
         ({ name, event }) => name === options.trigger || event === options.trigger,

@@ -6,7 +6,7 @@ import { mask } from '../values/secrets.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
 import { warn, type StateOptions } from './options.js';
 import { withSecretsMarked } from './report.js';
-import { reading, refuseUnknownDeployment } from './session.js';
+import { deployedRevision, reading } from './session.js';
 
 export interface OutputsOptions extends StateOptions {
   /** Gives secrets in the clear. Otherwise each is `(sensitive)`. */
@@ -26,10 +26,10 @@ export interface OutputValue {
 /** The topology's outputs, from the state alone. One that cannot be evaluated is null, with a warning. */
 export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
   return reading(options, async (session) => {
-    await refuseUnknownDeployment(session);
-    if (!session.revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
+    const revision = await deployedRevision(session);
+    if (!revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
     const scope = new LiveScope(withSecretsMarked(session.records));
-    return (session.revision?.outputs ?? []).map((output) => {
+    return (revision?.outputs ?? []).map((output) => {
       const { name, description } = output;
       let found: Value | undefined;
       try {

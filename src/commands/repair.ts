@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { digestsOf } from '../model/sources.js';
-import { Deployment } from '../state/deployment.js';
 import { withEdits } from '../state/edits.js';
-import { KEYS } from '../state/format.js';
+import { KEYS, runOfBlob } from '../state/format.js';
 import { filesOf } from '../state/retention.js';
 import type { Damage } from '../state/store.js';
 import { loadDesired } from './desired.js';
-import { passphraseOf, say, type WriteOptions } from './options.js';
+import { say, warn, type TemplateOptions, type WriteOptions } from './options.js';
+import { rebuild } from './rebuild.js';
 import {
   locked,
   openLedger,
@@ -19,36 +19,43 @@ import {
   type WriteSession,
 } from './session.js';
 
-export interface RepairOptions extends WriteOptions {
+/** The template and inputs are used only to rebuild what is lost, and should be those that are deployed. */
+export interface RepairOptions extends WriteOptions, TemplateOptions {
   /** Attribute values that were edited in instance files are stored, where they would be taken back. */
   readonly keepEdits?: boolean;
 }
 
-/** Rebuilds damaged files from the last commit. `backup` is absent if nothing was damaged. */
+/** Rebuilds what is damaged, and warns of what is lost. `backup` is absent if nothing was damaged. */
 export function repairState(options: RepairOptions = {}): Promise<{ repaired: string[]; backup?: string }> {
   return using(openState(options), (store) =>
     locked(store, 'state repair', options, async (writer) => {
-      const found = await store.read();
-      let backup = found.damage.length > 0 ? await writer.backup() : undefined;
-      if (backup) await writer.repair();
-      const { documents } = backup ? await store.read() : found;
-      const session = {
-        ...(await sessionOn(new Deployment(store, documents, passphraseOf(options)), options)),
+      const open = async (): Promise<WriteSession> => ({
+        ...(await sessionOn(await readDeployment(store, options), options)),
         writer,
-      };
-      if (documents.size === 0 && !backup) await requireState(session);
+      });
+      const found = await store.read();
+      const { deployment, changes, warnings } = await rebuild(store, found, options);
+      const repaired = found.damage.map(({ file }) => file);
+      if (repaired.length === 0 && changes.size > 0) repaired.push(store.location);
+      let backup = repaired.length > 0 ? await writer.backup() : undefined;
+      if (backup) {
+        await writer.repair(changes);
+        // The next run would take these for its own.
+        const isOfLostRun = (name: string): boolean =>
+          runOfBlob(name) > 0 && !deployment.documents.has(KEYS.run + runOfBlob(name));
+        await writer.deleteBlobs((await writer.listBlobs()).filter(isOfLostRun));
+      }
+      warn(options, warnings);
+      const session = await open();
+      if (found.documents.size === 0 && !backup) await requireState(session);
 
       const lost = await lostFiles(session);
       if (lost.length > 0) {
         backup ??= await writer.backup();
         await restoreFiles(lost, session, options);
       }
-      if (options.keepEdits)
-        await keepEdits(found.damage, { ...session, deployment: await readDeployment(store, options) }, options);
-      return {
-        repaired: [...found.damage.map(({ file }) => file), ...lost.map((digest) => `the stored file ${digest}`)],
-        backup,
-      };
+      if (options.keepEdits) await keepEdits(found.damage, await open(), options);
+      return { repaired: [...repaired, ...lost.map((digest) => `the stored file ${digest}`)], backup };
     }),
   );
 }
@@ -76,17 +83,18 @@ async function lostFiles({ records, revision, readContent }: WriteSession): Prom
   return lost;
 }
 
-async function restoreFiles(lost: readonly string[], session: WriteSession, options: WriteOptions): Promise<void> {
-  const origin = session.revision!.sources.template.origin;
+async function restoreFiles(lost: readonly string[], session: WriteSession, options: RepairOptions): Promise<void> {
+  const { sources, settings } = await requireState(session);
+  const origin = options.template ?? sources.template.origin;
   const desired = existsSync(origin)
-    ? await loadDesired({ env: options.env, template: origin, ...session.revision!.settings }, session)
+    ? await loadDesired({ env: options.env, template: origin, ...settings }, session)
     : undefined;
   const available = new Set(desired ? digestsOf(desired.revision.sources) : []);
   if (!desired || !lost.every((digest) => available.has(digest))) {
     throw refusal(
       'damaged-state',
       `${lost.length} stored file(s) are lost, and ${origin} no longer has them as they were`,
-      'Put the deployed version of the template there, and repair again.',
+      'Put the deployed version of the template there, or name it, and repair again.',
     );
   }
   const ledger = await openLedger(session, options);

@@ -4,8 +4,8 @@ import { messageOf, refusal, type OperaError } from '../diagnostics/diagnostic.j
 import { digestsOf, type ContentReader } from '../model/sources.js';
 import type { Change } from '../planner/change.js';
 import { NO_CIPHER, newCipher, sha256, unlock } from '../state/cipher.js';
-import type { Encryption } from '../state/format.js';
-import type { Desired, Recipe } from './desired.js';
+import type { Encryption, Recipe } from '../state/format.js';
+import type { Desired } from './desired.js';
 import { passphraseOf, type StateOptions, type SteeringOptions } from './options.js';
 import type { Session } from './session.js';
 

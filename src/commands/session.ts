@@ -16,10 +16,14 @@ import { isXoperas, takeOver } from './takeover.js';
 /** A deployment that is open for reading, whoever wrote it. */
 export interface Session extends Baseline {
   readonly deployment: Deployment;
+  readonly revision?: Revision;
   readonly last: Header['last'];
   /** Set if xOpera wrote the state. */
   readonly takenOver?: Desired;
 }
+
+export const LOST_REVISION_HINT =
+  "Name the deployed template and its inputs, as in 'opera state repair service.yaml -i inputs.yaml'.";
 
 export interface WriteSession extends Session {
   readonly writer: StoreWriter;
@@ -184,9 +188,16 @@ export async function refuseUnknownDeployment({ deployment }: Session): Promise<
   if (problem) throw new OperaError([problem]);
 }
 
-export async function requireState(session: Session): Promise<Revision> {
+/** Nothing if nothing was deployed. A misspelt deployment and a lost revision must not pass for that. */
+export async function deployedRevision(session: Session): Promise<Revision | undefined> {
   await refuseUnknownDeployment(session);
-  if (session.revision) return session.revision;
+  if (session.revision || session.records.size === 0) return session.revision;
+  throw refusal('lost-revision', 'The deployed revision is lost', LOST_REVISION_HINT);
+}
+
+export async function requireState(session: Session): Promise<Revision> {
+  const revision = await deployedRevision(session);
+  if (revision) return revision;
   throw refusal(
     'no-state',
     'There is no root_file in storage.',

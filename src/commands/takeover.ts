@@ -3,10 +3,13 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import type { Deployment } from '../state/deployment.js';
 import { KEYS } from '../state/format.js';
-import { readXoperaFile, takeOverXopera, type TakenOver } from '../state/xopera.js';
-import type { Entries } from '../values/value.js';
+import { isWithheld } from '../state/instance-file.js';
+import { readXoperaFile, recordsFromFiles, type TakenOver } from '../state/xopera.js';
+import { toPlain } from '../values/plain.js';
+import { contains, type Entries } from '../values/value.js';
 import { CSAR_FOLDER, loadRequest, type Desired } from './desired.js';
-import { warn, type CommonOptions } from './options.js';
+import { given } from './inputs.js';
+import { warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 export function isXoperas(deployment: Deployment): boolean {
   return !deployment.header && deployment.documents.has(KEYS.rootFile);
@@ -17,14 +20,36 @@ export function xoperaInputs({ documents, store }: Deployment): Entries {
 }
 
 /** xOpera stored the path as it was typed, usually in the folder that holds the state. */
-export function xoperaTemplate({ documents, store }: Deployment): string | undefined {
-  const rootFile = documents.get(KEYS.rootFile)!.trim();
+function xoperaTemplate({ documents, store }: Deployment): string | undefined {
+  const rootFile = documents.get(KEYS.rootFile)?.trim();
+  if (!rootFile) return undefined;
   const folder = store.folder ?? '.';
   const candidates = rootFile.includes(`${CSAR_FOLDER}${sep}`)
     ? [join(folder, CSAR_FOLDER)]
     : [resolve(dirname(folder), rootFile), rootFile];
   // A state folder named with -p says nothing about where the template is, so the working folder comes first.
   return (folder.endsWith(`${sep}.opera`) ? candidates : candidates.reverse()).find((path) => existsSync(path));
+}
+
+/** Where no revision is stored, `root_file` and `inputs` supply the defaults, less any secret that they withhold. */
+export function withDefaultsFromFiles<Options extends TemplateOptions>(
+  options: Options,
+  deployment: Deployment,
+): Options {
+  const shown = options.inputFiles?.length ? [] : xoperaInputs(deployment);
+  const defaults = shown.filter(
+    ([name, value]) =>
+      options.inputTexts?.[name] === undefined && !(deployment.cipher.encryption && contains(value, isWithheld)),
+  );
+  return {
+    ...options,
+    template: options.template ?? xoperaTemplate(deployment),
+    inputs: Object.fromEntries([
+      ...defaults.map(([name, value]) => [name, toPlain(value)] as const),
+      ...given(options.inputs),
+    ]),
+    inputsJinja: options.inputsJinja ?? (isXoperas(deployment) || undefined),
+  };
 }
 
 /** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
@@ -65,7 +90,7 @@ export async function takeOver(deployment: Deployment, options: CommonOptions): 
     );
     throw new OperaError([...thrown.diagnostics, context]);
   });
-  const taken = takeOverXopera(documents, desired.topology, store.location);
+  const taken = recordsFromFiles(documents, desired.topology, store.location);
   warn(options, taken.warnings);
   return { ...desired, ...taken };
 }

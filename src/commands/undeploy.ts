@@ -22,7 +22,7 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
     writing('undeploy', options, async (session) => {
       await refuseUnknownDeployment(session);
       const status = statusOf(session.records, session.last, false);
-      if (!session.revision || (status === 'undeployed' && ![...session.records.values()].some(isBegun))) {
+      if ((!session.revision || status === 'undeployed') && ![...session.records.values()].some(isBegun)) {
         say(
           options,
           session.revision ? 'All instances have already been undeployed.' : 'There is no root_file in storage.',

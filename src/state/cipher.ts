@@ -16,6 +16,8 @@ export interface Cipher {
 
 export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
+export const randomId = (): string => randomBytes(6).toString('base64url');
+
 export const NO_CIPHER: Cipher = {
   seal: (content) => content,
   open: (content) => content,

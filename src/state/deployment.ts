@@ -1,7 +1,17 @@
+import { randomUUID } from 'node:crypto';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
-import { NO_CIPHER, sha256, unlock, type Cipher } from './cipher.js';
+import { NO_CIPHER, randomId, sha256, unlock, type Cipher } from './cipher.js';
 import { Codec } from './codec.js';
-import { FORMAT, KEYS, logBlob, type Header, type OperationLog, type Revision, type Run } from './format.js';
+import {
+  FORMAT,
+  KEYS,
+  isXoperaKey,
+  logBlob,
+  type Header,
+  type OperationLog,
+  type Revision,
+  type Run,
+} from './format.js';
 import type { InstanceRecord, Records } from './record.js';
 import type { Damage, Documents, StateStore } from './store.js';
 
@@ -13,6 +23,33 @@ export function damageError(damage: readonly Damage[]): OperaError {
       error('damaged-state', `${file} is damaged: ${problem}`, index === damage.length - 1 ? hint : undefined),
     ),
   );
+}
+
+export const newHeader = (): Header => ({
+  format: FORMAT,
+  lineage: randomUUID(),
+  version: randomId(),
+  trail: [randomId()],
+});
+
+/** Nothing if the text is no header. */
+export function parseHeader(text: string | undefined, location: string): Header | undefined {
+  let header: Header | null;
+  try {
+    header = JSON.parse(text ?? '') as Header | null;
+  } catch {
+    return undefined;
+  }
+  if (typeof header?.format === 'number' && header.format > FORMAT) {
+    throw refusal(
+      'newer-state',
+      `The state in ${location} has format ${header.format}, and this opera reads up to ${FORMAT}`,
+      'Upgrade opera.',
+    );
+  }
+  return header?.format === FORMAT && typeof header.lineage === 'string' && Array.isArray(header.trail)
+    ? header
+    : undefined;
 }
 
 export const fileBlob = (cipher: Cipher, digest: string): string =>
@@ -37,7 +74,7 @@ export class Deployment {
   readonly header?: Header;
   readonly cipher: Cipher = NO_CIPHER;
   readonly codec: Codec;
-  readonly revision?: Revision;
+  private decodedRevision?: Revision;
   private decodedRecords?: Records;
 
   constructor(
@@ -45,12 +82,17 @@ export class Deployment {
     readonly documents: Documents,
     passphrase: string | undefined,
   ) {
-    if (documents.has(KEYS.header)) {
-      this.header = this.readHeader();
+    if (documents.has(KEYS.header) || ![...documents.keys()].every(isXoperaKey)) {
+      this.header = parseHeader(documents.get(KEYS.header), store.location);
+      if (!this.header) throw this.unreadable(KEYS.header);
       this.cipher = unlock(this.header.encryption, passphrase, `the state in ${store.location}`);
     }
     this.codec = new Codec(this.cipher, (key) => this.text(key));
-    this.revision = this.header?.revision === undefined ? undefined : this.readRevision(this.header.revision);
+  }
+
+  get revision(): Revision | undefined {
+    const number = this.header?.revision;
+    return number === undefined ? undefined : (this.decodedRevision ??= this.readRevision(number));
   }
 
   /** A plan is good for as long as this stays the same. */
@@ -64,9 +106,11 @@ export class Deployment {
     if (this.decodedRecords) return this.decodedRecords;
     const unordered = new Set(this.namesUnder(KEYS.record).sort());
     const ids = [...(this.revision?.order ?? []).filter((id) => unordered.delete(id)), ...unordered];
-    return (this.decodedRecords = new Map(
-      ids.map((id) => [id, this.read<InstanceRecord>(KEYS.record + id, (record) => isRecordOf(id, record))]),
-    ));
+    return (this.decodedRecords = new Map(ids.map((id) => [id, this.readRecord(id)])));
+  }
+
+  readRecord(id: string): InstanceRecord {
+    return this.read<InstanceRecord>(KEYS.record + id, (record) => isRecordOf(id, record));
   }
 
   namesUnder(prefix: string): string[] {
@@ -85,14 +129,18 @@ export class Deployment {
     return this.read<Revision>(KEYS.revision + number, (revision) => Array.isArray(revision.order));
   }
 
+  readRun(number: number): Run {
+    return this.read<Run>(KEYS.run + number, (run) => Array.isArray(run.changes));
+  }
+
   /** Oldest first. */
   runs(): Map<number, Run> {
-    return new Map(
-      this.numbersUnder(KEYS.run).map((number) => [
-        number,
-        this.read<Run>(KEYS.run + number, (run) => Array.isArray(run.changes)),
-      ]),
-    );
+    return new Map(this.numbersUnder(KEYS.run).map((number) => [number, this.readRun(number)]));
+  }
+
+  /** A document's JSON, in which shared parts are only named. */
+  readShallow(key: string): unknown {
+    return this.guarded(key, () => JSON.parse(this.text(key)) as unknown);
   }
 
   readonly readContent = async (digest: string): Promise<Uint8Array> => {
@@ -119,20 +167,6 @@ export class Deployment {
     return sealed && this.guarded(name, () => this.cipher.open(sealed, name));
   }
 
-  private readHeader(): Header {
-    const header = this.guarded(KEYS.header, () => JSON.parse(this.documents.get(KEYS.header)!) as Header | null);
-    if (typeof header?.format === 'number' && header.format > FORMAT) {
-      throw refusal(
-        'newer-state',
-        `The state in ${this.store.location} has format ${header.format}, and this opera reads up to ${FORMAT}`,
-        'Upgrade opera.',
-      );
-    }
-    if (header?.format !== FORMAT || typeof header.lineage !== 'string' || !Array.isArray(header.trail))
-      throw this.unreadable(KEYS.header);
-    return header;
-  }
-
   private text(key: string): string {
     return this.cipher.openText(this.documents.get(key)!, key);
   }
@@ -157,7 +191,7 @@ export class Deployment {
     return refusal(
       'damaged-state',
       `'${key}' in ${this.store.location} cannot be read`,
-      'Restore the state from a backup.',
+      "'opera state repair' rebuilds what it can, and keeps a backup.",
     );
   }
 }

@@ -16,6 +16,10 @@ export const KEYS = {
   run: 'runs/',
 } as const;
 
+/** Whether it is one of the documents that xOpera also has. These are never encrypted. */
+export const isXoperaKey = (key: string): boolean =>
+  key === KEYS.rootFile || key === KEYS.inputs || key.startsWith(KEYS.instance);
+
 export interface Encryption {
   readonly salt: string;
   /** A known text, sealed, which tells a wrong passphrase from damage. */
@@ -24,7 +28,7 @@ export interface Encryption {
 
 export type LifecycleCommand = 'deploy' | 'update' | 'undeploy';
 
-/** The one document that is never encrypted. */
+/** It is never encrypted, as it says how the rest is. */
 export interface Header {
   readonly format: number;
   /** Tells this deployment from all others. */
@@ -60,6 +64,9 @@ export interface Revision extends Behaviour {
   readonly order: readonly string[];
 }
 
+/** The part of a revision from which the rest follows. */
+export type Recipe = Pick<Revision, 'sources' | 'rootFile' | 'inputs' | 'settings' | 'home' | 'pinned'>;
+
 export interface Run {
   readonly command: string;
   readonly user: string;
@@ -83,3 +90,9 @@ export interface OperationLog {
 }
 
 export const logBlob = (run: number, index: number): string => `log-${run}-${index}`;
+
+/** The run that a blob is a log of, or NaN. */
+export const runOfBlob = (name: string): number => Number(/^log-(\d+)-/.exec(name)?.[1]);
+
+/** The blob with a recent copy of the header, without whose salt nothing could be decrypted. */
+export const SPARE_HEADER = 'header';

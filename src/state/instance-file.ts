@@ -4,6 +4,7 @@ import { sameValue } from '../values/meaning.js';
 import { ANY, type Schema } from '../values/schema.js';
 import { mask } from '../values/secrets.js';
 import { NULL, boolean, map, string, type Value } from '../values/value.js';
+import { KEYS, type Revision } from './format.js';
 import { isBegun, isExternal, shownState, type InstanceRecord } from './record.js';
 import { attributeValue } from './reports.js';
 
@@ -18,6 +19,17 @@ const ENCRYPTED = map([['encrypted', boolean(true)]]);
 
 export function withoutSecrets(value: Value): Value {
   return mask(value, ENCRYPTED);
+}
+
+/** Whether a value in an encrypted state's files stands for a secret. */
+export const isWithheld = (value: Value): boolean => value.kind === 'map' && sameValue(value, ENCRYPTED, ANY);
+
+/** xOpera's files that show a revision. */
+export function revisionFiles({ rootFile, inputs }: Revision, encrypted: boolean): [key: string, text: string][] {
+  return [
+    [KEYS.rootFile, rootFile],
+    [KEYS.inputs, formatJson(encrypted ? withoutSecrets(map(inputs)) : map(inputs), 2)],
+  ];
 }
 
 export const isBuiltIn = (name: string): boolean => ['tosca_name', 'tosca_id', 'state'].includes(name);

@@ -1,19 +1,24 @@
-import { randomBytes, randomUUID } from 'node:crypto';
 import { digestsOf, type ContentReader } from '../model/sources.js';
-import { formatJson } from '../values/json.js';
-import { map } from '../values/value.js';
-import { newCipher, type Cipher } from './cipher.js';
+import { newCipher, randomId, type Cipher } from './cipher.js';
 import { Codec } from './codec.js';
-import { fileBlob, type Deployment } from './deployment.js';
-import { FORMAT, KEYS, logBlob, type Header, type OperationLog, type Revision, type Run } from './format.js';
-import { nextInstanceFile, withoutSecrets } from './instance-file.js';
+import { fileBlob, newHeader, type Deployment } from './deployment.js';
+import {
+  KEYS,
+  SPARE_HEADER,
+  isXoperaKey,
+  logBlob,
+  runOfBlob,
+  type Header,
+  type OperationLog,
+  type Revision,
+  type Run,
+} from './format.js';
+import { nextInstanceFile, revisionFiles } from './instance-file.js';
 import type { InstanceRecord, Records } from './record.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
 
 const TRAIL_LENGTH = 100;
-
-const randomId = (): string => randomBytes(6).toString('base64url');
 
 type HeaderPatch = Partial<Pick<Header, 'revision' | 'last'>>;
 
@@ -31,7 +36,8 @@ export class Ledger {
   /** Other documents to write, unsealed, or `null` to delete. */
   private pending = new Map<string, string | null>();
   private readonly stored: Set<string>;
-  private hasCommitted = false;
+  /** The header as it was last copied, after a commit. */
+  private spare?: Header;
   private blobs?: Set<string>;
   private queue: Promise<unknown> = Promise.resolve();
   /** Every record must be written at the next commit, changed or not. */
@@ -50,9 +56,7 @@ export class Ledger {
     const trail = [...(deployment.header?.trail ?? []).slice(1 - TRAIL_LENGTH), randomId()];
     const { encryption } = this.cipher;
     this.header = {
-      format: FORMAT,
-      lineage: randomUUID(),
-      version: randomId(),
+      ...newHeader(),
       ...deployment.header,
       trail,
       encryption,
@@ -157,8 +161,8 @@ export class Ledger {
         throw thrown;
       }
       this.header = { ...this.header, version };
-      this.hasCommitted = true;
       for (const [key, text] of changes) this.stored[text === null ? 'delete' : 'add'](key);
+      await this.keepSpareHeader();
     });
   }
 
@@ -169,7 +173,7 @@ export class Ledger {
     for (const number of this.revisions.keys())
       if (!keep.revisions.has(number)) this.drop(KEYS.revision, number, this.revisions);
     await this.commit();
-    if (!this.hasCommitted) return;
+    if (!this.spare) return;
 
     const parts = new Set<string>();
     for (const data of [...this.records.values(), ...this.revisions.values()]) this.codec.collect(data, parts);
@@ -179,7 +183,8 @@ export class Ledger {
     const files = new Set(
       [...filesOf(this.records, this.revisions.values())].map((digest) => fileBlob(this.cipher, digest)),
     );
-    const isUsed = (name: string): boolean => files.has(name) || keep.runs.has(Number(/^log-(\d+)-/.exec(name)?.[1]));
+    const isUsed = (name: string): boolean =>
+      name === SPARE_HEADER || files.has(name) || keep.runs.has(runOfBlob(name));
     await this.inTurn(async () =>
       this.writer.deleteBlobs((await this.writer.listBlobs()).filter((name) => !isUsed(name))),
     );
@@ -190,18 +195,24 @@ export class Ledger {
     this.pending.set(prefix + number, null);
   }
 
-  private showRevision({ rootFile, inputs }: Revision): void {
-    this.pending.set(KEYS.rootFile, rootFile);
-    this.pending.set(KEYS.inputs, formatJson(this.cipher.encryption ? withoutSecrets(map(inputs)) : map(inputs), 2));
+  private showRevision(revision: Revision): void {
+    for (const [key, text] of revisionFiles(revision, this.cipher.encryption !== undefined))
+      this.pending.set(key, text);
+  }
+
+  /** Once for each writer, and for each revision that it sets. */
+  private async keepSpareHeader(): Promise<void> {
+    if (this.spare && this.spare.revision === this.header.revision) return;
+    const { header } = this;
+    await this.writer.writeBlob(SPARE_HEADER, Buffer.from(JSON.stringify(header)));
+    this.spare = header;
   }
 
   /** A passphrase is set for the first time. Old logs are dropped, as a blob cannot change in step with a commit. */
   private async encryptHistory(): Promise<void> {
     await this.storeFiles(filesOf(this.records, this.revisions.values()), this.deployment.readContent);
-    const logs = this.deployment.numbersUnder(KEYS.run).map((run) => `log-${run}-`);
-    await this.inTurn(() =>
-      this.writer.deleteBlobs([...this.blobs!].filter((name) => logs.some((prefix) => name.startsWith(prefix)))),
-    );
+    const runs = this.deployment.numbersUnder(KEYS.run);
+    await this.inTurn(() => this.writer.deleteBlobs([...this.blobs!].filter((name) => runs.includes(runOfBlob(name)))));
     for (const [number, revision] of this.revisions)
       this.pending.set(KEYS.revision + number, this.codec.encode(revision));
     for (const [number, run] of this.runs) this.setRun(number, run);
@@ -211,9 +222,8 @@ export class Ledger {
   private gather(): Map<string, string | null> {
     const changes = new Map<string, string | null>();
     const write = (key: string, text: string | null): void => {
-      const plain = key === KEYS.rootFile || key === KEYS.inputs || key.startsWith(KEYS.instance);
       if (text !== null || this.stored.has(key))
-        changes.set(key, text === null || plain ? text : this.cipher.sealText(text, key));
+        changes.set(key, text === null || isXoperaKey(key) ? text : this.cipher.sealText(text, key));
     };
     const encrypted = this.cipher.encryption !== undefined;
     for (const id of this.rewrite ? new Set([...this.changed.keys(), ...this.records.keys()]) : this.changed.keys()) {

@@ -7,6 +7,21 @@ export type Documents = ReadonlyMap<string, string>;
 /** `null` deletes a document. */
 export type Changes = ReadonlyMap<string, string | null>;
 
+export function withChanges(documents: Documents, changes: Changes): Map<string, string> {
+  const changed = new Map(documents);
+  for (const [key, text] of changes) {
+    if (text === null) changed.delete(key);
+    else changed.set(key, text);
+  }
+  return changed;
+}
+
+export function changesBetween(before: Documents, after: Documents): Changes {
+  const changes = new Map<string, string | null>([...after].filter(([key, text]) => before.get(key) !== text));
+  for (const key of before.keys()) if (!after.has(key)) changes.set(key, null);
+  return changes;
+}
+
 export interface Damage {
   /** The file as a user would name it. */
   readonly file: string;
@@ -20,6 +35,8 @@ export interface Snapshot {
   /** The last commit. For a folder that only xOpera has written, its files. Empty if there is no state. */
   readonly documents: Documents;
   readonly damage: readonly Damage[];
+  /** The keys that damage is known to have taken. It may have taken others without a trace. */
+  readonly lost?: readonly string[];
 }
 
 export interface LockHolder {
@@ -65,8 +82,8 @@ export interface StoreWriter {
   backup(): Promise<string>;
   /** Backups keep superseded texts, secrets in the clear among them. */
   deleteBackups(): Promise<void>;
-  /** Mends all damage from the last commit that can be read. */
-  repair(): Promise<void>;
+  /** Mends all damage from the last commit that can be read, and commits `changes` in the same step. */
+  repair(changes?: Changes): Promise<void>;
   /** Replaces `csars/csar`, where xOpera's users find a deployed zip; no files removes it. Only a local store has it. */
   showCsar?(files: ReadonlyMap<string, Uint8Array>): Promise<void>;
   /** Frees the lock. If nothing was written, nothing is left behind. */

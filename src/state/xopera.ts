@@ -5,8 +5,9 @@ import { markBySchema } from '../values/conform.js';
 import { parseJson } from '../values/json.js';
 import { sameValue } from '../values/meaning.js';
 import { childSchema, type Schema } from '../values/schema.js';
-import { contains, entry, isScalar, type Entries, type Value } from '../values/value.js';
+import { NULL, contains, entry, isScalar, transform, type Entries, type Value } from '../values/value.js';
 import { KEYS, type Header } from './format.js';
+import { isWithheld, withoutSecrets } from './instance-file.js';
 import {
   BUILD_STAGES,
   isBegun,
@@ -15,6 +16,7 @@ import {
   type InstanceRecord,
   type NodeStage,
   type Progress,
+  type Records,
   type SlotValue,
 } from './record.js';
 import { LiveScope, declarationOf } from './scope.js';
@@ -44,15 +46,24 @@ export function readXoperaFile(documents: Documents, key: string, location: stri
 }
 
 function damaged(key: string, location: string, problem: string): OperaError {
-  const hint = 'xOpera kept no other record of it. Mend the file, or delete it if the instance does not exist.';
+  const hint = 'There is no other record of it. Mend the file, or delete it if the instance does not exist.';
   return new OperaError([error('damaged-state', `${location}/${key} is damaged: ${problem}`, hint)]);
 }
 
-/** Records for what xOpera deployed from `topology`: started nodes count as applied, and their relationships as bound. */
-export function takeOverXopera(documents: Documents, topology: Topology, location: string): TakenOver {
+/**
+ * Records for the instances of `topology`, from xOpera's files: started nodes count as applied, and their relationships
+ * as bound. Those that are `known` stay as they are.
+ */
+export function recordsFromFiles(
+  documents: Documents,
+  topology: Topology,
+  location: string,
+  { known = new Map(), encrypted = false }: { known?: Records; encrypted?: boolean } = {},
+): TakenOver {
   const specs = new Map<string, Spec>([...topology.nodes, ...topology.relationships].map((spec) => [spec.id, spec]));
-  const declared = new LiveScope(new Map(), specs);
-  const records = new Map<string, InstanceRecord>();
+  const declared = new LiveScope(known, specs);
+  const records = new Map(known);
+  const missing = [...specs.values()].filter(({ id }) => !known.has(id));
   const warnings: Diagnostic[] = [];
 
   const attributesIn = (id: string): Entries =>
@@ -71,7 +82,7 @@ export function takeOverXopera(documents: Documents, topology: Topology, locatio
     throw damaged(KEYS.instance + id, location, 'it has no known state');
   };
 
-  for (const spec of specs.values()) {
+  for (const spec of missing) {
     const attributes = attributesIn(spec.id);
     const state = stateIn(spec.id, attributes);
     const progress =
@@ -80,15 +91,16 @@ export function takeOverXopera(documents: Documents, topology: Topology, locatio
     const written = attributes.flatMap(([name, value]): SlotValue[] => {
       const read = { kind: 'attribute', instance: spec.id, name } as const;
       const field = declarationOf(spec, read);
-      if (
-        !field ||
-        progress.stage === 'initial' ||
-        contains(value, isCall) ||
-        isAsDeclared(value, declared.observe(read).value, field.schema)
-      )
-        return [];
+      if (!field || progress.stage === 'initial' || contains(value, isCall)) return [];
+      const own = declared.observe(read).value;
+      if (isAsDeclared(value, own && encrypted ? withoutSecrets(own) : own, field.schema)) return [];
+      if (encrypted && contains(value, isWithheld)) {
+        const hint = `'opera refresh' may report it again, or else 'opera update --replace ${spec.name}'.`;
+        warnings.push(warning('lost-secret', `The secret in ${name} of ${spec.id} is lost`, hint));
+        return isWithheld(value) ? [] : [{ name, value: transform(value, (part) => (isWithheld(part) ? NULL : part)) }];
+      }
       if (field.assigned && spec.properties.includes(field)) {
-        const message = `xOpera's state holds another ${name} for ${spec.id} than the template does; it is kept as a value that an operation reported`;
+        const message = `The state holds another ${name} for ${spec.id} than the template does; it is kept as a value that an operation reported`;
         warnings.push(
           warning(
             'xopera-differs',
@@ -103,15 +115,12 @@ export function takeOverXopera(documents: Documents, topology: Topology, locatio
   }
 
   const scope = new LiveScope(records);
-  for (const record of records.values()) records.set(record.spec.id, { ...record, seen: seeAll(record.spec, scope) });
+  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, seen: seeAll(spec, scope) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
-    if (!key.startsWith(KEYS.instance) || specs.has(id) || !/"data":\s*"started"/.test(documents.get(key)!)) continue;
+    if (!key.startsWith(KEYS.instance) || records.has(id) || !/"data":\s*"started"/.test(documents.get(key)!)) continue;
     warnings.push(
-      warning(
-        'xopera-orphan',
-        `${id} is started, but the template that xOpera deployed no longer has it; it is left alone`,
-      ),
+      warning('xopera-orphan', `${id} is started, but the deployed template does not have it; it is left alone`),
     );
   }
   return { records, last: lastCommand([...records.values()]), warnings };
@@ -131,7 +140,7 @@ function bindingProgress(source: InstanceRecord | undefined, target: InstanceRec
     : { stage: 'initial' };
 }
 
-function lastCommand(records: readonly InstanceRecord[]): Header['last'] {
+export function lastCommand(records: readonly InstanceRecord[]): Header['last'] {
   const halfway = records.filter((record) => record.spec.kind === 'node' && isBegun(record) && !isUp(record));
   return {
     command: halfway.some((record) => record.undeploying) ? 'undeploy' : 'deploy',

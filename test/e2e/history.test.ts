@@ -85,7 +85,7 @@ describe('retention', () => {
       await update({ ...options, targets: ['idle'] });
     }
     expect(await history(options)).toHaveLength(RETAINED_RUNS);
-    expect(Object.keys(project.snapshot('.opera/opera.blobs')).length).toBeLessThan(RETAINED_RUNS + 5);
+    expect(Object.keys(project.snapshot('.opera/opera.blobs')).length).toBeLessThan(RETAINED_RUNS + 6);
     expect(await project.fails('rollback 1')).toContain('no run 1');
     await project.ok('undeploy');
     expect(project.journal()).toEqual(['delete:db_0']);

@@ -5,7 +5,7 @@ import { reading } from '../../src/commands/session.js';
 import { OperaError } from '../../src/diagnostics/diagnostic.js';
 import { Deployment } from '../../src/state/deployment.js';
 import type { Documents } from '../../src/state/store.js';
-import { takeOverXopera } from '../../src/state/xopera.js';
+import { recordsFromFiles } from '../../src/state/xopera.js';
 import { projectWithState } from './stored.js';
 
 const SETTINGS = { seed: 20_240_611, numRuns: 500 };
@@ -87,6 +87,6 @@ describe('damaged documents give a result or an OperaError', () => {
 
   it("in xOpera's format", () =>
     reading(optionsFor('xopera'), ({ deployment: { documents }, takenOver }) =>
-      expectResultOrRefusal(documents, (changed) => takeOverXopera(changed, takenOver!.topology, '.opera')),
+      expectResultOrRefusal(documents, (changed) => recordsFromFiles(changed, takenOver!.topology, '.opera')),
     ));
 });

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { WriteOptions } from '../../commands/options.js';
 import type { Transfer } from '../../commands/transfer.js';
-import { LOCK, OUTPUT, STATE, addCommand, formats, type Flags } from '../flags.js';
+import { LOCK, OUTPUT, STATE, TEMPLATE, addCommand, formats, readable, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 
 export function addStateCommands(program: Command, invocation: Invocation): void {
@@ -62,11 +62,24 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
   });
 
-  addCommand(state, 'repair', 'rebuild damaged files from the last committed record', 'opera state repair', STATE, LOCK)
+  addCommand(
+    state,
+    'repair',
+    'rebuild what is damaged, and name what is lost',
+    'opera state repair',
+    TEMPLATE,
+    STATE,
+    LOCK,
+  )
+    .argument('[template]', 'the deployed template, if the state has lost its own copy')
     .option('--keep-edits', 'store the attribute values that were edited in instance files')
-    .action(async (flags: { keepEdits?: boolean }) => {
+    .action(async (template: string | undefined, flags: Flags & { keepEdits?: boolean }) => {
       const { repairState } = await import('../../commands/repair.js');
-      const { repaired, backup } = await repairState({ ...invocation.writing(), keepEdits: flags.keepEdits });
+      const { repaired, backup } = await repairState({
+        ...templateOptions(readable(template), flags),
+        ...invocation.writing(),
+        keepEdits: flags.keepEdits,
+      });
       invocation.say(
         backup === undefined
           ? 'Nothing is damaged.'

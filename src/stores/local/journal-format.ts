@@ -1,5 +1,5 @@
 /**
- * A journal is a header line and then commits; the first commit is a snapshot of all documents.
+ * A journal is a header line and then commits; the first few are a snapshot of all documents.
  * A commit is a head line, its documents' texts, and an index of their keys, lengths and checksums.
  * Each text has a checksum of its own, so a superseded one can be blanked without rewriting the file.
  */

@@ -25,6 +25,7 @@ import { JOURNAL, type Folder } from './layout.js';
 const BATCH_BYTES = 256 * 1024;
 /** About what an index row takes besides its key. */
 const ROW_BYTES = 30;
+const SNAPSHOT_SHARE = 1 / 64;
 
 export type Change = readonly [key: string, text: string | null];
 
@@ -36,12 +37,27 @@ export function damagedJournal(folder: Folder, problem: string): OperaError {
 export function writeSnapshot(folder: Folder, staging: Staging, documents: Iterable<Change>): void {
   const path = staging.newPath();
   withFile(path, 'w', (fd) => {
-    const { end } = writeCommit(fd, HEADER_BYTES, documents);
+    let end = HEADER_BYTES;
+    for (const part of inParts(documents)) end = writeCommit(fd, end, part).end;
     writeAt(fd, encodeHeader({ shown: end, settled: end, boot: currentBoot() }), 0);
     fs.fdatasyncSync(fd);
   });
   fs.renameSync(path, folder.path(JOURNAL));
   flush(folder.root);
+}
+
+/** A commit is unreadable without its last bytes, so none may hold more than a small share of a snapshot. */
+function* inParts(documents: Iterable<Change>): Generator<Change[]> {
+  let part: Change[] = [];
+  let [partLength, length] = [0, 0];
+  for (const document of documents) {
+    part.push(document);
+    partLength += ROW_BYTES + (document[1]?.length ?? 0);
+    if (partLength < length * SNAPSHOT_SHARE) continue;
+    yield part;
+    [part, partLength, length] = [[], 0, length + partLength];
+  }
+  if (part.length > 0) yield part;
 }
 
 function writeCommit(fd: number, offset: number, changes: Iterable<Change>): Commit {
@@ -80,6 +96,7 @@ export class JournalWriter {
   private superseded: Extent[] = [];
   private header: Header;
   private end = HEADER_BYTES;
+  private lastCommit = HEADER_BYTES;
   private liveBytes = 0;
 
   static open(folder: Folder): JournalWriter | undefined {
@@ -111,6 +128,11 @@ export class JournalWriter {
   /** Whether superseded commits take up more than the documents do, by a margin. */
   isWasteful(marginBytes: number): boolean {
     return this.end > 2 * this.liveBytes + marginBytes;
+  }
+
+  /** Whether losing the file's last byte would lose most of it. */
+  get isMostlyLastCommit(): boolean {
+    return this.end > 2 * this.lastCommit;
   }
 
   holds([key, text]: Change): boolean {
@@ -188,6 +210,6 @@ export class JournalWriter {
       if (isUnshown) this.unshown.add(key);
     }
     applyCommit(this.extents, commit);
-    this.end = commit.end;
+    [this.lastCommit, this.end] = [commit.offset, commit.end];
   }
 }

@@ -49,7 +49,8 @@ function readWithJournal(folder: Folder, fd: number): Snapshot | undefined {
   if (problem !== undefined) {
     if (reader.hasChanged()) return undefined;
     const salvaged = new Map([...readXOperaFiles(folder), ...documents]);
-    return { documents: salvaged, damage: [{ file: folder.display(JOURNAL), problem }] };
+    const lost = unreadable.filter((key) => !salvaged.has(key));
+    return { documents: salvaged, damage: [{ file: folder.display(JOURNAL), problem }], lost };
   }
 
   const suspects = new Map<string, Damage>();

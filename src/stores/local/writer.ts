@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { refusal } from '../../diagnostics/diagnostic.js';
-import type { Changes, Documents, StoreWriter } from '../../state/store.js';
+import { withChanges, type Changes, type Documents, type StoreWriter } from '../../state/store.js';
 import { checkBlobName, isBlobName, writerReleased } from '../rules.js';
 import { backUp, discard } from './backup.js';
 import { showCsar } from './csar.js';
@@ -101,12 +101,12 @@ export class LocalWriter implements StoreWriter {
     return this.writing(() => discard(this.folder.path(BACKUPS), this.staging));
   }
 
-  repair(): Promise<void> {
+  repair(changes: Changes = new Map()): Promise<void> {
     return this.writing(() => {
       const { documents, damage } = readFolder(this.folder);
-      if (damage.length === 0) return;
-      mendPlainFiles(this.folder, this.staging, documents);
-      this.startJournal(documents);
+      if (damage.length === 0 && changes.size === 0) return;
+      mendPlainFiles(this.folder, this.staging, new Map([...documents, ...changes]));
+      this.startJournal(withChanges(documents, changes));
     });
   }
 
@@ -217,7 +217,7 @@ export class LocalWriter implements StoreWriter {
   private settle(journal: JournalWriter): void {
     this.catchUp(journal);
     flushPlainFiles(this.folder, journal.unsettled);
-    if (journal.isWasteful(WASTE_AT_REST)) {
+    if (journal.isWasteful(WASTE_AT_REST) || journal.isMostlyLastCommit) {
       try {
         writeSnapshot(this.folder, this.staging, journal.documents());
       } catch {

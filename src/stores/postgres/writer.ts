@@ -80,8 +80,8 @@ export class PostgresWriter implements StoreWriter {
   }
 
   /** Each document has one copy, which the server keeps whole, so this store never reports damage. */
-  async repair(): Promise<void> {
-    this.lost.throwIfAborted();
+  repair(changes: Changes = new Map()): Promise<void> {
+    return this.commit(changes);
   }
 
   async release(): Promise<void> {

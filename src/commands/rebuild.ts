@@ -1,0 +1,67 @@
+import { OperaError, error, refusal, warning } from '../diagnostics/diagnostic.js';
+import { KEYS } from '../state/format.js';
+import { Salvage, type Salvaged } from '../state/salvage.js';
+import type { Snapshot, StateStore } from '../state/store.js';
+import { entry } from '../values/value.js';
+import { loadDesired, reloadRevision, type Desired } from './desired.js';
+import { passphraseOf, type StateOptions, type TemplateOptions } from './options.js';
+import { LOST_REVISION_HINT } from './session.js';
+import { withDefaultsFromFiles, xoperaInputs } from './takeover.js';
+
+/** Works out the state that a repair will leave. It refuses, rather than forget an instance that it could rebuild. */
+export async function rebuild(
+  store: StateStore,
+  found: Snapshot,
+  options: StateOptions & TemplateOptions,
+): Promise<Salvaged> {
+  const salvage = await Salvage.of(store, found, passphraseOf(options));
+  if (!salvage.hasGaps) return salvage.finish();
+  const loaded = await loadDeployed(salvage, options).catch((thrown: unknown) => {
+    if (thrown instanceof OperaError) return thrown;
+    throw thrown;
+  });
+  if (!(loaded instanceof OperaError)) {
+    salvage.rebuild(loaded.topology, loaded.revision);
+    return salvage.finish();
+  }
+
+  const { unrecorded } = salvage;
+  const salvaged = salvage.finish();
+  const isNews = found.damage.length > 0 || salvaged.changes.size > 0;
+  if (unrecorded.length > 0 || !isNews) {
+    const lost = unrecorded.length > 0 ? `The records of ${unrecorded.join(', ')}` : 'The deployed revision';
+    const hint = `Nothing was changed. ${LOST_REVISION_HINT}\nOr forget what is deployed, with 'opera deploy --clean-state'.`;
+    throw new OperaError([
+      ...loaded.diagnostics,
+      error('damaged-state', `${lost} cannot be rebuilt without the deployed template and its inputs`, hint),
+    ]);
+  }
+  if (salvaged.deployment.revision) return salvaged;
+  const hint = `${LOST_REVISION_HINT}\nAn undeploy works without, and so does an update that names them.`;
+  const lost = warning(
+    'lost-revision',
+    `The deployed revision is lost, and cannot be rebuilt: ${loaded.message}`,
+    hint,
+  );
+  return { ...salvaged, warnings: [...salvaged.warnings, lost] };
+}
+
+/** From the stored revision if it is there, or else as xOpera's files and the options describe it. */
+async function loadDeployed(
+  { recipe, records, wreck }: Salvage,
+  options: StateOptions & TemplateOptions,
+): Promise<Desired> {
+  const baseline = { records, revision: recipe, readContent: wreck.readContent, home: wreck.store.folder };
+  if (recipe && options.template === undefined) return reloadRevision(recipe, wreck.readContent, options, baseline);
+  if (recipe) return loadDesired({ ...options, ...recipe.settings }, baseline);
+
+  const defaulted = withDefaultsFromFiles(options, wreck);
+  const rootFile = options.template ?? wreck.documents.get(KEYS.rootFile);
+  if (defaulted.template === undefined) throw refusal('no-template', `${rootFile ?? 'The template'} cannot be found`);
+  const desired = await loadDesired(defaulted, baseline);
+  // A default must not stand in, unnoticed, for a secret that was given.
+  const lacking = xoperaInputs(wreck).filter(([name]) => !entry(desired.revision.inputs, name));
+  if (lacking.length > 0)
+    throw refusal('lost-input', `No value is given for ${lacking.map(([name]) => name).join(', ')}`);
+  return { ...desired, revision: { ...desired.revision, rootFile: rootFile! } };
+}
