@@ -1,7 +1,8 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Deployment } from '../state/deployment.js';
-import type { StateStore, StoreWriter } from '../state/store.js';
-import { type WriteOptions } from './options.js';
+import { Draft } from '../state/draft.js';
+import { changesBetween, type StateStore, type StoreWriter } from '../state/store.js';
+import type { WriteOptions } from './options.js';
 import {
   locked,
   openLedger,
@@ -47,12 +48,18 @@ function copy(from: StateStore, to: StateStore, command: string, options: WriteO
       await requireState(session);
       const target = await readDeployment(to, options);
       refuseOverwriting(session.deployment, target);
-      await (await openLedger({ ...session, writer: reader }, options)).commit();
+
+      // Taking over from xOpera, and a new passphrase, are for the copy alone.
+      const source = session.deployment;
+      const draft = new Draft(from, source.documents, await reader.listBlobs());
+      const ledger = await openLedger({ ...session, writer: draft }, options);
+      // Encrypting is no run, so the next copy may still replace this one.
+      if (source.header && ledger.cipher !== source.cipher) ledger.setHeader({ trail: source.header.trail });
+      await ledger.commit();
 
       const backup = target.documents.size > 0 ? await writer.backup() : undefined;
-      const source = await readDeployment(from, options);
-      await replaceState(source, reader, target, writer);
-      if (source.cipher.encryption && backup && !target.cipher.encryption) {
+      await replaceState(draft, target, writer);
+      if (ledger.cipher.encryption && backup && !target.cipher.encryption) {
         await writer.deleteBackups();
         return { from: from.location, to: to.location };
       }
@@ -81,21 +88,12 @@ function refuseOverwriting(source: Deployment, target: Deployment): void {
 }
 
 /** Blobs go first and are dropped last, so that the state is whole at every instant. */
-async function replaceState(
-  source: Deployment,
-  reader: StoreWriter,
-  target: Deployment,
-  writer: StoreWriter,
-): Promise<void> {
-  const blobs = new Set(await reader.listBlobs());
+async function replaceState(source: Draft, target: Deployment, writer: StoreWriter): Promise<void> {
+  const blobs = new Set(await source.listBlobs());
   for (const name of blobs) {
-    const content = await source.store.readBlob(name);
+    const content = await source.readBlob(name);
     if (content) await writer.writeBlob(name, content);
   }
-  const changes = new Map<string, string | null>(
-    [...source.documents].filter(([key, text]) => target.documents.get(key) !== text),
-  );
-  for (const key of target.documents.keys()) if (!source.documents.has(key)) changes.set(key, null);
-  await writer.commit(changes);
+  await writer.commit(changesBetween(target.documents, source.documents));
   await writer.deleteBlobs((await writer.listBlobs()).filter((name) => !blobs.has(name)));
 }

@@ -20,7 +20,7 @@ import type { StoreWriter } from './store.js';
 
 const TRAIL_LENGTH = 100;
 
-type HeaderPatch = Partial<Pick<Header, 'revision' | 'last'>>;
+type HeaderPatch = Partial<Pick<Header, 'revision' | 'last' | 'trail'>>;
 
 /** The deployment while it is being written. Changes gather in memory and reach the store together, at `commit`. */
 export class Ledger {

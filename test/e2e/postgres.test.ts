@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { projectWithState } from '../state/stored.js';
 import { TestPostgres, skipPostgres } from '../support/postgres.js';
 import { scratchProject, type Project } from '../support/project.js';
 import { sparePort } from '../support/sshd.js';
@@ -84,6 +85,31 @@ describe.skipIf(skipPostgres)('state in PostgreSQL', () => {
     expect(away.snapshot('.opera/instances')).toEqual(home.snapshot('.opera/instances'));
     await away.ok('undeploy');
     expect(away.journal()).toEqual(['delete:db_0', 'delete:app_0']);
+  });
+
+  it('pulls into an encrypted copy, and leaves the source in the clear', async () => {
+    const [shared, mine] = [runner(await postgres.newDatabase()), runner()];
+    mine.env.OPERA_PASSPHRASE = 'mine';
+    await shared.ok('deploy service.yaml');
+    for (const size of [2, 3]) {
+      await shared.ok(`plan --input size=${size} --out next.plan`);
+      await mine.ok(`state pull --state-url ${shared.env.OPERA_STATE_URL}`);
+      expect(await mine.outputs()).toEqual({ size: size - 1, serial: 1 });
+      await shared.ok('update --plan next.plan');
+    }
+    expect(await shared.json('logs --run 1')).toHaveLength(2);
+    expect(await mine.fails('outputs', { env: { OPERA_PASSPHRASE: undefined } })).toContain('passphrase');
+    await mine.ok('undeploy');
+  });
+
+  it.each(['xopera', 'format-1'])('pushes %s state under a passphrase, and leaves it as it is', async (fixture) => {
+    const [project, OPERA_STATE_URL] = [projectWithState(fixture), await postgres.newDatabase()];
+    const state = project.snapshot('.opera');
+    const env = { OPERA_STATE_URL, OPERA_DEPLOYMENT: 'shop', OPERA_PASSPHRASE: 'ours' };
+    await project.ok('state push', { env });
+    expect(project.snapshot('.opera')).toEqual(state);
+    expect(await project.outputs({ env })).toEqual({ db: 'db_0-old', size: 3 });
+    expect(await project.fails('outputs', { env: { ...env, OPERA_PASSPHRASE: undefined } })).toContain('passphrase');
   });
 
   it('names an unknown deployment, and suggests the right one', async () => {
