@@ -14,8 +14,10 @@ import { LiveScope } from '../state/scope.js';
 import { catchUp } from '../state/seen.js';
 import { Secrets } from '../values/secrets.js';
 import { isScalar } from '../values/value.js';
+import { concealNewSecrets } from './conceal.js';
 import { CSAR_FOLDER, type Desired } from './desired.js';
 import type { RunOptions } from './options.js';
+import { withSecretsMarked } from './report.js';
 import { needsOf, readOriginal, workersOf } from './runner.js';
 import { currentUser, openLedger, type WriteSession } from './session.js';
 
@@ -63,6 +65,7 @@ export async function runJob(
     (session.last?.finished !== true || (session.last.command === 'undeploy') !== (lifecycle.command === 'undeploy'));
   // A run that finds nothing to do stays out of the history, where it would push out those that did something.
   const isIdle = !isNews && !isUnfinished && !job.prepare && job.changes.length === 0 && calls.length === 0;
+  const secrets = isNews ? await concealNewSecrets(desired, ledger, session) : new Secrets();
   if (desired) await adoptRevision(desired, ledger, session);
 
   const number = ledger.nextRun;
@@ -83,7 +86,6 @@ export async function runJob(
     await ledger.commit();
   }
 
-  const secrets = new Secrets();
   for (const [, value] of [...(session.revision?.inputs ?? []), ...(ledger.revision?.inputs ?? [])])
     secrets.learn(value);
   let logs = 0;
@@ -103,6 +105,7 @@ export async function runJob(
   const failures = await runRounds(job, context);
 
   for (const record of catchUp(ledger.records)) ledger.put(record);
+  for (const record of withSecretsMarked(ledger.records, secrets).values()) ledger.put(record);
   if (!isIdle) {
     ledger.setRun(number, {
       ...run,

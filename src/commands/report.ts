@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { learnFromRecord, learnFromSpec } from '../executor/known-secrets.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import type { Program } from '../planner/plan.js';
-import type { InstanceRecord, Records, SlotValue } from '../state/record.js';
+import type { InstanceRecord, Records } from '../state/record.js';
 import { Secrets, mask } from '../values/secrets.js';
 import {
   NULL,
@@ -38,19 +38,27 @@ export interface PlanReport {
   readonly warnings: readonly Diagnostic[];
 }
 
-export function secretsIn({ records, wanted }: Pick<Program, 'records'> & Partial<Pick<Program, 'wanted'>>): Secrets {
-  const secrets = new Secrets();
+export function secretsIn(
+  { records, wanted }: Pick<Program, 'records'> & Partial<Pick<Program, 'wanted'>>,
+  secrets = new Secrets(),
+): Secrets {
   for (const record of records.values()) learnFromRecord(secrets, record);
   for (const spec of wanted?.values() ?? []) learnFromSpec(secrets, spec);
   return secrets;
 }
 
-/** An operation may have reported a value before the template called it a secret. */
-export function withSecretsMarked(records: Records): Records {
-  const secrets = secretsIn({ records });
-  const marked = ({ written }: InstanceRecord): SlotValue[] =>
-    written.map((slot) => ({ ...slot, value: secrets.mark(slot.value) }));
-  return new Map([...records].map(([id, record]) => [id, { ...record, written: marked(record) }]));
+/** A record may have taken in a value before the template called it a secret. One that has not stays the same object. */
+export function withSecretsMarked(records: Records, known?: Secrets): Records {
+  const secrets = secretsIn({ records }, known);
+  if (secrets.isEmpty) return records;
+  const marked = <Held extends { readonly value?: Value }>(all: readonly Held[]): Held[] =>
+    all.map((held) => ({ ...held, value: held.value && secrets.mark(held.value) }));
+  const markedRecord = (record: InstanceRecord): InstanceRecord => {
+    const { written, seen } = record;
+    const held = { written: marked(written), seen: marked(seen) };
+    return JSON.stringify(held) === JSON.stringify({ written, seen }) ? record : { ...record, ...held };
+  };
+  return new Map([...records].map(([id, record]) => [id, markedRecord(record)]));
 }
 
 export function reportOn(

@@ -16,6 +16,10 @@ export class Secrets {
   private readonly texts = new Set<string>();
   private pattern?: RegExp;
 
+  get isEmpty(): boolean {
+    return this.texts.size === 0;
+  }
+
   learn(value: Value | undefined, inSecret = false): void {
     if (value === undefined) return;
     const secret = inSecret || value.sensitive === true;
@@ -26,12 +30,12 @@ export class Secrets {
   }
 
   scrub(text: string): string {
-    return this.texts.size === 0 ? text : text.replace(this.matcher(), MASK);
+    return this.isEmpty ? text : text.replace(this.matcher(), MASK);
   }
 
   /** Marks each leaf that holds a known secret. */
   mark(value: Value): Value {
-    if (this.texts.size === 0) return value;
+    if (this.isEmpty) return value;
     return transform(value, (part) => {
       const texts = isScalar(part) ? [part.text] : part.kind === 'map' ? part.entries.map(([key]) => key) : [];
       return texts.some((text) => this.scrub(text) !== text) ? markSensitive(part) : part;

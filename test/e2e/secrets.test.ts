@@ -158,6 +158,28 @@ describe('a passphrase', () => {
     expect(await project.outputs(LOCKED)).toMatchObject({ key: MINTED });
   });
 
+  it.each(['in.yaml', 'rotated.yaml'])('covers what is marked later, in an update with %s', async (inputs) => {
+    const project = vault();
+    Object.assign(project.env, LOCKED.env);
+    project.edit('service.yaml', '    vault:', '    idle: { type: Recorded }\n    vault:');
+    project.edit('service.yaml', '  Vault:\n', '  Vault:\n    metadata: { opera.update: Standard.configure }\n');
+    project.edit('service.yaml', '{ create: echo.sh }', '{ create: echo.sh, configure: noop.sh }');
+    project.write('noop.sh', 'true');
+    const marked = project.read('service.yaml');
+    project.edit('service.yaml', 'sensitive: true', 'sensitive: false');
+    await project.ok('deploy -i in.yaml service.yaml');
+    await project.ok('state rm idle');
+    project.write('service.yaml', marked);
+    await project.ok(`update -i ${inputs}`);
+    expect(leaksUnder(project, '.opera')).toEqual([]);
+    await project.ok('state rm idle');
+    await project.ok('update -i rotated.yaml');
+    expect(project.exists('.opera/opera.backups')).toBe(true);
+    expect(await expectDiscreet(project, 0, 'logs vault')).toContain('got (sensitive) (sensitive)');
+    await expectDiscreet(project, 0, 'state show vault');
+    expect([(await project.outputs()).echo, await project.planned()]).toEqual([`was ${PASSWORD}`, []]);
+  });
+
   it('that is set later removes the unpacked copy of a zip', async () => {
     const project = vault();
     await project.ok('package -t service.yaml -o ../vault .');
