@@ -51,11 +51,13 @@ export function secretsIn(
 export function withSecretsMarked(records: Records, known?: Secrets): Records {
   const secrets = secretsIn({ records }, known);
   if (secrets.isEmpty) return records;
-  const marked = <Held extends { readonly value?: Value }>(all: readonly Held[]): Held[] =>
-    all.map((held) => ({ ...held, value: held.value && secrets.mark(held.value) }));
+  const mark = (value: Value | undefined): Value | undefined => value && secrets.mark(value);
   const markedRecord = (record: InstanceRecord): InstanceRecord => {
     const { written, seen } = record;
-    const held = { written: marked(written), seen: marked(seen) };
+    const held = {
+      written: written.map((slot) => ({ ...slot, value: secrets.mark(slot.value) })),
+      seen: seen.map((taken) => ({ ...taken, value: mark(taken.value), applied: mark(taken.applied) })),
+    };
     return JSON.stringify(held) === JSON.stringify({ written, seen }) ? record : { ...record, ...held };
   };
   return new Map([...records].map(([id, record]) => [id, markedRecord(record)]));
