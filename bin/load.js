@@ -13,7 +13,7 @@ const CACHE = join(__dirname, '..', 'dist', 'cli.cache');
  * @returns {{ main: (argv: string[]) => Promise<number>, script: import('node:vm').Script }}
  */
 function loadCli() {
-  const source = readFileSync(BUNDLE, 'utf8');
+  const source = readFileSync(BUNDLE, 'latin1');
   const script = new Script(source, {
     filename: BUNDLE,
     cachedData: existsSync(CACHE) ? readFileSync(CACHE) : undefined,

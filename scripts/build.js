@@ -1,4 +1,5 @@
 // Bundles the source into dist/: the API as ES modules, and the command line as one script with its compiled code.
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -22,6 +23,9 @@ const common = {
   logLevel: 'warning',
 };
 
+/** Few commands need these, so they stay out of the script that every command reads. */
+const LATE_LIBRARIES = ['execa', 'fflate'];
+
 rmSync('dist/api', { recursive: true, force: true });
 await build({
   ...common,
@@ -32,6 +36,16 @@ await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module';\nconst require = requireFrom(import.meta.url);",
   },
+});
+
+const late = await build({
+  ...common,
+  entryPoints: LATE_LIBRARIES.map((name) => ({ in: name, out: name })),
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  minify: true,
+  legalComments: 'none',
 });
 
 // Only a script can use V8's code cache on Node 20. A module behind `import()` still runs only when it is asked for.
@@ -48,10 +62,15 @@ const { metafile } = await build({
   define: { 'import.meta.url': 'bundleUrl' },
   plugins: [{ name: 'script', setup: fitForScript }],
 });
+if (!isAscii(readFileSync('dist/cli.cjs.new')))
+  throw new Error('The script must be ASCII, as bin/load.js reads it so.');
 rmSync('dist/cli.cache', { force: true });
 renameSync('dist/cli.cjs.new', 'dist/cli.cjs');
 execFileSync(process.execPath, ['scripts/write-code-cache.js'], { stdio: ['ignore', 'ignore', 'inherit'] });
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licensesOf(Object.keys(metafile.inputs)));
+writeFileSync(
+  'dist/THIRD-PARTY-LICENSES.txt',
+  licensesOf(Object.keys({ ...metafile.inputs, ...late.metafile.inputs })),
+);
 
 if (process.argv.includes('--package')) {
   rmSync('dist/types', { recursive: true, force: true });
@@ -62,6 +81,10 @@ if (process.argv.includes('--package')) {
 /** @param {import('esbuild').PluginBuild} bundler */
 function fitForScript(bundler) {
   bundler.onResolve({ filter: /wasm-graphviz$/ }, () => ({ path: '../bin/graphviz.js', external: true }));
+  bundler.onResolve({ filter: new RegExp(`^(${LATE_LIBRARIES.join('|')})$`) }, ({ path }) => ({
+    path: `./${path}.cjs`,
+    external: true,
+  }));
   // Commander wants this only for subcommands that are programs of their own, and it is slow to load.
   bundler.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
     importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
