@@ -117,8 +117,8 @@ class Forker:
             constants.CONFIG_FILE = os.path.abspath("ansible.cfg")
         # Forks would share these, and one that was killed while holding a lock would block the rest.
         locks = getattr(sys.modules.get("ansible.executor.action_write_locks"), "action_write_locks", {})
-        for name in locks:
-            locks[name] = multiprocessing.get_context("fork").Lock()
+        if locks:
+            locks.update(dict.fromkeys(locks, multiprocessing.get_context("fork").Lock()))
 
 
 def exit_quickly(status: int) -> NoReturn:

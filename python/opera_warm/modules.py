@@ -1,4 +1,4 @@
-"""Makes Ansible's own modules cheaper to package, send and start."""
+"""Makes Ansible's own modules cheaper to package and start."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import importlib.util
 import inspect
 import marshal
 import os
-from collections.abc import Container
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -15,27 +14,11 @@ from zipfile import ZipFile
 import ansible
 from ansible import constants
 from ansible.executor import module_common
-from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import module_utils_loader
 
-ANSIBLE = Path(ansible.__path__[0])
+from .pipelining import QUICK_ACTIONS
 
-#: A pipelined module has no terminal, whose hang-up is what ends it on a host when we stop. These end by themselves.
-QUICK_ACTIONS = frozenset(
-    (
-        "blockinfile",
-        "copy",
-        "file",
-        "gather_facts",
-        "lineinfile",
-        "ping",
-        "replace",
-        "setup",
-        "slurp",
-        "stat",
-        "template",
-    )
-)
+ANSIBLE = Path(ansible.__path__[0])
 
 UNCHECKED_BYTECODE = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 
@@ -87,34 +70,3 @@ def add_bytecode(archive: ZipFile) -> None:
         if name.endswith(".py"):
             code = compile(archive.read(name), name, "exec", dont_inherit=True)
             archive.writestr(f"{name}c", UNCHECKED_BYTECODE + marshal.dumps(code))
-
-
-def pipeline_quick_modules() -> None:
-    """Feeds modules to Python's stdin, in one round trip instead of five, unless the user has chosen either way."""
-    is_enabled = ActionBase._is_pipelining_enabled
-
-    def is_enabled_or_safe(action: Any, module_style: str, wrap_async: bool = False) -> bool:
-        if is_enabled(action, module_style, wrap_async):
-            return True
-        return module_style == "new" and not wrap_async and is_safe_to_pipeline(action)
-
-    ActionBase._is_pipelining_enabled = is_enabled_or_safe
-
-
-def is_safe_to_pipeline(action: Any) -> bool:
-    connection = action._connection
-    # sudo and su may insist on a terminal.
-    if connection.become or constants.DEFAULT_KEEP_REMOTE_FILES:
-        return False
-    if action._task.delegate_to or user_has_chosen(action._templar.available_variables):
-        return False
-    kind = type(connection).__module__.rpartition(".")[2]
-    name = action._task.action.removeprefix("ansible.builtin.")
-    return kind in ("local", "ssh") and name in QUICK_ACTIONS
-
-
-def user_has_chosen(variables: Container[str]) -> bool:
-    names = ("ansible_pipelining", "ansible_ssh_pipelining")
-    if any(name in variables or name.upper() in os.environ for name in names):
-        return True
-    return bool(constants.CONFIG_FILE) and b"pipelining" in Path(constants.CONFIG_FILE).read_bytes()

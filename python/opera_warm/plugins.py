@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import glob
 import importlib
+import importlib.util
+import os
 import pkgutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from ansible import constants
@@ -49,6 +53,7 @@ def preload_plugins() -> None:
                 getattr(loaders, f"{kind}_loader")._load_config_defs(name, module, module.__file__)
     for name in LATE_IMPORTS:
         import_if_possible(name)
+    import_report_plugin()
 
     # Reading the plugins' options searched for documentation fragments.
     loaders.fragment_loader._clear_caches()
@@ -61,6 +66,32 @@ def import_if_possible(name: str) -> Any:
         return importlib.import_module(name)
     except Exception:
         return None
+
+
+def import_report_plugin() -> None:
+    """Its folder may be read-only, so that every playbook would compile it."""
+    path = Path(__file__).parent.parent / "callback_plugins" / "opera_report.py"
+    spec = importlib.util.spec_from_file_location("ansible.plugins.callback.opera_report", path)
+    if spec and spec.loader:
+        sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[spec.name])
+
+
+def quicken_searches() -> None:
+    """Ansible lists every folder of a kind of plugin dozens of times. Most do not exist, and its own never change."""
+    own = {
+        pattern: glob.glob(pattern)
+        for kind in EVERY_PLUGIN_OF
+        for pattern in [os.path.join(os.path.dirname(loaders.__file__), kind, "*.py")]
+    }
+
+    def search(pattern: str) -> list[str]:
+        folder = os.path.dirname(pattern)
+        if pattern in own:
+            return list(own[pattern])
+        return glob.glob(pattern) if glob.has_magic(folder) or os.path.isdir(folder) else []
+
+    loaders.glob = SimpleNamespace(glob=search, iglob=glob.iglob)
 
 
 def give_way_to_namesakes(preloaded: set[str]) -> None:

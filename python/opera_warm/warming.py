@@ -28,11 +28,13 @@ def warm_up(program: str) -> Forker:
     # The helper's temporary folder would go with the first fork to exit.
     atexit.unregister(cleanup_tmp_file)
 
-    from .modules import pipeline_quick_modules, share_packaged_modules
-    from .plugins import preload_plugins
+    from .modules import share_packaged_modules
+    from .pipelining import pipeline_quick_modules
+    from .plugins import preload_plugins, quicken_searches
 
     remember_builtin_routing()
     preload_plugins()
+    quicken_searches()
     fill_small_caches()
     share_packaged_modules(Path("../modules").resolve())
     pipeline_quick_modules()

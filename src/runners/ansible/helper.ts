@@ -31,6 +31,7 @@ export class Helper {
   /** Each is told the replies to one request, or nothing if the helper ends first. */
   private readonly listeners = new Map<number, (reply?: Reply) => void>();
   private lastId = GREETING;
+  private isReady = false;
 
   static async start(entryPoint: EntryPoint, job: Job, env: Environment): Promise<Helper> {
     const [python, ...options] = entryPoint.python;
@@ -54,6 +55,7 @@ export class Helper {
       const timer = setTimeout(() => settle({ unfit: 'it took too long to start' }), WARM_UP_MILLISECONDS).unref();
       const settle = (reply?: Reply): void => {
         this.problem ??= reply?.unfit;
+        this.isReady = reply?.ready === true;
         clearTimeout(timer);
         resolve();
       };
@@ -92,6 +94,13 @@ export class Helper {
   /** It exits when the playbooks that it is running have. */
   retire(): void {
     this.child.stdin?.end();
+  }
+
+  /** An idle helper ends at once when asked, which is quicker than the guard's search for its processes. */
+  async close(): Promise<void> {
+    if (!this.isReady || this.problem !== undefined) return;
+    this.retire();
+    await this.child.exited;
   }
 
   private receive(line: string): void {

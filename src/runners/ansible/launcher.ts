@@ -52,10 +52,11 @@ export class Launcher {
     return startInJob(job, command, { ...ansibleEnvironment(this.env), ...additions });
   }
 
-  /** Starts no helper from now on. One that exists is a job of the workspace, and ends with that. */
+  /** Starts no helper from now on. One that is still warming up is a job of the workspace, and ends with that. */
   async close(): Promise<void> {
     this.cancelled.abort();
-    await this.helper;
+    const helper = await this.helper;
+    if (typeof helper === 'object') await helper.close();
   }
 
   private async settledHelper(): Promise<Helper | string> {
