@@ -33,11 +33,11 @@ function peerTime(run) {
 /**
  * @param {string} work
  * @param {string} playbook
- * @param {number} target
+ * @param {{ target: number, rounds: number }} goal
  * @param {{ address: string, port: number, user: string, identityFile: string }} [sshd]
  * @returns {Row}
  */
-function operations(work, playbook, target, sshd) {
+function operations(work, playbook, { target, rounds }, sshd) {
   const project = () =>
     scratch({
       'op.yaml': playbook,
@@ -68,19 +68,26 @@ function operations(work, playbook, target, sshd) {
     ? { ansible_host: sshd.address, ansible_user: sshd.user, ansible_ssh_private_key_file: sshd.identityFile }
     : { ansible_connection: 'local', ansible_python_interpreter: python };
 
-  const stock = project();
-  writeFileSync(join(stock, 'hosts.yaml'), JSON.stringify({ all: { hosts: { opera: host } } }));
-  let base = 0;
-  for (let index = 0; index < OPERATIONS; index++) {
-    const variables = JSON.stringify({ who: `n${index}_0`, folder: join(stock, 'out') });
-    base += time(['ansible-playbook', '-i', 'hosts.yaml', '-e', variables, 'op.yaml'], stock, stockEnv(stock)).seconds;
-  }
+  const oneByOne = () => {
+    const stock = project();
+    writeFileSync(join(stock, 'hosts.yaml'), JSON.stringify({ all: { hosts: { opera: host } } }));
+    let seconds = 0;
+    for (let index = 0; index < OPERATIONS; index++) {
+      const variables = JSON.stringify({ who: `n${index}_0`, folder: join(stock, 'out') });
+      seconds += time(
+        ['ansible-playbook', '-i', 'hosts.yaml', '-e', variables, 'op.yaml'],
+        stock,
+        stockEnv(stock),
+      ).seconds;
+    }
+    return seconds;
+  };
   /** @type {(command: string[], settings?: typeof env) => number} */
   const deploy = (command, settings = env) => {
     const folder = project();
     return time([...command, ...DEPLOY], folder, settings(folder)).seconds;
   };
-  const ours = deploy(OPERA);
+  const [base = NaN, ours = NaN] = medians(rounds, [oneByOne, () => deploy(OPERA)]);
   return {
     work,
     ours: shown(ours),
@@ -98,7 +105,7 @@ async function overSsh() {
   buildSync({ entryPoints: ['test/support/sshd.ts'], outfile: helper, bundle: true, platform: 'node', format: 'esm' });
   const sshd = await (await import(pathToFileURL(helper).href)).startSshd();
   try {
-    return [operations('50 nodes: file, copy and set_stats over SSH', FILES_PLAYBOOK, 2, sshd)];
+    return [operations('50 nodes: file, copy and set_stats over SSH', FILES_PLAYBOOK, { target: 2, rounds: 1 }, sshd)];
   } finally {
     await sshd.stop();
   }
@@ -201,8 +208,8 @@ function smallUpdate() {
 
 /** @type {Record<string, () => Row[] | Promise<Row[]>>} */
 const BENCHMARKS = {
-  stats: () => [operations('50 nodes: set_stats', STATS_PLAYBOOK, 6)],
-  files: () => [operations('50 nodes: file, copy and set_stats', FILES_PLAYBOOK, 2)],
+  stats: () => [operations('50 nodes: set_stats', STATS_PLAYBOOK, { target: 6, rounds: 5 })],
+  files: () => [operations('50 nodes: file, copy and set_stats', FILES_PLAYBOOK, { target: 2, rounds: 1 })],
   ssh: overSsh,
   validate: validation,
   thousand: withoutOperations,
