@@ -1,4 +1,4 @@
-"""Feeds quick modules to Python's stdin, in one round trip instead of five, unless the user has chosen either way."""
+"""Feeds quick modules to Python over SSH, in one round trip instead of five, unless the user has chosen either way."""
 
 from __future__ import annotations
 
@@ -60,8 +60,8 @@ def is_safe_to_pipeline(action: Any) -> bool:
         return False
     if action._task.action.removeprefix("ansible.builtin.") not in QUICK_ACTIONS:
         return False
-    kind = type(connection).__module__.rpartition(".")[2]
-    return kind == "local" or (kind == "ssh" and not may_force_terminal(connection))
+    # On localhost there is no round trip to save, and with PYTHONUNBUFFERED set Python reads stdin byte by byte.
+    return type(connection).__module__.endswith(".ssh") and not may_force_terminal(connection)
 
 
 def is_configured() -> bool:

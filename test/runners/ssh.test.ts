@@ -40,6 +40,7 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     ['a quick module', 'ping', {}, true],
     ['no module that may run long', 'command', {}, false],
     ['nothing if the user has said no', 'ping', { ansible_pipelining: false }, false],
+    ['nothing on localhost', 'ping', { ansible_connection: 'local' }, false],
     ['nothing into a forced terminal', 'ping', { ansible_ssh_extra_args: '-tt' }, false],
   ])('the warm runner pipelines %s', async (_, module, variables, pipelined) => {
     const bench = newBench('warm', { ANSIBLE_VERBOSITY: '3' });
