@@ -70,11 +70,14 @@ export function readsOf(expression: Expression): Read[] {
 }
 
 export function mapReads(expression: Expression, replace: (read: Read) => Expression): Expression {
-  const inner = (child: Expression): Expression => mapReads(child, replace);
+  return mapLeaves(expression, (leaf) =>
+    leaf.kind === 'property' || leaf.kind === 'attribute' ? replace(leaf) : leaf,
+  );
+}
+
+export function mapLeaves(expression: Expression, replace: (leaf: Expression) => Expression): Expression {
+  const inner = (child: Expression): Expression => mapLeaves(child, replace);
   switch (expression.kind) {
-    case 'property':
-    case 'attribute':
-      return replace(expression);
     case 'list':
       return { ...expression, items: expression.items.map(inner) };
     case 'map':
@@ -82,6 +85,6 @@ export function mapReads(expression: Expression, replace: (read: Read) => Expres
     case 'call':
       return { ...expression, args: expression.args.map(inner) };
     default:
-      return expression;
+      return replace(expression);
   }
 }

@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { groupBy } from '../graph/group.js';
-import { UNSET, type Expression } from '../model/expression.js';
+import { UNSET, mapLeaves, type Expression } from '../model/expression.js';
 import { CONFIGURE, CREATE, DELETE, START, STOP, operationOf } from '../model/lifecycle.js';
 import type { Spec } from '../model/topology.js';
 import type { Activity, Argument } from '../model/workflow.js';
@@ -40,19 +40,9 @@ const STAGES_OF: Readonly<Record<string, readonly [NodeStage, NodeStage]>> = {
 
 /** Puts a workflow's arguments in place of its parameters. */
 export function bind(expression: Expression, parameters: readonly Argument[]): Expression {
-  const inner = (child: Expression): Expression => bind(child, parameters);
-  switch (expression.kind) {
-    case 'parameter':
-      return parameters.findLast(({ name }) => name === expression.name)?.expression ?? UNSET;
-    case 'list':
-      return { ...expression, items: expression.items.map(inner) };
-    case 'map':
-      return { ...expression, entries: expression.entries.map(([key, child]) => [key, inner(child)]) };
-    case 'call':
-      return { ...expression, args: expression.args.map(inner) };
-    default:
-      return expression;
-  }
+  return mapLeaves(expression, (leaf) =>
+    leaf.kind === 'parameter' ? (parameters.findLast(({ name }) => name === leaf.name)?.expression ?? UNSET) : leaf,
+  );
 }
 
 /** Turns single activities into steps that keep the records true: a lifecycle operation moves its node's stage. */
