@@ -55,7 +55,9 @@ export function checkInputs(scope: Scope, context: Context): void {
         ? 'Give it in an inputs file (--inputs FILE), or give it a default.'
         : 'Give it a default.';
     const message = `The required input '${name.text}' has no value.`;
-    context.report[input.used ? 'error' : 'warn'](name, 'missing-input', message, hint);
+    // A part that is checked by itself may get the rest of its inputs, like its targets, from whatever completes it.
+    const isPartial = context.options.purpose === 'validate' && context.options.allowDangling;
+    context.report[input.used && !isPartial ? 'error' : 'warn'](name, 'missing-input', message, hint);
   }
 }
 

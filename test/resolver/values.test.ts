@@ -117,6 +117,13 @@ describe('a supplied input', () => {
     expect(await errorsOf(two, { inputs: '{x: a, ohter: b}' })).toMatch(/Did you mean 'other'/);
   });
 
+  it('is missed with a warning by validate --allow-dangling, but still refused by a deploy', async () => {
+    const two = nodes('', 'inputs: {x: {type: string}, other: {type: string}}, outputs: {x: {value: {get_input: x}}}');
+    const partial = { inputs: 'other: a', allowDangling: true };
+    expect(await warningsOf(two, { ...partial, purpose: 'validate' })).toMatch(/input 'x' has no value/);
+    expect(await errorsOf(two, partial)).toMatch(/input 'x' has no value/);
+  });
+
   it('needs a choice when it holds a lookup, and is expanded only by choice', async () => {
     const inputs = `x: "{{ lookup('env', 'HOME') }}"`;
     const authored = async (inputsJinja: boolean) =>
