@@ -83,7 +83,7 @@ export const TEMPLATE: Group = () => [
   repeatable('--substitute <file>', 'a template that may stand in for substitute nodes'),
   new Option('--inventory <file>', 'a TOSCA file of existing nodes, for select nodes'),
   new Option('--lenient', 'only warn of the errors that xOpera never checked'),
-  new Option('--allow-dangling', 'accept mandatory requirements that nothing fulfils'),
+  new Option('--allow-dangling', 'accept mandatory requirements that nothing fulfils and, in validate, missing inputs'),
   new Option('--offline', 'download nothing'),
 ];
 
