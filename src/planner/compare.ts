@@ -134,10 +134,12 @@ function compareIdentity(before: Spec, after: Spec): Leaf[] {
     spec.kind === 'node'
       ? { type: spec.type, host: spec.host, role: spec.role }
       : { type: spec.type, requirement: spec.requirement };
-  const [old, now] = [identity(hasSameType(before, after) ? { ...before, type: after.type } : before), identity(after)];
+  const [old, now] = [identity(before), identity(after)];
   const text = (value: string | undefined): Value | undefined => (value === undefined ? undefined : string(value));
   return Object.keys(now).flatMap((key) =>
-    old[key] === now[key] ? [] : [{ path: [key], before: text(old[key]), after: text(now[key]) }],
+    old[key] === now[key] || (key === 'type' && hasSameType(before, after))
+      ? []
+      : [{ path: [key], before: text(old[key]), after: text(now[key]) }],
   );
 }
 

@@ -3,7 +3,7 @@ import type { Field, Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../state/record.js';
 import { fieldValue, orUnset, rememberedScope } from '../state/scope.js';
 import { NULL, children, valueAt, type Path, type Value } from '../values/value.js';
-import { differences, startsWith, type Difference, type Rules } from './differences.js';
+import { differences, type Difference, type Rules } from './differences.js';
 
 export function updatesInPlace(spec: Spec): boolean {
   return spec.kind === 'node' && spec.steering.update !== undefined;
@@ -49,14 +49,17 @@ export function compareProperty(
     wanted.role === 'managed' &&
     (difference.immutable || !updatesInPlace(wanted));
   const real = found.filter((difference) => !difference.excused);
-  const frozen = real.filter(forces).map(({ path }) => extentOf(path, applied, declared));
-  const holds = ({ path }: Difference): boolean => frozen.some((extent) => startsWith(path, extent));
+  const frozen = new Set(real.filter(forces).map(({ path }) => keyOf(extentOf(path, applied, declared))));
+  const holds = ({ path }: Difference): boolean =>
+    frozen.size > 0 && [...path.keys(), path.length].some((length) => frozen.has(keyOf(path.slice(0, length))));
   return {
     taken: real.filter((difference) => !holds(difference)),
     held: real.filter(holds),
     left: found.filter((difference) => difference.excused || holds(difference)),
   };
 }
+
+const keyOf = (path: Path): string => JSON.stringify(path.map(String));
 
 /**
  * What must stay as it is with a held leaf. Inside a list, the new item may be another one that has moved there, so

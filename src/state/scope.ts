@@ -70,7 +70,10 @@ export function rememberedScope(record: InstanceRecord): Scope {
 
 /** Likewise, but with the values that its properties were applied with. */
 export function appliedScope(record: InstanceRecord): Scope {
-  return scopeOf(record, (read) => seenBy(record, read)?.applied ?? seenBy(record, read)?.value);
+  return scopeOf(record, (read) => {
+    const seen = seenBy(record, read);
+    return seen?.applied ?? seen?.value;
+  });
 }
 
 function scopeOf(record: InstanceRecord, readOther: Scope['read']): Scope {

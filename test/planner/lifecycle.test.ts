@@ -319,18 +319,20 @@ describe('refusals', () => {
 });
 
 describe('a substituted node', () => {
-  const substituted = (more: string, ...others: string[]) => {
+  const writeInner = (inputs: string, type: string, mode: string) =>
     rig.write(
       'inner.yaml',
       `tosca_definitions_version: tosca_simple_yaml_1_3
 topology_template:
-  inputs: { mode: { type: string } }
+  inputs: { ${inputs} }
   substitution_mappings: { node_type: Plain }
-  node_templates: { i: { type: Plain, ${props('mode: { get_input: mode }')} } }`,
+  node_templates: { i: { type: ${type}, ${props(`mode: ${mode}`)} } }`,
     );
+  const substituted = (more: string, ...others: string[]) => {
     const nodes = [`s: Plain, directives: [substitute], ${more}`, ...others];
     rig.write('service.yaml', `${template(nodes)}imports: [inner.yaml]`);
   };
+  beforeEach(() => writeInner('mode: { type: string }', 'Plain', '{ get_input: mode }'));
 
   test('passes on the changes to a property that reads an attribute', async () => {
     rig.behave = ({ inputs }) => ({ url: `port-${inputs.port}` });
@@ -350,20 +352,10 @@ topology_template:
   });
 
   test('replaces the nodes inside it that take an immutable property', async () => {
-    const withPort = (port: number) => {
-      substituted(props(`mode: a, port: ${port}`));
-      rig.write(
-        'inner.yaml',
-        `tosca_definitions_version: tosca_simple_yaml_1_3
-topology_template:
-  inputs: { port: { type: integer } }
-  substitution_mappings: { node_type: Plain }
-  node_templates: { i: { type: Mutable, ${props('mode: { concat: [at, { get_input: port }] }')} } }`,
-      );
-    };
-    withPort(1);
+    writeInner('port: { type: integer }', 'Mutable', '{ concat: [at, { get_input: port }] }');
+    substituted(props('mode: a, port: 1'));
     await rig.deploy();
-    withPort(2);
+    substituted(props('mode: a, port: 2'));
     expect(await rig.planned()).toBe('replace:s_0/i_0');
   });
 

@@ -36,8 +36,7 @@ export function fieldsOf(holder: Holder, kind: SlotKind, context: Context): Fiel
   }
   for (const [capability, owner] of shape.capabilities) {
     for (const [name, declaration] of declarationsOf(owner, kind)) {
-      const counts = COUNTS.includes(name) && isA(owner.type, SCALABLE);
-      fields.push(fieldOf(holder, kind, { name, capability, ...(counts && { counts }) }, declaration, site));
+      fields.push(fieldOf(holder, kind, { name, capability }, declaration, site));
     }
   }
   return fields;
@@ -65,9 +64,12 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
   const known = last.get(slot.capability);
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
   const immutable = kind === 'property' && takesImmutable(expression, holder, site.context);
+  const counts =
+    COUNTS.includes(slot.name) && isA(entity.shape.capabilities.get(slot.capability ?? '')?.type, SCALABLE);
   const field = Object.assign(
     { expression, schema: immutable ? { ...schema, immutable } : schema },
     slot,
+    counts && { counts },
     assigned && { assigned },
   );
   if (!known || !assigned) last.set(slot.capability, field);
