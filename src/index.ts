@@ -1,10 +1,10 @@
 // The package's API. The command line is built on the same functions.
 
 export { deploy, type DeployOptions } from './commands/deploy.js';
-export type { OperaEvent, Question } from './commands/options.js';
+export type { OperaEvent, Question } from './engine/options.js';
 export { outputs, type OutputValue, type OutputsOptions } from './commands/outputs.js';
 export { plan, type PlanOptions } from './commands/plan.js';
-export type { ChangeReport, FieldReport, PlanReport } from './commands/report.js';
+export type { ChangeReport, FieldReport, PlanReport } from './engine/plan-report.js';
 export type { Reason } from './planner/change.js';
 export { undeploy, type UndeployOptions } from './commands/undeploy.js';
 export { update, type UpdateOptions } from './commands/update.js';

@@ -4,10 +4,10 @@ import ts from 'typescript';
 import { expect, test } from 'vitest';
 
 const LAYERS =
-  'diagnostics graph values model evaluator source parser resolver loader state planner executor stores runners commands cli'.split(
+  'support diagnostics graph values model functions syntax source parser resolver loader records secrets storage planner workflows executor stores runners engine commands cli'.split(
     ' ',
   );
-const TOUCH_THE_WORLD = ['source', 'loader', 'stores', 'runners', 'commands', 'cli'];
+const TOUCH_THE_WORLD = ['source', 'loader', 'stores', 'runners', 'engine', 'commands', 'cli'];
 const PURE_MODULES = ['node:crypto', 'node:vm', 'node:path', 'node:path/posix'];
 
 const files = readdirSync('src', { recursive: true, encoding: 'utf8' })

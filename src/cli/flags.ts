@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { InputOptions, StateOptions, SteeringOptions, TemplateOptions } from '../commands/options.js';
 import { messageOf } from '../diagnostics/diagnostic.js';
+import type { InputOptions, StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { OnImmutable } from '../planner/change.js';
 
 // Groups of flags that several commands share, and the library options that they stand for.

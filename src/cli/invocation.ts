@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
-import type { CommonOptions, Question, RunOptions, StateOptions } from '../commands/options.js';
 import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { CommonOptions, Question, RunOptions, StateOptions } from '../engine/options.js';
 import { stateOptions, type Flags } from './flags.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import { MASK } from '../values/secrets.js';
+import { MASK } from '../secrets/known-secrets.js';
 
 /** Each with what precedes it, so that a password which is also a common word is masked nowhere else. */
 const PASSWORDS = [/:\/\/[^:/]*(:)(.+)(@)/gs, /[?&]\w*(password=)([^&]+)()/gs];

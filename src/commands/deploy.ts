@@ -1,15 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { Deployment } from '../state/deployment.js';
-import { KEYS } from '../state/format.js';
-import type { Ledger } from '../state/ledger.js';
-import { isBegun } from '../state/record.js';
-import { Salvage } from '../state/salvage.js';
-import { statusOf } from '../state/status.js';
-import { converge, planFor } from './converge.js';
-import { loadDesired } from './desired.js';
-import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from './options.js';
-import type { PlanReport } from './report.js';
-import { withRunner, type LazyRunner } from './runner.js';
+import { converge, planFor } from '../engine/apply-plan.js';
+import { loadDesired } from '../engine/load.js';
 import {
   confirm,
   locked,
@@ -19,8 +10,17 @@ import {
   using,
   writing,
   type Session,
-} from './session.js';
-import { withDefaultsFromFiles } from './takeover.js';
+} from '../engine/open-state.js';
+import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
+import type { PlanReport } from '../engine/plan-report.js';
+import { withRunner, type LazyRunner } from '../engine/runner.js';
+import { withDefaultsFromFiles } from '../engine/take-over.js';
+import { isBegun } from '../records/record.js';
+import { statusOf } from '../records/status.js';
+import { KEYS } from '../storage/documents.js';
+import { Deployment } from '../storage/reader.js';
+import { Salvage } from '../storage/repair/repair.js';
+import type { Ledger } from '../storage/writer.js';
 
 export interface DeployOptions extends RunOptions, TemplateOptions {
   /** Finishes an interrupted deploy or update, and creates added nodes. */

@@ -1,18 +1,18 @@
-import { groupBy } from '../graph/group.js';
+import { loadDesired } from '../engine/load.js';
+import { reading, requireState } from '../engine/open-state.js';
+import type { StateOptions, TemplateOptions } from '../engine/options.js';
+import { KNOWN_AFTER_APPLY, secretsIn } from '../engine/plan-report.js';
 import { findSlot } from '../model/expression.js';
 import { operationOf } from '../model/lifecycle.js';
 import type { Field, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
-import { isBegun, isUp, shownState, type InstanceRecord } from '../state/record.js';
-import { fieldValue, orUnset, rememberedScope } from '../state/scope.js';
-import { mask, type Secrets } from '../values/secrets.js';
+import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
+import { fieldValue, orUnset, rememberedScope } from '../records/views.js';
+import { mask, type Secrets } from '../secrets/known-secrets.js';
+import { groupBy } from '../support/group-by.js';
 import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
-import { loadDesired } from './desired.js';
 import { Level } from './diff-level.js';
-import type { StateOptions, TemplateOptions } from './options.js';
-import { KNOWN_AFTER_APPLY, secretsIn } from './report.js';
-import { reading, requireState } from './session.js';
 
 export interface DiffOptions extends StateOptions, TemplateOptions {
   /** Leaves out what follows from the instances: `dependencies` and `state`. */

@@ -1,11 +1,11 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { inputsJinjaOf } from '../engine/inputs.js';
+import { openState, readDeployment, sessionOn, unknownDeployment, using } from '../engine/open-state.js';
+import { environmentOf, type StateOptions } from '../engine/options.js';
+import { workersOf } from '../engine/runner.js';
+import { statusOf, type Status } from '../records/status.js';
 import { describeRunner, type RunnerDescription } from '../runners/describe.js';
-import { statusOf, type Status } from '../state/status.js';
-import type { LockHolder, StateStore } from '../state/store.js';
-import { inputsJinjaOf } from './inputs.js';
-import { environmentOf, type StateOptions } from './options.js';
-import { workersOf } from './runner.js';
-import { openState, readDeployment, sessionOn, unknownDeployment, using } from './session.js';
+import type { LockHolder, StateStore } from '../storage/store.js';
 
 /** As much as could be found out. */
 export interface StoreFindings {

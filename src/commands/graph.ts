@@ -1,10 +1,10 @@
+import { loadDesired } from '../engine/load.js';
+import { reading, refuseUnknownDeployment, requireState } from '../engine/open-state.js';
+import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
 import type { ChangeAction } from '../planner/change.js';
 import { plan } from '../planner/plan.js';
-import { isExternal, type Records } from '../state/record.js';
-import { loadDesired } from './desired.js';
-import type { StateOptions, SteeringOptions, TemplateOptions } from './options.js';
-import { reading, refuseUnknownDeployment, requireState } from './session.js';
+import { isExternal, type Records } from '../records/record.js';
 import { stateOf } from './state.js';
 
 export interface GraphOptions extends StateOptions, TemplateOptions, SteeringOptions {

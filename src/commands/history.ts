@@ -1,9 +1,9 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import type { OperationLog, Run } from '../state/format.js';
-import type { StateOptions } from './options.js';
-import { secretsIn } from './report.js';
-import { reading, requireState } from './session.js';
+import { reading, requireState } from '../engine/open-state.js';
+import type { StateOptions } from '../engine/options.js';
+import { secretsIn } from '../engine/plan-report.js';
+import type { OperationLog, Run } from '../storage/documents.js';
 
 export interface HistoryEntry extends Omit<Run, 'outcome'> {
   readonly number: number;

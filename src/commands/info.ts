@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { refusal } from '../diagnostics/diagnostic.js';
+import { CSAR_FOLDER } from '../engine/load.js';
+import { deployedRevision, reading, type Session } from '../engine/open-state.js';
+import type { StateOptions } from '../engine/options.js';
 import { inspectCsar } from '../loader/csar.js';
-import { KEYS } from '../state/format.js';
-import { statusOf } from '../state/status.js';
-import { mask } from '../values/secrets.js';
+import { statusOf } from '../records/status.js';
+import { mask } from '../secrets/known-secrets.js';
+import { KEYS } from '../storage/documents.js';
 import { NULL, boolean, map, string, type Entries, type Value } from '../values/value.js';
-import { CSAR_FOLDER } from './desired.js';
-import type { StateOptions } from './options.js';
-import { deployedRevision, reading, type Session } from './session.js';
 
 export interface InfoOptions extends StateOptions {
   /** A zip or folder to inspect. What the state knows overrides it. Default: the working folder. */

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
-import { warn, type CommonOptions } from './options.js';
+import { warn, type CommonOptions } from '../engine/options.js';
 import { IGNORED, starterFiles } from './starter-project.js';
 
 export interface InitOptions extends CommonOptions {

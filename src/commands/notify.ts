@@ -1,11 +1,11 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { notifyProgram } from '../planner/programs.js';
-import { statusOf } from '../state/status.js';
-import { runJob } from './job.js';
-import { say, type RunOptions } from './options.js';
-import { withRunner } from './runner.js';
-import { confirm, deployedRevision, writing } from './session.js';
+import { confirm, deployedRevision, writing } from '../engine/open-state.js';
+import { say, type RunOptions } from '../engine/options.js';
+import { runJob } from '../engine/record-run.js';
+import { withRunner } from '../engine/runner.js';
+import { statusOf } from '../records/status.js';
+import { notifyProgram } from '../workflows/schedules.js';
 
 export interface NotifyOptions extends RunOptions {
   /** A trigger's name or its event. */

@@ -1,12 +1,12 @@
 import { warning } from '../diagnostics/diagnostic.js';
-import { EvaluationError } from '../evaluator/functions.js';
-import { LiveScope, fieldValue } from '../state/scope.js';
+import { deployedRevision, reading } from '../engine/open-state.js';
+import { warn, type StateOptions } from '../engine/options.js';
+import { withSecretsMarked } from '../engine/plan-report.js';
+import { EvaluationError } from '../functions/table.js';
+import { LiveScope, fieldValue } from '../records/views.js';
+import { mask } from '../secrets/known-secrets.js';
 import { toPlain, type Plain } from '../values/plain.js';
-import { mask } from '../values/secrets.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
-import { warn, type StateOptions } from './options.js';
-import { withSecretsMarked } from './report.js';
-import { deployedRevision, reading } from './session.js';
 
 export interface OutputsOptions extends StateOptions {
   /** Gives secrets in the clear. Otherwise each is `(sensitive)`. */

@@ -1,9 +1,9 @@
-import { planFor } from './converge.js';
-import { loadDesired } from './desired.js';
-import type { StateOptions, SteeringOptions, TemplateOptions } from './options.js';
-import { reportOn, type PlanReport } from './report.js';
-import { writeSavedPlan } from './saved-plan.js';
-import { reading, refuseUnknownDeployment } from './session.js';
+import { planFor } from '../engine/apply-plan.js';
+import { loadDesired } from '../engine/load.js';
+import { reading, refuseUnknownDeployment } from '../engine/open-state.js';
+import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
+import { reportOn, type PlanReport } from '../engine/plan-report.js';
+import { writeSavedPlan } from '../engine/saved-plan.js';
 import { planDestroy } from './undeploy.js';
 
 export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOptions {

@@ -1,12 +1,12 @@
 import { OperaError, error, refusal, warning } from '../diagnostics/diagnostic.js';
-import { KEYS } from '../state/format.js';
-import { Salvage, type Salvaged } from '../state/salvage.js';
-import type { Snapshot, StateStore } from '../state/store.js';
+import { loadDesired, reloadRevision, type Desired } from '../engine/load.js';
+import { LOST_REVISION_HINT } from '../engine/open-state.js';
+import { passphraseOf, type StateOptions, type TemplateOptions } from '../engine/options.js';
+import { withDefaultsFromFiles, xoperaInputs } from '../engine/take-over.js';
+import { KEYS } from '../storage/documents.js';
+import { Salvage, type Salvaged } from '../storage/repair/repair.js';
+import type { Snapshot, StateStore } from '../storage/store.js';
 import { entry } from '../values/value.js';
-import { loadDesired, reloadRevision, type Desired } from './desired.js';
-import { passphraseOf, type StateOptions, type TemplateOptions } from './options.js';
-import { LOST_REVISION_HINT } from './session.js';
-import { withDefaultsFromFiles, xoperaInputs } from './takeover.js';
 
 /** Works out the state that a repair will leave. It refuses, rather than forget an instance that it could rebuild. */
 export async function rebuild(

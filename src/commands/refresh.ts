@@ -1,11 +1,11 @@
+import { requireState, writing } from '../engine/open-state.js';
+import { say, type RunOptions } from '../engine/options.js';
+import { reportOn, type PlanReport } from '../engine/plan-report.js';
+import { runJob } from '../engine/record-run.js';
+import { withRunner } from '../engine/runner.js';
 import { evidently, type Change } from '../planner/change.js';
-import { movedAttributes } from '../planner/drift.js';
-import { refreshProgram } from '../planner/programs.js';
-import { runJob } from './job.js';
-import { say, type RunOptions } from './options.js';
-import { reportOn, type PlanReport } from './report.js';
-import { withRunner } from './runner.js';
-import { requireState, writing } from './session.js';
+import { movedAttributes } from '../planner/compare/drift.js';
+import { refreshProgram } from '../workflows/schedules.js';
 
 /** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
 export function refresh(options: RunOptions = {}): Promise<PlanReport> {

@@ -1,13 +1,6 @@
 import { existsSync } from 'node:fs';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
-import { digestsOf } from '../model/sources.js';
-import { withEdits } from '../state/edits.js';
-import { KEYS, runOfBlob } from '../state/format.js';
-import { filesOf } from '../state/retention.js';
-import type { Damage } from '../state/store.js';
-import { loadDesired } from './desired.js';
-import { say, warn, type TemplateOptions, type WriteOptions } from './options.js';
-import { rebuild } from './rebuild.js';
+import { loadDesired } from '../engine/load.js';
 import {
   locked,
   openLedger,
@@ -17,7 +10,14 @@ import {
   sessionOn,
   using,
   type WriteSession,
-} from './session.js';
+} from '../engine/open-state.js';
+import { say, warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
+import { digestsOf } from '../model/sources.js';
+import { KEYS, runOfBlob } from '../storage/documents.js';
+import { withEdits } from '../storage/repair/edits.js';
+import { filesOf } from '../storage/retention.js';
+import type { Damage } from '../storage/store.js';
+import { rebuild } from './rebuild.js';
 
 /** The template and inputs are used only to rebuild what is lost, and should be those that are deployed. */
 export interface RepairOptions extends WriteOptions, TemplateOptions {

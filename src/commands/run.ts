@@ -1,17 +1,17 @@
 import { OperaError, error, hasErrors, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
+import { fileLayers, singleLayers } from '../engine/inputs.js';
+import { requireState, writing } from '../engine/open-state.js';
+import { environmentOf, warn, type InputOptions, type RunOptions } from '../engine/options.js';
+import { runJob } from '../engine/record-run.js';
+import { withRunner } from '../engine/runner.js';
 import { literal } from '../model/expression.js';
 import { operationOf } from '../model/lifecycle.js';
 import type { Argument, Parameter } from '../model/workflow.js';
-import { checkPreconditions } from '../planner/preconditions.js';
-import { operationProgram, workflowProgram } from '../planner/programs.js';
-import type { Revision } from '../state/format.js';
-import { isBegun } from '../state/record.js';
-import { fileLayers, singleLayers } from './inputs.js';
-import { runJob } from './job.js';
-import { environmentOf, warn, type InputOptions, type RunOptions } from './options.js';
-import { withRunner } from './runner.js';
-import { requireState, writing } from './session.js';
+import { isBegun } from '../records/record.js';
+import type { Revision } from '../storage/documents.js';
+import { checkPreconditions } from '../workflows/preconditions.js';
+import { operationProgram, workflowProgram } from '../workflows/schedules.js';
 import { recordsNamed } from './state.js';
 
 type Options = RunOptions & InputOptions;

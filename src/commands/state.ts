@@ -1,6 +1,8 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { attributesOf } from '../state/instance-file.js';
+import { currentUser, openLedger, reading, requireState, writing } from '../engine/open-state.js';
+import { type StateOptions, type WriteOptions } from '../engine/options.js';
+import { withSecretsMarked } from '../engine/plan-report.js';
 import {
   isBegun,
   isExternal,
@@ -11,12 +13,10 @@ import {
   shownState,
   type InstanceRecord,
   type Records,
-} from '../state/record.js';
-import { mask } from '../values/secrets.js';
+} from '../records/record.js';
+import { mask } from '../secrets/known-secrets.js';
+import { attributesOf } from '../storage/xopera/instance-file.js';
 import { NULL, list, map, type Value } from '../values/value.js';
-import { type StateOptions, type WriteOptions } from './options.js';
-import { withSecretsMarked } from './report.js';
-import { currentUser, openLedger, reading, requireState, writing } from './session.js';
 
 export interface InstanceSummary {
   readonly id: string;

@@ -1,8 +1,4 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import type { Deployment } from '../state/deployment.js';
-import { Draft } from '../state/draft.js';
-import { changesBetween, type StateStore, type StoreWriter } from '../state/store.js';
-import type { WriteOptions } from './options.js';
 import {
   locked,
   openLedger,
@@ -13,7 +9,11 @@ import {
   sessionOn,
   stateUrlOf,
   using,
-} from './session.js';
+} from '../engine/open-state.js';
+import type { WriteOptions } from '../engine/options.js';
+import type { Deployment } from '../storage/reader.js';
+import { Draft } from '../storage/staged-writer.js';
+import { changesBetween, type StateStore, type StoreWriter } from '../storage/store.js';
 
 export interface Transfer {
   readonly from: string;

@@ -1,15 +1,22 @@
 import { refusal } from '../diagnostics/diagnostic.js';
+import {
+  confirm,
+  confirmPlan,
+  refuseUnknownDeployment,
+  writing,
+  type Session,
+  type WriteSession,
+} from '../engine/open-state.js';
+import { say, warn, type RunOptions } from '../engine/options.js';
+import { reportOn, type PlanReport } from '../engine/plan-report.js';
+import { runJob } from '../engine/record-run.js';
+import { withRunner } from '../engine/runner.js';
 import type { OperationRunner } from '../executor/runner.js';
 import { NOTHING, plan, type Plan } from '../planner/plan.js';
-import { checkPreconditions } from '../planner/preconditions.js';
-import { overlooked, takeOver } from '../planner/programs.js';
-import { isBegun } from '../state/record.js';
-import { statusOf } from '../state/status.js';
-import { runJob } from './job.js';
-import { say, warn, type RunOptions } from './options.js';
-import { reportOn, type PlanReport } from './report.js';
-import { withRunner } from './runner.js';
-import { confirm, confirmPlan, refuseUnknownDeployment, writing, type Session, type WriteSession } from './session.js';
+import { isBegun } from '../records/record.js';
+import { statusOf } from '../records/status.js';
+import { checkPreconditions } from '../workflows/preconditions.js';
+import { overlooked, takeOver } from '../workflows/schedules.js';
 
 export interface UndeployOptions extends RunOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */

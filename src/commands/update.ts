@@ -1,14 +1,20 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { KEYS, type Run } from '../state/format.js';
-import { isBegun } from '../state/record.js';
-import { isDeploying } from '../state/retention.js';
-import { converge, planFor, type Planned } from './converge.js';
-import { loadDesired, reloadRevision } from './desired.js';
-import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions } from './options.js';
-import type { PlanReport } from './report.js';
-import { withRunner, type LazyRunner } from './runner.js';
-import { checkSavedPlan, readSavedPlan } from './saved-plan.js';
-import { confirmPlan, refuseUnknownDeployment, requireState, writing, type WriteSession } from './session.js';
+import { converge, planFor, type Planned } from '../engine/apply-plan.js';
+import { loadDesired, reloadRevision } from '../engine/load.js';
+import {
+  confirmPlan,
+  refuseUnknownDeployment,
+  requireState,
+  writing,
+  type WriteSession,
+} from '../engine/open-state.js';
+import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
+import type { PlanReport } from '../engine/plan-report.js';
+import { withRunner, type LazyRunner } from '../engine/runner.js';
+import { checkSavedPlan, readSavedPlan } from '../engine/saved-plan.js';
+import { isBegun } from '../records/record.js';
+import { KEYS, type Run } from '../storage/documents.js';
+import { isDeploying } from '../storage/retention.js';
 import { planDestroy, tearDown } from './undeploy.js';
 
 export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOptions {

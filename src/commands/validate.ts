@@ -1,8 +1,8 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { fileLayers, inputsJinjaOf, singleLayers } from '../engine/inputs.js';
+import { environmentOf, warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
 import { load } from '../loader/load.js';
 import type { Loaded } from '../loader/request.js';
-import { fileLayers, inputsJinjaOf, singleLayers } from './inputs.js';
-import { environmentOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 export interface ValidateOptions extends CommonOptions, TemplateOptions {
   /** Also checks the syntax of every lifecycle operation's playbook or script. */
@@ -28,7 +28,7 @@ export async function validate(options: ValidateOptions = {}): Promise<readonly 
   });
   warn(options, loaded.warnings);
   if (options.executors) {
-    const { checkSyntax } = await import('./check-syntax.js');
+    const { checkSyntax } = await import('../engine/check-syntax.js');
     const failures = await checkSyntax(loaded, options);
     if (failures.length > 0) throw new OperaError(failures);
   }

@@ -1,7 +1,7 @@
 import type { ContentReader, FileRef } from '../model/sources.js';
-import type { OperationLog } from '../state/format.js';
-import type { InstanceRecord, Records } from '../state/record.js';
-import type { Secrets } from '../values/secrets.js';
+import type { InstanceRecord, Records } from '../records/record.js';
+import type { Secrets } from '../secrets/known-secrets.js';
+import type { OperationLog } from '../storage/documents.js';
 import type { ExecutionEvent } from './events.js';
 import type { OperationRunner } from './runner.js';
 

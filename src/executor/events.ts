@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Doing } from '../planner/task.js';
-import type { OperationLog } from '../state/format.js';
+import type { Doing } from '../planner/tasks/task.js';
+import type { OperationLog } from '../storage/documents.js';
 import type { Entries } from '../values/value.js';
 
 interface OnOperation {

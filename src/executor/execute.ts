@@ -1,12 +1,12 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { holds } from '../evaluator/condition.js';
+import { holds } from '../functions/condition.js';
 import { ReadyQueue } from '../graph/ready.js';
 import type { Program } from '../planner/plan.js';
-import { callsOf, rankOf, type Announcement, type Outcome, type Step, type Task } from '../planner/task.js';
-import { orUnset } from '../state/scope.js';
+import { callsOf, rankOf, type Announcement, type Outcome, type Step, type Task } from '../planner/tasks/task.js';
+import { orUnset } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
-import { Performer } from './performer.js';
+import { Performer } from './step-runner.js';
 
 export const INTERRUPTED = 'interrupted';
 

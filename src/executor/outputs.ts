@@ -2,11 +2,11 @@ import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, OutputMapping, Spec } from '../model/topology.js';
-import type { Call } from '../planner/task.js';
-import type { Report } from '../state/reports.js';
+import type { Call } from '../planner/tasks/task.js';
+import type { Report } from '../records/reported.js';
+import type { Secrets } from '../secrets/known-secrets.js';
 import { conform } from '../values/conform.js';
 import { ANY, childSchema } from '../values/schema.js';
-import type { Secrets } from '../values/secrets.js';
 import { entry, formatPath, type Entries } from '../values/value.js';
 
 export interface Routed {

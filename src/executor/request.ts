@@ -1,12 +1,12 @@
 import { refusal, warning } from '../diagnostics/diagnostic.js';
-import type { Scope } from '../evaluator/evaluate.js';
-import { EvaluationError } from '../evaluator/functions.js';
+import type { Scope } from '../functions/evaluate.js';
+import { EvaluationError } from '../functions/table.js';
 import type { FileRef } from '../model/sources.js';
 import type { Field } from '../model/topology.js';
-import type { Call } from '../planner/task.js';
-import { sha256 } from '../state/cipher.js';
-import { isNode, type Records } from '../state/record.js';
-import { fieldValue, orUnset } from '../state/scope.js';
+import type { Call } from '../planner/tasks/task.js';
+import { isNode, type Records } from '../records/record.js';
+import { fieldValue, orUnset } from '../records/views.js';
+import { sha256 } from '../storage/cipher.js';
 import { conform } from '../values/conform.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, isScalar, markSensitive, string, type Entries, type Value } from '../values/value.js';

@@ -1,10 +1,10 @@
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
-import type { SourceText } from '../model/source-text.js';
-import { at, child, type TreeNode } from '../model/tree.js';
 import { leavesRoot, resolveAddress } from '../source/address.js';
 import { META_PATH, parseCsarMeta, type CsarMeta } from '../source/csar-meta.js';
 import type { Root } from '../source/root.js';
 import { parseYaml } from '../source/yaml.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { at, child, type TreeNode } from '../syntax/tree.js';
 
 /** A root, with a way to read its texts. */
 export interface Csar {

@@ -4,13 +4,13 @@ import { dirname, join, resolve } from 'node:path';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
-import { child, valueOf } from '../model/tree.js';
 import { resolveAddress } from '../source/address.js';
 import { META_PATH, formatCsarMeta } from '../source/csar-meta.js';
 import { onDisk, openRoot } from '../source/disk.js';
 import { linkRefusal, storedRoot, type Root } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
 import { parseYaml } from '../source/yaml.js';
+import { child, valueOf } from '../syntax/tree.js';
 import { NULL, string, type Entries } from '../values/value.js';
 import { entryOf, holdsFile, onlyRootYaml, readLayout, readMeta, templateMetadata, type Csar } from './csar-layout.js';
 

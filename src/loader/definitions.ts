@@ -1,10 +1,10 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Definitions, Template } from '../model/definitions.js';
 import type { SourceSet, Sources } from '../model/sources.js';
 import { normativeTypes } from '../parser/normative.js';
 import { parseTemplate, type TemplateFiles } from '../parser/template.js';
 import { openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';
+import type { Definitions, Template } from '../syntax/definitions.js';
 import type { Contents } from './contents.js';
 import { readLayout } from './csar-layout.js';
 import { ReferencedFiles } from './file-table.js';

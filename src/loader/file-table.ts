@@ -2,10 +2,10 @@ import { getHashes } from 'node:crypto';
 import { posix } from 'node:path';
 import { OperaError } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
-import type { FileLookup, FileReference, FileTable } from '../model/definitions.js';
 import type { FileRef } from '../model/sources.js';
-import { at } from '../model/tree.js';
 import { displayUrl, isUrl } from '../source/address.js';
+import type { FileLookup, FileReference, FileTable } from '../syntax/definitions.js';
+import { at } from '../syntax/tree.js';
 import { digestOf, type Contents } from './contents.js';
 import { MISSING_FILE, type RootReader } from './root-reader.js';
 

@@ -1,9 +1,9 @@
 import { OperaError, error } from '../diagnostics/diagnostic.js';
-import { SourceText } from '../model/source-text.js';
-import { at, isNull, type TreeNode } from '../model/tree.js';
 import type { SuppliedInput } from '../resolver/options.js';
 import { decodeText } from '../source/text.js';
 import { parseYaml, pasteHint } from '../source/yaml.js';
+import { SourceText } from '../syntax/source-text.js';
+import { at, isNull, type TreeNode } from '../syntax/tree.js';
 import type { InputLayer } from './request.js';
 
 /** The inputs of all layers, in order. Throws an `OperaError` if a file is not a YAML or JSON map. */

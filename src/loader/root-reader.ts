@@ -2,11 +2,11 @@ import { dirname, join, posix } from 'node:path';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
-import type { SourceText } from '../model/source-text.js';
 import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';
 import { climbOf, displayUrl, isUrl } from '../source/address.js';
 import type { Root, RootFile } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
+import type { SourceText } from '../syntax/source-text.js';
 import { digestOf, type Contents } from './contents.js';
 
 export const MISSING_FILE = 'missing-file';

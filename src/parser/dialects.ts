@@ -1,7 +1,7 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import type { Dialect, Name } from '../model/definitions.js';
-import { at, isNull, type TreeNode } from '../model/tree.js';
+import type { Dialect, Name } from '../syntax/definitions.js';
+import { at, isNull, type TreeNode } from '../syntax/tree.js';
 import { keyOf, nameOf } from './nodes.js';
 
 const VERSION_KEY = 'tosca_definitions_version';

@@ -1,7 +1,7 @@
 import type { ErrorObject } from 'ajv';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../model/tree.js';
+import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../syntax/tree.js';
 import { respelling } from './dialects.js';
 import { validate } from './generated/grammar.js';
 import { describeViolation, type Place } from './grammar-messages.js';

@@ -8,8 +8,8 @@ import type {
   Name,
   OperationDefinition,
   ParameterDefinition,
-} from '../model/definitions.js';
-import { at, child, type TreeNode } from '../model/tree.js';
+} from '../syntax/definitions.js';
+import { at, child, type TreeNode } from '../syntax/tree.js';
 import {
   NONE,
   countOf,

@@ -1,6 +1,6 @@
 import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Dialect, FileReference, Name, Occurrences } from '../model/definitions.js';
-import { at, child, isNull, type MapEntry, type Span, type TreeNode } from '../model/tree.js';
+import type { Dialect, FileReference, Name, Occurrences } from '../syntax/definitions.js';
+import { at, child, isNull, type MapEntry, type Span, type TreeNode } from '../syntax/tree.js';
 
 // The grammar check reports what is malformed. Readers pass over it, so that the rest can still be resolved.
 

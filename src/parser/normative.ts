@@ -1,6 +1,6 @@
-import type { NormativeType, TypeDefinition } from '../model/definitions.js';
-import { SourceText } from '../model/source-text.js';
-import type { ScalarNode, TreeNode } from '../model/tree.js';
+import type { NormativeType, TypeDefinition } from '../syntax/definitions.js';
+import { SourceText } from '../syntax/source-text.js';
+import type { ScalarNode, TreeNode } from '../syntax/tree.js';
 import type { Context } from './nodes.js';
 import { NORMATIVE_TYPES, type Data } from './normative-types.js';
 import { readType } from './types.js';

@@ -4,8 +4,8 @@ import type {
   Name,
   ParameterDefinition,
   SchemaDefinition,
-} from '../model/definitions.js';
-import { child, isNull, type TreeNode } from '../model/tree.js';
+} from '../syntax/definitions.js';
+import { child, isNull, type TreeNode } from '../syntax/tree.js';
 import type { ConstraintOperator } from '../values/schema.js';
 import { NONE, countOf, entriesOf, hasAnyKey, itemsOf, nameAt, section, shortOr, type Node } from './nodes.js';
 

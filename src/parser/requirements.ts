@@ -1,5 +1,5 @@
-import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '../model/definitions.js';
-import { child, isNull } from '../model/tree.js';
+import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '../syntax/definitions.js';
+import { child, isNull } from '../syntax/tree.js';
 import { readInterfaces, type Owner } from './interfaces.js';
 import { nameAt, readOccurrences, section, shortOr, type Context, type Node } from './nodes.js';
 import { readAssignments, readFilterClauses } from './parameters.js';

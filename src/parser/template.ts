@@ -1,11 +1,11 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
-import type { Document, Import, Name, Repository, Template } from '../model/definitions.js';
-import type { SourceText } from '../model/source-text.js';
-import { at, child, type TreeNode } from '../model/tree.js';
 import { inRepository, resolveAddress } from '../source/address.js';
 import { parseYaml } from '../source/yaml.js';
+import type { Document, Import, Name, Repository, Template } from '../syntax/definitions.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { at, child, type TreeNode } from '../syntax/tree.js';
 import { isBuiltInProfile, readDialect } from './dialects.js';
 import { checkGrammar } from './grammar.js';
 import { entriesOf, itemsOf, keyOf, nameAt, reportIgnored, section, shortOr, type Context } from './nodes.js';

@@ -5,8 +5,8 @@ import type {
   NodeTemplate,
   SubstitutionMappings,
   TopologyTemplate,
-} from '../model/definitions.js';
-import { child, type TreeNode } from '../model/tree.js';
+} from '../syntax/definitions.js';
+import { child, type TreeNode } from '../syntax/tree.js';
 import { readCopyable } from './copies.js';
 import { readArtifacts, readInterfaces } from './interfaces.js';
 import {

@@ -1,6 +1,6 @@
 import { error } from '../diagnostics/diagnostic.js';
-import type { CapabilityDefinition, Name, TypeDefinition, TypeKind } from '../model/definitions.js';
-import { at, child, type TreeNode } from '../model/tree.js';
+import type { CapabilityDefinition, Name, TypeDefinition, TypeKind } from '../syntax/definitions.js';
+import { at, child, type TreeNode } from '../syntax/tree.js';
 import { readArtifacts, readInterfaceType, readInterfaces } from './interfaces.js';
 import {
   NONE,

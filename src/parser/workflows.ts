@@ -5,8 +5,8 @@ import type {
   StepDefinition,
   TriggerDefinition,
   WorkflowDefinition,
-} from '../model/definitions.js';
-import { child, type MapEntry, type TreeNode } from '../model/tree.js';
+} from '../syntax/definitions.js';
+import { child, type MapEntry, type TreeNode } from '../syntax/tree.js';
 import {
   entriesOf,
   hasAnyKey,

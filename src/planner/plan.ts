@@ -1,17 +1,17 @@
 import { OperaError, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec, Topology } from '../model/topology.js';
-import { isBegun, newRecord, nextEpoch, type InstanceRecord, type Records } from '../state/record.js';
-import type { Wanted } from '../state/scope.js';
-import { catchUp } from '../state/seen.js';
-import { BringUp } from './bring-up.js';
+import { catchUp } from '../records/reads.js';
+import { isBegun, newRecord, nextEpoch, type InstanceRecord, type Records } from '../records/record.js';
+import type { Wanted } from '../records/views.js';
 import type { Change, PlanOptions } from './change.js';
-import { judge, type Judgement } from './judge.js';
-import { Layout } from './layout.js';
-import { listChanges } from './listing.js';
-import { objections } from './objections.js';
+import { judge, type Judgement } from './decide/decide.js';
+import { objections } from './decide/refusals.js';
+import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
-import type { Task } from './task.js';
-import { planTeardown } from './teardown.js';
+import { BringUp } from './tasks/bring-up.js';
+import type { Task } from './tasks/task.js';
+import { planTeardown } from './tasks/teardown.js';
+import { Layout } from './wanted-graph.js';
 
 /** What the executor runs. */
 export interface Program {

@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
-import type { Records } from '../state/record.js';
+import type { Records } from '../records/record.js';
 import { beyond, inWords } from './change.js';
 import { plan, type Plan } from './plan.js';
 

@@ -1,4 +1,5 @@
-import type { Name, TypeKind } from '../model/definitions.js';
+import type { Name, TypeKind } from '../syntax/definitions.js';
+import { contains } from '../values/value.js';
 import type { Context, Site } from './context.js';
 import { bindValue, defaultLabel } from './expressions/bind.js';
 import { checkSteeringKeys, refuseSteering } from './metadata.js';
@@ -6,7 +7,6 @@ import { checkArtifact, fileOf } from './specs/files.js';
 import type { Type } from './types/hierarchy.js';
 import type { InterfaceShape } from './types/interfaces.js';
 import type { Declarations } from './types/schemas.js';
-import { contains } from '../values/value.js';
 
 /** Checks each type by itself, used or not, and gives the fields of data types their defaults. */
 export function checkTypes(context: Context): void {

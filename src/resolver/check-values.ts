@@ -1,4 +1,4 @@
-import { EvaluationError } from '../evaluator/functions.js';
+import { EvaluationError } from '../functions/table.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import { conform } from '../values/conform.js';

@@ -1,8 +1,8 @@
-import type { ArtifactDefinition, Assignment, Definitions, Document, Name } from '../model/definitions.js';
-import type { NodeFilter, NodeTemplate, SubstitutionMappings, TopologyTemplate } from '../model/definitions.js';
-import type { TriggerDefinition } from '../model/definitions.js';
 import type { Expression } from '../model/expression.js';
-import type { Span } from '../model/tree.js';
+import type { ArtifactDefinition, Assignment, Definitions, Document, Name } from '../syntax/definitions.js';
+import type { NodeFilter, NodeTemplate, SubstitutionMappings, TopologyTemplate } from '../syntax/definitions.js';
+import type { TriggerDefinition } from '../syntax/definitions.js';
+import type { Span } from '../syntax/tree.js';
 import type { Schema } from '../values/schema.js';
 import type { Value } from '../values/value.js';
 import type { Subject } from './expressions/typing.js';

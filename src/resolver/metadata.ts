@@ -1,5 +1,5 @@
 import { suggest } from '../diagnostics/suggest.js';
-import type { Assignment } from '../model/definitions.js';
+import type { Assignment } from '../syntax/definitions.js';
 import type { Schema } from '../values/schema.js';
 import type { Reporter } from './report.js';
 

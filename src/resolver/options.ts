@@ -1,5 +1,5 @@
 import type { Binding } from '../model/topology.js';
-import type { ScalarNode, TreeNode } from '../model/tree.js';
+import type { ScalarNode, TreeNode } from '../syntax/tree.js';
 import type { Value } from '../values/value.js';
 
 /** A value for one input, from outside the template. */

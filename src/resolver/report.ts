@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { cached } from '../graph/cached.js';
 import { findCycles, type Edges } from '../graph/order.js';
-import type { Name } from '../model/definitions.js';
-import { at, type Span } from '../model/tree.js';
+import { cached } from '../support/cached.js';
+import type { Name } from '../syntax/definitions.js';
+import { at, type Span } from '../syntax/tree.js';
 
 const MOST_EXPLAINED = 200;
 const MOST_LISTED = 20;

@@ -1,6 +1,6 @@
 import { hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Definitions } from '../model/definitions.js';
 import type { Topology } from '../model/topology.js';
+import type { Definitions } from '../syntax/definitions.js';
 import { assemble } from './assemble.js';
 import { checkTypes } from './check-types.js';
 import { newPass, type Context } from './context.js';

@@ -1,5 +1,5 @@
-import { cached } from '../graph/cached.js';
-import type { Name } from '../model/definitions.js';
+import { cached } from '../support/cached.js';
+import type { Name } from '../syntax/definitions.js';
 import { markBySchema } from '../values/conform.js';
 import type { Schema } from '../values/schema.js';
 import { formatPath, valueAt, withValueAt, type Path, type Value } from '../values/value.js';

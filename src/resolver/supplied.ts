@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
-import type { Span } from '../model/tree.js';
+import type { Span } from '../syntax/tree.js';
 import { describeType } from '../values/form.js';
 import type { Schema } from '../values/schema.js';
 import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';

@@ -1,6 +1,6 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { SourceText } from '../model/source-text.js';
-import { at, type Span } from '../model/tree.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { at, type Span } from '../syntax/tree.js';
 
 export const META_PATH = 'TOSCA-Metadata/TOSCA.meta';
 

@@ -1,5 +1,5 @@
-import type { SourceText } from '../model/source-text.js';
-import { child, mask, type MapEntry, type TreeNode } from '../model/tree.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { child, mask, type MapEntry, type TreeNode } from '../syntax/tree.js';
 
 // Some problems are reported before any type says what is sensitive. Until then, names are the only guide.
 

@@ -1,6 +1,6 @@
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
-import { SourceText } from '../model/source-text.js';
+import { SourceText } from '../syntax/source-text.js';
 
 export function tooLarge(name: string, limit: number): OperaError {
   return refusal('file-too-large', `${name} is larger than the limit of ${limit / 2 ** 20} MiB.`);

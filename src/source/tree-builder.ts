@@ -2,8 +2,8 @@ import { isAlias, isMap, isPair, isScalar, type CST, type Pair, type ParsedNode,
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
-import type { SourceText } from '../model/source-text.js';
-import { at, coreTypeOf, locate, mask, type MapEntry, type ScalarNode, type TreeNode } from '../model/tree.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { at, coreTypeOf, locate, mask, type MapEntry, type ScalarNode, type TreeNode } from '../syntax/tree.js';
 import { maskIfLikelySecret, maskUrlPasswords } from './likely-secrets.js';
 
 type Collection = Extract<ParsedNode, { items: unknown }>;

@@ -1,8 +1,8 @@
 import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
 import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
-import type { SourceText } from '../model/source-text.js';
-import { at, type TreeNode } from '../model/tree.js';
+import type { SourceText } from '../syntax/source-text.js';
+import { at, type TreeNode } from '../syntax/tree.js';
 import { forgivingLexer } from './forgiving-lexer.js';
 import { maskLikelySecretLines } from './likely-secrets.js';
 import { TreeBuilder } from './tree-builder.js';

@@ -1,4 +1,4 @@
-import type { StateStore } from '../state/store.js';
+import type { StateStore } from '../storage/store.js';
 import { LocalStore } from './local/store.js';
 
 export type StoreAddress = { readonly folder: string } | { readonly url: string; readonly deployment: string };

@@ -5,8 +5,8 @@ import schema from '../../schemas/plan.json' with { type: 'json' };
 import { diffLines } from '../../src/cli/render/line-diff.js';
 import { PLAIN } from '../../src/cli/render/palette.js';
 import { renderReport } from '../../src/cli/render/report.js';
-import type { ChangeReport } from '../../src/commands/report.js';
 import { warning } from '../../src/diagnostics/diagnostic.js';
+import type { ChangeReport } from '../../src/engine/plan-report.js';
 import { fromPlain, type Plain } from '../../src/values/plain.js';
 import { scratchProject } from '../support/project.js';
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { history } from '../../src/commands/history.js';
 import { update } from '../../src/commands/update.js';
-import { RETAINED_RUNS } from '../../src/state/retention.js';
+import { RETAINED_RUNS } from '../../src/storage/retention.js';
 import { scratchProject, type Project } from '../support/project.js';
 
 async function deployed(): Promise<Project> {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { projectWithState } from '../state/stored.js';
+import { projectWithState } from '../storage/stored.js';
 import { TestPostgres, skipPostgres } from '../support/postgres.js';
 import { scratchProject, type Project } from '../support/project.js';
 import { sparePort } from '../support/sshd.js';

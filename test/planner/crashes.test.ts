@@ -1,9 +1,9 @@
 // A crash at every write of a run, on both real stores. test/stores kills real processes inside single writes.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { withRig, type Rig } from './rig.js';
-import type { StateStore } from '../../src/state/store.js';
+import type { StateStore } from '../../src/storage/store.js';
 import type { StoreAddress } from '../../src/stores/open.js';
 import { TestPostgres, skipPostgres } from '../support/postgres.js';
+import { withRig, type Rig } from './rig.js';
 import { needs, props, template } from './template.js';
 
 const WIRED = `{ type: Everything, interfaces: { Configure: { operations: { add_target: { outputs: { mark: [TARGET, note] } } } } } }`;

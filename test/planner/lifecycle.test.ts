@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { Rig } from './rig.js';
-import { planDocument } from '../../src/commands/report.js';
+import { planDocument } from '../../src/engine/plan-report.js';
 import { toPlain } from '../../src/values/plain.js';
+import { Rig } from './rig.js';
 import { hostedOn, input, needs, operation, props, template, urlOf } from './template.js';
 
 let rig: Rig;

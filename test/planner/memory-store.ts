@@ -1,4 +1,4 @@
-import type { StateStore, StoreWriter } from '../../src/state/store.js';
+import type { StateStore, StoreWriter } from '../../src/storage/store.js';
 
 export class MemoryStore implements StateStore {
   readonly location = 'memory';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withRig, type Rig } from './rig.js';
-import type { PlanReport } from '../../src/commands/report.js';
+import type { PlanReport } from '../../src/engine/plan-report.js';
 import { editArbitrary, edited, modelArbitrary, templateOf, type Model } from './random-topology.js';
+import { withRig, type Rig } from './rig.js';
 import { World, numberOf } from './world.js';
 
 const stepArbitrary = fc.record({

@@ -11,7 +11,7 @@ import { runWorkflow } from '../../src/commands/run.js';
 import { undeploy, type UndeployOptions } from '../../src/commands/undeploy.js';
 import { update, type UpdateOptions } from '../../src/commands/update.js';
 import type { RunRequest, RunResult } from '../../src/executor/runner.js';
-import type { StateStore } from '../../src/state/store.js';
+import type { StateStore } from '../../src/storage/store.js';
 import { fromPlain, toPlain, type Plain } from '../../src/values/plain.js';
 import { map, type MapValue } from '../../src/values/value.js';
 import { MemoryStore } from './memory-store.js';

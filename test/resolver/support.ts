@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Diagnostic } from '../../src/diagnostics/diagnostic.js';
-import { evaluate } from '../../src/evaluator/evaluate.js';
+import { evaluate } from '../../src/functions/evaluate.js';
 import { load } from '../../src/loader/load.js';
 import type { LoadRequest } from '../../src/loader/request.js';
 import { findSlot, type Expression, type Read } from '../../src/model/expression.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { typeInput } from '../../src/resolver/supplied.js';
+import { mask } from '../../src/secrets/known-secrets.js';
 import { formatJson } from '../../src/values/json.js';
-import { mask } from '../../src/values/secrets.js';
 import { hasSensitive, map, string, valueAt } from '../../src/values/value.js';
 import { errorsOf, nodes, output, property, topologyOf, valueIn, warningsOf } from './support.js';
 

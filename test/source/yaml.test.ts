@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { LIMITS } from '../../src/diagnostics/limits.js';
-import { child, locate, mask, valueOf, yaml11Value } from '../../src/model/tree.js';
 import { decodeText } from '../../src/source/text.js';
 import { parseYaml } from '../../src/source/yaml.js';
+import { child, locate, mask, valueOf, yaml11Value } from '../../src/syntax/tree.js';
 import { formatJson } from '../../src/values/json.js';
 import { codesOf, refusalsOf } from '../loader/support.js';
 

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import net from 'node:net';
 import { messageOf } from '../../src/diagnostics/diagnostic.js';
-import type { StateStore } from '../../src/state/store.js';
+import type { StateStore } from '../../src/storage/store.js';
 import { openStore, type StoreAddress } from '../../src/stores/open.js';
 import { changes, counted, HOLDER, RUNS, type Texts } from './history.js';
 

@@ -6,7 +6,7 @@ import { buildSync } from 'esbuild';
 import { execa, type ResultPromise } from 'execa';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { OperaError } from '../../src/diagnostics/diagnostic.js';
-import type { StateStore, StoreWriter } from '../../src/state/store.js';
+import type { StateStore, StoreWriter } from '../../src/storage/store.js';
 import { openStore, type StoreAddress } from '../../src/stores/open.js';
 import type { Job } from './child.js';
 import { changes, HOLDER, type Texts } from './history.js';

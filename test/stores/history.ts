@@ -1,4 +1,4 @@
-import type { Changes, LockHolder } from '../../src/state/store.js';
+import type { Changes, LockHolder } from '../../src/storage/store.js';
 
 export type Texts = Record<string, string | null>;
 

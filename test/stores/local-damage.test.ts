@@ -5,7 +5,7 @@ import { execaSync } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { OperaError } from '../../src/diagnostics/diagnostic.js';
-import type { StateStore } from '../../src/state/store.js';
+import type { StateStore } from '../../src/storage/store.js';
 import { checksumOf, decodeHeader, encodeHeader, HEADER_BYTES } from '../../src/stores/local/journal-format.js';
 import {
   documentsOf,

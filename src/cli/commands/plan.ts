@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { warn } from '../../commands/options.js';
-import type { PlanReport } from '../../commands/report.js';
+import { warn } from '../../engine/options.js';
+import type { PlanReport } from '../../engine/plan-report.js';
 import {
   OUTPUT,
   RUN,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { WriteOptions } from '../../commands/options.js';
 import type { Transfer } from '../../commands/transfer.js';
+import type { WriteOptions } from '../../engine/options.js';
 import { LOCK, OUTPUT, STATE, TEMPLATE, addCommand, formats, readable, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { OperaEvent } from '../../commands/options.js';
 import { OperaError, hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { OperaEvent } from '../../engine/options.js';
 import { STATE, TEMPLATE, addCommand, formats, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 

@@ -1,4 +1,4 @@
-import type { ChangeReport, FieldReport, PlanReport } from '../../commands/report.js';
+import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
 import type { ChangeAction } from '../../planner/change.js';
 import { diffLines, folded, signed, type Edit } from './line-diff.js';
 import type { Palette } from './palette.js';

@@ -1,4 +1,4 @@
-import type { ChangeReport, PlanReport } from '../../commands/report.js';
+import type { ChangeReport, PlanReport } from '../../engine/plan-report.js';
 import { worthShowing } from './plan-lines.js';
 
 /** In the summary's order, with their participles. The first four are counted even at zero. */

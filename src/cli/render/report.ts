@@ -1,4 +1,4 @@
-import { planDocument, type PlanReport } from '../../commands/report.js';
+import { planDocument, type PlanReport } from '../../engine/plan-report.js';
 import { renderData } from './data.js';
 import { PLAIN, type Palette } from './palette.js';
 import { changeLines, paint, worthShowing, type Line } from './plan-lines.js';

@@ -1,5 +1,5 @@
-import { KNOWN_AFTER_APPLY } from '../../commands/report.js';
-import { MASK } from '../../values/secrets.js';
+import { KNOWN_AFTER_APPLY } from '../../engine/plan-report.js';
+import { MASK } from '../../secrets/known-secrets.js';
 import type { Value } from '../../values/value.js';
 
 const keyText = (key: string): string => (/^[\w.-]+$/.test(key) ? key : JSON.stringify(key));

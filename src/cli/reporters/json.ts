@@ -1,6 +1,6 @@
 import { destination, pino, stdTimeFunctions } from 'pino';
-import type { OperaEvent } from '../../commands/options.js';
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { OperaEvent } from '../../engine/options.js';
 import { toPlain } from '../../values/plain.js';
 import { map } from '../../values/value.js';
 import type { Reporter } from './reporter.js';

@@ -1,6 +1,6 @@
-import type { OperaEvent } from '../../commands/options.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import type { Doing } from '../../planner/task.js';
+import type { OperaEvent } from '../../engine/options.js';
+import type { Doing } from '../../planner/tasks/task.js';
 import { formatJson } from '../../values/json.js';
 import { map, transform, type Entries } from '../../values/value.js';
 import { renderAnnotation, renderDiagnostic } from '../render/diagnostics.js';

@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { OperaEvent } from '../../commands/options.js';
 import type { OutputValue } from '../../commands/outputs.js';
-import type { PlanReport } from '../../commands/report.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import type { Doing } from '../../planner/task.js';
-import type { OperationLog } from '../../state/format.js';
+import type { OperaEvent } from '../../engine/options.js';
+import type { PlanReport } from '../../engine/plan-report.js';
+import type { Doing } from '../../planner/tasks/task.js';
+import type { OperationLog } from '../../storage/documents.js';
 import { paletteFor, type Palette } from '../render/palette.js';
 import { summariseApplied } from '../render/plan-summary.js';
 import {

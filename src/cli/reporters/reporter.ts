@@ -1,6 +1,6 @@
-import type { OperaEvent } from '../../commands/options.js';
 import type { OutputValue } from '../../commands/outputs.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { OperaEvent } from '../../engine/options.js';
 
 /** Tells a person or a program what is happening. */
 export interface Reporter {

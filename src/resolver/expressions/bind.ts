@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
-import { cached } from '../../graph/cached.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
-import type { Span, TreeNode } from '../../model/tree.js';
+import { cached } from '../../support/cached.js';
+import type { Span, TreeNode } from '../../syntax/tree.js';
 import { describeType } from '../../values/form.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN } from '../../values/value.js';

@@ -1,6 +1,6 @@
-import { EvaluationError, callFunction } from '../../evaluator/functions.js';
+import { EvaluationError, callFunction } from '../../functions/table.js';
 import { literal, type Call, type Expression } from '../../model/expression.js';
-import type { MapNode, Span, TreeNode } from '../../model/tree.js';
+import type { MapNode, Span, TreeNode } from '../../syntax/tree.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, list, string, type Scalar } from '../../values/value.js';
 import type { Bound, Site } from '../context.js';

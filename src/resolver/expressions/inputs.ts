@@ -1,6 +1,6 @@
-import type { Name } from '../../model/definitions.js';
 import { UNSET, literal } from '../../model/expression.js';
-import { mask, type TreeNode } from '../../model/tree.js';
+import type { Name } from '../../syntax/definitions.js';
+import { mask, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, isScalar } from '../../values/value.js';

@@ -1,4 +1,4 @@
-import { coreValue, valueOf, yaml11Value, type ScalarNode, type TreeNode } from '../../model/tree.js';
+import { coreValue, valueOf, yaml11Value, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import { list, map, string, type Value } from '../../values/value.js';
 import { isTextual } from '../types/primitives.js';

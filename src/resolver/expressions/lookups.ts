@@ -1,7 +1,7 @@
-import { cached } from '../../graph/cached.js';
-import type { Name } from '../../model/definitions.js';
 import { literal } from '../../model/expression.js';
-import type { TreeNode } from '../../model/tree.js';
+import { cached } from '../../support/cached.js';
+import type { Name } from '../../syntax/definitions.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import { string } from '../../values/value.js';
 import type { Bound, Holder, NodeEntity, Scope, Site } from '../context.js';

@@ -1,5 +1,5 @@
 import type { Expression } from '../../model/expression.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { ANY, childSchema, type Schema } from '../../values/schema.js';
 import { isScalar } from '../../values/value.js';
 import type { Bound, Site } from '../context.js';

@@ -1,6 +1,6 @@
-import type { Name } from '../../model/definitions.js';
 import type { Slot } from '../../model/expression.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { Name } from '../../syntax/definitions.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { bindsSeveral, isOpaque } from '../context.js';
 import type { Bound, Choice, Entity, Holder, Scope, Site, SlotKind } from '../context.js';
 import { listed } from '../report.js';

@@ -1,5 +1,5 @@
 import type { Slot } from '../../model/expression.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import type { Entity, SlotKind } from '../context.js';
 import type { Declaration, Declarations } from '../types/schemas.js';
 

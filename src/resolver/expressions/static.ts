@@ -1,5 +1,5 @@
-import { evaluate } from '../../evaluator/evaluate.js';
-import { EvaluationError } from '../../evaluator/functions.js';
+import { evaluate } from '../../functions/evaluate.js';
+import { EvaluationError } from '../../functions/table.js';
 import { memoizeDeep } from '../../graph/memo.js';
 import { readKey, readsOf, type Expression, type Read } from '../../model/expression.js';
 import { UNKNOWN, type Value } from '../../values/value.js';

@@ -1,5 +1,5 @@
-import { cached } from '../../graph/cached.js';
-import type { Name } from '../../model/definitions.js';
+import { cached } from '../../support/cached.js';
+import type { Name } from '../../syntax/definitions.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { isOpaque } from '../context.js';
 import type { Bound, Entity, Holder, Instance, NodeEntity, Scope, Site } from '../context.js';

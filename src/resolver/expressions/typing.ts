@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
-import { cached } from '../../graph/cached.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
-import { mask, type Span, type TreeNode } from '../../model/tree.js';
+import { cached } from '../../support/cached.js';
+import { mask, type Span, type TreeNode } from '../../syntax/tree.js';
 import { conform, holdsSecrets } from '../../values/conform.js';
 import { violation } from '../../values/constraints.js';
 import { describeType, hasForm } from '../../values/form.js';

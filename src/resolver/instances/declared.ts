@@ -1,5 +1,5 @@
 import { UNSET, literal, type Expression, type Read, type Slot } from '../../model/expression.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import type { Schema } from '../../values/schema.js';
 import { string, type Value } from '../../values/value.js';
 import { newPass, siteOf } from '../context.js';

@@ -1,5 +1,5 @@
-import type { Assignment, CapabilityAssignment, EntityTemplate, TypeKind } from '../../model/definitions.js';
-import { child, mask, type Span, type TreeNode } from '../../model/tree.js';
+import type { Assignment, CapabilityAssignment, EntityTemplate, TypeKind } from '../../syntax/definitions.js';
+import { child, mask, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY, type Schema } from '../../values/schema.js';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../diagnostics/limits.js';
-import { cached } from '../../graph/cached.js';
-import { groupBy } from '../../graph/group.js';
+import { cached } from '../../support/cached.js';
+import { groupBy } from '../../support/group-by.js';
 import type { Context, Instance, NodeEntity, Scope } from '../context.js';
 import { counted } from '../report.js';
 import { renamesOf } from '../specs/steering.js';

@@ -1,6 +1,6 @@
 import { suggest } from '../../diagnostics/suggest.js';
-import { cached } from '../../graph/cached.js';
-import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../model/definitions.js';
+import { cached } from '../../support/cached.js';
+import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../syntax/definitions.js';
 import { satisfies, violation } from '../../values/constraints.js';
 import { ANY, type Constraint, type Schema } from '../../values/schema.js';
 import type { Context, Instance, SlotKind } from '../context.js';

@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
-import { groupBy } from '../../graph/group.js';
 import type { Binding } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
+import { groupBy } from '../../support/group-by.js';
 
 /** An instance's id: its template's name with its scope's prefix, and its index. */
 export function instanceId(base: string, index: number): string {

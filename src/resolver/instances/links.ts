@@ -1,4 +1,4 @@
-import { cached } from '../../graph/cached.js';
+import { cached } from '../../support/cached.js';
 import type { Context, Instance, Link, Scope } from '../context.js';
 import { endsOf, isHandedDown } from './ends.js';
 import { ownInstances } from './expand.js';

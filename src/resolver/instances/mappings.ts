@@ -1,4 +1,4 @@
-import type { Mapping, Name } from '../../model/definitions.js';
+import type { Mapping, Name } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
 import type { Context, Entity, Scope } from '../context.js';
 import { readableNames } from '../expressions/slots.js';

@@ -1,5 +1,5 @@
-import { cached } from '../../graph/cached.js';
 import { reachable } from '../../graph/order.js';
+import { cached } from '../../support/cached.js';
 import { isOpaque } from '../context.js';
 import type { Choice, Context, Instance, Need, NodeEntity, Scope } from '../context.js';
 

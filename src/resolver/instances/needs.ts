@@ -1,5 +1,5 @@
-import { cached } from '../../graph/cached.js';
-import type { Name, RelationshipUse, Requirement } from '../../model/definitions.js';
+import { cached } from '../../support/cached.js';
+import type { Name, RelationshipUse, Requirement } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
 import type { Context, Need, NodeEntity, RelationshipEntity, Scope } from '../context.js';
 import { counted } from '../report.js';

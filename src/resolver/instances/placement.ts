@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
-import type { Span } from '../../model/tree.js';
+import type { Span } from '../../syntax/tree.js';
 import { bindsSeveral } from '../context.js';
 import type { Choice, Context, Instance, NodeEntity, Scope } from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';

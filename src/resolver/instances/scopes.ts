@@ -1,6 +1,6 @@
 import { reachable } from '../../graph/order.js';
-import type { Document, GroupDefinition, Name, NodeTemplate, PolicyDefinition } from '../../model/definitions.js';
-import type { TopologyTemplate } from '../../model/definitions.js';
+import type { Document, GroupDefinition, Name, NodeTemplate, PolicyDefinition } from '../../syntax/definitions.js';
+import type { TopologyTemplate } from '../../syntax/definitions.js';
 import type { Context, Entity, GroupEntity, Instance, NodeEntity, PolicyEntity, Scope } from '../context.js';
 import { checkSteeringKeys, refuseSteering } from '../metadata.js';
 import { inherited, isA, type Type } from '../types/hierarchy.js';

@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
-import { cached } from '../../graph/cached.js';
-import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../model/definitions.js';
 import type { Expression, Slot } from '../../model/expression.js';
+import { cached } from '../../support/cached.js';
+import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
 import { sameValue } from '../../values/meaning.js';
 import { isOpaque } from '../context.js';
 import type { Context, Instance, Scope } from '../context.js';

@@ -1,4 +1,4 @@
-import { cached } from '../../graph/cached.js';
+import { cached } from '../../support/cached.js';
 import type { Context, Need, NodeEntity } from '../context.js';
 import { inherited, isA } from '../types/hierarchy.js';
 import type { CapabilityShape } from '../types/shapes.js';

@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
-import type { ConstraintClause, NodeFilter } from '../../model/definitions.js';
 import type { Slot } from '../../model/expression.js';
+import { cached } from '../../support/cached.js';
+import type { ConstraintClause, NodeFilter } from '../../syntax/definitions.js';
 import type { Constraint, Schema } from '../../values/schema.js';
 import { children, isScalar } from '../../values/value.js';
 import type { Instance, NodeEntity, SlotKind } from '../context.js';

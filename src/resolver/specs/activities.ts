@@ -1,6 +1,6 @@
-import type { ActivityDefinition, ConditionClause, Name } from '../../model/definitions.js';
-import type { TreeNode } from '../../model/tree.js';
 import type { Argument, Condition } from '../../model/workflow.js';
+import type { ActivityDefinition, ConditionClause, Name } from '../../syntax/definitions.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import type { Value } from '../../values/value.js';
 import { isOpaque } from '../context.js';

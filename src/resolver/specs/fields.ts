@@ -1,7 +1,7 @@
-import { cached } from '../../graph/cached.js';
 import { readsOf, type Expression, type Slot } from '../../model/expression.js';
 import type { Field } from '../../model/topology.js';
-import { child } from '../../model/tree.js';
+import { cached } from '../../support/cached.js';
+import { child } from '../../syntax/tree.js';
 import { siteOf } from '../context.js';
 import type { Context, Holder, Instance, Scope, Site, SlotKind } from '../context.js';
 import { bindSlot, typingAt } from '../expressions/bind.js';

@@ -1,7 +1,7 @@
-import { cached } from '../../graph/cached.js';
-import type { ArtifactDefinition, FileReference } from '../../model/definitions.js';
 import type { FileRef } from '../../model/sources.js';
 import type { Artifact } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
+import type { ArtifactDefinition, FileReference } from '../../syntax/definitions.js';
 import { siteOf } from '../context.js';
 import type { Context, Instance, Site } from '../context.js';
 import { bindValue } from '../expressions/bind.js';

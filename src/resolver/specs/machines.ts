@@ -1,5 +1,5 @@
 import { memoizeDeep } from '../../graph/memo.js';
-import type { Name } from '../../model/definitions.js';
+import type { Name } from '../../syntax/definitions.js';
 import type { Context, Holder, Instance } from '../context.js';
 import { assignedNode } from '../expressions/slots.js';
 import { hostOf } from '../instances/ends.js';

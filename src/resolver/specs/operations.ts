@@ -1,8 +1,8 @@
-import { cached } from '../../graph/cached.js';
-import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../model/definitions.js';
 import { UNSET } from '../../model/expression.js';
 import type { FileRef } from '../../model/sources.js';
 import type { Field, Language, Operation, OutputMapping } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
+import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../syntax/definitions.js';
 import { childSchema } from '../../values/schema.js';
 
 import type { Context, Holder, Instance, Site } from '../context.js';

@@ -1,8 +1,8 @@
-import type { ParameterDefinition } from '../../model/definitions.js';
+import { UNSET } from '../../model/expression.js';
 import type { Output } from '../../model/topology.js';
+import type { ParameterDefinition } from '../../syntax/definitions.js';
 import type { Context, Scope } from '../context.js';
 import { bindValue } from '../expressions/bind.js';
-import { UNSET } from '../../model/expression.js';
 
 export function bindOutput(definition: ParameterDefinition, scope: Scope, context: Context): Output {
   const { name, schema, default: node } = context.types.schemas.declare(definition);

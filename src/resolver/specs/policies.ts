@@ -1,5 +1,5 @@
-import type { Name, TriggerDefinition } from '../../model/definitions.js';
 import type { Trigger } from '../../model/workflow.js';
+import type { Name, TriggerDefinition } from '../../syntax/definitions.js';
 import type { Context, NodeEntity, PolicyEntity, Scope } from '../context.js';
 import { bindOwned } from '../expressions/reads.js';
 import { checkRequired } from '../instances/entities.js';

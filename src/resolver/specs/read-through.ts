@@ -1,7 +1,7 @@
-import { cached } from '../../graph/cached.js';
 import { reachable } from '../../graph/order.js';
 import { findSlot, mapReads, readsOf, type Expression, type Read } from '../../model/expression.js';
 import type { Field, Spec } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
 import { holdsSecrets } from '../../values/conform.js';
 
 /**

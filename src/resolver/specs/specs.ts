@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
 import { UNSET } from '../../model/expression.js';
 import type { NodeSpec, OutputMapping, RelationshipSpec, Spec } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
 import { ANY } from '../../values/schema.js';
 import type { Context, Entity, Holder, Instance, Link } from '../context.js';
 import { outputAttribute } from '../expressions/lookups.js';

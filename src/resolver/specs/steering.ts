@@ -1,6 +1,6 @@
-import type { Assignment } from '../../model/definitions.js';
 import type { Steering } from '../../model/topology.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { Assignment } from '../../syntax/definitions.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import type { Entries, Path } from '../../values/value.js';
 import { isOpaque } from '../context.js';

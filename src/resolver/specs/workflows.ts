@@ -1,5 +1,5 @@
-import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../model/definitions.js';
 import type { Action, Activity, Parameter, Workflow, WorkflowStep } from '../../model/workflow.js';
+import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
 import type { Holder, Site } from '../context.js';
 import { bindValue, defaultLabel } from '../expressions/bind.js';

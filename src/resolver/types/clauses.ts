@@ -1,5 +1,5 @@
-import type { ConstraintClause } from '../../model/definitions.js';
-import type { TreeNode } from '../../model/tree.js';
+import type { ConstraintClause } from '../../syntax/definitions.js';
+import type { TreeNode } from '../../syntax/tree.js';
 import { conform } from '../../values/conform.js';
 import { isUnbounded, quote } from '../../values/constraints.js';
 import { describeType, hasForm } from '../../values/form.js';

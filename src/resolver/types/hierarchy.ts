@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 
 import { dependencyOrder } from '../../graph/order.js';
-import type { Definitions, Name, TypeDefinition, TypeKind } from '../../model/definitions.js';
+import type { Definitions, Name, TypeDefinition, TypeKind } from '../../syntax/definitions.js';
 import type { CycleMember, Reporter } from '../report.js';
 import { Names } from './names.js';
 import { PRIMITIVES } from './primitives.js';

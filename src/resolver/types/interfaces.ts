@@ -1,7 +1,7 @@
 import { suggest } from '../../diagnostics/suggest.js';
-import { cached } from '../../graph/cached.js';
-import type { Implementation, InterfaceBody, InterfaceDefinition } from '../../model/definitions.js';
-import type { Name, OutputDefinition, ParameterDefinition } from '../../model/definitions.js';
+import { cached } from '../../support/cached.js';
+import type { Implementation, InterfaceBody, InterfaceDefinition } from '../../syntax/definitions.js';
+import type { Name, OutputDefinition, ParameterDefinition } from '../../syntax/definitions.js';
 
 import type { Reporter } from '../report.js';
 import type { Hierarchy, Type } from './hierarchy.js';

@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
-import { groupBy } from '../../graph/group.js';
 import { reachable } from '../../graph/order.js';
+import { cached } from '../../support/cached.js';
+import { groupBy } from '../../support/group-by.js';
 import type {
   Definitions,
   Document,
@@ -9,8 +9,8 @@ import type {
   Template,
   TypeDefinition,
   TypeKind,
-} from '../../model/definitions.js';
-import { locate, type Span } from '../../model/tree.js';
+} from '../../syntax/definitions.js';
+import { locate, type Span } from '../../syntax/tree.js';
 import type { Reporter } from '../report.js';
 
 type Index = ReadonlyMap<string, readonly TypeDefinition[]>;

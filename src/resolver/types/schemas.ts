@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
-import type { Name, ParameterDefinition, SchemaDefinition } from '../../model/definitions.js';
-import { mask, type TreeNode } from '../../model/tree.js';
+import { cached } from '../../support/cached.js';
+import type { Name, ParameterDefinition, SchemaDefinition } from '../../syntax/definitions.js';
+import { mask, type TreeNode } from '../../syntax/tree.js';
 import { ANY, type RecordField, type Schema } from '../../values/schema.js';
 
 import { marksOf, type SchemaMarks } from '../metadata.js';

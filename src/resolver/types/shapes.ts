@@ -1,6 +1,6 @@
-import { cached } from '../../graph/cached.js';
-import type { ArtifactDefinition, Assignment, CapabilityDefinition, Definitions } from '../../model/definitions.js';
-import type { Name, NodeFilter, Requirement, TriggerDefinition } from '../../model/definitions.js';
+import { cached } from '../../support/cached.js';
+import type { ArtifactDefinition, Assignment, CapabilityDefinition, Definitions } from '../../syntax/definitions.js';
+import type { Name, NodeFilter, Requirement, TriggerDefinition } from '../../syntax/definitions.js';
 import type { Reporter } from '../report.js';
 import { Hierarchy, inherited, isA, type Type } from './hierarchy.js';
 import { InterfaceMerger, type Interfaces } from './interfaces.js';

@@ -8,9 +8,8 @@ import fs from 'node:fs';
 import type { Server } from 'node:net';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LockHolder } from '../../state/store.js';
-import { codeOf, type LockAttempt } from '../rules.js';
-import { SocketFolder } from './sockets.js';
+import type { LockHolder } from '../../storage/store.js';
+import { codeOf, type LockAttempt } from '../locking.js';
 import {
   closeToOthers,
   ifPresent,
@@ -22,6 +21,7 @@ import {
   writePrivate,
 } from './files.js';
 import { LOCK_PREFIX, type Folder } from './layout.js';
+import { SocketFolder } from './sockets.js';
 
 const NOTE = '.json';
 const TIE_BREAKS = 40;

@@ -1,6 +1,6 @@
 /** xOpera's files: `root_file`, `inputs` and `instances/<id>`. */
 import fs from 'node:fs';
-import type { Damage } from '../../state/store.js';
+import type { Damage } from '../../storage/store.js';
 import { fitsUtf8 } from '../text.js';
 import { flushAll, makeFolder, remove, tolerating, writePrivate, type Staging } from './files.js';
 import type { Change } from './journal-writer.js';

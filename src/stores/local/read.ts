@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import type { Damage, Snapshot } from '../../state/store.js';
+import type { Damage, Snapshot } from '../../storage/store.js';
 import { decodeText } from '../text.js';
 import { ifPresent, wasReplaced } from './files.js';
 import type { Extent } from './journal-format.js';

@@ -1,8 +1,8 @@
 /** The lock is an advisory lock of the writer's session. A row in opera_locks only says whose session that is. */
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LockHolder } from '../../state/store.js';
-import type { LockAttempt } from '../rules.js';
+import type { LockHolder } from '../../storage/store.js';
+import type { LockAttempt } from '../locking.js';
 import type { Query } from './connection.js';
 
 /** The table's id keeps apart the deployments of different schemas. */

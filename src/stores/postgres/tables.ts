@@ -1,4 +1,4 @@
-import { newerFormat } from '../rules.js';
+import { newerFormat } from '../locking.js';
 import type { Query } from './connection.js';
 
 const FORMAT = 1;

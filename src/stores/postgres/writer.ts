@@ -1,6 +1,6 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
-import type { Changes, StoreWriter } from '../../state/store.js';
-import { BACKUPS_KEPT, checkBlobName, isBlobName, writerReleased } from '../rules.js';
+import type { Changes, StoreWriter } from '../../storage/store.js';
+import { BACKUPS_KEPT, checkBlobName, isBlobName, writerReleased } from '../locking.js';
 import { encodeText } from '../text.js';
 import { PROMPT_SECONDS, type Connection, type Query } from './connection.js';
 import { stillHolds, unlock } from './lock.js';

@@ -1,0 +1,103 @@
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { OperationRunner } from '../executor/runner.js';
+import type { Workflow } from '../model/workflow.js';
+import type { PlanOptions } from '../planner/change.js';
+import { plan, type Plan, type Program } from '../planner/plan.js';
+import { laterRounds } from '../planner/rounds.js';
+import { isBegun, isUp, type Records } from '../records/record.js';
+import { checkPreconditions } from '../workflows/preconditions.js';
+import { overlooked, takeOver } from '../workflows/schedules.js';
+import type { Desired } from './load.js';
+import type { Session, WriteSession } from './open-state.js';
+import { warn, type RunOptions } from './options.js';
+import { reportOn, type PlanReport } from './plan-report.js';
+import { runJob, type Job } from './record-run.js';
+
+export interface Planned {
+  readonly desired: Desired;
+  readonly plan: Plan;
+  readonly report: PlanReport;
+}
+
+/** Plans, and warns of the changes that `targets` or `resume` leave out. */
+export function planFor(records: Records, desired: Desired, options: PlanOptions): Planned {
+  const planned = plan(records, desired.topology, options);
+  const warnings = [
+    ...planned.warnings,
+    ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
+    ...(options.targets?.length ? skippedWorkflow(records, desired, planned) : []),
+  ];
+  return { desired, plan: planned, report: reportOn(planned.changes, warnings, planned) };
+}
+
+function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagnostic[] {
+  const covered = new Set(partial.changes.map(({ id }) => id));
+  const ids = plan(records, topology, { preview: true }).changes.flatMap(({ id, incidental }) =>
+    covered.has(id) || incidental ? [] : [id],
+  );
+  if (ids.length === 0) return [];
+  const names = ids.length > 10 ? `${ids.slice(0, 10).join(', ')} and ${ids.length - 10} more` : ids.join(', ');
+  return [
+    warning(
+      'changes-pending',
+      `Changes to ${names} stay pending`,
+      "See them with 'opera plan', and apply them with 'opera update'.",
+    ),
+  ];
+}
+
+function skippedWorkflow(records: Records, desired: Desired, partial: Plan): Diagnostic[] {
+  const hasOne = desired.topology.workflows.some(({ name }) => name === 'deploy');
+  if (!hasOne || [...records.values()].some(isBegun) || coversAll(desired, partial)) return [];
+  const message = "The template's deploy workflow is not used, now or in later updates, as it builds all nodes at once";
+  return [warning('workflow-skipped', message, 'To use it, make the first deployment without --target.')];
+}
+
+/** A resume leaves out the nodes that have started. */
+function coversAll({ topology }: Desired, { wanted, records }: Plan): boolean {
+  return topology.nodes.every(({ id }) => wanted.has(id) || isUp(records.get(id)));
+}
+
+/** Runs a deploy's or an update's plan. */
+export async function converge(
+  planned: Planned,
+  how: Pick<Job, 'command' | 'advice' | 'prepare'>,
+  session: WriteSession,
+  runner: OperationRunner,
+  options: RunOptions,
+): Promise<PlanReport> {
+  const { desired, plan: first, report } = planned;
+  const said = new Set(report.warnings.map(({ message }) => message));
+  const rounds = laterRounds(first, desired.topology);
+  const next = (records: Records): Program | undefined => {
+    const round = rounds(records);
+    const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
+    for (const { message } of news) said.add(message);
+    warn(options, news);
+    return round;
+  };
+
+  const workflow = deployWorkflow(planned, session);
+  const program = workflow ? takeOver(first, desired.topology.workflows, workflow, 'deploy') : first;
+  if (workflow) {
+    if (!session.last?.byWorkflow || session.last.finished) checkPreconditions(workflow, [], first.records);
+    warn(options, overlooked(first, program, 'deploy'));
+  }
+  options.onEvent?.({ type: 'plan', plan: report });
+  const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
+  await runJob(
+    { ...how, program, changes: first.changes, next: first.next && next, desired, lifecycle },
+    session,
+    runner,
+    options,
+  );
+  return report;
+}
+
+/** A `deploy` workflow describes how to build everything from nothing, so it serves a first deploy and its resumes. */
+function deployWorkflow({ desired, plan: first }: Planned, { last }: Session): Workflow | undefined {
+  const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
+  const onlyCreates = first.changes.every(({ action }) => action === 'create');
+  const applies = onlyCreates && coversAll(desired, first) && (resumes || ![...first.records.values()].some(isBegun));
+  return applies ? desired.topology.workflows.find(({ name }) => name === 'deploy') : undefined;
+}

@@ -1,0 +1,88 @@
+import { findSlot } from '../model/expression.js';
+import type { Field, Spec } from '../model/topology.js';
+import type { InstanceRecord } from '../records/record.js';
+import { fieldValue, orUnset, rememberedScope } from '../records/views.js';
+import { Secrets } from '../secrets/known-secrets.js';
+import type { OperationLog } from '../storage/documents.js';
+import type { Deployment } from '../storage/reader.js';
+import type { Ledger } from '../storage/writer.js';
+import { holdsSecrets, markBySchema } from '../values/conform.js';
+import { children, entry, hasSensitive, isScalar, markSensitive, valueAt, type Value } from '../values/value.js';
+import type { Desired } from './load.js';
+import type { WriteSession } from './open-state.js';
+
+/**
+ * Takes the values that `desired` newly calls secret out of the history, while it is still known what they are:
+ * once one is rotated, nothing could recognise it. Resolves to those values.
+ */
+export async function concealNewSecrets(desired: Desired, ledger: Ledger, session: WriteSession): Promise<Secrets> {
+  const secrets = new Secrets();
+  const learn = (old: Value | undefined, now: Value | undefined): void => {
+    for (const part of newlyMarked(old, now)) secrets.learn(markSensitive(part));
+  };
+  for (const [name, now] of desired.revision.inputs) {
+    // Earlier revisions stay unmarked, so only the current one tells whether a mark is new.
+    const current = entry(session.revision?.inputs ?? [], name);
+    if (current && newlyMarked(current, now).length === 0) continue;
+    for (const { inputs } of ledger.revisions.values()) learn(entry(inputs, name), now);
+  }
+  for (const spec of [...desired.topology.nodes, ...desired.topology.relationships]) {
+    const record = session.records.get(spec.id);
+    for (const [old, { schema, expression }] of record ? heldValues(record, spec) : []) {
+      learn(old, markBySchema(old, schema));
+      if (expression.kind === 'literal') learn(old, expression.value);
+    }
+  }
+  if (secrets.isEmpty) return secrets;
+
+  await scrubHistory(secrets, ledger, session.deployment);
+  if (ledger.cipher.encryption) await session.writer.deleteBackups();
+  return secrets;
+}
+
+/** Each value that a record holds, with the field that `spec` has in its place. */
+function* heldValues(record: InstanceRecord, spec: Spec): Generator<[Value, Field]> {
+  const scope = rememberedScope(record);
+  const fields = [...spec.attributes, ...spec.properties];
+  const inputsOf = (name: string): readonly Field[] => spec.operations.find((it) => it.name === name)?.inputs ?? [];
+  const groups = [
+    [record.spec.properties, spec.properties],
+    [record.spec.attributes, spec.attributes],
+    ...record.spec.operations.map(({ name, inputs }) => [inputs, inputsOf(name)] as const),
+  ] as const;
+  for (const [before, after] of groups) {
+    for (const field of after.filter(mayBeSecret)) {
+      const held = findSlot(before, field);
+      const old = orUnset(() => fieldValue(held, scope));
+      if (old) yield [markBySchema(old, held!.schema), field];
+    }
+  }
+  for (const slot of record.written) {
+    const field = findSlot(fields, slot);
+    if (field) yield [slot.value, field];
+  }
+}
+
+const mayBeSecret = ({ schema, expression }: Field): boolean =>
+  holdsSecrets(schema) || (expression.kind === 'literal' && hasSensitive(expression.value));
+
+/** The parts of `old` that are not marked, though `now` is in the same place. */
+function newlyMarked(old: Value | undefined, now: Value | undefined): Value[] {
+  if (!old || !now || old.sensitive) return [];
+  if (isScalar(old)) return now.sensitive ? [old] : [];
+  const steps = old.kind === 'map' ? old.entries.map(([key]) => key) : [...children(old).keys()];
+  return steps.flatMap((step) => newlyMarked(valueAt(old, [step]), now.sensitive ? now : valueAt(now, [step])));
+}
+
+async function scrubHistory(secrets: Secrets, ledger: Ledger, deployment: Deployment): Promise<void> {
+  for (const [number, run] of ledger.runs) {
+    const error = run.error && secrets.scrub(run.error);
+    if (error !== run.error) ledger.setRun(number, { ...run, error });
+    let index = 0;
+    for await (const log of deployment.logs(number)) {
+      const clean: OperationLog = { ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) };
+      if (clean.stdout !== log.stdout || clean.stderr !== log.stderr) await ledger.writeLog(number, index, clean);
+      index++;
+    }
+  }
+}

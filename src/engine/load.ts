@@ -1,0 +1,175 @@
+import { existsSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { OperaError, refusal, warning } from '../diagnostics/diagnostic.js';
+import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
+import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
+import type { Binding, Topology } from '../model/topology.js';
+import { isRelationship, type Records } from '../records/record.js';
+import type { Recipe, Revision } from '../storage/documents.js';
+import { fileLayers, inputsJinjaOf, singleLayers } from './inputs.js';
+import { environmentOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
+
+/** A wanted topology, and the revision that would reproduce it. */
+export interface Desired {
+  readonly topology: Topology;
+  readonly revision: Revision;
+  readonly readContent: ContentReader;
+}
+
+/** What is deployed, which supplies every default. */
+export interface Baseline {
+  readonly records: Records;
+  readonly revision?: Recipe;
+  readonly readContent: ContentReader;
+  /** The local state folder. */
+  readonly home?: string;
+  /** The same, if a zip is shown unpacked in it. */
+  readonly csarHome?: string;
+}
+
+export const CSAR_FOLDER = join('csars', 'csar');
+
+export function bindingsOf(records: Records): Binding[] {
+  return [...records.values()].filter(isRelationship).map(({ spec }) => spec);
+}
+
+/** Loads the given template, or else the deployed one from where it came, or else its stored copy. */
+export async function loadDesired(
+  options: TemplateOptions & CommonOptions,
+  baseline: Baseline,
+  onPlaybookSeen?: () => void,
+): Promise<Desired> {
+  const stored = baseline.revision;
+  const env = environmentOf(options);
+  const inherited = options.template === undefined ? stored : undefined;
+  const pathOf = (set: SourceSet): string | undefined => {
+    const moved = stored?.home && baseline.home ? [resolve(baseline.home, relative(stored.home, set.origin))] : [];
+    return [...moved, set.origin].find((candidate) => existsSync(candidate));
+  };
+  const again = (set: SourceSet): TemplateSource => {
+    if (inherited?.pinned) return { stored: set };
+    const path = pathOf(set);
+    if (path !== undefined) return { path };
+    const message = `${set.origin} is not here, so its stored copy is used`;
+    warn(options, [warning('stored-template', message, 'If it has moved, name it on the command line.')]);
+    return { stored: set };
+  };
+  const template =
+    options.template !== undefined ? { path: options.template } : stored && again(stored.sources.template);
+  if (!template)
+    throw refusal(
+      'no-template',
+      'There is no root_file in storage.',
+      "Name a template, as in 'opera deploy service.yaml'.",
+    );
+
+  const { readInputLayers } = await import('../loader/inputs.js');
+  const files = await fileLayers(options);
+  const kept: InputLayer[] = stored
+    ? [{ kind: 'values', values: stored.inputs, from: 'the stored inputs', optional: true }]
+    : [];
+  // As in xOpera, an empty inputs file counts as none.
+  const base = readInputLayers(files).length > 0 ? files : kept;
+  const request: LoadRequest = {
+    purpose: 'deploy',
+    template,
+    substitutes: options.substitutes?.length
+      ? options.substitutes.map((path) => ({ path }))
+      : (stored?.sources.substitutes.map(again) ?? []),
+    inventory:
+      options.inventory !== undefined
+        ? { path: options.inventory }
+        : stored?.sources.inventory && again(stored.sources.inventory),
+    inputs: [...base, ...singleLayers(options, env)],
+    inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? stored?.settings.inputsJinja,
+    lenient: options.lenient || inherited?.settings.lenient === true,
+    allowDangling: options.allowDangling || inherited?.settings.allowDangling === true,
+    offline: options.offline === true,
+    bindings: bindingsOf(baseline.records),
+    downloads: stored?.sources.downloads ?? [],
+    readStored: baseline.readContent,
+    onPlaybookSeen,
+  };
+  const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline);
+  if (!inherited?.pinned) return desired;
+  if (await differsOnDisk(request, desired.revision.sources, pathOf)) {
+    const message = `After a rollback the stored copy of ${inherited.rootFile} is used, and the files here differ from it`;
+    warn(options, [warning('rolled-back', message, 'To use them, name the template on the command line.')]);
+  }
+  return { ...desired, revision: { ...desired.revision, pinned: true } };
+}
+
+/** Whether a request for stored copies would load other files from where they came. */
+async function differsOnDisk(
+  request: LoadRequest,
+  loaded: Sources,
+  pathOf: (set: SourceSet) => string | undefined,
+): Promise<boolean> {
+  const onDisk = (source: TemplateSource): TemplateSource => {
+    const path = 'stored' in source ? pathOf(source.stored) : undefined;
+    return path === undefined ? source : { path };
+  };
+  const { load } = await import('../loader/load.js');
+  try {
+    const { sources } = await load({
+      ...request,
+      template: onDisk(request.template),
+      substitutes: request.substitutes.map(onDisk),
+      inventory: request.inventory && onDisk(request.inventory),
+      offline: true,
+    });
+    return digestsOf(sources).sort().join() !== digestsOf(loaded).sort().join();
+  } catch (thrown) {
+    if (thrown instanceof OperaError) return true;
+    throw thrown;
+  }
+}
+
+/** Loads exactly what a revision was made from. */
+export async function reloadRevision(
+  revision: Recipe,
+  readStored: ContentReader,
+  options: CommonOptions,
+  baseline: Baseline,
+): Promise<Desired> {
+  const { sources, settings, inputs, rootFile } = revision;
+  const request: LoadRequest = {
+    purpose: 'deploy',
+    template: { stored: sources.template },
+    substitutes: sources.substitutes.map((stored) => ({ stored })),
+    inventory: sources.inventory && { stored: sources.inventory },
+    inputs: [{ kind: 'values', values: inputs, from: 'the stored inputs' }],
+    ...settings,
+    offline: true,
+    bindings: bindingsOf(baseline.records),
+    downloads: sources.downloads,
+    readStored,
+  };
+  return loadRequest(request, options, rootFile, baseline);
+}
+
+export async function loadRequest(
+  request: LoadRequest,
+  options: CommonOptions,
+  typedPath: string,
+  { home, csarHome }: Pick<Baseline, 'home' | 'csarHome'>,
+): Promise<Desired> {
+  const { load } = await import('../loader/load.js');
+  const { topology, sources, readContent, warnings } = await load(request);
+  warn(options, warnings);
+
+  const { lenient, allowDangling, inputsJinja } = request;
+  const revision: Revision = {
+    sources,
+    rootFile:
+      sources.template.kind === 'zip' && csarHome ? join(csarHome, CSAR_FOLDER, sources.template.entry) : typedPath,
+    home,
+    inputs: topology.inputs,
+    settings: { lenient, allowDangling, inputsJinja },
+    order: topology.nodes.map(({ id }) => id),
+    outputs: topology.outputs,
+    workflows: topology.workflows,
+    triggers: topology.triggers,
+  };
+  return { topology, revision, readContent };
+}

@@ -1,0 +1,91 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { ExecutionEvent } from '../executor/events.js';
+import type { OnImmutable } from '../planner/change.js';
+import type { Plain } from '../values/plain.js';
+import type { PlanReport } from './plan-report.js';
+
+export type OperaEvent =
+  | ExecutionEvent
+  /** The plan that is about to run. */
+  | { readonly type: 'plan'; readonly plan: PlanReport }
+  | { readonly type: 'message'; readonly text: string }
+  | { readonly type: 'debug'; readonly text: string };
+
+export interface CommonOptions {
+  /** Read for `OPERA_*` settings and passed on to operations. Default: `process.env`. */
+  readonly env?: NodeJS.ProcessEnv;
+  readonly onEvent?: (event: OperaEvent) => void;
+}
+
+export interface StateOptions extends CommonOptions {
+  /** The state folder, which must exist. Default: `.opera`, made when it is needed. */
+  readonly instancePath?: string;
+  /** A PostgreSQL URL, in place of a folder. Default: `OPERA_STATE_URL`. */
+  readonly stateUrl?: string;
+  /** Default: `OPERA_DEPLOYMENT`, else `default`. */
+  readonly deployment?: string;
+  /** Default: `OPERA_PASSPHRASE`. */
+  readonly passphrase?: string;
+}
+
+export interface WriteOptions extends StateOptions {
+  /** Seconds to wait for another writer. Default: 0. */
+  readonly lockTimeout?: number;
+  /** Starts nothing new, and waits for running operations. */
+  readonly signal?: AbortSignal;
+  /** Also stops running operations. */
+  readonly forceSignal?: AbortSignal;
+  /** Asked before a risky step. Without it, the answer is yes. */
+  readonly confirm?: (question: Question) => Promise<boolean>;
+}
+
+export interface Question {
+  readonly text: string;
+  /** Set when the risk is that this plan destroys something. */
+  readonly plan?: PlanReport;
+}
+
+export interface RunOptions extends WriteOptions {
+  /** Default: `OPERA_WORKERS`, else 1. */
+  readonly workers?: number;
+}
+
+export interface InputOptions {
+  /** YAML or JSON files, later ones overriding earlier ones. Together they replace the stored inputs. */
+  readonly inputFiles?: readonly (string | { readonly name: string; readonly content: Uint8Array })[];
+  /** Single inputs as a user would type them, read by their declared type. They override files and stored inputs. */
+  readonly inputTexts?: Readonly<Record<string, string | undefined>>;
+  /** Single inputs as data. They override all others. */
+  readonly inputs?: Readonly<Record<string, Plain | undefined>>;
+}
+
+export interface TemplateOptions extends InputOptions {
+  /** A file, folder or CSAR. Default: the one that is deployed. */
+  readonly template?: string;
+  readonly substitutes?: readonly string[];
+  readonly inventory?: string;
+  readonly lenient?: boolean;
+  readonly allowDangling?: boolean;
+  readonly offline?: boolean;
+  /** Default: `OPERA_INPUTS_JINJA`, else the stored choice. */
+  readonly inputsJinja?: boolean;
+}
+
+export interface SteeringOptions {
+  readonly targets?: readonly string[];
+  readonly replace?: readonly string[];
+  readonly onImmutable?: OnImmutable;
+}
+
+export const environmentOf = (options: CommonOptions): NodeJS.ProcessEnv => options.env ?? process.env;
+
+export const passphraseOf = (options: StateOptions): string | undefined =>
+  options.passphrase || environmentOf(options).OPERA_PASSPHRASE || undefined;
+
+export function say(options: CommonOptions, text: string): void {
+  options.onEvent?.({ type: 'message', text });
+}
+
+export function warn(options: CommonOptions, diagnostics: readonly Diagnostic[]): void {
+  for (const diagnostic of diagnostics) options.onEvent?.({ type: 'warning', diagnostic });
+}

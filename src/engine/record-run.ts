@@ -1,0 +1,198 @@
+import { join, sep } from 'node:path';
+import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { ExecutionContext } from '../executor/context.js';
+import { INTERRUPTED, execute } from '../executor/execute.js';
+import type { OperationRunner } from '../executor/runner.js';
+import type { Operation } from '../model/topology.js';
+import type { Change } from '../planner/change.js';
+import type { Program } from '../planner/plan.js';
+import { callsOf, type Call } from '../planner/tasks/task.js';
+import { catchUp } from '../records/reads.js';
+import type { Records } from '../records/record.js';
+import { LiveScope } from '../records/views.js';
+import { Secrets } from '../secrets/known-secrets.js';
+import type { Header, OperationLog, Run } from '../storage/documents.js';
+import type { Ledger } from '../storage/writer.js';
+import { isScalar } from '../values/value.js';
+import { concealNewSecrets } from './conceal.js';
+import { CSAR_FOLDER, type Desired } from './load.js';
+import { currentUser, openLedger, type WriteSession } from './open-state.js';
+import type { RunOptions } from './options.js';
+import { withSecretsMarked } from './plan-report.js';
+import { needsOf, readOriginal, workersOf } from './runner.js';
+
+/** One entry in the history: a program to run, and what to record around it. */
+export interface Job {
+  /** As the history names it. */
+  readonly command: string;
+  readonly program: Program;
+  readonly changes: readonly Change[];
+  /** The program for the next round, given the records that the last one left. */
+  readonly next?: (records: Records) => Program | undefined;
+  /** Becomes the current revision before anything runs. */
+  readonly desired?: Desired;
+  /** Set for the commands that leave the deployment unfinished if they fail. */
+  readonly lifecycle?: Omit<NonNullable<Header['last']>, 'finished'>;
+  /** Changes the state before the program does, in the same commit as the run's start. */
+  readonly prepare?: (ledger: Ledger) => void;
+  /** What to do after a failure. */
+  readonly advice: string;
+}
+
+const LOG_CHARACTERS = 1024 * 1024;
+
+/** Resolves to the records that the job left. Throws an `OperaError` unless all of it was done. */
+export async function runJob(
+  job: Job,
+  session: WriteSession,
+  runner: OperationRunner,
+  options: RunOptions,
+): Promise<Records> {
+  const { program, desired, lifecycle } = job;
+  const workers = workersOf(options);
+  const calls = callsOf(program.tasks);
+  await runner.require(needsOf(operationsOf(job, calls), isRemoteIn(program)));
+  for (const digest of storedFilesOf(calls, desired)) await session.readContent(digest);
+  const drain = AbortSignal.any(
+    [options.signal, options.forceSignal, session.writer.lost].filter((signal) => signal !== undefined),
+  );
+  if (drain.aborted) throw new OperaError([error(INTERRUPTED, 'Interrupted before anything was done')]);
+
+  const ledger = await openLedger(session, options);
+  const isNews = desired !== undefined && !ledger.isCurrent(desired.revision);
+  const isUnfinished =
+    lifecycle !== undefined &&
+    (session.last?.finished !== true || (session.last.command === 'undeploy') !== (lifecycle.command === 'undeploy'));
+  // A run that finds nothing to do stays out of the history, where it would push out those that did something.
+  const isIdle = !isNews && !isUnfinished && !job.prepare && job.changes.length === 0 && calls.length === 0;
+  const secrets = isNews ? await concealNewSecrets(desired, ledger, session) : new Secrets();
+  if (desired) await adoptRevision(desired, ledger, session);
+
+  const number = ledger.nextRun;
+  const changes = job.changes.filter((change) => !change.incidental).map(({ id, action }) => ({ id, action }));
+  const run: Run = {
+    command: job.command,
+    user: currentUser(),
+    started: new Date().toISOString(),
+    revision: ledger.header.revision,
+    changes,
+  };
+  if (!isIdle) {
+    ledger.setRun(number, run);
+    if (lifecycle) ledger.setHeader({ last: { ...lifecycle, finished: false } });
+  }
+  if (job.prepare) {
+    job.prepare(ledger);
+    await ledger.commit();
+  }
+
+  for (const [, value] of [...(session.revision?.inputs ?? []), ...(ledger.revision?.inputs ?? [])])
+    secrets.learn(value);
+  let logs = 0;
+  const context: ExecutionContext = {
+    books: ledger,
+    runner,
+    readContent: ledger.readContent,
+    readOriginal,
+    log: (entry) => ledger.writeLog(number, logs++, shortened(entry)),
+    emit: (event) => options.onEvent?.(event),
+    secrets,
+    workers,
+    lenient: ledger.revision?.settings.lenient === true,
+    drain,
+    abort: options.forceSignal ?? new AbortController().signal,
+  };
+  const failures = await runRounds(job, context);
+
+  for (const record of catchUp(ledger.records)) ledger.put(record);
+  for (const record of withSecretsMarked(ledger.records, secrets).values()) ledger.put(record);
+  if (!isIdle) {
+    ledger.setRun(number, {
+      ...run,
+      ended: new Date().toISOString(),
+      outcome: outcomeOf(failures),
+      error: failures[0]?.message,
+    });
+    if (lifecycle) ledger.setHeader({ last: { ...lifecycle, finished: failures.length === 0 } });
+  }
+  failures.push(...(await diagnosticsOf(() => ledger.commitAndPrune())));
+  if (failures.length > 0) throw withAdvice(failures, job.advice);
+  return ledger.records;
+}
+
+async function runRounds(job: Job, context: ExecutionContext): Promise<Diagnostic[]> {
+  const failures: Diagnostic[] = [];
+  const refusals = await diagnosticsOf(async () => {
+    for (let program: Program | undefined = job.program; program; program = job.next?.(context.books.records)) {
+      failures.push(...(await execute(program, context)));
+      if (failures.length > 0) return;
+    }
+  });
+  return [...failures, ...refusals];
+}
+
+async function diagnosticsOf(act: () => Promise<void>): Promise<readonly Diagnostic[]> {
+  try {
+    await act();
+    return [];
+  } catch (thrown) {
+    if (thrown instanceof OperaError) return thrown.diagnostics;
+    throw thrown;
+  }
+}
+
+async function adoptRevision(
+  { revision, readContent }: Desired,
+  ledger: Ledger,
+  { writer, csarHome }: WriteSession,
+): Promise<void> {
+  const { kind, files, origin } = revision.sources.template;
+  const isNews = !ledger.isCurrent(revision);
+  await ledger.setRevision(revision, readContent);
+  // In state taken over from xOpera, the unpacked zip is the template itself.
+  if (!isNews || csarHome === undefined || `${origin}${sep}`.startsWith(join(csarHome, CSAR_FOLDER, sep))) return;
+  const shown = kind === 'zip' ? files : [];
+  await writer.showCsar?.(
+    new Map(await Promise.all(shown.map(async ({ path, digest }) => [path, await readContent(digest)] as const))),
+  );
+}
+
+/** Later rounds may run any operation of an instance that the plan changes. */
+function operationsOf({ program, changes, next }: Job, calls: readonly Call[]): Operation[] {
+  const later = next ? changes.flatMap(({ id }) => program.wanted.get(id)?.operations ?? []) : [];
+  return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
+}
+
+function isRemoteIn({ records, wanted }: Program): (machine: string) => boolean {
+  const scope = new LiveScope(records, wanted);
+  return (instance) => {
+    const { value } = scope.observe({ kind: 'attribute', instance, name: 'public_address' });
+    return isScalar(value) && value.text !== 'localhost';
+  };
+}
+
+/** The files that only the state holds. One that is damaged must be found before the run, not halfway through it. */
+function storedFilesOf(calls: readonly Call[], desired: Desired | undefined): Set<string> {
+  const fromState = calls.filter(({ mode }) => !desired || mode === 'teardown');
+  const files = new Set(
+    fromState.flatMap(({ operation }) => (operation ? [operation.primary, ...operation.dependencies] : [])),
+  );
+  return new Set([...files].flatMap(({ tree }) => tree.map(({ digest }) => digest)));
+}
+
+function shortened(log: OperationLog): OperationLog {
+  const tail = (text: string): string =>
+    text.length > LOG_CHARACTERS ? `(the start is left out)\n${text.slice(-LOG_CHARACTERS)}` : text;
+  return { ...log, stdout: tail(log.stdout), stderr: tail(log.stderr) };
+}
+
+function outcomeOf(failures: readonly Diagnostic[]): Run['outcome'] {
+  if (failures.length === 0) return 'succeeded';
+  return failures.every(({ code }) => code === INTERRUPTED || code === 'operation-stopped') ? 'interrupted' : 'failed';
+}
+
+function withAdvice(failures: readonly Diagnostic[], advice: string): OperaError {
+  const distinct = [...new Map(failures.map((failure) => [failure.message, failure])).values()];
+  const last = distinct.pop()!;
+  return new OperaError([...distinct, { ...last, hint: last.hint ? `${last.hint}\n${advice}` : advice }]);
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
+import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
+import { KEYS } from '../storage/documents.js';
+import type { Deployment } from '../storage/reader.js';
+import { isWithheld } from '../storage/xopera/instance-file.js';
+import { readXoperaFile, recordsFromFiles, type TakenOver } from '../storage/xopera/read-state.js';
+import { toPlain } from '../values/plain.js';
+import { contains, type Entries } from '../values/value.js';
+import { given } from './inputs.js';
+import { CSAR_FOLDER, loadRequest, type Desired } from './load.js';
+import { warn, type CommonOptions, type TemplateOptions } from './options.js';
+
+export function isXoperas(deployment: Deployment): boolean {
+  return !deployment.header && deployment.documents.has(KEYS.rootFile);
+}
+
+export function xoperaInputs({ documents, store }: Deployment): Entries {
+  return readXoperaFile(documents, KEYS.inputs, store.location) ?? [];
+}
+
+/** xOpera stored the path as it was typed, usually in the folder that holds the state. */
+function xoperaTemplate({ documents, store }: Deployment): string | undefined {
+  const rootFile = documents.get(KEYS.rootFile)?.trim();
+  if (!rootFile) return undefined;
+  const folder = store.folder ?? '.';
+  const candidates = rootFile.includes(`${CSAR_FOLDER}${sep}`)
+    ? [join(folder, CSAR_FOLDER)]
+    : [resolve(dirname(folder), rootFile), rootFile];
+  // A state folder named with -p says nothing about where the template is, so the working folder comes first.
+  return (folder.endsWith(`${sep}.opera`) ? candidates : candidates.reverse()).find((path) => existsSync(path));
+}
+
+/** Where no revision is stored, `root_file` and `inputs` supply the defaults, less any secret that they withhold. */
+export function withDefaultsFromFiles<Options extends TemplateOptions>(
+  options: Options,
+  deployment: Deployment,
+): Options {
+  const shown = options.inputFiles?.length ? [] : xoperaInputs(deployment);
+  const defaults = shown.filter(
+    ([name, value]) =>
+      options.inputTexts?.[name] === undefined && !(deployment.cipher.encryption && contains(value, isWithheld)),
+  );
+  return {
+    ...options,
+    template: options.template ?? xoperaTemplate(deployment),
+    inputs: Object.fromEntries([
+      ...defaults.map(([name, value]) => [name, toPlain(value)] as const),
+      ...given(options.inputs),
+    ]),
+    inputsJinja: options.inputsJinja ?? (isXoperas(deployment) || undefined),
+  };
+}
+
+/** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
+export async function takeOver(deployment: Deployment, options: CommonOptions): Promise<Desired & TakenOver> {
+  const { documents, store } = deployment;
+  const rootFile = documents.get(KEYS.rootFile)!;
+  const path = xoperaTemplate(deployment);
+  if (path === undefined) {
+    const message = `The state in ${store.location} was written by xOpera from ${rootFile}, which cannot be found`;
+    throw refusal(
+      'xopera-template',
+      message,
+      'Put that template back, or run from the folder it was deployed from. It is needed until the first update.',
+    );
+  }
+  const desired = await loadRequest(
+    {
+      purpose: 'deploy',
+      template: { path },
+      substitutes: [],
+      inputs: [{ kind: 'values', values: xoperaInputs(deployment), from: `${store.location}/inputs`, optional: true }],
+      inputsJinja: true,
+      lenient: true,
+      allowDangling: true,
+      offline: false,
+      bindings: [],
+      downloads: [],
+      readStored: deployment.readContent,
+    },
+    {},
+    rootFile,
+    { home: store.folder },
+  ).catch((thrown: unknown) => {
+    if (!(thrown instanceof OperaError)) throw thrown;
+    const context = error(
+      'xopera-template',
+      `The state in ${store.location} was written by xOpera, and can only be read with the template it deployed`,
+    );
+    throw new OperaError([...thrown.diagnostics, context]);
+  });
+  const taken = recordsFromFiles(documents, desired.topology, store.location);
+  warn(options, taken.warnings);
+  return { ...desired, ...taken };
+}

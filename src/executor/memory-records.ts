@@ -1,0 +1,19 @@
+import type { InstanceRecord } from '../records/record.js';
+import type { Books } from './context.js';
+
+/** Books that are never stored, for runs that must leave the state alone. */
+export class MemoryBooks implements Books {
+  readonly records = new Map<string, InstanceRecord>();
+
+  put(record: InstanceRecord): void {
+    this.records.set(record.spec.id, record);
+  }
+
+  remove(id: string): void {
+    this.records.delete(id);
+  }
+
+  commit(): Promise<void> {
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,171 @@
+import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Call, Outcome } from '../planner/tasks/task.js';
+import type { Progress } from '../records/record.js';
+import { storeReport } from '../records/reported.js';
+import { applyTransition, type Transition } from '../records/transitions.js';
+import { LiveScope, type Observation, type Wanted } from '../records/views.js';
+import { mask } from '../secrets/known-secrets.js';
+import { learnFromRecord, learnFromSpec } from '../secrets/learn.js';
+import type { ExecutionContext } from './context.js';
+import { routeOutputs, type Routed } from './outputs.js';
+import { checkLateProperties, filesOf, hostOf, inputsOf, machineOf, workOf } from './request.js';
+import type { RunFailure, RunRequest, RunResult } from './runner.js';
+
+/** Stands where an operation's name would, when a node's artifacts are copied to its host. */
+const COPY_ARTIFACTS = 'deploy_artifacts';
+
+type Prepared = Omit<RunRequest, 'signal' | 'onTask'>;
+
+/** A worker's part in a call. */
+export interface Turn {
+  readonly worker: number;
+  /** Asked at the last moment before the intent is recorded. */
+  mayStart(): boolean;
+  /** Runs in the same instant as the outputs are put, so that no commit can come between the two. */
+  onSuccess(): void;
+  onFailure(failure: Diagnostic): void;
+}
+
+/** Takes single steps: moves records, and makes calls with their intent committed first. */
+export class Performer {
+  private readonly constants = new Map<string, Observation>();
+  private knowsSecrets = false;
+
+  constructor(
+    private readonly context: ExecutionContext,
+    private readonly wanted: Wanted,
+  ) {}
+
+  readonly scope = (): LiveScope => new LiveScope(this.context.books.records, this.wanted, this.constants);
+
+  apply(transition: Transition): void {
+    const { books } = this.context;
+    const record = books.records.get(transition.id);
+    const moved = record && applyTransition(record, transition, this.scope);
+    if (moved) books.put(moved);
+    else if (record) books.remove(transition.id);
+  }
+
+  async call(call: Call, turn: Turn): Promise<Outcome> {
+    const { books, emit, runner, secrets } = this.context;
+    const { id } = call.spec;
+    const { worker } = turn;
+    const subject = { worker, instance: id, operation: call.operation?.name ?? COPY_ARTIFACTS };
+    let request: Prepared;
+    try {
+      request = await this.prepare(call, subject.operation);
+    } catch (thrown) {
+      if (!(thrown instanceof OperaError)) throw thrown;
+      turn.onFailure(
+        this.fail(call, subject.operation, {
+          kind: 'failed',
+          message: thrown.message,
+          hint: thrown.diagnostics[0]?.hint,
+        }),
+      );
+      return 'failed';
+    }
+    if (!turn.mayStart()) return 'skipped';
+
+    for (const transition of call.intent) this.apply(transition);
+    if (call.mode !== 'observe') this.set(id, { failed: undefined });
+    await books.commit();
+    emit({
+      type: 'operation-started',
+      ...subject,
+      inputs: request.inputs.map(([name, value]) => [name, mask(secrets.mark(value))]),
+    });
+    const started = performance.now();
+    const onTask = (task: string): void => emit({ type: 'task-started', ...subject, task: secrets.scrub(task) });
+    const result = await runner.run({ ...request, signal: this.context.abort, onTask });
+
+    const failure = this.record(call, request, result);
+    if (failure) turn.onFailure(this.fail(call, subject.operation, failure));
+    else turn.onSuccess();
+    const seconds = Math.round(performance.now() - started) / 1000;
+    const log = {
+      instance: id,
+      operation: subject.operation,
+      ok: !failure,
+      seconds,
+      stdout: secrets.scrub(result.stdout),
+      stderr: secrets.scrub(result.stderr),
+    };
+    emit({ type: 'operation-finished', worker, ...log });
+    await books.commit();
+    await this.context.log(log);
+    return failure ? 'failed' : 'done';
+  }
+
+  private async prepare(call: Call, operation: string): Promise<Prepared> {
+    const { books, secrets } = this.context;
+    if (!this.knowsSecrets) {
+      for (const record of books.records.values()) learnFromRecord(secrets, record);
+      for (const spec of this.wanted.values()) learnFromSpec(secrets, spec);
+      this.knowsSecrets = true;
+    }
+    const files = await filesOf(call, this.context);
+    const record = books.records.get(call.spec.id);
+    const recorded = new LiveScope(books.records);
+    const tearsDown = call.mode === 'teardown' && record !== undefined;
+    const scope = tearsDown ? recorded.asSeenBy(record) : this.scope();
+    if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
+    const inputs = inputsOf(call, scope);
+    const host = hostOf(machineOf(call), books.records, tearsDown ? recorded : scope);
+    for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
+    return {
+      instance: call.spec.id,
+      operation,
+      work: workOf(call),
+      files,
+      inputs,
+      host,
+      timeoutSeconds: call.operation?.timeoutSeconds,
+    };
+  }
+
+  private record(call: Call, request: Prepared, result: RunResult): RunFailure | undefined {
+    const machine = machineOf(call);
+    if (machine && result.knownHosts !== request.host.knownHosts) this.set(machine, { knownHosts: result.knownHosts });
+    if (call.mode === 'check') return result.failure;
+
+    const specOf = (id: string): ReturnType<Wanted['get']> =>
+      this.wanted.get(id) ?? this.context.books.records.get(id)?.spec;
+    const routed = routeOutputs(call, result.outputs, specOf, this.context.secrets);
+    if (result.failure) return result.failure;
+    if (routed.missing.length === 0) for (const transition of call.done) this.apply(transition);
+    this.store(routed);
+    if (routed.missing.length === 0) return undefined;
+    return {
+      kind: 'failed',
+      message: `it did not report ${routed.missing.join(', ')}, which its outputs map to an attribute`,
+    };
+  }
+
+  private store({ reports, warnings }: Routed): void {
+    const { books, emit } = this.context;
+    for (const diagnostic of warnings) emit({ type: 'warning', diagnostic });
+    for (const report of reports) {
+      const before = books.records.get(report.instance);
+      if (!before) continue;
+      const { record, accepted } = storeReport(before, report);
+      books.put(record);
+      for (const leaf of accepted) {
+        const message = `${leaf} of ${report.instance} still differs after it was restored, so its value is accepted`;
+        emit({ type: 'warning', diagnostic: warning('drift-accepted', message) });
+      }
+    }
+  }
+
+  private fail({ spec, mode }: Call, operation: string, { kind, task, message, hint }: RunFailure): Diagnostic {
+    if (mode !== 'observe') this.set(spec.id, { failed: true });
+    const { secrets } = this.context;
+    const where = task === undefined ? '' : ` in task "${secrets.scrub(task)}"`;
+    const text = `Error processing ${spec.kind} ${spec.id}: ${operation} failed${where}: ${secrets.scrub(message)}`;
+    return error(kind === 'failed' ? 'operation-failed' : `operation-${kind}`, text, hint && secrets.scrub(hint));
+  }
+
+  private set(id: string, set: Partial<Progress>): void {
+    this.apply({ kind: 'progress', id, set });
+  }
+}

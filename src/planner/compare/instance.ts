@@ -1,0 +1,167 @@
+import type { Scope } from '../../functions/evaluate.js';
+import { UNSET, findSlot, literal, type Read } from '../../model/expression.js';
+import { BRING_UP, CONFIGURE, CREATE, operationOf } from '../../model/lifecycle.js';
+import type { Artifact, Field, Spec } from '../../model/topology.js';
+import { hasReached, type InstanceRecord } from '../../records/record.js';
+import type { Patch } from '../../records/transitions.js';
+import { fieldValue, orUnset, rememberedScope } from '../../records/views.js';
+import { UNKNOWN, hasUnknown, string, type Value } from '../../values/value.js';
+import type { FieldChange } from '../change.js';
+import { compareOperation, describeFile, type Leaf } from './operations.js';
+import { patchesFor } from './patches.js';
+import { compareProperty, pathOf, updatesInPlace } from './properties.js';
+import { isEmpty, revert, type Difference } from './values.js';
+
+export interface Comparison<Of extends Spec> {
+  readonly fields: readonly FieldChange[];
+  /** Left pending, because they or others in their list would force a replacement. */
+  readonly held: readonly FieldChange[];
+  readonly patches: readonly Patch[];
+  /** What to record if the instance stays: the wanted spec, with the old value wherever a difference is not taken. */
+  readonly settled: Of;
+  /** The value that the template gives one of the wanted properties. */
+  declaredValue(property: Field): Value | undefined;
+}
+
+type ReadOther = (read: Read) => Value | undefined;
+
+/** Compares what is declared now with what was declared when the instance was last applied. */
+export function compare<Of extends Spec>(
+  record: InstanceRecord<Of>,
+  wanted: Of,
+  readOther: ReadOther,
+  holdsReplacements: boolean,
+): Comparison<Of> {
+  const remembered = rememberedScope(record);
+  const inPlace = updatesInPlace(wanted);
+  const fields: FieldChange[] = [];
+  const held: FieldChange[] = [];
+  const patches: Patch[] = [];
+  const settled = new Map<Field, { field: Field; value: Value | undefined }>();
+
+  const declaredValue = (field: Field): Value | undefined => orUnset(() => fieldValue(field, after));
+  const settle = (field: Field): { field: Field; value: Value | undefined } => {
+    const known = settled.get(field);
+    if (known) return known;
+    const declared = declaredValue(field);
+    const comparison = compareProperty(record, wanted, field, declared, holdsReplacements);
+    const describe = (difference: Difference): FieldChange => ({
+      path: [...pathOf(field, 'properties'), ...difference.path],
+      before: difference.before,
+      after: difference.after,
+      forcesReplacement: difference.immutable || !inPlace,
+      uncertain: hasUnknown(difference.after),
+    });
+    fields.push(...comparison.taken.map(describe));
+    held.push(...comparison.held.map(describe));
+    const value = revert(declared, comparison.left);
+    patches.push(...patchesFor(record, field, comparison.taken, value));
+    const pinned = comparison.left.length > 0 && !hasUnknown(value);
+    const result = { field: pinned ? { ...field, expression: literal(value) } : field, value };
+    settled.set(field, result);
+    return result;
+  };
+  const othersAfter: Scope = {
+    read: (read) => (read.instance === wanted.id ? remembered.read(read) : readOther(read)),
+  };
+  const after: Scope = {
+    read: (read) => {
+      const own =
+        read.instance === wanted.id && read.kind === 'property' ? findSlot(wanted.properties, read) : undefined;
+      return own ? settle(own).value : othersAfter.read(read);
+    },
+  };
+
+  const dropped = record.spec.properties.filter((field) => !findSlot(wanted.properties, field));
+  const properties = wanted.properties.map((field) => settle(field).field);
+  const undeclared = dropped
+    .map((field) => settle({ ...field, expression: UNSET }))
+    .filter(({ value }) => !isEmpty(value));
+
+  const scopes = { before: remembered, after, othersAfter };
+  const others: FieldChange[] = [
+    ...compareIdentity(record.spec, wanted).map((leaf) => ({ ...leaf, forcesReplacement: true })),
+    ...[
+      ...(record.built ? compareArtifacts(record.spec, wanted) : []),
+      ...appliedOperations(record).flatMap((name) =>
+        compareOperation(name, operationOf(record.spec, name), operationOf(wanted, name), scopes),
+      ),
+    ].map((leaf) => ({ ...leaf, forcesReplacement: !inPlace })),
+  ];
+  for (const change of others) (holdsReplacements && change.forcesReplacement ? held : fields).push(change);
+
+  const unchanged = undeclared.length === 0 && properties.every((field, index) => field === wanted.properties[index]);
+  return {
+    fields,
+    held,
+    patches,
+    declaredValue,
+    settled: unchanged ? wanted : { ...wanted, properties: [...properties, ...undeclared.map(({ field }) => field)] },
+  };
+}
+
+/** The properties of an instance that is yet to be built, as changes from nothing. */
+export function describeNew(wanted: Spec, readOther: ReadOther): FieldChange[] {
+  const scope: Scope = {
+    read: (read) => {
+      if (read.instance !== wanted.id) return readOther(read);
+      return read.kind === 'property' ? fieldValue(findSlot(wanted.properties, read), scope) : UNKNOWN;
+    },
+  };
+  return wanted.properties.flatMap((field) => {
+    const after =
+      field.capability === undefined || field.assigned ? orUnset(() => fieldValue(field, scope)) : undefined;
+    return isEmpty(after)
+      ? []
+      : [{ path: pathOf(field, 'properties'), before: undefined, after, forcesReplacement: false }];
+  });
+}
+
+/** Unfinished operations will run from the new revision, so edits to them are no changes. */
+function appliedOperations(record: InstanceRecord): readonly string[] {
+  const all = BRING_UP[record.spec.kind];
+  if (record.built) return all;
+  if (record.spec.kind === 'relationship') return all.filter((name) => record.finished?.includes(name));
+  return hasReached(record.stage, 'configured')
+    ? [CREATE, CONFIGURE]
+    : hasReached(record.stage, 'created')
+      ? [CREATE]
+      : [];
+}
+
+function compareIdentity(before: Spec, after: Spec): Leaf[] {
+  const identity = (spec: Spec): Record<string, string | undefined> =>
+    spec.kind === 'node'
+      ? { type: spec.type, host: spec.host, role: spec.role }
+      : { type: spec.type, requirement: spec.requirement };
+  const [old, now] = [identity(before), identity(after)];
+  const text = (value: string | undefined): Value | undefined => (value === undefined ? undefined : string(value));
+  return Object.keys(now).flatMap((key) =>
+    old[key] === now[key] || (key === 'type' && hasSameType(before, after))
+      ? []
+      : [{ path: [key], before: text(old[key]), after: text(now[key]) }],
+  );
+}
+
+/** A new prefix makes no new type, unless the old name still stands for another. */
+function hasSameType(before: Spec, after: Spec): boolean {
+  const bare = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
+  return bare(before) === bare(after) && !after.namesakes?.includes(before.type);
+}
+
+function compareArtifacts(before: Spec, after: Spec): Leaf[] {
+  if (before.kind !== 'node' || after.kind !== 'node') return [];
+  const named = (artifacts: readonly Artifact[], name: string): Artifact | undefined =>
+    artifacts.find((artifact) => artifact.name === name);
+  return [...new Set([...before.artifacts, ...after.artifacts].map((artifact) => artifact.name))].flatMap(
+    (name): Leaf[] => {
+      const [old, now] = [named(before.artifacts, name), named(after.artifacts, name)];
+      if (old?.file.digest !== now?.file.digest)
+        return [{ path: ['artifacts', name], before: describeFile(old?.file), after: describeFile(now?.file) }];
+      if (old?.deployPath === now?.deployPath) return [];
+      const place = (artifact: Artifact | undefined): Value | undefined =>
+        artifact?.deployPath ? string(artifact.deployPath) : undefined;
+      return [{ path: ['artifacts', name, 'deploy_path'], before: place(old), after: place(now) }];
+    },
+  );
+}

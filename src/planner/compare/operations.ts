@@ -1,0 +1,104 @@
+import type { Scope } from '../../functions/evaluate.js';
+import { UNSET, findSlot, readKey, readsOf, type Expression } from '../../model/expression.js';
+import type { FileRef } from '../../model/sources.js';
+import type { Field, Operation } from '../../model/topology.js';
+import { fieldValue, orUnset } from '../../records/views.js';
+import { sameValue } from '../../values/meaning.js';
+import { ANY } from '../../values/schema.js';
+import { entry, hasUnknown, list, string, type Path, type Value } from '../../values/value.js';
+import type { FieldChange } from '../change.js';
+import { differences } from './values.js';
+
+export type Leaf = Omit<FieldChange, 'forcesReplacement'>;
+
+export interface InputScopes {
+  readonly before: Scope;
+  readonly after: Scope;
+  /** As `after`, but the instance's own properties are as they were, since those are judged on their own. */
+  readonly othersAfter: Scope;
+}
+
+export function describeFile(file: FileRef | undefined): Value | undefined {
+  return file && string(`${file.path} (${file.digest.slice(0, 8)})`);
+}
+
+/** Files are compared by content alone, so moving one is no change. */
+export function compareOperation(
+  name: string,
+  before: Operation | undefined,
+  after: Operation | undefined,
+  scopes: InputScopes,
+): Leaf[] {
+  if (!before && !after) return [];
+  const split = name.lastIndexOf('.');
+  const path: Path = ['interfaces', name.slice(0, split), 'operations', name.slice(split + 1)];
+  const leaves: Leaf[] = [];
+  if (before?.primary.digest !== after?.primary.digest) {
+    leaves.push({
+      path: [...path, 'primary'],
+      before: describeFile(before?.primary),
+      after: describeFile(after?.primary),
+    });
+  }
+  if (!before || !after) return leaves;
+
+  const digests = (operation: Operation): string =>
+    operation.dependencies
+      .map((file) => file.digest)
+      .sort()
+      .join();
+  if (digests(before) !== digests(after)) {
+    const files = (operation: Operation): Value => list(operation.dependencies.map((file) => describeFile(file)!));
+    leaves.push({ path: [...path, 'dependencies'], before: files(before), after: files(after) });
+  }
+  for (const input of new Set([...before.inputs, ...after.inputs].map((field) => field.name))) {
+    const found = compareInput(
+      findSlot(before.inputs, { name: input }),
+      findSlot(after.inputs, { name: input }),
+      scopes,
+    );
+    leaves.push(...found.map((leaf) => ({ ...leaf, path: [...path, 'inputs', input, ...leaf.path] })));
+  }
+  return leaves;
+}
+
+function compareInput(old: Field | undefined, now: Field | undefined, scopes: InputScopes): Leaf[] {
+  const expressions = [old?.expression ?? UNSET, now?.expression ?? UNSET] as const;
+  const rewritten = !sameExpression(...expressions);
+  if (!rewritten && expressions[1].kind === 'literal') return [];
+  const before = orUnset(() => fieldValue(old, scopes.before));
+  const after = orUnset(() => fieldValue(now, rewritten ? scopes.after : scopes.othersAfter));
+  const found = differences(before, after, now?.schema ?? old?.schema ?? ANY, { facts: true });
+  if (found.length === 0 && rewritten && expressions.flatMap(readsOf).some((read) => read.kind === 'attribute')) {
+    return [{ path: [], before, after }];
+  }
+  return found.map(({ path, before, after }) => ({ path, before, after, uncertain: !rewritten && hasUnknown(after) }));
+}
+
+/** Key order and sensitivity take no part. */
+function sameExpression(a: Expression, b: Expression): boolean {
+  if (a.kind === 'call' && a.name === 'sensitive') return sameExpression(a.args[0] ?? UNSET, b);
+  if (b.kind === 'call' && b.name === 'sensitive') return sameExpression(a, b.args[0] ?? UNSET);
+  const sameAll = (these: readonly Expression[], those: readonly Expression[]): boolean =>
+    these.length === those.length && these.every((item, index) => sameExpression(item, those[index]!));
+  switch (a.kind) {
+    case 'literal':
+      return b.kind === 'literal' && sameValue(a.value, b.value, ANY);
+    case 'list':
+      return b.kind === 'list' && sameAll(a.items, b.items);
+    case 'map':
+      return (
+        b.kind === 'map' &&
+        [...a.entries, ...b.entries].every(([key]) =>
+          sameExpression(entry(a.entries, key) ?? UNSET, entry(b.entries, key) ?? UNSET),
+        )
+      );
+    case 'call':
+      return b.kind === 'call' && a.name === b.name && sameAll(a.args, b.args);
+    case 'property':
+    case 'attribute':
+      return b.kind === a.kind && readKey(a) === readKey(b);
+    default:
+      return a.kind === b.kind;
+  }
+}

@@ -1,0 +1,73 @@
+import { findSlot, type Slot } from '../../model/expression.js';
+import type { Field, Spec } from '../../model/topology.js';
+import type { InstanceRecord } from '../../records/record.js';
+import { fieldValue, orUnset, rememberedScope } from '../../records/views.js';
+import { NULL, children, valueAt, type Path, type Value } from '../../values/value.js';
+import { differences, type Difference, type Rules } from './values.js';
+
+export function updatesInPlace(spec: Spec): boolean {
+  return spec.kind === 'node' && spec.steering.update !== undefined;
+}
+
+export function pathOf(slot: Slot, section: 'properties' | 'attributes'): Path {
+  return slot.capability === undefined ? [section, slot.name] : ['capabilities', slot.capability, section, slot.name];
+}
+
+export function appliedProperty(record: InstanceRecord, slot: Slot): Value | undefined {
+  return orUnset(() => fieldValue(findSlot(record.spec.properties, slot), rememberedScope(record)));
+}
+
+export function rulesFor(spec: Spec, field: Field): Rules {
+  const paths = spec.kind === 'node' && field.capability === undefined ? spec.steering.ignoreChanges : undefined;
+  return {
+    ignored: paths?.filter(([name]) => name === field.name).map((path) => path.slice(1)),
+    defaulted: !field.assigned,
+  };
+}
+
+export interface PropertyComparison {
+  readonly taken: readonly Difference[];
+  /** Left pending, because they or others in their list would force a replacement. */
+  readonly held: readonly Difference[];
+  /** Where the old value stays: the held and the excused. */
+  readonly left: readonly Difference[];
+}
+
+export function compareProperty(
+  record: InstanceRecord,
+  wanted: Spec,
+  field: Field,
+  declared: Value | undefined,
+  holdsReplacements: boolean,
+): PropertyComparison {
+  const rules = { ...rulesFor(wanted, field), reported: findSlot(record.written, field)?.value };
+  const applied = appliedProperty(record, field);
+  const found = field.counts ? [] : differences(applied, declared, field.schema, rules);
+  const forces = (difference: Difference): boolean =>
+    holdsReplacements &&
+    wanted.kind === 'node' &&
+    wanted.role === 'managed' &&
+    (difference.immutable || !updatesInPlace(wanted));
+  const real = found.filter((difference) => !difference.excused);
+  const frozen = new Set(real.filter(forces).map(({ path }) => keyOf(extentOf(path, applied, declared))));
+  const holds = ({ path }: Difference): boolean =>
+    frozen.size > 0 && [...path.keys(), path.length].some((length) => frozen.has(keyOf(path.slice(0, length))));
+  return {
+    taken: real.filter((difference) => !holds(difference)),
+    held: real.filter(holds),
+    left: found.filter((difference) => difference.excused || holds(difference)),
+  };
+}
+
+const keyOf = (path: Path): string => JSON.stringify(path.map(String));
+
+/**
+ * What must stay as it is with a held leaf. Inside a list, the new item may be another one that has moved there, so
+ * none of it is taken; and if the list's length changes too, neither is anything else in it.
+ */
+function extentOf(path: Path, before: Value | undefined, after: Value | undefined): Path {
+  const depth = path.slice(0, -1).findIndex((step) => typeof step === 'number');
+  if (depth < 0) return path;
+  const lengthIn = (whole: Value | undefined): number => children(valueAt(whole, path.slice(0, depth)) ?? NULL).length;
+  return path.slice(0, lengthIn(before) === lengthIn(after) ? depth + 1 : depth);
+}

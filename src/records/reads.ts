@@ -1,0 +1,62 @@
+import { readKey, readsOf, type Read } from '../model/expression.js';
+import { BRING_UP } from '../model/lifecycle.js';
+import type { Field, Spec } from '../model/topology.js';
+import { sameValue } from '../values/meaning.js';
+import { ANY } from '../values/schema.js';
+import { hasSensitive, markSensitive } from '../values/value.js';
+import { isBegun, isNode, isUp, type InstanceRecord, type Records, type Seen } from './record.js';
+import { LiveScope, seenBy } from './views.js';
+
+function foreignReads(spec: Spec, fields: readonly Field[]): Read[] {
+  const reads = fields.flatMap((field) => readsOf(field.expression)).filter((read) => read.instance !== spec.id);
+  return reads.length < 2 ? reads : [...new Map(reads.map((read) => [readKey(read), read])).values()];
+}
+
+/** The reads whose new values are changes to the instance. */
+export function comparedReads(spec: Spec): Read[] {
+  const operations = spec.operations.filter((operation) => BRING_UP[spec.kind].includes(operation.name));
+  return foreignReads(spec, [...spec.properties, ...operations.flatMap((operation) => operation.inputs)]);
+}
+
+export function allReads(spec: Spec): Read[] {
+  const inputs = spec.operations.flatMap((operation) => operation.inputs);
+  return foreignReads(spec, [...spec.properties, ...spec.attributes, ...inputs]);
+}
+
+export function seeAll(spec: Spec, scope: LiveScope): Seen[] {
+  return allReads(spec).map((read) => ({ read, ...scope.observe(read) }));
+}
+
+/** What an instance sees now, when no operation tells it so: its properties stay as they were applied. */
+export function keepApplied(record: InstanceRecord, now: readonly Seen[]): readonly Seen[] {
+  if (now.length === 0 || !isUp(record) || (isNode(record) && record.spec.role !== 'managed')) return now;
+  const ofProperties = new Set(foreignReads(record.spec, record.spec.properties).map(readKey));
+  return now.map(({ read, value, stamp }) => {
+    const before = stamp !== undefined && ofProperties.has(readKey(read)) ? seenBy(record, read) : undefined;
+    const applied = before?.applied ?? before?.value;
+    if (!applied || sameValue(applied, value, ANY)) return { read, value, stamp };
+    return { read, value, stamp, applied: hasSensitive(value) ? markSensitive(applied) : applied };
+  });
+}
+
+/**
+ * Updates what each instance remembers wherever a new value is no change to it, as when a trigger wrote it.
+ * What an update or replacement changed stays as it was, so that the next plan finds the difference.
+ */
+export function catchUp(records: Records): InstanceRecord[] {
+  const scope = new LiveScope(records);
+  const moved: InstanceRecord[] = [];
+  for (const record of records.values()) {
+    if (record.seen.length === 0 || !isBegun(record)) continue;
+    const compared = new Set(comparedReads(record.spec).map(readKey));
+    const seen = record.seen.map((before) => {
+      const now = scope.observe(before.read);
+      const pending = compared.has(readKey(before.read)) && (before.stamp === undefined || before.stamp !== now.stamp);
+      const same = now.stamp === before.stamp && JSON.stringify(now.value) === JSON.stringify(before.value);
+      return pending || same || !isBegun(records.get(before.read.instance)) ? before : { read: before.read, ...now };
+    });
+    if (seen.some((entry, index) => entry !== record.seen[index]))
+      moved.push({ ...record, seen: keepApplied(record, seen) });
+  }
+  return moved;
+}

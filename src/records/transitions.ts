@@ -1,0 +1,102 @@
+import { findSlot, type Slot } from '../model/expression.js';
+import type { Spec } from '../model/topology.js';
+import { withValueAt, type Path, type Value } from '../values/value.js';
+import { keepApplied, seeAll } from './reads.js';
+import {
+  hasReached,
+  isUp,
+  newRecord,
+  type InstanceRecord,
+  type NodeStage,
+  type Progress,
+  type SlotValue,
+} from './record.js';
+import type { LiveScope } from './views.js';
+
+/** A leaf of a property that an update operation has set. */
+export interface Patch extends Slot {
+  readonly path: Path;
+  readonly value: Value | undefined;
+  /** For restored drift: the value it had drifted to. */
+  readonly drifted?: { readonly value: Value | undefined };
+}
+
+/** A move of one record. Each says what changes, so whatever it does not name carries forward. */
+export type Transition = { readonly id: string } & (
+  | { readonly kind: 'progress'; readonly set: Partial<Progress> }
+  /** Moves a node on through its bring-up, never back. */
+  | { readonly kind: 'advance'; readonly stage: NodeStage }
+  | { readonly kind: 'finish'; readonly what: string }
+  /** The spec now counts as applied, with the values that it reads at this moment. `idle` if nothing ran to apply them. */
+  | { readonly kind: 'adopt'; readonly spec: Spec; readonly idle?: boolean }
+  /** Without an epoch, its readers see no change. */
+  | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
+  /** Torn down. `next` is what it will be built as, if anything. */
+  | { readonly kind: 'clear'; readonly next?: Spec; readonly epoch: number }
+  | { readonly kind: 'forget' }
+);
+
+export function applyTransition(
+  record: InstanceRecord,
+  transition: Transition,
+  scope: () => LiveScope,
+): InstanceRecord | undefined {
+  switch (transition.kind) {
+    case 'progress':
+      return withProgress(record, transition.set);
+    case 'advance': {
+      const turnsBack = record.stage === 'stopping' && transition.stage === 'starting';
+      if (hasReached(record.stage, transition.stage) && !turnsBack) return record;
+      return withProgress(record, { stage: transition.stage, undeploying: undefined });
+    }
+    case 'finish':
+      return { ...record, finished: [...(record.finished ?? []), transition.what] };
+    case 'adopt': {
+      const { spec, idle } = transition;
+      const seen = seeAll(spec, scope());
+      return { ...record, spec, seen: idle ? keepApplied(record, seen) : seen, due: undefined, doomed: undefined };
+    }
+    case 'updated':
+      return {
+        ...transition.patches.reduce(patched, record),
+        owed: undefined,
+        attempted: undefined,
+        changedAt: transition.epoch ?? record.changedAt,
+      };
+    case 'clear': {
+      // As in xOpera, an undeployed relationship's file still shows what it reported.
+      const written = record.spec.kind === 'relationship' && !transition.next ? record.written : [];
+      const changedAt = record.stage === 'initial' ? record.changedAt : transition.epoch;
+      const seen = transition.next ? [] : record.seen;
+      return { ...newRecord(transition.next ?? record.spec), written, seen, changedAt };
+    }
+    case 'forget':
+      return undefined;
+  }
+}
+
+function withProgress(record: InstanceRecord, set: Partial<Progress>): InstanceRecord {
+  const moved = { ...record, ...set };
+  return isUp(moved) && !moved.built ? { ...moved, built: true } : moved;
+}
+
+/** A reported copy of a property would hide the new declared value, so it follows the update. */
+function patched(record: InstanceRecord, patch: Patch): InstanceRecord {
+  const follow = (values: readonly SlotValue[]): readonly SlotValue[] => {
+    const held = findSlot(values, patch);
+    return held ? withSlot(values, patch, withValueAt(held.value, patch.path, patch.value)) : values;
+  };
+  const restored = patch.drifted && { name: patch.name, path: patch.path, value: patch.drifted.value };
+  return {
+    ...record,
+    written: follow(record.written),
+    baseline: record.baseline && follow(record.baseline),
+    restored: restored ? [...(record.restored ?? []), restored] : record.restored,
+  };
+}
+
+export function withSlot(values: readonly SlotValue[], slot: Slot, value: Value | undefined): readonly SlotValue[] {
+  const held = findSlot(values, slot);
+  const replacement = value ? [{ name: slot.name, capability: slot.capability, value }] : [];
+  return held ? values.toSpliced(values.indexOf(held), 1, ...replacement) : [...values, ...replacement];
+}

@@ -1,0 +1,97 @@
+import type { Sources } from '../model/sources.js';
+import type { Behaviour } from '../model/topology.js';
+import type { LastCommand } from '../records/status.js';
+import type { Entries } from '../values/value.js';
+
+/** The version of the documents below and of the records. docs/state.md describes them. */
+export const FORMAT = 1;
+
+export const KEYS = {
+  header: 'header',
+  rootFile: 'root_file',
+  inputs: 'inputs',
+  instance: 'instances/',
+  record: 'records/',
+  shared: 'shared/',
+  revision: 'revisions/',
+  run: 'runs/',
+} as const;
+
+/** Whether it is one of the documents that xOpera also has. These are never encrypted. */
+export const isXoperaKey = (key: string): boolean =>
+  key === KEYS.rootFile || key === KEYS.inputs || key.startsWith(KEYS.instance);
+
+export interface Encryption {
+  readonly salt: string;
+  /** A known text, sealed, which tells a wrong passphrase from damage. */
+  readonly check: string;
+}
+
+/** It is never encrypted, as it says how the rest is. */
+export interface Header {
+  readonly format: number;
+  /** Tells this deployment from all others. */
+  readonly lineage: string;
+  /** Changes with every commit that a plan could depend on. */
+  readonly version: string;
+  /** One id for each of the latest writers, oldest first. It shows whether one copy of a state grew from another. */
+  readonly trail: readonly string[];
+  readonly encryption?: Encryption;
+  /** The revision that the latest deploy or update aimed at. */
+  readonly revision?: number;
+  readonly last?: LastCommand;
+}
+
+export interface Settings {
+  readonly lenient: boolean;
+  readonly allowDangling: boolean;
+  readonly inputsJinja?: boolean;
+}
+
+/** All that went into one topology. The files themselves are blobs, named by their content. */
+export interface Revision extends Behaviour {
+  readonly sources: Sources;
+  /** The template's path as it was typed. */
+  readonly rootFile: string;
+  readonly inputs: Entries;
+  readonly settings: Settings;
+  /** Where the local state folder was, so that a project that is moved or copied finds its own files. */
+  readonly home?: string;
+  /** It was rolled back to, so the file at its original path is not what is meant. */
+  readonly pinned?: true;
+  /** Node ids in declaration order. */
+  readonly order: readonly string[];
+}
+
+/** The part of a revision from which the rest follows. */
+export type Recipe = Pick<Revision, 'sources' | 'rootFile' | 'inputs' | 'settings' | 'home' | 'pinned'>;
+
+export interface Run {
+  readonly command: string;
+  readonly user: string;
+  readonly started: string;
+  readonly ended?: string;
+  /** Absent while it runs, and for ever if it was killed. */
+  readonly outcome?: 'succeeded' | 'failed' | 'interrupted';
+  readonly error?: string;
+  readonly revision?: number;
+  readonly changes: readonly { readonly id: string; readonly action: string }[];
+}
+
+/** What one operation printed, with secrets scrubbed. */
+export interface OperationLog {
+  readonly instance: string;
+  readonly operation: string;
+  readonly ok: boolean;
+  readonly seconds: number;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export const logBlob = (run: number, index: number): string => `log-${run}-${index}`;
+
+/** The run that a blob is a log of, or NaN. */
+export const runOfBlob = (name: string): number => Number(/^log-(\d+)-/.exec(name)?.[1]);
+
+/** The blob with a recent copy of the header, without whose salt nothing could be decrypted. */
+export const SPARE_HEADER = 'header';

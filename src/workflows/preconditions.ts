@@ -1,0 +1,25 @@
+import { OperaError, error } from '../diagnostics/diagnostic.js';
+import { holds } from '../functions/condition.js';
+import type { Argument, Workflow } from '../model/workflow.js';
+import type { Records } from '../records/record.js';
+import { LiveScope, orUnset } from '../records/views.js';
+import { bindCondition, withDefaults } from './workflow-graph.js';
+
+/** Throws an `OperaError` that names each instance on which a precondition does not hold. */
+export function checkPreconditions(workflow: Workflow, given: readonly Argument[], records: Records): void {
+  const scope = new LiveScope(records);
+  const parameters = withDefaults(workflow, given);
+  const unmet = workflow.preconditions.filter(
+    ({ condition }) => !orUnset(() => holds(bindCondition(condition, parameters), scope)),
+  );
+  if (unmet.length === 0) return;
+  throw new OperaError(
+    unmet.map(({ instance }) =>
+      error(
+        'precondition',
+        `A precondition of workflow ${workflow.name} does not hold for ${instance}, so nothing was run`,
+        `See 'opera state show ${instance}'.`,
+      ),
+    ),
+  );
+}

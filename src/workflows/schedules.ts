@@ -1,0 +1,178 @@
+import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { literal } from '../model/expression.js';
+import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.js';
+import type { Operation, Spec, Topology } from '../model/topology.js';
+import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
+import { refuseProtected } from '../planner/decide/refusals.js';
+import type { Program } from '../planner/plan.js';
+import { adopt, progress } from '../planner/tasks/steps.js';
+import { announced, callsOf, type Call, type Step, type Task } from '../planner/tasks/task.js';
+import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
+import { groupBy } from '../support/group-by.js';
+import { string } from '../values/value.js';
+import { WorkflowGraph, withDefaults } from './workflow-graph.js';
+
+// The task graphs that do not come from comparing state with a topology.
+
+function onRecords(records: Records, tasks: readonly Task[]): Program {
+  refuseProtected(records, tasks);
+  return { records, tasks, wanted: new Map() };
+}
+
+const callOf = (spec: Spec, operation: Operation, mode: Call['mode']): Call => ({
+  kind: 'call',
+  spec,
+  operation,
+  mode,
+  intent: [],
+  done: [],
+});
+
+export function workflowProgram(
+  records: Records,
+  workflows: readonly Workflow[],
+  workflow: Workflow,
+  given: readonly Argument[],
+): Program {
+  const graph = new WorkflowGraph(records, workflows);
+  const after = graph.add({ after: [], steps: [] });
+  graph.addWorkflow(workflow, {
+    after,
+    parameters: withDefaults(workflow, given),
+    recovers: false,
+    key: workflow.name,
+  });
+  return onRecords(records, graph.tasks);
+}
+
+/** A topology's own `deploy` or `undeploy` workflow, in place of the planned tasks. Once it ends, the command's goal counts as reached. */
+export function takeOver(
+  planned: Program,
+  workflows: readonly Workflow[],
+  workflow: Workflow,
+  command: 'deploy' | 'undeploy',
+): Program {
+  const { records, wanted } = planned;
+  const graph = new WorkflowGraph(records, workflows, command);
+  const specs = [...wanted.values()];
+  // What an earlier undeploy left of nodes that the template has lost since.
+  const forgotten = planned.tasks.flatMap(({ steps }) => steps.filter(({ kind }) => kind === 'forget'));
+  const after = graph.add({ after: [], steps: [...forgotten, ...specs.map(adopt)] });
+  const end = graph.addWorkflow(workflow, {
+    after,
+    parameters: withDefaults(workflow, []),
+    recovers: false,
+    key: workflow.name,
+  });
+  const epoch = nextEpoch(records);
+  const goal: Step[] =
+    command === 'undeploy'
+      ? [...records.keys()].map((id) => ({ kind: 'clear', id, epoch }))
+      : specs.flatMap((spec) => [
+          adopt(spec),
+          progress(spec.id, {
+            stage: spec.kind === 'node' ? 'started' : 'bound',
+            failed: undefined,
+            finished: undefined,
+          }),
+        ]);
+  graph.follow({ after: end, recovers: false }, goal);
+  return { records, wanted, tasks: graph.tasks };
+}
+
+/** Warns of the nodes on which the plan would run operations, and the workflow that takes it over runs none. */
+export function overlooked(planned: Program, program: Program, command: 'deploy' | 'undeploy'): Diagnostic[] {
+  const calledBy = ({ tasks }: Program): Set<string> =>
+    new Set(callsOf(tasks).flatMap(({ spec }) => (spec.kind === 'node' ? [spec.id] : [])));
+  const called = calledBy(program);
+  const state = command === 'deploy' ? 'started' : 'deleted';
+  return [...calledBy(planned)]
+    .filter((id) => !called.has(id) && !planned.records.get(id)?.finished)
+    .map((id) =>
+      warning(
+        'workflow-overlooks',
+        `The ${command} workflow runs no operation on ${id}, which will count as ${state} all the same`,
+      ),
+    );
+}
+
+/** Runs one operation on each of some instances. */
+export function operationProgram(
+  records: Records,
+  instances: readonly string[],
+  operation: string,
+  inputs: readonly Argument[],
+): Program {
+  const graph = new WorkflowGraph(records, []);
+  const after = graph.add({ after: [], steps: [] });
+  for (const instance of instances) {
+    graph.addAction(
+      { instance, activities: [{ kind: 'call', operation, inputs }] },
+      { after, parameters: [], recovers: false, key: operation },
+    );
+  }
+  return onRecords(records, graph.tasks);
+}
+
+/** Visits every node in turn, as xOpera does, and fires the triggers that apply to it. */
+export function notifyProgram(
+  records: Records,
+  workflows: readonly Workflow[],
+  triggers: readonly Trigger[],
+  notification: string | undefined,
+): Program {
+  const extra = notification === undefined ? [] : [{ name: 'notification', expression: literal(string(notification)) }];
+  const notified = (action: Action): Action => ({
+    ...action,
+    activities: action.activities.map((activity) =>
+      activity.kind === 'call' ? { ...activity, inputs: [...activity.inputs, ...extra] } : activity,
+    ),
+  });
+  const firings = groupBy(
+    triggers.flatMap((trigger) => trigger.actions.map((action) => ({ trigger, action }))),
+    ({ action }) => action.instance,
+  );
+  const graph = new WorkflowGraph(records, workflows);
+  let last = graph.add({ after: [], steps: [] });
+  const then = (...steps: Step[]): number => graph.add({ after: [last], steps });
+  for (const { spec } of records.values()) {
+    if (isExternal(spec) || (spec.kind !== 'node' && !firings.has(spec.id))) continue;
+    last = then({ kind: 'announce', phase: 'started', instance: spec.id, doing: 'notify' });
+    for (const { trigger, action } of firings.get(spec.id) ?? []) {
+      const about = { kind: 'announce', trigger: trigger.name, event: trigger.event } as const;
+      const place = { after: last, parameters: [], recovers: false, key: trigger.name };
+      const fired = graph.addAction(notified(action), place, [{ ...about, phase: 'started' }]);
+      last = graph.follow({ after: fired.last, recovers: false }, [{ ...about, phase: 'finished' }]);
+      last = then();
+    }
+    last = then({ kind: 'announce', phase: 'finished', instance: spec.id, doing: 'notify' });
+  }
+  return onRecords(records, graph.tasks);
+}
+
+export function refreshProgram(records: Records): Program {
+  const tasks = [...records.values()].filter(isNode).flatMap((record): Task[] => {
+    const { spec } = record;
+    const operation = isUp(record) ? operationOf(spec, spec.steering.refresh) : undefined;
+    return operation ? [{ after: [], steps: announced(spec.id, 'refresh', [callOf(spec, operation, 'observe')]) }] : [];
+  });
+  return onRecords(records, tasks);
+}
+
+/** Checks the syntax of every lifecycle operation. */
+export function checkProgram(topology: Topology): Program {
+  const names = [...BRING_UP.node, STOP, DELETE, ...BRING_UP.relationship, ...UNBIND];
+  const outgoing = groupBy(topology.relationships, (spec) => spec.source);
+  const checks = (spec: Spec): Call[] =>
+    names.flatMap((name) => operationOf(spec, name) ?? []).map((operation) => callOf(spec, operation, 'check'));
+  const tasks = topology.nodes
+    .filter((node) => !isExternal(node))
+    .map((node) => ({
+      after: [],
+      steps: announced(node.id, 'validate', [node, ...(outgoing.get(node.id) ?? [])].flatMap(checks)),
+    }));
+  return onRecords(
+    new Map([...topology.nodes, ...topology.relationships].map((spec) => [spec.id, newRecord(spec)])),
+    tasks,
+  );
+}

@@ -1,0 +1,162 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { dependencyOrder } from '../graph/order.js';
+import { literal } from '../model/expression.js';
+import type { Action, Argument, Condition, Workflow, WorkflowStep } from '../model/workflow.js';
+import type { Outcome, Step, Task } from '../planner/tasks/task.js';
+import { isBegun, type Records } from '../records/record.js';
+import { Activities, bind } from './activities.js';
+
+type OutcomeOf = (task: number) => Outcome;
+
+/** Where a piece of a workflow hangs in the graph. */
+export interface Place {
+  /** It runs once this task is done. */
+  readonly after: number;
+  readonly parameters: readonly Argument[];
+  readonly recovers: boolean;
+  /** Names the piece in the records, so that a resume can skip it. */
+  readonly key: string;
+}
+
+interface Compiled {
+  readonly tasks: readonly number[];
+  readonly recovers: boolean;
+  readonly succeeded: (outcomeOf: OutcomeOf) => boolean;
+}
+
+export function bindCondition(condition: Condition, parameters: readonly Argument[]): Condition {
+  if (condition.kind === 'assert') return { ...condition, subject: bind(condition.subject, parameters) };
+  return { ...condition, clauses: condition.clauses.map((clause) => bindCondition(clause, parameters)) };
+}
+
+export function withDefaults(workflow: Workflow, given: readonly Argument[]): Argument[] {
+  return [...workflow.inputs.map((input) => ({ name: input.name, expression: literal(input.default) })), ...given];
+}
+
+/** Builds the executor's task graph from imperative workflows and trigger actions. */
+export class WorkflowGraph {
+  readonly tasks: Task[] = [];
+  private readonly activities: Activities;
+
+  /** A workflow that takes over a `command` notes its progress, so that it can be resumed. */
+  constructor(
+    private readonly records: Records,
+    private readonly workflows: readonly Workflow[],
+    private readonly command?: 'deploy' | 'undeploy',
+  ) {
+    this.activities = new Activities(records, command === 'undeploy' || undefined);
+  }
+
+  add(task: Task): number {
+    return this.tasks.push(task) - 1;
+  }
+
+  /** Returns a task that is done once the whole workflow has ended without a failure. */
+  addWorkflow(workflow: Workflow, place: Place): number {
+    const first = this.tasks.length;
+    const compiled = new Map<WorkflowStep, Compiled>();
+    const leadingTo = (step: WorkflowStep, edge: 'onSuccess' | 'onFailure'): WorkflowStep[] =>
+      workflow.steps.filter((other) => other[edge].includes(step.name));
+    for (const step of dependencyOrder(workflow.steps, (it) => [
+      ...leadingTo(it, 'onSuccess'),
+      ...leadingTo(it, 'onFailure'),
+    ])) {
+      const before = (edge: 'onSuccess' | 'onFailure'): Compiled[] =>
+        leadingTo(step, edge).map((other) => compiled.get(other)!);
+      compiled.set(step, this.addStep(step, before('onSuccess'), before('onFailure'), place));
+    }
+    const all = this.tasksSince(first);
+    const gate = (outcomeOf: OutcomeOf): boolean =>
+      outcomeOf(place.after) === 'done' && all.every((task) => outcomeOf(task) !== 'failed');
+    return this.add({ after: [place.after, ...all], steps: [], gate, recovers: place.recovers });
+  }
+
+  /** Returns the task that checks the action's condition, and the last one. `opening` runs if the condition holds. */
+  addAction(action: Action, place: Place, opening: readonly Step[] = []): { guard: number; last: number } {
+    const guard = this.follow(place, opening, {
+      condition: action.condition && bindCondition(action.condition, place.parameters),
+    });
+    const record = this.records.get(action.instance);
+    if (!record) {
+      throw refusal(
+        'not-deployed',
+        `${action.instance} has not been deployed`,
+        "Run 'opera update' without --target first.",
+      );
+    }
+    const bound = (inputs: readonly Argument[]): Argument[] =>
+      inputs.map(({ name, expression }) => ({ name, expression: bind(expression, place.parameters) }));
+    let last = guard;
+    for (const [index, activity] of action.activities.entries()) {
+      const here = { ...place, after: last, key: `${place.key}/${index}` };
+      if (activity.kind === 'inline') {
+        last = this.addInline(
+          this.workflows.find(({ name }) => name === activity.workflow)!,
+          bound(activity.inputs),
+          here,
+        );
+      } else if (
+        !this.command ||
+        (!record.finished?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
+      ) {
+        const given = activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity;
+        // A handler is owed to every failure, so a resume never skips it.
+        const noted: Step[] =
+          this.command && !place.recovers ? [{ kind: 'finish', id: action.instance, what: here.key }] : [];
+        const replan = (now: Records): Step[] => [...this.activities.stepsFor(record, given, now), ...noted];
+        last = this.follow(here, replan(this.records), { replan });
+      }
+    }
+    return { guard, last };
+  }
+
+  follow(
+    { after, recovers }: Pick<Place, 'after' | 'recovers'>,
+    steps: readonly Step[],
+    how: Pick<Task, 'condition' | 'replan'> = {},
+  ): number {
+    return this.add({ after: [after], steps, gate: (outcomeOf) => outcomeOf(after) === 'done', recovers, ...how });
+  }
+
+  private addInline(workflow: Workflow, given: readonly Argument[], place: Place): number {
+    const parameters = withDefaults(workflow, given);
+    const clauses = workflow.preconditions.map(({ condition }) => bindCondition(condition, parameters));
+    const guard = this.follow(place, [], { condition: { kind: 'and', clauses } });
+    const end = this.addWorkflow(workflow, { ...place, after: guard, parameters });
+    const gate = (outcomeOf: OutcomeOf): boolean => outcomeOf(guard) === 'filtered' || outcomeOf(end) === 'done';
+    return this.add({ after: [end], steps: [], gate, recovers: place.recovers });
+  }
+
+  /** A step runs once all the steps that name it `on_success` have succeeded, or any that names it `on_failure` has failed. */
+  private addStep(
+    step: WorkflowStep,
+    onSuccess: readonly Compiled[],
+    onFailure: readonly Compiled[],
+    place: Place,
+  ): Compiled {
+    const earlier = [...onSuccess, ...onFailure];
+    const recovers = place.recovers || onFailure.length > 0 || onSuccess.some((other) => other.recovers);
+    const gate = (outcomeOf: OutcomeOf): boolean => {
+      if (earlier.length === 0) return outcomeOf(place.after) === 'done';
+      const failed = onFailure.some((other) => other.tasks.some((task) => outcomeOf(task) === 'failed'));
+      return failed || (onSuccess.length > 0 && onSuccess.every((other) => other.succeeded(outcomeOf)));
+    };
+    const start = this.add({
+      after: [place.after, ...earlier.flatMap((other) => other.tasks)],
+      steps: [],
+      gate,
+      recovers,
+    });
+    const actions = step.actions.map((action) =>
+      this.addAction(action, { ...place, after: start, recovers, key: `${place.key}/${step.name}` }),
+    );
+    const succeeded = (outcomeOf: OutcomeOf): boolean =>
+      outcomeOf(start) === 'done' &&
+      actions.every(({ guard, last }) => outcomeOf(guard) === 'filtered' || outcomeOf(last) === 'done');
+    return { tasks: this.tasksSince(start), recovers, succeeded };
+  }
+
+  private tasksSince(first: number): number[] {
+    return Array.from({ length: this.tasks.length - first }, (_, offset) => first + offset);
+  }
+}

@@ -1,0 +1,87 @@
+import { describe, expect, it } from 'vitest';
+import { locked, using } from '../../src/engine/open-state.js';
+import { FORMAT, KEYS } from '../../src/storage/documents.js';
+import { openStore } from '../../src/stores/open.js';
+import { projectWithState } from './stored.js';
+
+describe('a stored state', () => {
+  it.each([
+    ['format-1', undefined],
+    ['format-1-encrypted', 'fixture'],
+    ['xopera', undefined],
+  ])('%s opens, updates and undeploys', async (fixture, passphrase) => {
+    const project = projectWithState(fixture);
+    Object.assign(project.env, { OPERA_PASSPHRASE: passphrase, BATCH: 'new' });
+    const state = project.snapshot('.opera');
+    expect(await project.outputs()).toEqual({ db: 'db_0-old', size: 3 });
+    expect(await project.planned('service.yaml')).toEqual([]);
+    expect(project.snapshot('.opera')).toEqual(state);
+
+    await project.ok('update --input size=4 service.yaml');
+    expect(await project.outputs()).toEqual({ db: 'db_0-old', size: 4 });
+    expect(project.snapshot('.opera')['instances/db_0']).toBe(state['instances/db_0']);
+    project.delete('service.yaml', 'delete.yaml');
+    await project.ok('undeploy');
+    expect(project.journal()).toEqual(['delete:app_0-old', 'delete:app_0-new', 'delete:db_0-old']);
+  });
+
+  it('of a newer format is refused, and left as it is', async () => {
+    const project = projectWithState('format-1');
+    await using(openStore({ folder: project.path('.opera') }), async (store) => {
+      const header = JSON.parse((await store.read()).documents.get(KEYS.header)!) as object;
+      const newer = new Map([[KEYS.header, JSON.stringify({ ...header, format: FORMAT + 1 })]]);
+      await locked(store, 'upgrade', {}, (writer) => writer.commit(newer));
+    });
+    const state = project.snapshot('.opera');
+    for (const command of ['outputs', 'update', 'undeploy', 'deploy -cf service.yaml', 'state repair'])
+      expect(await project.fails(command)).toContain('Upgrade opera');
+    expect(project.snapshot('.opera')).toEqual(state);
+  });
+});
+
+describe("xOpera's state", () => {
+  it('is refused without the template that it was deployed from', async () => {
+    const project = projectWithState('xopera');
+    project.delete('service.yaml');
+    expect(await project.fails('undeploy')).toMatch(/xOpera from service\.yaml/);
+  });
+
+  it('resumes a node that failed, and keeps the attributes of the rest', async () => {
+    const project = projectWithState('xopera');
+    project.edit('.opera/instances/app_0', 'started', 'error');
+    expect(await project.fails('deploy')).toContain('--resume');
+    await project.ok('deploy -rf', { env: { BATCH: 'new' } });
+    expect(['db_0', 'app_0'].map((id) => project.attributes(id).label)).toEqual(['db_0-old', 'app_0-new']);
+  });
+
+  it('is encrypted by the first run that has a passphrase', async () => {
+    const project = projectWithState('xopera');
+    project.env.OPERA_PASSPHRASE = 'fixture';
+    await project.ok('update');
+    expect(Object.values(project.snapshot('.opera')).join()).not.toContain('fixture-token');
+    expect(await project.outputs()).toEqual({ db: 'db_0-old', size: 3 });
+  });
+
+  it('names a damaged file, which --clean-state gets past with the stored inputs', async () => {
+    const project = projectWithState('xopera');
+    project.write('.opera/instances/db_0', '');
+    for (const command of ['update', 'state repair']) expect(await project.fails(command)).toContain('instances/db_0');
+    await project.ok('deploy -cf', { env: { BATCH: 'new' } });
+    expect(await project.outputs()).toEqual({ db: 'db_0-new', size: 3 });
+  });
+
+  it('keeps its unpacked zip, which is the only copy of the template', async () => {
+    const project = projectWithState('xopera');
+    for (const file of ['service.yaml', 'create.yaml', 'delete.yaml']) {
+      project.write(`.opera/csars/csar/${file}`, project.read(file));
+      project.delete(file);
+    }
+    const meta =
+      'TOSCA-Meta-File-Version: 1.1\nCSAR-Version: 1.1\nCreated-By: xOpera\nEntry-Definitions: service.yaml\n';
+    project.write('.opera/csars/csar/TOSCA-Metadata/TOSCA.meta', meta);
+    project.write('.opera/root_file', '/moved/.opera/csars/csar/service.yaml');
+    const unpacked = project.snapshot('.opera/csars');
+    await project.ok('update --input size=4');
+    expect([project.attributes('app_0').size, project.snapshot('.opera/csars')]).toEqual([4, unpacked]);
+  });
+});
