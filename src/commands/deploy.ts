@@ -1,5 +1,5 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { converge, planFor } from '../engine/apply-plan.js';
+import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
 import {
   confirm,
@@ -8,8 +8,8 @@ import {
   refuseUnknownDeployment,
   sessionOn,
   using,
-  writing,
-  type Session,
+  withLockedState,
+  type OpenState,
 } from '../engine/open-state.js';
 import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
@@ -18,9 +18,9 @@ import { withDefaultsFromFiles } from '../engine/take-over.js';
 import { isBegun } from '../records/record.js';
 import { statusOf } from '../records/status.js';
 import { KEYS } from '../storage/documents.js';
-import { Deployment } from '../storage/reader.js';
-import { Salvage } from '../storage/repair/repair.js';
-import type { Ledger } from '../storage/writer.js';
+import { StateReader } from '../storage/reader.js';
+import { Repair } from '../storage/repair/repair.js';
+import type { StateWriter } from '../storage/writer.js';
 
 export interface DeployOptions extends RunOptions, TemplateOptions {
   /** Finishes an interrupted deploy or update, and creates added nodes. */
@@ -38,7 +38,7 @@ export function deploy(options: DeployOptions = {}): Promise<PlanReport> {
 }
 
 function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
-  return writing('deploy', options, async (session) => {
+  return withLockedState('deploy', options, async (session) => {
     const { records, last } = session;
     const broken = statusOf(records, last, false) === 'error';
     if (broken && !options.resume) {
@@ -61,7 +61,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
     // A repeat still records what needs no operation, such as new outputs or a new passphrase.
-    const report = await converge(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
+    const report = await applyPlan(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
     if (isRepeat) say(options, 'All instances have already been deployed.');
     return report;
   });
@@ -82,10 +82,10 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
   return using(openState(options), (store) =>
     locked(store, 'deploy', options, async (writer) => {
       const found = await store.read();
-      const { deployment, changes } = (await Salvage.of(store, found, passphraseOf(options))).finish();
+      const { deployment, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
       const isDamaged = found.damage.length > 0 || changes.size > 0;
-      const blank = await sessionOn(new Deployment(store, new Map(), undefined), options);
-      const session: Session = {
+      const blank = await sessionOn(new StateReader(store, new Map(), undefined), options);
+      const session: OpenState = {
         ...blank,
         deployment,
         revision: deployment.revision,
@@ -106,10 +106,16 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
         await writer.backup();
         if (isDamaged) await writer.repair(changes);
       }
-      const prepare = (ledger: Ledger): void => {
+      const prepare = (ledger: StateWriter): void => {
         for (const id of ids) ledger.remove(id);
       };
-      return converge(planned, { command: 'deploy', advice: ADVICE, prepare }, { ...session, writer }, runner, options);
+      return applyPlan(
+        planned,
+        { command: 'deploy', advice: ADVICE, prepare },
+        { ...session, writer },
+        runner,
+        options,
+      );
     }),
   );
 }

@@ -1,5 +1,5 @@
 import { loadDesired } from '../engine/load.js';
-import { reading, requireState } from '../engine/open-state.js';
+import { withState, requireState } from '../engine/open-state.js';
 import type { StateOptions, TemplateOptions } from '../engine/options.js';
 import { KNOWN_AFTER_APPLY, secretsIn } from '../engine/plan-report.js';
 import { findSlot } from '../model/expression.js';
@@ -8,7 +8,7 @@ import type { Field, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
-import { fieldValue, orUnset, rememberedScope } from '../records/views.js';
+import { fieldValue, orUnset, lastReadView } from '../records/views.js';
 import { mask, type Secrets } from '../secrets/known-secrets.js';
 import { groupBy } from '../support/group-by.js';
 import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
@@ -21,7 +21,7 @@ export interface DiffOptions extends StateOptions, TemplateOptions {
 
 /** The plan, in the shape of xOpera's diff. */
 export function diff(options: DiffOptions): Promise<Value> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     await requireState(session);
     const { topology } = await loadDesired(options, session);
     return new DiffView(
@@ -131,7 +131,7 @@ class DiffView {
           parent.set(
             name,
             this.wholeValues(
-              orUnset(() => fieldValue(old, rememberedScope(before))),
+              orUnset(() => fieldValue(old, lastReadView(before))),
               leaves,
               head.length,
             ),

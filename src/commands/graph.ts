@@ -1,5 +1,5 @@
 import { loadDesired } from '../engine/load.js';
-import { reading, refuseUnknownDeployment, requireState } from '../engine/open-state.js';
+import { withState, refuseUnknownDeployment, requireState } from '../engine/open-state.js';
 import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
 import type { ChangeAction } from '../planner/change.js';
@@ -43,7 +43,7 @@ type StandingOf = (spec: Spec) => Standing | undefined;
 /** The instances of a template or of the deployment. It changes nothing, and takes no lock. */
 export function graph(options: GraphOptions = {}): Promise<Graph> {
   const { template, targets, replace, onImmutable, colorBy = template === undefined ? 'state' : 'plan' } = options;
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     const { records } = session;
     if (template === undefined && colorBy === 'state') {
       await requireState(session);

@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { reading, requireState } from '../engine/open-state.js';
+import { withState, requireState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { secretsIn } from '../engine/plan-report.js';
 import type { OperationLog, Run } from '../storage/documents.js';
@@ -23,7 +23,7 @@ export interface LogEntry extends OperationLog {
 
 /** Oldest first. */
 export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     await requireState(session);
     const { deployment } = session;
     const runs = [...deployment.runs()];
@@ -41,7 +41,7 @@ export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
 }
 
 export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     await requireState(session);
     const { deployment, records } = session;
     const { instance, run } = options;

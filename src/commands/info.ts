@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { CSAR_FOLDER } from '../engine/load.js';
-import { deployedRevision, reading, type Session } from '../engine/open-state.js';
+import { deployedRevision, withState, type OpenState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { inspectCsar } from '../loader/csar.js';
 import { statusOf } from '../records/status.js';
@@ -18,7 +18,7 @@ export interface InfoOptions extends StateOptions {
 /** xOpera's summary of a project, key for key. */
 export function info(options: InfoOptions = {}): Promise<Value> {
   const { csar = '.' } = options;
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     if (!existsSync(csar)) throw refusal('unreadable-file', `${csar} does not exist`);
     const revision = await deployedRevision(session);
     const { deployment, readContent } = session;
@@ -42,7 +42,7 @@ export function info(options: InfoOptions = {}): Promise<Value> {
   });
 }
 
-async function statusFor({ revision, takenOver, deployment, records, last }: Session): Promise<string | undefined> {
+async function statusFor({ revision, takenOver, deployment, records, last }: OpenState): Promise<string | undefined> {
   if (!revision) return undefined;
   if (takenOver && deployment.namesUnder(KEYS.instance).length === 0) return 'initialized';
   if (last?.finished !== false) return statusOf(records, last, false);

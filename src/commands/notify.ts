@@ -1,11 +1,11 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { confirm, deployedRevision, writing } from '../engine/open-state.js';
+import { confirm, deployedRevision, withLockedState } from '../engine/open-state.js';
 import { say, type RunOptions } from '../engine/options.js';
-import { runJob } from '../engine/record-run.js';
+import { recordRun } from '../engine/record-run.js';
 import { withRunner } from '../engine/runner.js';
 import { statusOf } from '../records/status.js';
-import { notifyProgram } from '../workflows/schedules.js';
+import { scheduleTriggers } from '../workflows/schedules.js';
 
 export interface NotifyOptions extends RunOptions {
   /** A trigger's name or its event. */
@@ -16,7 +16,7 @@ export interface NotifyOptions extends RunOptions {
 
 export function notify(options: NotifyOptions): Promise<void> {
   return withRunner(options, (runner) =>
-    writing('notify', options, async (session) => {
+    withLockedState('notify', options, async (session) => {
       const revision = await deployedRevision(session);
       const { records, last } = session;
       if (!revision) return say(options, 'There is no root_file in storage.');
@@ -40,9 +40,14 @@ export function notify(options: NotifyOptions): Promise<void> {
               : 'Nothing is deployed for a trigger to act on.',
         });
       }
-      const program = notifyProgram(records, revision.workflows, fired, options.notification);
+      const program = scheduleTriggers(records, revision.workflows, fired, options.notification);
       const advice = "Mend the cause and notify again, or clear the error with 'opera update'.";
-      await runJob({ command: `notify ${options.trigger}`, program, changes: [], advice }, session, runner, options);
+      await recordRun(
+        { command: `notify ${options.trigger}`, schedule: program, changes: [], advice },
+        session,
+        runner,
+        options,
+      );
     }),
   );
 }

@@ -1,9 +1,9 @@
 import { warning } from '../diagnostics/diagnostic.js';
-import { deployedRevision, reading } from '../engine/open-state.js';
+import { deployedRevision, withState } from '../engine/open-state.js';
 import { warn, type StateOptions } from '../engine/options.js';
 import { withSecretsMarked } from '../engine/plan-report.js';
 import { EvaluationError } from '../functions/table.js';
-import { LiveScope, fieldValue } from '../records/views.js';
+import { CurrentView, fieldValue } from '../records/views.js';
 import { mask } from '../secrets/known-secrets.js';
 import { toPlain, type Plain } from '../values/plain.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
@@ -25,10 +25,10 @@ export interface OutputValue {
 
 /** The topology's outputs, from the state alone. One that cannot be evaluated is null, with a warning. */
 export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     const revision = await deployedRevision(session);
     if (!revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
-    const scope = new LiveScope(withSecretsMarked(session.records));
+    const scope = new CurrentView(withSecretsMarked(session.records));
     return (revision?.outputs ?? []).map((output) => {
       const { name, description } = output;
       let found: Value | undefined;

@@ -1,6 +1,6 @@
 import { planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
-import { reading, refuseUnknownDeployment } from '../engine/open-state.js';
+import { withState, refuseUnknownDeployment } from '../engine/open-state.js';
 import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
@@ -15,7 +15,7 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
 
 /** What `update` would do. It changes nothing, and takes no lock. */
 export function plan(options: PlanOptions = {}): Promise<PlanReport> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     const { out, destroy, targets, replace, onImmutable } = options;
     if (destroy || options.template === undefined) await refuseUnknownDeployment(session);
     if (destroy) {

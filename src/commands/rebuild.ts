@@ -4,7 +4,7 @@ import { LOST_REVISION_HINT } from '../engine/open-state.js';
 import { passphraseOf, type StateOptions, type TemplateOptions } from '../engine/options.js';
 import { withDefaultsFromFiles, xoperaInputs } from '../engine/take-over.js';
 import { KEYS } from '../storage/documents.js';
-import { Salvage, type Salvaged } from '../storage/repair/repair.js';
+import { Repair, type Repaired } from '../storage/repair/repair.js';
 import type { Snapshot, StateStore } from '../storage/store.js';
 import { entry } from '../values/value.js';
 
@@ -13,8 +13,8 @@ export async function rebuild(
   store: StateStore,
   found: Snapshot,
   options: StateOptions & TemplateOptions,
-): Promise<Salvaged> {
-  const salvage = await Salvage.of(store, found, passphraseOf(options));
+): Promise<Repaired> {
+  const salvage = await Repair.of(store, found, passphraseOf(options));
   if (!salvage.hasGaps) return salvage.finish();
   const loaded = await loadDeployed(salvage, options).catch((thrown: unknown) => {
     if (thrown instanceof OperaError) return thrown;
@@ -48,7 +48,7 @@ export async function rebuild(
 
 /** From the stored revision if it is there, or else as xOpera's files and the options describe it. */
 async function loadDeployed(
-  { recipe, records, wreck }: Salvage,
+  { recipe, records, damaged: wreck }: Repair,
   options: StateOptions & TemplateOptions,
 ): Promise<Desired> {
   const baseline = { records, revision: recipe, readContent: wreck.readContent, home: wreck.store.folder };

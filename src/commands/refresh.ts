@@ -1,21 +1,26 @@
-import { requireState, writing } from '../engine/open-state.js';
+import { requireState, withLockedState } from '../engine/open-state.js';
 import { say, type RunOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
-import { runJob } from '../engine/record-run.js';
+import { recordRun } from '../engine/record-run.js';
 import { withRunner } from '../engine/runner.js';
 import { evidently, type Change } from '../planner/change.js';
 import { movedAttributes } from '../planner/compare/drift.js';
-import { refreshProgram } from '../workflows/schedules.js';
+import { scheduleRefresh } from '../workflows/schedules.js';
 
 /** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
 export function refresh(options: RunOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    writing('refresh', options, async (session) => {
+    withLockedState('refresh', options, async (session) => {
       await requireState(session);
-      const program = refreshProgram(session.records);
+      const program = scheduleRefresh(session.records);
       if (program.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
-      const records = await runJob(
-        { command: 'refresh', program, changes: [], advice: "Mend the cause, then run 'opera refresh' again." },
+      const records = await recordRun(
+        {
+          command: 'refresh',
+          schedule: program,
+          changes: [],
+          advice: "Mend the cause, then run 'opera refresh' again.",
+        },
         session,
         runner,
         options,

@@ -3,13 +3,13 @@ import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { loadDesired } from '../engine/load.js';
 import {
   locked,
-  openLedger,
+  beginWriting,
   openState,
   readDeployment,
   requireState,
   sessionOn,
   using,
-  type WriteSession,
+  type LockedState,
 } from '../engine/open-state.js';
 import { say, warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
 import { digestsOf } from '../model/sources.js';
@@ -29,7 +29,7 @@ export interface RepairOptions extends WriteOptions, TemplateOptions {
 export function repairState(options: RepairOptions = {}): Promise<{ repaired: string[]; backup?: string }> {
   return using(openState(options), (store) =>
     locked(store, 'state repair', options, async (writer) => {
-      const open = async (): Promise<WriteSession> => ({
+      const open = async (): Promise<LockedState> => ({
         ...(await sessionOn(await readDeployment(store, options), options)),
         writer,
       });
@@ -60,8 +60,8 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
   );
 }
 
-async function keepEdits(damage: readonly Damage[], session: WriteSession, options: WriteOptions): Promise<void> {
-  const ledger = await openLedger(session, options);
+async function keepEdits(damage: readonly Damage[], session: LockedState, options: WriteOptions): Promise<void> {
+  const ledger = await beginWriting(session, options);
   for (const { key, found } of damage) {
     const before = key?.startsWith(KEYS.instance) ? session.records.get(key.slice(KEYS.instance.length)) : undefined;
     if (!key || !before || found === undefined) continue;
@@ -72,7 +72,7 @@ async function keepEdits(damage: readonly Damage[], session: WriteSession, optio
   await ledger.commit();
 }
 
-async function lostFiles({ records, revision, readContent }: WriteSession): Promise<string[]> {
+async function lostFiles({ records, revision, readContent }: LockedState): Promise<string[]> {
   const lost: string[] = [];
   for (const digest of filesOf(records, revision ? [revision] : [])) {
     await readContent(digest).catch((thrown: unknown) => {
@@ -83,7 +83,7 @@ async function lostFiles({ records, revision, readContent }: WriteSession): Prom
   return lost;
 }
 
-async function restoreFiles(lost: readonly string[], session: WriteSession, options: RepairOptions): Promise<void> {
+async function restoreFiles(lost: readonly string[], session: LockedState, options: RepairOptions): Promise<void> {
   const { sources, settings } = await requireState(session);
   const origin = options.template ?? sources.template.origin;
   const desired = existsSync(origin)
@@ -97,7 +97,7 @@ async function restoreFiles(lost: readonly string[], session: WriteSession, opti
       'Put the deployed version of the template there, or name it, and repair again.',
     );
   }
-  const ledger = await openLedger(session, options);
+  const ledger = await beginWriting(session, options);
   await ledger.storeFiles(lost, desired.readContent, true);
   await ledger.commit();
 }

@@ -1,9 +1,9 @@
 import { OperaError, error, hasErrors, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { fileLayers, singleLayers } from '../engine/inputs.js';
-import { requireState, writing } from '../engine/open-state.js';
+import { requireState, withLockedState } from '../engine/open-state.js';
 import { environmentOf, warn, type InputOptions, type RunOptions } from '../engine/options.js';
-import { runJob } from '../engine/record-run.js';
+import { recordRun } from '../engine/record-run.js';
 import { withRunner } from '../engine/runner.js';
 import { literal } from '../model/expression.js';
 import { operationOf } from '../model/lifecycle.js';
@@ -11,7 +11,7 @@ import type { Argument, Parameter } from '../model/workflow.js';
 import { isBegun } from '../records/record.js';
 import type { Revision } from '../storage/documents.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { operationProgram, workflowProgram } from '../workflows/schedules.js';
+import { scheduleOperation, scheduleWorkflow } from '../workflows/schedules.js';
 import { recordsNamed } from './state.js';
 
 type Options = RunOptions & InputOptions;
@@ -21,7 +21,7 @@ const ADVICE = "Mend the cause and run it again, or clear the error with 'opera 
 /** Runs an imperative workflow of the deployed revision. The inputs are the workflow's. */
 export function runWorkflow(options: Options & { readonly workflow: string }): Promise<void> {
   return withRunner(options, (runner) =>
-    writing('run', options, async (session) => {
+    withLockedState('run', options, async (session) => {
       const revision = await requireState(session);
       const workflow = revision.workflows.find(({ name }) => name === options.workflow);
       if (!workflow) {
@@ -33,8 +33,13 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
       }
       const given = await argumentsFor(workflow.inputs, `workflow ${workflow.name}`, revision, options);
       checkPreconditions(workflow, given, session.records);
-      const program = workflowProgram(session.records, revision.workflows, workflow, given);
-      await runJob({ command: `run ${workflow.name}`, program, changes: [], advice: ADVICE }, session, runner, options);
+      const program = scheduleWorkflow(session.records, revision.workflows, workflow, given);
+      await recordRun(
+        { command: `run ${workflow.name}`, schedule: program, changes: [], advice: ADVICE },
+        session,
+        runner,
+        options,
+      );
     }),
   );
 }
@@ -42,7 +47,7 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
 /** Runs one operation on each instance of a node. The inputs override the operation's own. */
 export function runOperation(options: Options & { readonly node: string; readonly operation: string }): Promise<void> {
   return withRunner(options, (runner) =>
-    writing('run', options, async (session) => {
+    withLockedState('run', options, async (session) => {
       const revision = await requireState(session);
       const records = recordsNamed(options.node, session.records);
       const { spec } = records[0]!;
@@ -56,14 +61,14 @@ export function runOperation(options: Options & { readonly node: string; readonl
       if (absent) throw refusal('not-deployed', `${absent.spec.id} is not deployed`, "Run 'opera update' first.");
       const parameters = operation.inputs.map(({ name, schema }) => ({ name, schema, required: false }));
       const given = await argumentsFor(parameters, `operation ${operation.name}`, revision, options);
-      const program = operationProgram(
+      const program = scheduleOperation(
         session.records,
         records.map((record) => record.spec.id),
         operation.name,
         given,
       );
-      await runJob(
-        { command: `run ${options.node} ${operation.name}`, program, changes: [], advice: ADVICE },
+      await recordRun(
+        { command: `run ${options.node} ${operation.name}`, schedule: program, changes: [], advice: ADVICE },
         session,
         runner,
         options,

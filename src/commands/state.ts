@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { currentUser, openLedger, reading, requireState, writing } from '../engine/open-state.js';
+import { currentUser, beginWriting, withState, requireState, withLockedState } from '../engine/open-state.js';
 import { type StateOptions, type WriteOptions } from '../engine/options.js';
 import { withSecretsMarked } from '../engine/plan-report.js';
 import {
@@ -31,7 +31,7 @@ export function stateOf(record: InstanceRecord): string {
 }
 
 export function listInstances(options: StateOptions = {}): Promise<InstanceSummary[]> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     await requireState(session);
     return [...session.records.values()].map((record) => ({
       id: record.spec.id,
@@ -46,7 +46,7 @@ export function listInstances(options: StateOptions = {}): Promise<InstanceSumma
 export function showInstance(
   options: StateOptions & { readonly name: string; readonly showSensitive?: boolean },
 ): Promise<Value> {
-  return reading(options, async (session) => {
+  return withState(options, async (session) => {
     await requireState(session);
     const shown = (record: InstanceRecord): Value => {
       const attributes = map(attributesOf(record).map(({ name, value }) => [name, value ?? NULL]));
@@ -73,7 +73,7 @@ export function recordsNamed(name: string, records: Records): InstanceRecord[] {
 export function forgetInstances(
   options: WriteOptions & { readonly names: readonly string[] },
 ): Promise<{ forgotten: string[]; backup: string }> {
-  return writing('state rm', options, async (session) => {
+  return withLockedState('state rm', options, async (session) => {
     await requireState(session);
     const { records } = session;
     const ids = new Set(options.names.flatMap((name) => recordsNamed(name, records)).map(({ spec }) => spec.id));
@@ -88,7 +88,7 @@ export function forgetInstances(
         );
       }
     }
-    const ledger = await openLedger(session, options);
+    const ledger = await beginWriting(session, options);
     const backup = await session.writer.backup();
     const changedAt = nextEpoch(records);
     for (const id of ids) {

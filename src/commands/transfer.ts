@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import {
   locked,
-  openLedger,
+  beginWriting,
   openShared,
   openState,
   readDeployment,
@@ -11,8 +11,8 @@ import {
   using,
 } from '../engine/open-state.js';
 import type { WriteOptions } from '../engine/options.js';
-import type { Deployment } from '../storage/reader.js';
-import { Draft } from '../storage/staged-writer.js';
+import type { StateReader } from '../storage/reader.js';
+import { StagedWriter } from '../storage/staged-writer.js';
 import { changesBetween, type StateStore, type StoreWriter } from '../storage/store.js';
 
 export interface Transfer {
@@ -51,8 +51,8 @@ function copy(from: StateStore, to: StateStore, command: string, options: WriteO
 
       // Taking over from xOpera, and a new passphrase, are for the copy alone.
       const source = session.deployment;
-      const draft = new Draft(from, source.documents, await reader.listBlobs());
-      const ledger = await openLedger({ ...session, writer: draft }, options);
+      const draft = new StagedWriter(from, source.documents, await reader.listBlobs());
+      const ledger = await beginWriting({ ...session, writer: draft }, options);
       // Encrypting is no run, so the next copy may still replace this one.
       if (source.header && ledger.cipher !== source.cipher) ledger.setHeader({ trail: source.header.trail });
       await ledger.commit();
@@ -68,7 +68,7 @@ function copy(from: StateStore, to: StateStore, command: string, options: WriteO
   );
 }
 
-function refuseOverwriting(source: Deployment, target: Deployment): void {
+function refuseOverwriting(source: StateReader, target: StateReader): void {
   if (target.documents.size === 0) return;
   const { location } = target.store;
   if (!target.header || target.header.lineage !== source.header?.lineage) {
@@ -88,7 +88,7 @@ function refuseOverwriting(source: Deployment, target: Deployment): void {
 }
 
 /** Blobs go first and are dropped last, so that the state is whole at every instant. */
-async function replaceState(source: Draft, target: Deployment, writer: StoreWriter): Promise<void> {
+async function replaceState(source: StagedWriter, target: StateReader, writer: StoreWriter): Promise<void> {
   const blobs = new Set(await source.listBlobs());
   for (const name of blobs) {
     const content = await source.readBlob(name);

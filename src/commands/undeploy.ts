@@ -3,20 +3,20 @@ import {
   confirm,
   confirmPlan,
   refuseUnknownDeployment,
-  writing,
-  type Session,
-  type WriteSession,
+  withLockedState,
+  type OpenState,
+  type LockedState,
 } from '../engine/open-state.js';
 import { say, warn, type RunOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
-import { runJob } from '../engine/record-run.js';
+import { recordRun } from '../engine/record-run.js';
 import { withRunner } from '../engine/runner.js';
 import type { OperationRunner } from '../executor/runner.js';
 import { NOTHING, plan, type Plan } from '../planner/plan.js';
 import { isBegun } from '../records/record.js';
 import { statusOf } from '../records/status.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { overlooked, takeOver } from '../workflows/schedules.js';
+import { warnOfSkippedNodes, replaceWithWorkflow } from '../workflows/schedules.js';
 
 export interface UndeployOptions extends RunOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
@@ -26,7 +26,7 @@ export interface UndeployOptions extends RunOptions {
 /** Tears everything down as it was deployed. It reads no template. */
 export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    writing('undeploy', options, async (session) => {
+    withLockedState('undeploy', options, async (session) => {
       await refuseUnknownDeployment(session);
       const status = statusOf(session.records, session.last, false);
       if ((!session.revision || status === 'undeployed') && ![...session.records.values()].some(isBegun)) {
@@ -50,28 +50,28 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
   );
 }
 
-export function planDestroy({ records }: Session): Plan {
+export function planDestroy({ records }: OpenState): Plan {
   return plan(records, NOTHING, { destroy: true });
 }
 
 export async function tearDown(
   planned: Plan,
-  session: WriteSession,
+  session: LockedState,
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
   const workflows = session.revision?.workflows ?? [];
   const workflow = workflows.find(({ name }) => name === 'undeploy');
   if (workflow && session.last?.finished) checkPreconditions(workflow, [], planned.records);
-  const program = workflow ? takeOver(planned, workflows, workflow, 'undeploy') : planned;
-  if (workflow) warn(options, overlooked(planned, program, 'undeploy'));
+  const program = workflow ? replaceWithWorkflow(planned, workflows, workflow, 'undeploy') : planned;
+  if (workflow) warn(options, warnOfSkippedNodes(planned, program, 'undeploy'));
   const report = reportOn(planned.changes, planned.warnings, planned);
   await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });
-  await runJob(
+  await recordRun(
     {
       command: 'undeploy',
-      program,
+      schedule: program,
       changes: planned.changes,
       lifecycle: { command: 'undeploy' },
       advice: "Mend the cause, then go on with 'opera undeploy --resume'.",

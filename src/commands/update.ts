@@ -1,12 +1,12 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { converge, planFor, type Planned } from '../engine/apply-plan.js';
+import { applyPlan, planFor, type Planned } from '../engine/apply-plan.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import {
   confirmPlan,
   refuseUnknownDeployment,
   requireState,
-  writing,
-  type WriteSession,
+  withLockedState,
+  type LockedState,
 } from '../engine/open-state.js';
 import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
@@ -30,7 +30,7 @@ export interface RollbackOptions extends RunOptions, Pick<SteeringOptions, 'onIm
 /** Takes the deployment, whatever state it is in, to the template. */
 export function update(options: UpdateOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    writing('update', options, async (session) => {
+    withLockedState('update', options, async (session) => {
       if (options.planFile !== undefined) return applySaved(options.planFile, session, runner, options);
       if (options.template === undefined) await refuseUnknownDeployment(session);
       const willRun = session.last?.finished === false || ![...session.records.values()].some(isBegun);
@@ -50,7 +50,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
 /** Updates to the revision of an earlier run. */
 export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    writing('rollback', options, async (session) => {
+    withLockedState('rollback', options, async (session) => {
       await requireState(session);
       const { deployment } = session;
       const [number, revision] = revisionToRestore(session, options.run);
@@ -68,7 +68,7 @@ export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   );
 }
 
-function revisionToRestore({ deployment }: WriteSession, asked: number | undefined): [run: number, revision: number] {
+function revisionToRestore({ deployment }: LockedState, asked: number | undefined): [run: number, revision: number] {
   const isEarlier = (run: Run): boolean =>
     isDeploying(run) && run.outcome === 'succeeded' && run.revision !== deployment.header?.revision;
   const [number, run] =
@@ -85,14 +85,14 @@ function revisionToRestore({ deployment }: WriteSession, asked: number | undefin
 async function apply(
   command: string,
   planned: Planned,
-  session: WriteSession,
+  session: LockedState,
   runner: LazyRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
   const { report } = planned;
   warn(options, report.warnings);
   await confirmPlan(options, planned.plan.changes, report);
-  await converge(
+  await applyPlan(
     planned,
     { command, advice: "Mend the cause, then run 'opera update' again to finish." },
     session,
@@ -105,7 +105,7 @@ async function apply(
 
 async function applySaved(
   file: string,
-  session: WriteSession,
+  session: LockedState,
   runner: LazyRunner,
   options: UpdateOptions,
 ): Promise<PlanReport> {

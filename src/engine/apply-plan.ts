@@ -2,16 +2,16 @@ import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
 import type { PlanOptions } from '../planner/change.js';
-import { plan, type Plan, type Program } from '../planner/plan.js';
+import { plan, type Plan, type Schedule } from '../planner/plan.js';
 import { laterRounds } from '../planner/rounds.js';
 import { isBegun, isUp, type Records } from '../records/record.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { overlooked, takeOver } from '../workflows/schedules.js';
+import { warnOfSkippedNodes, replaceWithWorkflow } from '../workflows/schedules.js';
 import type { Desired } from './load.js';
-import type { Session, WriteSession } from './open-state.js';
+import type { OpenState, LockedState } from './open-state.js';
 import { warn, type RunOptions } from './options.js';
 import { reportOn, type PlanReport } from './plan-report.js';
-import { runJob, type Job } from './record-run.js';
+import { recordRun, type PendingRun } from './record-run.js';
 
 export interface Planned {
   readonly desired: Desired;
@@ -59,17 +59,17 @@ function coversAll({ topology }: Desired, { wanted, records }: Plan): boolean {
 }
 
 /** Runs a deploy's or an update's plan. */
-export async function converge(
+export async function applyPlan(
   planned: Planned,
-  how: Pick<Job, 'command' | 'advice' | 'prepare'>,
-  session: WriteSession,
+  how: Pick<PendingRun, 'command' | 'advice' | 'prepare'>,
+  session: LockedState,
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
   const { desired, plan: first, report } = planned;
   const said = new Set(report.warnings.map(({ message }) => message));
   const rounds = laterRounds(first, desired.topology);
-  const next = (records: Records): Program | undefined => {
+  const next = (records: Records): Schedule | undefined => {
     const round = rounds(records);
     const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
     for (const { message } of news) said.add(message);
@@ -78,15 +78,15 @@ export async function converge(
   };
 
   const workflow = deployWorkflow(planned, session);
-  const program = workflow ? takeOver(first, desired.topology.workflows, workflow, 'deploy') : first;
+  const program = workflow ? replaceWithWorkflow(first, desired.topology.workflows, workflow, 'deploy') : first;
   if (workflow) {
     if (!session.last?.byWorkflow || session.last.finished) checkPreconditions(workflow, [], first.records);
-    warn(options, overlooked(first, program, 'deploy'));
+    warn(options, warnOfSkippedNodes(first, program, 'deploy'));
   }
   options.onEvent?.({ type: 'plan', plan: report });
   const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
-  await runJob(
-    { ...how, program, changes: first.changes, next: first.next && next, desired, lifecycle },
+  await recordRun(
+    { ...how, schedule: program, changes: first.changes, next: first.next && next, desired, lifecycle },
     session,
     runner,
     options,
@@ -95,7 +95,7 @@ export async function converge(
 }
 
 /** A `deploy` workflow describes how to build everything from nothing, so it serves a first deploy and its resumes. */
-function deployWorkflow({ desired, plan: first }: Planned, { last }: Session): Workflow | undefined {
+function deployWorkflow({ desired, plan: first }: Planned, { last }: OpenState): Workflow | undefined {
   const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
   const onlyCreates = first.changes.every(({ action }) => action === 'create');
   const applies = onlyCreates && coversAll(desired, first) && (resumes || ![...first.records.values()].some(isBegun));

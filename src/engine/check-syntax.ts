@@ -1,15 +1,15 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { execute } from '../executor/execute.js';
-import { MemoryBooks } from '../executor/memory-records.js';
+import { MemoryRecords } from '../executor/memory-records.js';
 import type { Loaded } from '../loader/request.js';
 import { callsOf } from '../planner/tasks/task.js';
 import { Secrets } from '../secrets/known-secrets.js';
-import { checkProgram } from '../workflows/schedules.js';
+import { scheduleSyntaxChecks } from '../workflows/schedules.js';
 import type { CommonOptions } from './options.js';
 import { needsOf, readOriginal, withRunner } from './runner.js';
 
 export function checkSyntax({ topology, readContent }: Loaded, options: CommonOptions): Promise<Diagnostic[]> {
-  const program = checkProgram(topology);
+  const program = scheduleSyntaxChecks(topology);
   const never = new AbortController().signal;
   return withRunner(options, async (runner) => {
     await runner.require(
@@ -19,7 +19,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       ),
     );
     return execute(program, {
-      books: new MemoryBooks(),
+      writer: new MemoryRecords(),
       runner,
       readContent,
       readOriginal,

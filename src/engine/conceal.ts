@@ -1,21 +1,21 @@
 import { findSlot } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../records/record.js';
-import { fieldValue, orUnset, rememberedScope } from '../records/views.js';
+import { fieldValue, orUnset, lastReadView } from '../records/views.js';
 import { Secrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
-import type { Deployment } from '../storage/reader.js';
-import type { Ledger } from '../storage/writer.js';
+import type { StateReader } from '../storage/reader.js';
+import type { StateWriter } from '../storage/writer.js';
 import { holdsSecrets, markBySchema } from '../values/conform.js';
 import { children, entry, hasSensitive, isScalar, markSensitive, valueAt, type Value } from '../values/value.js';
 import type { Desired } from './load.js';
-import type { WriteSession } from './open-state.js';
+import type { LockedState } from './open-state.js';
 
 /**
  * Takes the values that `desired` newly calls secret out of the history, while it is still known what they are:
  * once one is rotated, nothing could recognise it. Resolves to those values.
  */
-export async function concealNewSecrets(desired: Desired, ledger: Ledger, session: WriteSession): Promise<Secrets> {
+export async function concealNewSecrets(desired: Desired, ledger: StateWriter, session: LockedState): Promise<Secrets> {
   const secrets = new Secrets();
   const learn = (old: Value | undefined, now: Value | undefined): void => {
     for (const part of newlyMarked(old, now)) secrets.learn(markSensitive(part));
@@ -42,7 +42,7 @@ export async function concealNewSecrets(desired: Desired, ledger: Ledger, sessio
 
 /** Each value that a record holds, with the field that `spec` has in its place. */
 function* heldValues(record: InstanceRecord, spec: Spec): Generator<[Value, Field]> {
-  const scope = rememberedScope(record);
+  const scope = lastReadView(record);
   const fields = [...spec.attributes, ...spec.properties];
   const inputsOf = (name: string): readonly Field[] => spec.operations.find((it) => it.name === name)?.inputs ?? [];
   const groups = [
@@ -74,7 +74,7 @@ function newlyMarked(old: Value | undefined, now: Value | undefined): Value[] {
   return steps.flatMap((step) => newlyMarked(valueAt(old, [step]), now.sensitive ? now : valueAt(now, [step])));
 }
 
-async function scrubHistory(secrets: Secrets, ledger: Ledger, deployment: Deployment): Promise<void> {
+async function scrubHistory(secrets: Secrets, ledger: StateWriter, deployment: StateReader): Promise<void> {
   for (const [number, run] of ledger.runs) {
     const error = run.error && secrets.scrub(run.error);
     if (error !== run.error) ledger.setRun(number, { ...run, error });

@@ -17,7 +17,7 @@ export interface Desired {
 }
 
 /** What is deployed, which supplies every default. */
-export interface Baseline {
+export interface LoadDefaults {
   readonly records: Records;
   readonly revision?: Recipe;
   readonly readContent: ContentReader;
@@ -36,7 +36,7 @@ export function bindingsOf(records: Records): Binding[] {
 /** Loads the given template, or else the deployed one from where it came, or else its stored copy. */
 export async function loadDesired(
   options: TemplateOptions & CommonOptions,
-  baseline: Baseline,
+  baseline: LoadDefaults,
   onPlaybookSeen?: () => void,
 ): Promise<Desired> {
   const stored = baseline.revision;
@@ -130,7 +130,7 @@ export async function reloadRevision(
   revision: Recipe,
   readStored: ContentReader,
   options: CommonOptions,
-  baseline: Baseline,
+  baseline: LoadDefaults,
 ): Promise<Desired> {
   const { sources, settings, inputs, rootFile } = revision;
   const request: LoadRequest = {
@@ -152,7 +152,7 @@ export async function loadRequest(
   request: LoadRequest,
   options: CommonOptions,
   typedPath: string,
-  { home, csarHome }: Pick<Baseline, 'home' | 'csarHome'>,
+  { home, csarHome }: Pick<LoadDefaults, 'home' | 'csarHome'>,
 ): Promise<Desired> {
   const { load } = await import('../loader/load.js');
   const { topology, sources, readContent, warnings } = await load(request);

@@ -4,18 +4,18 @@ import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diag
 import { suggest } from '../diagnostics/suggest.js';
 import { destroys, type Change } from '../planner/change.js';
 import type { Header, Revision } from '../storage/documents.js';
-import { Deployment, damageError } from '../storage/reader.js';
+import { StateReader, damageError } from '../storage/reader.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
-import { Ledger } from '../storage/writer.js';
+import { StateWriter } from '../storage/writer.js';
 import { openStore } from '../stores/open.js';
-import type { Baseline, Desired } from './load.js';
+import type { LoadDefaults, Desired } from './load.js';
 import { environmentOf, passphraseOf, type Question, type StateOptions, type WriteOptions } from './options.js';
 import type { PlanReport } from './plan-report.js';
 import { isXoperas, takeOver } from './take-over.js';
 
 /** A deployment that is open for reading, whoever wrote it. */
-export interface Session extends Baseline {
-  readonly deployment: Deployment;
+export interface OpenState extends LoadDefaults {
+  readonly deployment: StateReader;
   readonly revision?: Revision;
   readonly last: Header['last'];
   /** Set if xOpera wrote the state. */
@@ -25,7 +25,7 @@ export interface Session extends Baseline {
 export const LOST_REVISION_HINT =
   "Name the deployed template and its inputs, as in 'opera state repair service.yaml -i inputs.yaml'.";
 
-export interface WriteSession extends Session {
+export interface LockedState extends OpenState {
   readonly writer: StoreWriter;
 }
 
@@ -107,13 +107,13 @@ export function currentUser(): string {
   }
 }
 
-export async function readDeployment(store: StateStore, options: StateOptions): Promise<Deployment> {
+export async function readDeployment(store: StateStore, options: StateOptions): Promise<StateReader> {
   const { documents, damage } = await store.read();
   if (damage.length > 0) throw damageError(damage);
-  return new Deployment(store, documents, passphraseOf(options));
+  return new StateReader(store, documents, passphraseOf(options));
 }
 
-export async function sessionOn(deployment: Deployment, options: StateOptions): Promise<Session> {
+export async function sessionOn(deployment: StateReader, options: StateOptions): Promise<OpenState> {
   const home = deployment.store.folder;
   const csarHome = passphraseOf(options) ? undefined : home;
   if (isXoperas(deployment)) {
@@ -133,19 +133,19 @@ export async function sessionOn(deployment: Deployment, options: StateOptions): 
   return { deployment, home, csarHome, records, revision, last: header?.last, readContent };
 }
 
-export function reading<Result>(
+export function withState<Result>(
   options: StateOptions,
-  use: (session: Session) => Promise<Result> | Result,
+  use: (session: OpenState) => Promise<Result> | Result,
 ): Promise<Result> {
   return using(openState(options), async (store) =>
     use(await sessionOn(await readDeployment(store, options), options)),
   );
 }
 
-export function writing<Result>(
+export function withLockedState<Result>(
   command: string,
   options: WriteOptions,
-  use: (session: WriteSession) => Promise<Result>,
+  use: (session: LockedState) => Promise<Result>,
 ): Promise<Result> {
   return using(openState(options), (store) =>
     locked(store, command, options, async (writer) =>
@@ -155,9 +155,9 @@ export function writing<Result>(
 }
 
 /** Begins to write. State taken over from xOpera is stored with the first commit. */
-export async function openLedger(session: WriteSession, options: StateOptions): Promise<Ledger> {
+export async function beginWriting(session: LockedState, options: StateOptions): Promise<StateWriter> {
   const { deployment, writer, records, takenOver, last } = session;
-  const ledger = new Ledger(deployment, writer, records, passphraseOf(options));
+  const ledger = new StateWriter(deployment, writer, records, passphraseOf(options));
   if (takenOver) {
     await ledger.setRevision(takenOver.revision, takenOver.readContent);
     ledger.setHeader({ last });
@@ -172,7 +172,7 @@ export async function openLedger(session: WriteSession, options: StateOptions): 
 }
 
 /** In a database, no state is most likely a misspelt name. */
-export async function unknownDeployment({ store, documents }: Deployment): Promise<Diagnostic | undefined> {
+export async function unknownDeployment({ store, documents }: StateReader): Promise<Diagnostic | undefined> {
   const known = documents.size > 0 ? undefined : await store.deployments?.();
   if (!known) return undefined;
   const hints = [
@@ -183,19 +183,19 @@ export async function unknownDeployment({ store, documents }: Deployment): Promi
   return error('unknown-deployment', message, hints.filter(Boolean).join(' '));
 }
 
-export async function refuseUnknownDeployment({ deployment }: Session): Promise<void> {
+export async function refuseUnknownDeployment({ deployment }: OpenState): Promise<void> {
   const problem = await unknownDeployment(deployment);
   if (problem) throw new OperaError([problem]);
 }
 
 /** Nothing if nothing was deployed. A misspelt deployment and a lost revision must not pass for that. */
-export async function deployedRevision(session: Session): Promise<Revision | undefined> {
+export async function deployedRevision(session: OpenState): Promise<Revision | undefined> {
   await refuseUnknownDeployment(session);
   if (session.revision || session.records.size === 0) return session.revision;
   throw refusal('lost-revision', 'The deployed revision is lost', LOST_REVISION_HINT);
 }
 
-export async function requireState(session: Session): Promise<Revision> {
+export async function requireState(session: OpenState): Promise<Revision> {
   const revision = await deployedRevision(session);
   if (revision) return revision;
   throw refusal(

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Change, FieldChange } from '../planner/change.js';
-import type { Program } from '../planner/plan.js';
+import type { Schedule } from '../planner/plan.js';
 import type { InstanceRecord, Records } from '../records/record.js';
 import { Secrets, mask } from '../secrets/known-secrets.js';
 import { learnFromRecord, learnFromSpec } from '../secrets/learn.js';
@@ -39,7 +39,7 @@ export interface PlanReport {
 }
 
 export function secretsIn(
-  { records, wanted }: Pick<Program, 'records'> & Partial<Pick<Program, 'wanted'>>,
+  { records, wanted }: Pick<Schedule, 'records'> & Partial<Pick<Schedule, 'wanted'>>,
   secrets = new Secrets(),
 ): Secrets {
   for (const record of records.values()) learnFromRecord(secrets, record);
@@ -66,7 +66,7 @@ export function withSecretsMarked(records: Records, known?: Secrets): Records {
 export function reportOn(
   changes: readonly Change[],
   warnings: readonly Diagnostic[],
-  program: Pick<Program, 'records' | 'wanted'>,
+  program: Pick<Schedule, 'records' | 'wanted'>,
 ): PlanReport {
   let secrets: Secrets | undefined;
   const reportField = (field: FieldChange): FieldReport => {

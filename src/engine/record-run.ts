@@ -5,36 +5,36 @@ import { INTERRUPTED, execute } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Operation } from '../model/topology.js';
 import type { Change } from '../planner/change.js';
-import type { Program } from '../planner/plan.js';
-import { callsOf, type Call } from '../planner/tasks/task.js';
-import { catchUp } from '../records/reads.js';
+import type { Schedule } from '../planner/plan.js';
+import { callsOf, type OperationStep } from '../planner/tasks/task.js';
+import { refreshReads } from '../records/reads.js';
 import type { Records } from '../records/record.js';
-import { LiveScope } from '../records/views.js';
+import { CurrentView } from '../records/views.js';
 import { Secrets } from '../secrets/known-secrets.js';
 import type { Header, OperationLog, Run } from '../storage/documents.js';
-import type { Ledger } from '../storage/writer.js';
+import type { StateWriter } from '../storage/writer.js';
 import { isScalar } from '../values/value.js';
 import { concealNewSecrets } from './conceal.js';
 import { CSAR_FOLDER, type Desired } from './load.js';
-import { currentUser, openLedger, type WriteSession } from './open-state.js';
+import { currentUser, beginWriting, type LockedState } from './open-state.js';
 import type { RunOptions } from './options.js';
 import { withSecretsMarked } from './plan-report.js';
 import { needsOf, readOriginal, workersOf } from './runner.js';
 
 /** One entry in the history: a program to run, and what to record around it. */
-export interface Job {
+export interface PendingRun {
   /** As the history names it. */
   readonly command: string;
-  readonly program: Program;
+  readonly schedule: Schedule;
   readonly changes: readonly Change[];
   /** The program for the next round, given the records that the last one left. */
-  readonly next?: (records: Records) => Program | undefined;
+  readonly next?: (records: Records) => Schedule | undefined;
   /** Becomes the current revision before anything runs. */
   readonly desired?: Desired;
   /** Set for the commands that leave the deployment unfinished if they fail. */
   readonly lifecycle?: Omit<NonNullable<Header['last']>, 'finished'>;
   /** Changes the state before the program does, in the same commit as the run's start. */
-  readonly prepare?: (ledger: Ledger) => void;
+  readonly prepare?: (ledger: StateWriter) => void;
   /** What to do after a failure. */
   readonly advice: string;
 }
@@ -42,13 +42,13 @@ export interface Job {
 const LOG_CHARACTERS = 1024 * 1024;
 
 /** Resolves to the records that the job left. Throws an `OperaError` unless all of it was done. */
-export async function runJob(
-  job: Job,
-  session: WriteSession,
+export async function recordRun(
+  job: PendingRun,
+  session: LockedState,
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<Records> {
-  const { program, desired, lifecycle } = job;
+  const { schedule: program, desired, lifecycle } = job;
   const workers = workersOf(options);
   const calls = callsOf(program.tasks);
   await runner.require(needsOf(operationsOf(job, calls), isRemoteIn(program)));
@@ -58,7 +58,7 @@ export async function runJob(
   );
   if (drain.aborted) throw new OperaError([error(INTERRUPTED, 'Interrupted before anything was done')]);
 
-  const ledger = await openLedger(session, options);
+  const ledger = await beginWriting(session, options);
   const isNews = desired !== undefined && !ledger.isCurrent(desired.revision);
   const isUnfinished =
     lifecycle !== undefined &&
@@ -90,7 +90,7 @@ export async function runJob(
     secrets.learn(value);
   let logs = 0;
   const context: ExecutionContext = {
-    books: ledger,
+    writer: ledger,
     runner,
     readContent: ledger.readContent,
     readOriginal,
@@ -104,7 +104,7 @@ export async function runJob(
   };
   const failures = await runRounds(job, context);
 
-  for (const record of catchUp(ledger.records)) ledger.put(record);
+  for (const record of refreshReads(ledger.records)) ledger.put(record);
   for (const record of withSecretsMarked(ledger.records, secrets).values()) ledger.put(record);
   if (!isIdle) {
     ledger.setRun(number, {
@@ -120,10 +120,10 @@ export async function runJob(
   return ledger.records;
 }
 
-async function runRounds(job: Job, context: ExecutionContext): Promise<Diagnostic[]> {
+async function runRounds(job: PendingRun, context: ExecutionContext): Promise<Diagnostic[]> {
   const failures: Diagnostic[] = [];
   const refusals = await diagnosticsOf(async () => {
-    for (let program: Program | undefined = job.program; program; program = job.next?.(context.books.records)) {
+    for (let program: Schedule | undefined = job.schedule; program; program = job.next?.(context.writer.records)) {
       failures.push(...(await execute(program, context)));
       if (failures.length > 0) return;
     }
@@ -143,8 +143,8 @@ async function diagnosticsOf(act: () => Promise<void>): Promise<readonly Diagnos
 
 async function adoptRevision(
   { revision, readContent }: Desired,
-  ledger: Ledger,
-  { writer, csarHome }: WriteSession,
+  ledger: StateWriter,
+  { writer, csarHome }: LockedState,
 ): Promise<void> {
   const { kind, files, origin } = revision.sources.template;
   const isNews = !ledger.isCurrent(revision);
@@ -158,13 +158,13 @@ async function adoptRevision(
 }
 
 /** Later rounds may run any operation of an instance that the plan changes. */
-function operationsOf({ program, changes, next }: Job, calls: readonly Call[]): Operation[] {
+function operationsOf({ schedule: program, changes, next }: PendingRun, calls: readonly OperationStep[]): Operation[] {
   const later = next ? changes.flatMap(({ id }) => program.wanted.get(id)?.operations ?? []) : [];
   return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
 }
 
-function isRemoteIn({ records, wanted }: Program): (machine: string) => boolean {
-  const scope = new LiveScope(records, wanted);
+function isRemoteIn({ records, wanted }: Schedule): (machine: string) => boolean {
+  const scope = new CurrentView(records, wanted);
   return (instance) => {
     const { value } = scope.observe({ kind: 'attribute', instance, name: 'public_address' });
     return isScalar(value) && value.text !== 'localhost';
@@ -172,7 +172,7 @@ function isRemoteIn({ records, wanted }: Program): (machine: string) => boolean 
 }
 
 /** The files that only the state holds. One that is damaged must be found before the run, not halfway through it. */
-function storedFilesOf(calls: readonly Call[], desired: Desired | undefined): Set<string> {
+function storedFilesOf(calls: readonly OperationStep[], desired: Desired | undefined): Set<string> {
   const fromState = calls.filter(({ mode }) => !desired || mode === 'teardown');
   const files = new Set(
     fromState.flatMap(({ operation }) => (operation ? [operation.primary, ...operation.dependencies] : [])),

@@ -6,7 +6,7 @@ import type { Change } from '../planner/change.js';
 import { NO_CIPHER, newCipher, sha256, unlock } from '../storage/cipher.js';
 import type { Encryption, Recipe } from '../storage/documents.js';
 import type { Desired } from './load.js';
-import type { Session } from './open-state.js';
+import type { OpenState } from './open-state.js';
 import { passphraseOf, type StateOptions, type SteeringOptions } from './options.js';
 
 const FORMAT = 1;
@@ -42,7 +42,7 @@ const summarise = (changes: readonly Change[]): string[] =>
 export async function writeSavedPlan(
   file: string,
   { desired, steering, changes }: { desired?: Desired; steering: SteeringOptions; changes: readonly Change[] },
-  { deployment }: Session,
+  { deployment }: OpenState,
   options: StateOptions,
 ): Promise<void> {
   const contents: Record<string, string> = {};
@@ -76,7 +76,11 @@ export async function writeSavedPlan(
   }
 }
 
-export async function readSavedPlan(file: string, { deployment }: Session, options: StateOptions): Promise<SavedPlan> {
+export async function readSavedPlan(
+  file: string,
+  { deployment }: OpenState,
+  options: StateOptions,
+): Promise<SavedPlan> {
   const text = await readFile(file, 'utf8').catch((thrown: unknown) => {
     throw refusal('unreadable-file', `Cannot read the plan ${file}: ${messageOf(thrown)}`);
   });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import { KEYS } from '../storage/documents.js';
-import type { Deployment } from '../storage/reader.js';
+import type { StateReader } from '../storage/reader.js';
 import { isWithheld } from '../storage/xopera/instance-file.js';
 import { readXoperaFile, recordsFromFiles, type TakenOver } from '../storage/xopera/read-state.js';
 import { toPlain } from '../values/plain.js';
@@ -11,16 +11,16 @@ import { given } from './inputs.js';
 import { CSAR_FOLDER, loadRequest, type Desired } from './load.js';
 import { warn, type CommonOptions, type TemplateOptions } from './options.js';
 
-export function isXoperas(deployment: Deployment): boolean {
+export function isXoperas(deployment: StateReader): boolean {
   return !deployment.header && deployment.documents.has(KEYS.rootFile);
 }
 
-export function xoperaInputs({ documents, store }: Deployment): Entries {
+export function xoperaInputs({ documents, store }: StateReader): Entries {
   return readXoperaFile(documents, KEYS.inputs, store.location) ?? [];
 }
 
 /** xOpera stored the path as it was typed, usually in the folder that holds the state. */
-function xoperaTemplate({ documents, store }: Deployment): string | undefined {
+function xoperaTemplate({ documents, store }: StateReader): string | undefined {
   const rootFile = documents.get(KEYS.rootFile)?.trim();
   if (!rootFile) return undefined;
   const folder = store.folder ?? '.';
@@ -34,7 +34,7 @@ function xoperaTemplate({ documents, store }: Deployment): string | undefined {
 /** Where no revision is stored, `root_file` and `inputs` supply the defaults, less any secret that they withhold. */
 export function withDefaultsFromFiles<Options extends TemplateOptions>(
   options: Options,
-  deployment: Deployment,
+  deployment: StateReader,
 ): Options {
   const shown = options.inputFiles?.length ? [] : xoperaInputs(deployment);
   const defaults = shown.filter(
@@ -53,7 +53,7 @@ export function withDefaultsFromFiles<Options extends TemplateOptions>(
 }
 
 /** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
-export async function takeOver(deployment: Deployment, options: CommonOptions): Promise<Desired & TakenOver> {
+export async function takeOver(deployment: StateReader, options: CommonOptions): Promise<Desired & TakenOver> {
   const { documents, store } = deployment;
   const rootFile = documents.get(KEYS.rootFile)!;
   const path = xoperaTemplate(deployment);

@@ -6,7 +6,7 @@ import type { ExecutionEvent } from './events.js';
 import type { OperationRunner } from './runner.js';
 
 /** Where the executor keeps records. What is put between two commits is committed together. */
-export interface Books {
+export interface RecordWriter {
   readonly records: Records;
   put(record: InstanceRecord): void;
   remove(id: string): void;
@@ -14,7 +14,7 @@ export interface Books {
 }
 
 export interface ExecutionContext {
-  readonly books: Books;
+  readonly writer: RecordWriter;
   readonly runner: OperationRunner;
   readonly readContent: ContentReader;
   /** A plain file as it is now at its original path, if it is there. */

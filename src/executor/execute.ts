@@ -1,12 +1,12 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { holds } from '../functions/condition.js';
 import { ReadyQueue } from '../graph/ready.js';
-import type { Program } from '../planner/plan.js';
+import type { Schedule } from '../planner/plan.js';
 import { callsOf, rankOf, type Announcement, type Outcome, type Step, type Task } from '../planner/tasks/task.js';
 import { orUnset } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
-import { Performer } from './step-runner.js';
+import { StepRunner } from './step-runner.js';
 
 export const INTERRUPTED = 'interrupted';
 
@@ -14,8 +14,8 @@ export const INTERRUPTED = 'interrupted';
 const TASKS_PER_COMMIT = 2000;
 
 /** Runs a program's tasks on the workers. Resolves, once nothing is running, to what went wrong. */
-export async function execute(program: Program, context: ExecutionContext): Promise<Diagnostic[]> {
-  const { books } = context;
+export async function execute(program: Schedule, context: ExecutionContext): Promise<Diagnostic[]> {
+  const { writer: books } = context;
   for (const id of [...books.records.keys()]) if (!program.records.has(id)) books.remove(id);
   for (const record of program.records.values()) books.put(record);
   context.emit({ type: 'round-started', operations: callsOf(program.tasks).length });
@@ -23,7 +23,7 @@ export async function execute(program: Program, context: ExecutionContext): Prom
 }
 
 class Execution {
-  private readonly performer: Performer;
+  private readonly performer: StepRunner;
   private readonly outcomes: Outcome[] = [];
   private readonly failures: Diagnostic[] = [];
   /** What was thrown, as when the state cannot be written. Nothing starts after it, not even a recovery. */
@@ -32,10 +32,10 @@ class Execution {
   private tasksDone = 0;
 
   constructor(
-    private readonly program: Program,
+    private readonly program: Schedule,
     private readonly context: ExecutionContext,
   ) {
-    this.performer = new Performer(context, program.wanted);
+    this.performer = new StepRunner(context, program.wanted);
   }
 
   async run(): Promise<Diagnostic[]> {
@@ -74,7 +74,7 @@ class Execution {
   private async runTask(task: Task, worker: number): Promise<Outcome> {
     if (task.gate?.((other) => this.outcomes[other] ?? 'skipped') === false) return 'skipped';
     const { condition } = task;
-    const steps = task.replan?.(this.context.books.records) ?? task.steps;
+    const steps = task.replan?.(this.context.writer.records) ?? task.steps;
     // Once nothing was left undone, an interruption need not keep the books from being closed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
@@ -100,7 +100,7 @@ class Execution {
       });
       if (outcome !== 'done') return outcome;
     }
-    if (steps.length > 0 && ++this.tasksDone % TASKS_PER_COMMIT === 0) await this.context.books.commit();
+    if (steps.length > 0 && ++this.tasksDone % TASKS_PER_COMMIT === 0) await this.context.writer.commit();
     return 'done';
   }
 

@@ -1,8 +1,8 @@
 import type { InstanceRecord } from '../records/record.js';
-import type { Books } from './context.js';
+import type { RecordWriter } from './context.js';
 
 /** Books that are never stored, for runs that must leave the state alone. */
-export class MemoryBooks implements Books {
+export class MemoryRecords implements RecordWriter {
   readonly records = new Map<string, InstanceRecord>();
 
   put(record: InstanceRecord): void {

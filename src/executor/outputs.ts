@@ -2,7 +2,7 @@ import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, OutputMapping, Spec } from '../model/topology.js';
-import type { Call } from '../planner/tasks/task.js';
+import type { OperationStep } from '../planner/tasks/task.js';
 import type { Report } from '../records/reported.js';
 import type { Secrets } from '../secrets/known-secrets.js';
 import { conform } from '../values/conform.js';
@@ -21,7 +21,7 @@ const attributeOf = (spec: Spec | undefined, slot: Slot): Field | undefined =>
 
 /** Sends each result to the attributes it is mapped to, or else to the one of its name. New secrets are learnt on the way. */
 export function routeOutputs(
-  call: Call,
+  call: OperationStep,
   outputs: Entries,
   specOf: (id: string) => Spec | undefined,
   secrets: Secrets,

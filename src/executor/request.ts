@@ -3,7 +3,7 @@ import type { Scope } from '../functions/evaluate.js';
 import { EvaluationError } from '../functions/table.js';
 import type { FileRef } from '../model/sources.js';
 import type { Field } from '../model/topology.js';
-import type { Call } from '../planner/tasks/task.js';
+import type { OperationStep } from '../planner/tasks/task.js';
 import { isNode, type Records } from '../records/record.js';
 import { fieldValue, orUnset } from '../records/views.js';
 import { sha256 } from '../storage/cipher.js';
@@ -15,12 +15,12 @@ import type { Host, Work, WorkFile } from './runner.js';
 
 // The parts of a runner's request. Each throws an `OperaError` if the call cannot be made.
 
-export function machineOf({ operation, spec, mode }: Call): string | undefined {
+export function machineOf({ operation, spec, mode }: OperationStep): string | undefined {
   if (mode === 'check') return undefined;
   return operation ? operation.host : spec.kind === 'node' ? spec.machine : undefined;
 }
 
-export function workOf({ operation, spec, mode }: Call): Work {
+export function workOf({ operation, spec, mode }: OperationStep): Work {
   if (operation)
     return { kind: mode === 'check' ? 'check' : 'run', language: operation.language, primary: operation.primary.name };
   const artifacts = spec.kind === 'node' ? spec.artifacts : [];
@@ -30,7 +30,7 @@ export function workOf({ operation, spec, mode }: Call): Work {
   };
 }
 
-export function inputsOf(call: Call, scope: Scope): Entries {
+export function inputsOf(call: OperationStep, scope: Scope): Entries {
   const fields = new Map<string, Field>(call.operation?.inputs.map((field) => [field.name, field]));
   for (const { name, expression } of call.arguments ?? [])
     fields.set(name, { name, expression, schema: fields.get(name)?.schema ?? ANY });
@@ -42,7 +42,7 @@ export function inputsOf(call: Call, scope: Scope): Entries {
 }
 
 /** Properties that read attributes could not be checked before now. */
-export function checkLateProperties({ spec }: Call, scope: Scope, { lenient, emit }: ExecutionContext): void {
+export function checkLateProperties({ spec }: OperationStep, scope: Scope, { lenient, emit }: ExecutionContext): void {
   for (const field of spec.properties) {
     const value = field.expression.kind === 'literal' ? undefined : evaluated(`property ${field.name}`, field, scope);
     for (const { path, message } of value ? conform(value, field.schema).problems : []) {
@@ -96,7 +96,10 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
 }
 
 /** The primary, its dependencies and the node's artifacts, by base name and in that order. */
-export async function filesOf({ operation, spec, retry }: Call, context: ExecutionContext): Promise<WorkFile[]> {
+export async function filesOf(
+  { operation, spec, useCurrentFiles: retry }: OperationStep,
+  context: ExecutionContext,
+): Promise<WorkFile[]> {
   const own = operation ? [operation.primary, ...operation.dependencies] : [];
   const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
   const mended = new Map<string, Uint8Array>();

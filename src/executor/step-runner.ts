@@ -1,9 +1,9 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Call, Outcome } from '../planner/tasks/task.js';
+import type { OperationStep, Outcome } from '../planner/tasks/task.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, type Transition } from '../records/transitions.js';
-import { LiveScope, type Observation, type Wanted } from '../records/views.js';
+import { CurrentView, type Observation, type WantedSpecs } from '../records/views.js';
 import { mask } from '../secrets/known-secrets.js';
 import { learnFromRecord, learnFromSpec } from '../secrets/learn.js';
 import type { ExecutionContext } from './context.js';
@@ -17,7 +17,7 @@ const COPY_ARTIFACTS = 'deploy_artifacts';
 type Prepared = Omit<RunRequest, 'signal' | 'onTask'>;
 
 /** A worker's part in a call. */
-export interface Turn {
+export interface CallHooks {
   readonly worker: number;
   /** Asked at the last moment before the intent is recorded. */
   mayStart(): boolean;
@@ -27,27 +27,27 @@ export interface Turn {
 }
 
 /** Takes single steps: moves records, and makes calls with their intent committed first. */
-export class Performer {
+export class StepRunner {
   private readonly constants = new Map<string, Observation>();
   private knowsSecrets = false;
 
   constructor(
     private readonly context: ExecutionContext,
-    private readonly wanted: Wanted,
+    private readonly wanted: WantedSpecs,
   ) {}
 
-  readonly scope = (): LiveScope => new LiveScope(this.context.books.records, this.wanted, this.constants);
+  readonly scope = (): CurrentView => new CurrentView(this.context.writer.records, this.wanted, this.constants);
 
   apply(transition: Transition): void {
-    const { books } = this.context;
+    const { writer: books } = this.context;
     const record = books.records.get(transition.id);
     const moved = record && applyTransition(record, transition, this.scope);
     if (moved) books.put(moved);
     else if (record) books.remove(transition.id);
   }
 
-  async call(call: Call, turn: Turn): Promise<Outcome> {
-    const { books, emit, runner, secrets } = this.context;
+  async call(call: OperationStep, turn: CallHooks): Promise<Outcome> {
+    const { writer: books, emit, runner, secrets } = this.context;
     const { id } = call.spec;
     const { worker } = turn;
     const subject = { worker, instance: id, operation: call.operation?.name ?? COPY_ARTIFACTS };
@@ -97,8 +97,8 @@ export class Performer {
     return failure ? 'failed' : 'done';
   }
 
-  private async prepare(call: Call, operation: string): Promise<Prepared> {
-    const { books, secrets } = this.context;
+  private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
+    const { writer: books, secrets } = this.context;
     if (!this.knowsSecrets) {
       for (const record of books.records.values()) learnFromRecord(secrets, record);
       for (const spec of this.wanted.values()) learnFromSpec(secrets, spec);
@@ -106,9 +106,9 @@ export class Performer {
     }
     const files = await filesOf(call, this.context);
     const record = books.records.get(call.spec.id);
-    const recorded = new LiveScope(books.records);
+    const recorded = new CurrentView(books.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
-    const scope = tearsDown ? recorded.asSeenBy(record) : this.scope();
+    const scope = tearsDown ? recorded.teardownView(record) : this.scope();
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = inputsOf(call, scope);
     const host = hostOf(machineOf(call), books.records, tearsDown ? recorded : scope);
@@ -124,13 +124,13 @@ export class Performer {
     };
   }
 
-  private record(call: Call, request: Prepared, result: RunResult): RunFailure | undefined {
+  private record(call: OperationStep, request: Prepared, result: RunResult): RunFailure | undefined {
     const machine = machineOf(call);
     if (machine && result.knownHosts !== request.host.knownHosts) this.set(machine, { knownHosts: result.knownHosts });
     if (call.mode === 'check') return result.failure;
 
-    const specOf = (id: string): ReturnType<Wanted['get']> =>
-      this.wanted.get(id) ?? this.context.books.records.get(id)?.spec;
+    const specOf = (id: string): ReturnType<WantedSpecs['get']> =>
+      this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
     const routed = routeOutputs(call, result.outputs, specOf, this.context.secrets);
     if (result.failure) return result.failure;
     if (routed.missing.length === 0) for (const transition of call.done) this.apply(transition);
@@ -143,7 +143,7 @@ export class Performer {
   }
 
   private store({ reports, warnings }: Routed): void {
-    const { books, emit } = this.context;
+    const { writer: books, emit } = this.context;
     for (const diagnostic of warnings) emit({ type: 'warning', diagnostic });
     for (const report of reports) {
       const before = books.records.get(report.instance);
@@ -157,7 +157,11 @@ export class Performer {
     }
   }
 
-  private fail({ spec, mode }: Call, operation: string, { kind, task, message, hint }: RunFailure): Diagnostic {
+  private fail(
+    { spec, mode }: OperationStep,
+    operation: string,
+    { kind, task, message, hint }: RunFailure,
+  ): Diagnostic {
     if (mode !== 'observe') this.set(spec.id, { failed: true });
     const { secrets } = this.context;
     const where = task === undefined ? '' : ` in task "${secrets.scrub(task)}"`;

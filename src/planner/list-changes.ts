@@ -3,9 +3,9 @@ import type { Spec } from '../model/topology.js';
 import { isBegun, isExternal, isRelationship, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { because, evidently, type Change } from './change.js';
-import type { Judgement } from './decide/decide.js';
+import type { Decisions } from './decide/decide.js';
 import { rankOf, type Task } from './tasks/task.js';
-import type { Layout } from './wanted-graph.js';
+import type { WantedGraph } from './wanted-graph.js';
 
 export interface Work {
   readonly tasks: readonly Task[];
@@ -17,8 +17,8 @@ export interface Work {
 export function listChanges(
   work: Work,
   records: Records,
-  layout: Layout,
-  judgement: Judgement,
+  layout: WantedGraph,
+  judgement: Decisions,
   formerIds: ReadonlyMap<string, string>,
   destroy: boolean,
 ): Change[] {

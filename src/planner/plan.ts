@@ -1,27 +1,27 @@
 import { OperaError, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec, Topology } from '../model/topology.js';
-import { catchUp } from '../records/reads.js';
+import { refreshReads } from '../records/reads.js';
 import { isBegun, newRecord, nextEpoch, type InstanceRecord, type Records } from '../records/record.js';
-import type { Wanted } from '../records/views.js';
+import type { WantedSpecs } from '../records/views.js';
 import type { Change, PlanOptions } from './change.js';
-import { judge, type Judgement } from './decide/decide.js';
-import { objections } from './decide/refusals.js';
+import { decide, type Decisions } from './decide/decide.js';
+import { refusals } from './decide/refusals.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
 import { BringUp } from './tasks/bring-up.js';
 import type { Task } from './tasks/task.js';
 import { planTeardown } from './tasks/teardown.js';
-import { Layout } from './wanted-graph.js';
+import { WantedGraph } from './wanted-graph.js';
 
 /** What the executor runs. */
-export interface Program {
+export interface Schedule {
   /** The records to start from. Those that need no preparing are the very objects that were given. */
   readonly records: Records;
   readonly tasks: readonly Task[];
-  readonly wanted: Wanted;
+  readonly wanted: WantedSpecs;
 }
 
-export interface Plan extends Program {
+export interface Plan extends Schedule {
   readonly changes: readonly Change[];
   readonly warnings: readonly Diagnostic[];
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
@@ -33,14 +33,14 @@ export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], out
 /** The least work that takes the records to the topology. Throws an `OperaError` if that work is forbidden. */
 export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}): Plan {
   const destroy = options.destroy === true;
-  const layout = new Layout(destroy ? NOTHING : topology);
+  const layout = new WantedGraph(destroy ? NOTHING : topology);
   const { records, formerIds } = applyRenames(recorded, layout.topology);
-  for (const record of catchUp(records)) records.set(record.spec.id, record);
+  for (const record of refreshReads(records)) records.set(record.spec.id, record);
   if (!destroy && ![...records.values()].some(isBegun)) {
     for (const record of records.values()) records.set(record.spec.id, { ...record, changedAt: 0, owed: undefined });
   }
 
-  const judgement = judge(records, layout, options);
+  const judgement = decide(records, layout, options);
   const { verdicts } = judgement;
   const epoch = nextEpoch(records);
   const teardown = planTeardown(records, judgement, destroy, epoch);
@@ -56,7 +56,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     ...layout.topology.nodes.map(({ id }) => ({ up: id })),
   ];
   const changes = listChanges({ tasks, subjects }, records, layout, judgement, formerIds, destroy);
-  const diagnostics = objections(changes, records, verdicts, options.onImmutable ?? 'replace');
+  const diagnostics = refusals(changes, records, verdicts, options.onImmutable ?? 'replace');
   if (hasErrors(diagnostics) && !options.preview) throw new OperaError(diagnostics);
 
   const wanted = new Map<string, Spec>();
@@ -73,7 +73,12 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
 }
 
 /** Gives every wanted instance a record, and notes what is due, so that a resume knows what this run meant to do. */
-function prepare(records: Records, layout: Layout, { verdicts, unwanted, forced }: Judgement, epoch: number): Records {
+function prepare(
+  records: Records,
+  layout: WantedGraph,
+  { verdicts, unwanted, forced }: Decisions,
+  epoch: number,
+): Records {
   const prepared = new Map<string, InstanceRecord>();
   const ready = (record: InstanceRecord): InstanceRecord => {
     const { id } = record.spec;

@@ -7,7 +7,7 @@ import { declarationOf, isIdentity } from '../records/views.js';
 import { groupBy } from '../support/group-by.js';
 
 /** The wanted topology as a graph: who requires whom, who reads whom, and the order in which to judge them. */
-export class Layout {
+export class WantedGraph {
   readonly specs: ReadonlyMap<string, Spec>;
   /** Each node after those that it requires and, unless that would close a cycle, those that it reads. */
   readonly order: readonly NodeSpec[];

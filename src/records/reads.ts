@@ -4,8 +4,8 @@ import type { Field, Spec } from '../model/topology.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY } from '../values/schema.js';
 import { hasSensitive, markSensitive } from '../values/value.js';
-import { isBegun, isNode, isUp, type InstanceRecord, type Records, type Seen } from './record.js';
-import { LiveScope, seenBy } from './views.js';
+import { isBegun, isNode, isUp, type InstanceRecord, type Records, type RecordedRead } from './record.js';
+import { CurrentView, recordedRead } from './views.js';
 
 function foreignReads(spec: Spec, fields: readonly Field[]): Read[] {
   const reads = fields.flatMap((field) => readsOf(field.expression)).filter((read) => read.instance !== spec.id);
@@ -23,16 +23,16 @@ export function allReads(spec: Spec): Read[] {
   return foreignReads(spec, [...spec.properties, ...spec.attributes, ...inputs]);
 }
 
-export function seeAll(spec: Spec, scope: LiveScope): Seen[] {
+export function seeAll(spec: Spec, scope: CurrentView): RecordedRead[] {
   return allReads(spec).map((read) => ({ read, ...scope.observe(read) }));
 }
 
 /** What an instance sees now, when no operation tells it so: its properties stay as they were applied. */
-export function keepApplied(record: InstanceRecord, now: readonly Seen[]): readonly Seen[] {
+export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]): readonly RecordedRead[] {
   if (now.length === 0 || !isUp(record) || (isNode(record) && record.spec.role !== 'managed')) return now;
   const ofProperties = new Set(foreignReads(record.spec, record.spec.properties).map(readKey));
   return now.map(({ read, value, stamp }) => {
-    const before = stamp !== undefined && ofProperties.has(readKey(read)) ? seenBy(record, read) : undefined;
+    const before = stamp !== undefined && ofProperties.has(readKey(read)) ? recordedRead(record, read) : undefined;
     const applied = before?.applied ?? before?.value;
     if (!applied || sameValue(applied, value, ANY)) return { read, value, stamp };
     return { read, value, stamp, applied: hasSensitive(value) ? markSensitive(applied) : applied };
@@ -43,8 +43,8 @@ export function keepApplied(record: InstanceRecord, now: readonly Seen[]): reado
  * Updates what each instance remembers wherever a new value is no change to it, as when a trigger wrote it.
  * What an update or replacement changed stays as it was, so that the next plan finds the difference.
  */
-export function catchUp(records: Records): InstanceRecord[] {
-  const scope = new LiveScope(records);
+export function refreshReads(records: Records): InstanceRecord[] {
+  const scope = new CurrentView(records);
   const moved: InstanceRecord[] = [];
   for (const record of records.values()) {
     if (record.seen.length === 0 || !isBegun(record)) continue;

@@ -15,7 +15,7 @@ export interface SlotValue extends Slot {
 }
 
 /** What the instance last took from another one. */
-export interface Seen {
+export interface RecordedRead {
   readonly read: Read;
   readonly value?: Value;
   /** The latest `changedAt` of the instances behind the value. A property that reads no attribute has none. */
@@ -58,7 +58,7 @@ export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
   readonly spec: Of;
   /** What operations reported. These hide the declared values of the same name. */
   readonly written: readonly SlotValue[];
-  readonly seen: readonly Seen[];
+  readonly seen: readonly RecordedRead[];
   /** The epoch of its last update or teardown; 0 if it has had none. */
   readonly changedAt: number;
   /** What attributes held before a refresh moved them. */

@@ -4,11 +4,11 @@ import { ANY, childSchema } from '../values/schema.js';
 import { NULL, formatPath, valueAt, withValueAt, type Path, type Value } from '../values/value.js';
 import type { InstanceRecord } from './record.js';
 import { withSlot } from './transitions.js';
-import { appliedScope, declarationOf, orUnset } from './views.js';
+import { appliedView, declarationOf, orUnset } from './views.js';
 
 export function attributeValue(record: InstanceRecord, slot: Slot): Value | undefined {
   const read = { kind: 'attribute', instance: record.spec.id, name: slot.name, capability: slot.capability } as const;
-  return orUnset(() => appliedScope(record).read(read));
+  return orUnset(() => appliedView(record).read(read));
 }
 
 export interface Report {

@@ -11,7 +11,7 @@ import {
   type Progress,
   type SlotValue,
 } from './record.js';
-import type { LiveScope } from './views.js';
+import type { CurrentView } from './views.js';
 
 /** A leaf of a property that an update operation has set. */
 export interface Patch extends Slot {
@@ -39,7 +39,7 @@ export type Transition = { readonly id: string } & (
 export function applyTransition(
   record: InstanceRecord,
   transition: Transition,
-  scope: () => LiveScope,
+  scope: () => CurrentView,
 ): InstanceRecord | undefined {
   switch (transition.kind) {
     case 'progress':

@@ -5,10 +5,10 @@ import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import { markBySchema } from '../values/conform.js';
 import { string, type Value } from '../values/value.js';
-import { isBegun, shownState, type InstanceRecord, type Records, type Seen } from './record.js';
+import { isBegun, shownState, type InstanceRecord, type Records, type RecordedRead } from './record.js';
 
 /** The specs that a run is bringing instances to, which it reads in place of the recorded ones. */
-export type Wanted = ReadonlyMap<string, Spec>;
+export type WantedSpecs = ReadonlyMap<string, Spec>;
 
 export interface Observation {
   readonly value: Value | undefined;
@@ -53,9 +53,9 @@ function answer(read: Read, spec: Spec, record: InstanceRecord | undefined, scop
   return fieldValue(field, scope);
 }
 
-const seenIndexes = new WeakMap<readonly Seen[], Map<string, Seen>>();
+const seenIndexes = new WeakMap<readonly RecordedRead[], Map<string, RecordedRead>>();
 
-export function seenBy(record: InstanceRecord, read: Read): Seen | undefined {
+export function recordedRead(record: InstanceRecord, read: Read): RecordedRead | undefined {
   if (record.seen.length === 0) return undefined;
   // A node that reads thousands of instances must not search a list for each.
   let index = seenIndexes.get(record.seen);
@@ -64,14 +64,14 @@ export function seenBy(record: InstanceRecord, read: Read): Seen | undefined {
 }
 
 /** The world as one instance last saw it. It needs no other record. */
-export function rememberedScope(record: InstanceRecord): Scope {
-  return scopeOf(record, (read) => seenBy(record, read)?.value);
+export function lastReadView(record: InstanceRecord): Scope {
+  return scopeOf(record, (read) => recordedRead(record, read)?.value);
 }
 
 /** Likewise, but with the values that its properties were applied with. */
-export function appliedScope(record: InstanceRecord): Scope {
+export function appliedView(record: InstanceRecord): Scope {
   return scopeOf(record, (read) => {
-    const seen = seenBy(record, read);
+    const seen = recordedRead(record, read);
     return seen?.applied ?? seen?.value;
   });
 }
@@ -84,7 +84,7 @@ function scopeOf(record: InstanceRecord, readOther: Scope['read']): Scope {
 }
 
 /** The world as it is. It caches what it reads, so make a new one after the records change. */
-export class LiveScope implements Scope {
+export class CurrentView implements Scope {
   private readonly observed = memoizeDeep<Read, Observation>(
     readKey,
     (read) => (this.constants.has(readKey(read)) ? [] : this.sourcesOf(read)),
@@ -94,7 +94,7 @@ export class LiveScope implements Scope {
   /** `constants` caches the properties that read no attribute; share it between scopes with the same `wanted`. */
   constructor(
     private readonly records: Records,
-    private readonly wanted: Wanted = new Map(),
+    private readonly wanted: WantedSpecs = new Map(),
     private readonly constants = new Map<string, Observation>(),
   ) {}
 
@@ -110,9 +110,9 @@ export class LiveScope implements Scope {
    * For tearing an instance down: what has been changed or deleted since it was applied reads as it was then,
    * or `delete` would be aimed at the wrong thing.
    */
-  asSeenBy(record: InstanceRecord): Scope {
+  teardownView(record: InstanceRecord): Scope {
     return scopeOf(record, (read) => {
-      const seen = seenBy(record, read);
+      const seen = recordedRead(record, read);
       if (!seen) return this.read(read);
       const now = this.observe(read);
       const current = seen.stamp !== undefined && seen.stamp === now.stamp && isBegun(this.records.get(read.instance));
@@ -133,9 +133,9 @@ export class LiveScope implements Scope {
   }
 
   /** An instance that this run does not bring up to date keeps the properties it took from others. */
-  private applied(id: string, read: Read): Seen | undefined {
+  private applied(id: string, read: Read): RecordedRead | undefined {
     const record = this.wanted.has(id) ? undefined : this.records.get(id);
-    const seen = record && seenBy(record, read);
+    const seen = record && recordedRead(record, read);
     return seen?.stamp === undefined ? seen : undefined;
   }
 

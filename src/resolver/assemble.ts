@@ -3,12 +3,12 @@ import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
 import { checkValues } from './check-values.js';
 import { newPass } from './context.js';
-import type { Context, Holder, Instance, Link, Scope } from './context.js';
+import type { Context, InstanceOrLink, Instance, Link, TopologyScope } from './context.js';
 import { bindSlot } from './expressions/bind.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
 import { checkMappings } from './instances/mappings.js';
 import { distinct } from './instances/scopes.js';
-import type { Stage } from './specs/activities.js';
+import type { BehaviourContext } from './specs/activities.js';
 import { Machines } from './specs/machines.js';
 import { bindOutput } from './specs/outputs.js';
 import { checkPoliciesAndGroups, triggersOf } from './specs/policies.js';
@@ -18,7 +18,7 @@ import { signaturesOf, workflowsOf } from './specs/workflows.js';
 import { checkInputs, suppliedValues } from './supplied.js';
 
 /** Binds everything that the instances of these scopes hold. The main scope comes first. */
-export function assemble(scopes: readonly Scope[], context: Context): Topology {
+export function assemble(scopes: readonly TopologyScope[], context: Context): Topology {
   const main = scopes[0]!;
   const instances = allInstances(main);
   const existing = context.inventory ? allInstances(context.inventory) : [];
@@ -26,7 +26,7 @@ export function assemble(scopes: readonly Scope[], context: Context): Topology {
   checkRequirementCycles(links, context);
 
   const machines = new Machines(context);
-  const specs = new Map<Holder, Spec>();
+  const specs = new Map<InstanceOrLink, Spec>();
   for (const instance of existing) specs.set(instance, nodeSpecOf(instance, [], machines, context));
   for (const [instance, own] of links) {
     specs.set(instance, nodeSpecOf(instance, own, machines, context));
@@ -45,7 +45,8 @@ export function assemble(scopes: readonly Scope[], context: Context): Topology {
   checkValues(specs, context);
 
   const readThrough = readingThrough([...specs.values()]);
-  const finish = (holder: Holder): Spec => withOperationOutputs(readThrough(specs.get(holder)!), holder, context);
+  const finish = (holder: InstanceOrLink): Spec =>
+    withOperationOutputs(readThrough(specs.get(holder)!), holder, context);
   return {
     nodes: kept.map(finish) as NodeSpec[],
     relationships: [...links.values()].flat().map(finish) as RelationshipSpec[],
@@ -55,7 +56,7 @@ export function assemble(scopes: readonly Scope[], context: Context): Topology {
   };
 }
 
-function behaviourOf(stage: Stage): Behaviour {
+function behaviourOf(stage: BehaviourContext): Behaviour {
   const { scope, context } = stage;
   const outputs = distinct(scope, 'output', (part) => part.outputs, context).map((each) =>
     bindOutput(each, scope, context),
@@ -80,7 +81,7 @@ function checkRequirementCycles(links: ReadonlyMap<Instance, readonly Link[]>, {
 }
 
 /** Templates with no instance are checked all the same, as an input may give them some. */
-function checkUnused(scope: Scope, machines: Machines, real: Context): void {
+function checkUnused(scope: TopologyScope, machines: Machines, real: Context): void {
   const context = { ...real, pass: { ...newPass(), checks: real.pass.checks } };
   for (const { first, instances, selects } of scope.nodes.values()) {
     if (instances.length === 0 && !selects) nodeSpecOf(first, [], machines, context);
@@ -93,7 +94,7 @@ function checkUnused(scope: Scope, machines: Machines, real: Context): void {
   }
 }
 
-function checkSubstitutesUsed(scopes: readonly Scope[], { definitions, report }: Context): void {
+function checkSubstitutesUsed(scopes: readonly TopologyScope[], { definitions, report }: Context): void {
   const used = new Set(scopes.map(({ document }) => document.file));
   for (const { entry, documents } of definitions.substitutes) {
     if (documents.some(({ topology }) => topology?.substitution)) {
@@ -107,7 +108,7 @@ function checkSubstitutesUsed(scopes: readonly Scope[], { definitions, report }:
 function usedInventory(
   existing: readonly Instance[],
   instances: readonly Instance[],
-  specs: ReadonlyMap<Holder, Spec>,
+  specs: ReadonlyMap<InstanceOrLink, Spec>,
   { pass }: Context,
 ): Instance[] {
   if (existing.length === 0) return [];

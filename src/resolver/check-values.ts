@@ -2,14 +2,14 @@ import { EvaluationError } from '../functions/table.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import { conform } from '../values/conform.js';
-import type { Check, Context, Holder } from './context.js';
+import type { Check, Context, InstanceOrLink } from './context.js';
 import { excess } from './expressions/size.js';
 import { slotName, writtenNode } from './expressions/slots.js';
 import { staticEvaluator, type StaticEvaluator } from './expressions/static.js';
 import { describe } from './expressions/typing.js';
 
 /** Checks what could not be checked while it was bound: cycles of reads, and the values that reads give. */
-export function checkValues(specs: ReadonlyMap<Holder, Spec>, context: Context): void {
+export function checkValues(specs: ReadonlyMap<InstanceOrLink, Spec>, context: Context): void {
   const byId = new Map([...specs.values()].map((spec) => [spec.id, spec]));
   const fieldOf = (read: Read): Field | undefined => {
     const spec = byId.get(read.instance);
@@ -28,7 +28,7 @@ function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator,
     if (!value || tooLarge || (schema.type === 'any' && !schema.constraints)) return;
     for (const { path, message } of conform(value, schema).problems) {
       const part = { ...subject, path: [...(subject.path ?? []), ...path] };
-      report.mismatch(subject.span, 'bad-value', `${describe(part)} ${message}.`);
+      report.errorUnlessLenient(subject.span, 'bad-value', `${describe(part)} ${message}.`);
     }
   } catch (thrown) {
     if (!(thrown instanceof EvaluationError)) throw thrown;
@@ -37,11 +37,11 @@ function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator,
 }
 
 function checkReadCycles(
-  specs: ReadonlyMap<Holder, Spec>,
+  specs: ReadonlyMap<InstanceOrLink, Spec>,
   fieldOf: (read: Read) => Field | undefined,
   { report }: Context,
 ): void {
-  const readers = new Map<string, { holder: Holder; read: Read; reads: readonly Read[] }>();
+  const readers = new Map<string, { holder: InstanceOrLink; read: Read; reads: readonly Read[] }>();
   for (const [holder, { id, properties, attributes }] of specs) {
     const add = (kind: Read['kind'], { name, capability, expression }: Field): void => {
       if (expression.kind === 'literal' || expression.kind === 'unset') return;

@@ -6,7 +6,7 @@ import type { Span } from '../syntax/tree.js';
 import type { Schema } from '../values/schema.js';
 import type { Value } from '../values/value.js';
 import type { Subject } from './expressions/typing.js';
-import type { History } from './instances/history.js';
+import type { DeployedBindings } from './instances/history.js';
 import type { ResolveOptions } from './options.js';
 import type { Reporter } from './report.js';
 import type { SecretInputs } from './secret-inputs.js';
@@ -26,7 +26,7 @@ export interface Entity {
   /** "'web'", or "the relationship of 'web'" */
   readonly label: string;
   readonly name: Name;
-  readonly scope: Scope;
+  readonly scope: TopologyScope;
   readonly type?: Type;
   readonly shape: Shape;
   readonly assigned: Assigned;
@@ -47,7 +47,7 @@ export interface NodeEntity extends Entity {
   scales?: boolean;
   /** Its count comes from an input that `validate` was not given. */
   countUnknown?: boolean;
-  needs: readonly Need[];
+  needs: readonly RequirementUse[];
   /** Properties that take their value from the node that this one's topology substitutes. */
   fed?: Map<string, Expression>;
 }
@@ -75,7 +75,7 @@ export interface Input {
 }
 
 /** One topology: the main one, the inventory, or the one inside an instance of a substituted node. */
-export interface Scope {
+export interface TopologyScope {
   readonly role: 'main' | 'inner' | 'inventory';
   /** The file that defines it, whose imports may add to it. */
   readonly document: Document;
@@ -92,7 +92,7 @@ export interface Scope {
 }
 
 /** One requirement of a node template, assigned or implied by its type. */
-export interface Need {
+export interface RequirementUse {
   readonly name: string;
   readonly span: Span;
   readonly definition: RequirementShape;
@@ -115,7 +115,7 @@ export interface Need {
 
 /** A target for a need, before any substitution moves it inwards. */
 export interface Choice {
-  readonly need: Need;
+  readonly need: RequirementUse;
   readonly target: Instance;
   readonly capability?: string;
   link?: Link;
@@ -129,7 +129,7 @@ export interface Instance {
   readonly choices: Choice[];
   host?: Choice;
   /** The topology that substitutes it. */
-  inner?: Scope;
+  inner?: TopologyScope;
   renamedFrom?: string;
 }
 
@@ -142,7 +142,7 @@ export interface Link {
   readonly choice: Choice;
 }
 
-export type Holder = Instance | Link;
+export type InstanceOrLink = Instance | Link;
 
 export interface Check {
   readonly expression: Expression;
@@ -159,7 +159,7 @@ export interface Bound {
 }
 
 /** What binding remembers. Values that are needed before all instances exist use a pass that is thrown away. */
-export interface Pass {
+export interface BindingCache {
   readonly checks: Check[];
   /** Inputs and the properties of policies and groups. An entry is unset while it is being bound. */
   readonly folded: Map<object, Map<string, Bound | undefined>>;
@@ -167,7 +167,7 @@ export interface Pass {
   /** The nodes of the inventory, and the policies, that something uses. */
   readonly used: Set<Instance | Entity>;
   /** For `get_operation_output`: the outputs that are read, by holder and operation. */
-  readonly operationOutputs: Map<Holder, Map<string, Set<string>>>;
+  readonly operationOutputs: Map<InstanceOrLink, Map<string, Set<string>>>;
   readonly neededUrls: Set<string>;
   depth: number;
 }
@@ -177,10 +177,10 @@ export interface Context {
   readonly options: ResolveOptions;
   readonly report: Reporter;
   readonly types: TypeSystem;
-  readonly history: History;
+  readonly history: DeployedBindings;
   readonly instances: Map<string, Instance>;
-  readonly inventory?: Scope;
-  readonly pass: Pass;
+  readonly inventory?: TopologyScope;
+  readonly pass: BindingCache;
   /** What an earlier resolution found out about inputs, and what this one finds. */
   readonly secretInputs: { readonly known: SecretInputs; readonly found: SecretInputs };
 }
@@ -189,9 +189,9 @@ export interface Context {
 export interface Site {
   readonly context: Context;
   /** Unset in a type that is checked by itself, where every call is unknown. */
-  readonly scope?: Scope;
+  readonly scope?: TopologyScope;
   /** `any` in a relationship template that nothing uses. */
-  readonly self?: Holder | 'any';
+  readonly self?: InstanceOrLink | 'any';
   /** In a policy or group, `SELF` means it first. */
   readonly owner?: Entity;
   /** The inputs of the workflow. */
@@ -200,7 +200,7 @@ export interface Site {
   readonly onArtifact?: (artifact: ArtifactDefinition, node: Instance) => void;
 }
 
-export function newPass(): Pass {
+export function newPass(): BindingCache {
   return {
     checks: [],
     folded: new Map(),
@@ -212,7 +212,7 @@ export function newPass(): Pass {
   };
 }
 
-export function siteOf(holder: Holder, context: Context): Site {
+export function siteOf(holder: InstanceOrLink, context: Context): Site {
   return { context, scope: holder.entity.scope, self: holder };
 }
 
@@ -222,6 +222,6 @@ export function isOpaque({ type }: Entity): boolean {
 }
 
 /** Whether a need may have several targets, although it may have only one just now. */
-export function bindsSeveral({ bounds, named }: Need): boolean {
+export function bindsSeveral({ bounds, named }: RequirementUse): boolean {
   return bounds ? bounds.max > 1 : named?.scales === true;
 }

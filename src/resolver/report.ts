@@ -41,7 +41,7 @@ export class Reporter {
   }
 
   /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
-  mismatch(span: Span | undefined, code: string, message: string, hint?: string): void {
+  errorUnlessLenient(span: Span | undefined, code: string, message: string, hint?: string): void {
     const option = this.lenient ? 'This is an error without --lenient.' : '--lenient makes this a warning.';
     const severity = this.lenient ? 'warning' : 'error';
     this.add(span, { severity, code, message, hint: hint ? `${hint} ${option}` : option });

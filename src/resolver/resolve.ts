@@ -5,7 +5,7 @@ import { assemble } from './assemble.js';
 import { checkTypes } from './check-types.js';
 import { newPass, type Context } from './context.js';
 import { expand } from './instances/expand.js';
-import { History } from './instances/history.js';
+import { DeployedBindings } from './instances/history.js';
 import { openScope } from './instances/scopes.js';
 import type { ResolveOptions } from './options.js';
 import { Reporter, TooLarge } from './report.js';
@@ -44,14 +44,14 @@ function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' |
   const base: Context = {
     ...given,
     types: new TypeSystem(definitions, report),
-    history: new History(options.bindings),
+    history: new DeployedBindings(options.bindings),
     instances: new Map(),
     pass: newPass(),
   };
   checkTypes(base);
 
   const inventory = definitions.inventory && openScope(definitions.inventory.entry, 'inventory', base);
-  if (inventory) expand(inventory, { ...base, history: new History([]) });
+  if (inventory) expand(inventory, { ...base, history: new DeployedBindings([]) });
   const context = { ...base, inventory };
   const { entry, incomplete } = definitions.template;
   const main = openScope(entry, 'main', context);

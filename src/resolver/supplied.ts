@@ -4,7 +4,7 @@ import type { Span } from '../syntax/tree.js';
 import { describeType } from '../values/form.js';
 import type { Schema } from '../values/schema.js';
 import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';
-import type { Context, Scope } from './context.js';
+import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput, wantsAllInputs } from './expressions/inputs.js';
 import { fit, typeTree } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
@@ -24,7 +24,7 @@ export function typeInput(
   return { value: typeSupplied(input, schema, options, report), diagnostics: report.diagnostics };
 }
 
-export function supplyInputs(scope: Scope, { options, report, secretInputs }: Context): void {
+export function supplyInputs(scope: TopologyScope, { options, report, secretInputs }: Context): void {
   const latest = new Map<string, SuppliedInput>();
   for (const supplied of options.inputs) {
     if (scope.inputs.has(supplied.name)) latest.set(supplied.name, supplied);
@@ -42,7 +42,7 @@ export function supplyInputs(scope: Scope, { options, report, secretInputs }: Co
 }
 
 /** Runs after everything is bound: as in xOpera, a required input that nothing reads may be left out. */
-export function checkInputs(scope: Scope, context: Context): void {
+export function checkInputs(scope: TopologyScope, context: Context): void {
   for (const input of scope.inputs.values()) {
     const { name, required, default: fallback } = input.declaration;
     bindInput(input, context, scope);
@@ -62,7 +62,7 @@ export function checkInputs(scope: Scope, context: Context): void {
 }
 
 /** The inputs as they are stored: what was supplied and nothing else, so that a changed default still applies. */
-export function suppliedValues(scope: Scope): Entries {
+export function suppliedValues(scope: TopologyScope): Entries {
   const withoutDefaults = (part: Value): Value =>
     part.kind === 'map' ? { ...part, entries: part.entries.filter(([, child]) => !child.defaulted) } : part;
   return [...scope.inputs].flatMap(([name, { supplied }]) =>

@@ -1,12 +1,12 @@
 import type { RunRequest, RunResult } from '../executor/runner.js';
 import type { Environment } from './process/environment.js';
-import type { Job } from './process/workspace.js';
+import type { ProcessFolder } from './process/workspace.js';
 import type { Connection } from './ssh/connections.js';
 
 /** A request with all that was prepared for it: its files are in the job's working folder. */
 export interface Operation {
   readonly request: RunRequest;
-  readonly job: Job;
+  readonly job: ProcessFolder;
   readonly connection: Connection;
   readonly env: Environment;
 }

@@ -1,5 +1,5 @@
 import type { SourceText } from '../syntax/source-text.js';
-import { child, mask, type MapEntry, type TreeNode } from '../syntax/tree.js';
+import { child, hideInExcerpts, type MapEntry, type TreeNode } from '../syntax/tree.js';
 
 // Some problems are reported before any type says what is sensitive. Until then, names are the only guide.
 
@@ -13,8 +13,8 @@ export function maskIfLikelySecret({ key, value }: MapEntry): void {
   if (!isMarked && !SECRET_NAME.test(key.text)) return;
   // The `token` function takes a list.
   if (key.text === 'token' && value.kind === 'list') return;
-  if (value.kind !== 'map' || key.text === 'keys') return mask(value);
-  for (const entry of value.entries) if (mayHoldValue(entry.key.text, entry.value)) mask(entry.value);
+  if (value.kind !== 'map' || key.text === 'keys') return hideInExcerpts(value);
+  for (const entry of value.entries) if (mayHoldValue(entry.key.text, entry.value)) hideInExcerpts(entry.value);
 }
 
 /** In a definition, any scalar may be the value under a misspelt `default`. */

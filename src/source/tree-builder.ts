@@ -3,7 +3,15 @@ import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import type { SourceText } from '../syntax/source-text.js';
-import { at, coreTypeOf, locate, mask, type MapEntry, type ScalarNode, type TreeNode } from '../syntax/tree.js';
+import {
+  at,
+  coreTypeOf,
+  locate,
+  hideInExcerpts,
+  type MapEntry,
+  type ScalarNode,
+  type TreeNode,
+} from '../syntax/tree.js';
 import { maskIfLikelySecret, maskUrlPasswords } from './likely-secrets.js';
 
 type Collection = Extract<ParsedNode, { items: unknown }>;
@@ -182,7 +190,7 @@ export class TreeBuilder {
 
   private reportDuplicate({ key, value }: MapEntry, first: ScalarNode): void {
     // The value is dropped, so no type will say whether it is a secret.
-    mask(value);
+    hideInExcerpts(value);
     const hint = `It is first written on line ${locate(first).line}. Rename or remove one of them.`;
     this.diagnostics.push(at(key, error('duplicate-key', `Duplicate key '${key.text}'.`, hint)));
   }

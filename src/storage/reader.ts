@@ -69,7 +69,7 @@ function isRecordOf(id: string, { spec, stage, written, seen, changedAt }: Insta
 }
 
 /** One deployment as it was last committed. */
-export class Deployment {
+export class StateReader {
   /** Absent if there is no state, or only xOpera's. */
   readonly header?: Header;
   readonly cipher: Cipher = NO_CIPHER;

@@ -1,7 +1,7 @@
 import { withChanges, type Changes, type Documents, type StateStore, type StoreWriter } from './store.js';
 
 /** A store's state as it would be after some writes. They stay in memory, and the store is only read. */
-export class Draft implements StoreWriter {
+export class StagedWriter implements StoreWriter {
   readonly lost = new AbortController().signal;
   /** No content means that the store has it. */
   private readonly blobs: Map<string, Uint8Array | undefined>;

@@ -13,7 +13,7 @@ import {
   type Run,
 } from './documents.js';
 import { Codec } from './format/codec.js';
-import { fileBlob, newHeader, type Deployment } from './reader.js';
+import { fileBlob, newHeader, type StateReader } from './reader.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
 import { nextInstanceFile, revisionFiles } from './xopera/instance-file.js';
@@ -23,7 +23,7 @@ const TRAIL_LENGTH = 100;
 type HeaderPatch = Partial<Pick<Header, 'revision' | 'last' | 'trail'>>;
 
 /** The deployment while it is being written. Changes gather in memory and reach the store together, at `commit`. */
-export class Ledger {
+export class StateWriter {
   readonly records: Map<string, InstanceRecord>;
   readonly runs: Map<number, Run>;
   readonly revisions = new Map<number, Revision>();
@@ -45,7 +45,7 @@ export class Ledger {
 
   /** `records` are the deployment's own, or those taken over from xOpera. */
   constructor(
-    private readonly deployment: Deployment,
+    private readonly deployment: StateReader,
     private readonly writer: StoreWriter,
     records: Records,
     passphrase: string | undefined,

@@ -60,10 +60,10 @@ export function at(span: Span, diagnostic: Diagnostic): Diagnostic {
 const NAMING_FUNCTIONS = ['get_input', 'get_property', 'get_attribute'];
 
 /** Hides a node's scalars in every excerpt, also in those of locations that were made earlier. */
-export function mask(node: TreeNode): void {
+export function hideInExcerpts(node: TreeNode): void {
   if (node.kind === 'scalar') node.source.mask(node.start, node.end);
-  else if (node.kind === 'list') node.items.forEach(mask);
-  else for (const { key, value } of node.entries) if (!NAMING_FUNCTIONS.includes(key.text)) mask(value);
+  else if (node.kind === 'list') node.items.forEach(hideInExcerpts);
+  else for (const { key, value } of node.entries) if (!NAMING_FUNCTIONS.includes(key.text)) hideInExcerpts(value);
 }
 
 export function coreTypeOf(plainText: string): CoreType {

@@ -2,12 +2,12 @@ import { OperaError, error } from '../diagnostics/diagnostic.js';
 import { holds } from '../functions/condition.js';
 import type { Argument, Workflow } from '../model/workflow.js';
 import type { Records } from '../records/record.js';
-import { LiveScope, orUnset } from '../records/views.js';
+import { CurrentView, orUnset } from '../records/views.js';
 import { bindCondition, withDefaults } from './workflow-graph.js';
 
 /** Throws an `OperaError` that names each instance on which a precondition does not hold. */
 export function checkPreconditions(workflow: Workflow, given: readonly Argument[], records: Records): void {
-  const scope = new LiveScope(records);
+  const scope = new CurrentView(records);
   const parameters = withDefaults(workflow, given);
   const unmet = workflow.preconditions.filter(
     ({ condition }) => !orUnset(() => holds(bindCondition(condition, parameters), scope)),

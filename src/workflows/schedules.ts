@@ -4,9 +4,9 @@ import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.
 import type { Operation, Spec, Topology } from '../model/topology.js';
 import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
 import { refuseProtected } from '../planner/decide/refusals.js';
-import type { Program } from '../planner/plan.js';
+import type { Schedule } from '../planner/plan.js';
 import { adopt, progress } from '../planner/tasks/steps.js';
-import { announced, callsOf, type Call, type Step, type Task } from '../planner/tasks/task.js';
+import { announced, callsOf, type OperationStep, type Step, type Task } from '../planner/tasks/task.js';
 import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { string } from '../values/value.js';
@@ -14,12 +14,12 @@ import { WorkflowGraph, withDefaults } from './workflow-graph.js';
 
 // The task graphs that do not come from comparing state with a topology.
 
-function onRecords(records: Records, tasks: readonly Task[]): Program {
+function onRecords(records: Records, tasks: readonly Task[]): Schedule {
   refuseProtected(records, tasks);
   return { records, tasks, wanted: new Map() };
 }
 
-const callOf = (spec: Spec, operation: Operation, mode: Call['mode']): Call => ({
+const callOf = (spec: Spec, operation: Operation, mode: OperationStep['mode']): OperationStep => ({
   kind: 'call',
   spec,
   operation,
@@ -28,12 +28,12 @@ const callOf = (spec: Spec, operation: Operation, mode: Call['mode']): Call => (
   done: [],
 });
 
-export function workflowProgram(
+export function scheduleWorkflow(
   records: Records,
   workflows: readonly Workflow[],
   workflow: Workflow,
   given: readonly Argument[],
-): Program {
+): Schedule {
   const graph = new WorkflowGraph(records, workflows);
   const after = graph.add({ after: [], steps: [] });
   graph.addWorkflow(workflow, {
@@ -46,12 +46,12 @@ export function workflowProgram(
 }
 
 /** A topology's own `deploy` or `undeploy` workflow, in place of the planned tasks. Once it ends, the command's goal counts as reached. */
-export function takeOver(
-  planned: Program,
+export function replaceWithWorkflow(
+  planned: Schedule,
   workflows: readonly Workflow[],
   workflow: Workflow,
   command: 'deploy' | 'undeploy',
-): Program {
+): Schedule {
   const { records, wanted } = planned;
   const graph = new WorkflowGraph(records, workflows, command);
   const specs = [...wanted.values()];
@@ -81,8 +81,8 @@ export function takeOver(
 }
 
 /** Warns of the nodes on which the plan would run operations, and the workflow that takes it over runs none. */
-export function overlooked(planned: Program, program: Program, command: 'deploy' | 'undeploy'): Diagnostic[] {
-  const calledBy = ({ tasks }: Program): Set<string> =>
+export function warnOfSkippedNodes(planned: Schedule, program: Schedule, command: 'deploy' | 'undeploy'): Diagnostic[] {
+  const calledBy = ({ tasks }: Schedule): Set<string> =>
     new Set(callsOf(tasks).flatMap(({ spec }) => (spec.kind === 'node' ? [spec.id] : [])));
   const called = calledBy(program);
   const state = command === 'deploy' ? 'started' : 'deleted';
@@ -97,12 +97,12 @@ export function overlooked(planned: Program, program: Program, command: 'deploy'
 }
 
 /** Runs one operation on each of some instances. */
-export function operationProgram(
+export function scheduleOperation(
   records: Records,
   instances: readonly string[],
   operation: string,
   inputs: readonly Argument[],
-): Program {
+): Schedule {
   const graph = new WorkflowGraph(records, []);
   const after = graph.add({ after: [], steps: [] });
   for (const instance of instances) {
@@ -115,12 +115,12 @@ export function operationProgram(
 }
 
 /** Visits every node in turn, as xOpera does, and fires the triggers that apply to it. */
-export function notifyProgram(
+export function scheduleTriggers(
   records: Records,
   workflows: readonly Workflow[],
   triggers: readonly Trigger[],
   notification: string | undefined,
-): Program {
+): Schedule {
   const extra = notification === undefined ? [] : [{ name: 'notification', expression: literal(string(notification)) }];
   const notified = (action: Action): Action => ({
     ...action,
@@ -150,7 +150,7 @@ export function notifyProgram(
   return onRecords(records, graph.tasks);
 }
 
-export function refreshProgram(records: Records): Program {
+export function scheduleRefresh(records: Records): Schedule {
   const tasks = [...records.values()].filter(isNode).flatMap((record): Task[] => {
     const { spec } = record;
     const operation = isUp(record) ? operationOf(spec, spec.steering.refresh) : undefined;
@@ -160,10 +160,10 @@ export function refreshProgram(records: Records): Program {
 }
 
 /** Checks the syntax of every lifecycle operation. */
-export function checkProgram(topology: Topology): Program {
+export function scheduleSyntaxChecks(topology: Topology): Schedule {
   const names = [...BRING_UP.node, STOP, DELETE, ...BRING_UP.relationship, ...UNBIND];
   const outgoing = groupBy(topology.relationships, (spec) => spec.source);
-  const checks = (spec: Spec): Call[] =>
+  const checks = (spec: Spec): OperationStep[] =>
     names.flatMap((name) => operationOf(spec, name) ?? []).map((operation) => callOf(spec, operation, 'check'));
   const tasks = topology.nodes
     .filter((node) => !isExternal(node))

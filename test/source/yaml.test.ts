@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { LIMITS } from '../../src/diagnostics/limits.js';
 import { decodeText } from '../../src/source/text.js';
 import { parseYaml } from '../../src/source/yaml.js';
-import { child, locate, mask, valueOf, yaml11Value } from '../../src/syntax/tree.js';
+import { child, locate, hideInExcerpts, valueOf, yaml11Value } from '../../src/syntax/tree.js';
 import { formatJson } from '../../src/values/json.js';
 import { codesOf, refusalsOf } from '../loader/support.js';
 
@@ -126,7 +126,7 @@ describe('excerpts', () => {
   test('honour a mask that is added later', () => {
     const { tree } = read('{pin: [12, 34], b: 1}');
     const location = locate(child(tree, 'b')!);
-    mask(child(tree, 'pin')!);
+    hideInExcerpts(child(tree, 'pin')!);
     expect(location).toMatchObject({ column: 20, excerpt: '{pin: [(sensitive), (sensitive)], b: 1}' });
   });
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { OperaError } from '../../src/diagnostics/diagnostic.js';
-import { reading } from '../../src/engine/open-state.js';
+import { withState } from '../../src/engine/open-state.js';
 import type { StateOptions } from '../../src/engine/options.js';
-import { Deployment } from '../../src/storage/reader.js';
+import { StateReader } from '../../src/storage/reader.js';
 import type { Documents } from '../../src/storage/store.js';
 import { recordsFromFiles } from '../../src/storage/xopera/read-state.js';
 import { projectWithState } from './stored.js';
@@ -78,15 +78,15 @@ const optionsFor = (fixture: string): StateOptions => ({
 
 describe('damaged documents give a result or an OperaError', () => {
   it('in format 1', () =>
-    reading(optionsFor('format-1'), ({ deployment: { store, documents } }) =>
+    withState(optionsFor('format-1'), ({ deployment: { store, documents } }) =>
       expectResultOrRefusal(documents, (changed) => {
-        const deployment = new Deployment(store, changed, undefined);
+        const deployment = new StateReader(store, changed, undefined);
         return [deployment.version, deployment.records, deployment.runs()];
       }),
     ));
 
   it("in xOpera's format", () =>
-    reading(optionsFor('xopera'), ({ deployment: { documents }, takenOver }) =>
+    withState(optionsFor('xopera'), ({ deployment: { documents }, takenOver }) =>
       expectResultOrRefusal(documents, (changed) => recordsFromFiles(changed, takenOver!.topology, '.opera')),
     ));
 });

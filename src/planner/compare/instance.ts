@@ -4,7 +4,7 @@ import { BRING_UP, CONFIGURE, CREATE, operationOf } from '../../model/lifecycle.
 import type { Artifact, Field, Spec } from '../../model/topology.js';
 import { hasReached, type InstanceRecord } from '../../records/record.js';
 import type { Patch } from '../../records/transitions.js';
-import { fieldValue, orUnset, rememberedScope } from '../../records/views.js';
+import { fieldValue, orUnset, lastReadView } from '../../records/views.js';
 import { UNKNOWN, hasUnknown, string, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
 import { compareOperation, describeFile, type Leaf } from './operations.js';
@@ -32,7 +32,7 @@ export function compare<Of extends Spec>(
   readOther: ReadOther,
   holdsReplacements: boolean,
 ): Comparison<Of> {
-  const remembered = rememberedScope(record);
+  const remembered = lastReadView(record);
   const inPlace = updatesInPlace(wanted);
   const fields: FieldChange[] = [];
   const held: FieldChange[] = [];

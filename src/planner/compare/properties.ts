@@ -1,7 +1,7 @@
 import { findSlot, type Slot } from '../../model/expression.js';
 import type { Field, Spec } from '../../model/topology.js';
 import type { InstanceRecord } from '../../records/record.js';
-import { fieldValue, orUnset, rememberedScope } from '../../records/views.js';
+import { fieldValue, orUnset, lastReadView } from '../../records/views.js';
 import { NULL, children, valueAt, type Path, type Value } from '../../values/value.js';
 import { differences, type Difference, type Rules } from './values.js';
 
@@ -14,7 +14,7 @@ export function pathOf(slot: Slot, section: 'properties' | 'attributes'): Path {
 }
 
 export function appliedProperty(record: InstanceRecord, slot: Slot): Value | undefined {
-  return orUnset(() => fieldValue(findSlot(record.spec.properties, slot), rememberedScope(record)));
+  return orUnset(() => fieldValue(findSlot(record.spec.properties, slot), lastReadView(record)));
 }
 
 export function rulesFor(spec: Spec, field: Field): Rules {

@@ -4,16 +4,16 @@ import type { NodeSpec } from '../../model/topology.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { Value } from '../../values/value.js';
 import type { PlanOptions } from '../change.js';
-import type { Layout } from '../wanted-graph.js';
-import type { Verdict } from './decision.js';
-import { judgeNode } from './node.js';
-import { Outlook, type Prospect } from './planned-view.js';
-import { judgeRelationship } from './relationship.js';
+import type { WantedGraph } from '../wanted-graph.js';
+import type { Decision } from './decision.js';
+import { decideNode } from './node.js';
+import { PlannedView, type ValueEffect } from './planned-view.js';
+import { decideRelationship } from './relationship.js';
 import { Selection, instancesNamed } from './selection.js';
 
-export interface Judgement {
+export interface Decisions {
   /** For each wanted instance that the plan covers. */
-  readonly verdicts: ReadonlyMap<string, Verdict>;
+  readonly verdicts: ReadonlyMap<string, Decision>;
   /** The records that are no longer wanted, and that the plan covers. */
   readonly unwanted: ReadonlySet<string>;
   readonly forced: ReadonlySet<string>;
@@ -21,7 +21,7 @@ export interface Judgement {
 }
 
 /** Decides what becomes of each instance, each after those that it depends on. */
-export function judge(records: Records, layout: Layout, options: PlanOptions): Judgement {
+export function decide(records: Records, layout: WantedGraph, options: PlanOptions): Decisions {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, layout);
   const selection = new Selection(records, layout, options, forced);
   const holdsReplacements = (id: string): boolean => {
@@ -59,25 +59,25 @@ export function judge(records: Records, layout: Layout, options: PlanOptions): J
 }
 
 /** A node whose new type or host is left pending cannot take the new requirements either. */
-function keepsOldBindings(verdict: Verdict | undefined): boolean {
+function keepsOldBindings(verdict: Decision | undefined): boolean {
   return verdict?.pending === true && verdict.unapplied?.some((field) => field.path.length === 1) === true;
 }
 
 function judgeSelected(
   records: Records,
-  layout: Layout,
+  layout: WantedGraph,
   selection: Selection,
   forced: ReadonlySet<string>,
   holdsReplacements: (id: string) => boolean,
-): Map<string, Verdict> {
-  const verdicts = new Map<string, Verdict>();
-  const prospectOf = (id: string): Prospect => {
+): Map<string, Decision> {
+  const verdicts = new Map<string, Decision>();
+  const prospectOf = (id: string): ValueEffect => {
     const verdict = verdicts.get(id);
     if (!verdict || verdict.action === 'keep' || verdict.onlyRestores) return undefined;
     return verdict.action === 'create' ? 'builds' : 'changes';
   };
   const inScope = (id: string): boolean => selection.has(id) || selection.has(layout.ownerOf(id));
-  const outlook = new Outlook(records, layout, { prospectOf, inScope, holdsReplacements });
+  const outlook = new PlannedView(records, layout, { prospectOf, inScope, holdsReplacements });
   const readFor = (id: string) => {
     const record = records.get(id);
     return (read: Read): Value | undefined => outlook.read(read, id, isBegun(record) ? record : undefined);
@@ -96,7 +96,7 @@ function judgeSelected(
       const readOther = readFor(node.id);
       verdicts.set(
         node.id,
-        judgeNode({
+        decideNode({
           wanted: node,
           record: isNode(record) ? record : undefined,
           readOther,
@@ -113,7 +113,7 @@ function judgeSelected(
       const target = verdicts.get(wanted.target);
       verdicts.set(
         wanted.id,
-        judgeRelationship({
+        decideRelationship({
           wanted,
           record: isRelationship(bound) ? bound : undefined,
           readOther: readFor(wanted.id),

@@ -5,7 +5,7 @@ import { formatPath } from '../../values/value.js';
 import type { FieldChange, Reason } from '../change.js';
 
 /** What is to become of one wanted instance. */
-export interface Verdict<Of extends Spec = Spec> {
+export interface Decision<Of extends Spec = Spec> {
   /** `create` also finishes or restarts an instance that is not up. */
   readonly action: 'keep' | 'create' | 'update' | 'replace' | 'rebind';
   /** What it will be recorded as. */
@@ -29,10 +29,10 @@ export interface Verdict<Of extends Spec = Spec> {
   readonly onlyRestores?: boolean;
 }
 
-export type NodeVerdict = Verdict<NodeSpec>;
-export type RelationshipVerdict = Verdict<RelationshipSpec>;
+export type NodeDecision = Decision<NodeSpec>;
+export type RelationshipDecision = Decision<RelationshipSpec>;
 
-export function isTornDown(verdict: Verdict | undefined): boolean {
+export function isTornDown(verdict: Decision | undefined): boolean {
   return (verdict?.action === 'replace' || verdict?.action === 'rebind') && !verdict.conditional;
 }
 

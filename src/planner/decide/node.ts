@@ -8,7 +8,7 @@ import { findDrift } from '../compare/drift.js';
 import { compare, describeNew } from '../compare/instance.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { startsWith } from '../compare/values.js';
-import { explain, type NodeVerdict } from './decision.js';
+import { explain, type NodeDecision } from './decision.js';
 
 export interface NodeCase {
   readonly wanted: NodeSpec;
@@ -25,7 +25,7 @@ interface Causes {
   readonly possible: Reason[];
 }
 
-export function judgeNode(given: NodeCase): NodeVerdict {
+export function decideNode(given: NodeCase): NodeDecision {
   const { wanted, record, readOther } = given;
   if (!record || !isBegun(record)) {
     const reason = record?.changedAt

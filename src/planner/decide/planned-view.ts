@@ -1,31 +1,31 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import { findSlot, readKey, type Read } from '../../model/expression.js';
 import { isBegun, type InstanceRecord, type Records } from '../../records/record.js';
-import { LiveScope, fieldValue, isIdentity, orUnset, seenBy } from '../../records/views.js';
+import { CurrentView, fieldValue, isIdentity, orUnset, recordedRead } from '../../records/views.js';
 import { UNKNOWN, hasSensitive, markSensitive, type Value } from '../../values/value.js';
 import { appliedProperty, compareProperty, rulesFor } from '../compare/properties.js';
 import { differences, revert } from '../compare/values.js';
-import type { Layout } from '../wanted-graph.js';
+import type { WantedGraph } from '../wanted-graph.js';
 
 /** What the plan does to an instance's run-time values: gives it new ones, or its first. */
-export type Prospect = 'changes' | 'builds' | undefined;
+export type ValueEffect = 'changes' | 'builds' | undefined;
 
 export interface Circumstances {
-  readonly prospectOf: (id: string) => Prospect;
+  readonly prospectOf: (id: string) => ValueEffect;
   readonly inScope: (id: string) => boolean;
   /** Whether changes that force its replacement are left pending. */
   readonly holdsReplacements: (id: string) => boolean;
 }
 
 /** What each read of another instance will give once the plan has run, as far as that is a change for the reader. */
-export class Outlook {
-  private readonly live: LiveScope;
+export class PlannedView {
+  private readonly live: CurrentView;
   private readonly constant = memoizeDeep<Read, Value | undefined>(
     readKey,
     (read) => this.layout.sourcesOf(read),
     (read) => this.settle(read),
   );
-  private readonly prospect: (read: Read) => Prospect = memoizeDeep<Read, Prospect>(
+  private readonly prospect: (read: Read) => ValueEffect = memoizeDeep<Read, ValueEffect>(
     readKey,
     (read) => this.earlierSources(read),
     (read) => {
@@ -36,15 +36,15 @@ export class Outlook {
 
   constructor(
     private readonly records: Records,
-    private readonly layout: Layout,
+    private readonly layout: WantedGraph,
     private readonly circumstances: Circumstances,
   ) {
-    this.live = new LiveScope(records, layout.specs);
+    this.live = new CurrentView(records, layout.specs);
   }
 
   /** `reader` is the instance's record, unless it is yet to be built. */
   read(read: Read, readerId: string, reader: InstanceRecord | undefined): Value | undefined {
-    const seen = reader && seenBy(reader, read);
+    const seen = reader && recordedRead(reader, read);
     if (!this.layout.isDynamic(read)) {
       const value = this.constant(read);
       const owner = this.layout.specs.get(read.instance);

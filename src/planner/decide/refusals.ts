@@ -3,7 +3,7 @@ import type { Spec } from '../../model/topology.js';
 import { isBegun, type Records } from '../../records/record.js';
 import { destroys, inWords, type Change, type OnImmutable } from '../change.js';
 import type { Task } from '../tasks/task.js';
-import { nameOf, type Verdict } from './decision.js';
+import { nameOf, type Decision } from './decision.js';
 
 const isProtected = (spec: Spec | undefined): boolean => spec?.kind === 'node' && spec.steering.protect === true;
 
@@ -24,10 +24,10 @@ export function refuseProtected(records: Records, tasks: readonly Task[]): void 
 }
 
 /** Why a plan must not run, and what it leaves undone. */
-export function objections(
+export function refusals(
   changes: readonly Change[],
   records: Records,
-  verdicts: ReadonlyMap<string, Verdict>,
+  verdicts: ReadonlyMap<string, Decision>,
   onImmutable: OnImmutable,
 ): Diagnostic[] {
   const found: Diagnostic[] = [];

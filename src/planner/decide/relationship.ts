@@ -2,27 +2,27 @@ import type { Read } from '../../model/expression.js';
 import { TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isUp, type RelationshipRecord } from '../../records/record.js';
-import { seenBy } from '../../records/views.js';
+import { recordedRead } from '../../records/views.js';
 import type { Value } from '../../values/value.js';
 import { because, evidently } from '../change.js';
 import { compare, describeNew } from '../compare/instance.js';
-import { explain, isTornDown, type RelationshipVerdict, type Verdict } from './decision.js';
+import { explain, isTornDown, type RelationshipDecision, type Decision } from './decision.js';
 
 export interface RelationshipCase {
   readonly wanted: RelationshipSpec;
   readonly record: RelationshipRecord | undefined;
   readonly readOther: (read: Read) => Value | undefined;
-  readonly source: Verdict | undefined;
-  readonly target: Verdict | undefined;
+  readonly source: Decision | undefined;
+  readonly target: Decision | undefined;
 }
 
-export function judgeRelationship({
+export function decideRelationship({
   wanted,
   record,
   readOther,
   source,
   target,
-}: RelationshipCase): RelationshipVerdict {
+}: RelationshipCase): RelationshipDecision {
   if (!record || !isBegun(record)) {
     return {
       action: 'create',
@@ -38,7 +38,7 @@ export function judgeRelationship({
     operationOf(wanted, TARGET_CHANGED) !== undefined &&
     (target?.action === 'update' || record.owed !== undefined);
   const read = (other: Read): Value | undefined => {
-    const seen = notified && other.instance === wanted.target ? seenBy(record, other) : undefined;
+    const seen = notified && other.instance === wanted.target ? recordedRead(record, other) : undefined;
     return seen ? seen.value : readOther(other);
   };
   const { fields, settled } = compare(record, wanted, read, false);

@@ -3,10 +3,15 @@ import { suggest } from '../../diagnostics/suggest.js';
 import { reachable } from '../../graph/order.js';
 import { isBegun, isUp, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
-import type { Layout } from '../wanted-graph.js';
+import type { WantedGraph } from '../wanted-graph.js';
 
 /** The ids of the node instances that `names` stand for, wanted or deployed, with those inside a substituted one. */
-export function instancesNamed(names: readonly string[], flag: string, records: Records, layout: Layout): Set<string> {
+export function instancesNamed(
+  names: readonly string[],
+  flag: string,
+  records: Records,
+  layout: WantedGraph,
+): Set<string> {
   if (names.length === 0) return new Set();
   const nodes = [...layout.topology.nodes, ...[...records.values()].filter(isBegun).map(({ spec }) => spec)].filter(
     (spec) => spec.kind === 'node',
@@ -35,7 +40,7 @@ export class Selection {
 
   constructor(
     records: Records,
-    private readonly layout: Layout,
+    private readonly layout: WantedGraph,
     options: PlanOptions,
     forced: ReadonlySet<string>,
   ) {

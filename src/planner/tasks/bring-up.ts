@@ -1,8 +1,8 @@
 import { TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { isExternal, isUp, type Progress, type Records } from '../../records/record.js';
-import { isTornDown, type NodeVerdict, type RelationshipVerdict, type Verdict } from '../decide/decision.js';
-import type { Layout } from '../wanted-graph.js';
+import { isTornDown, type NodeDecision, type RelationshipDecision, type Decision } from '../decide/decision.js';
+import type { WantedGraph } from '../wanted-graph.js';
 import {
   TARGET_SIDE,
   adopt,
@@ -24,8 +24,8 @@ export class BringUp {
 
   constructor(
     private readonly records: Records,
-    private readonly layout: Layout,
-    private readonly verdicts: ReadonlyMap<string, Verdict>,
+    private readonly layout: WantedGraph,
+    private readonly verdicts: ReadonlyMap<string, Decision>,
     private readonly epoch: number,
   ) {
     // Only requirements order a first deploy. Once values are being changed, readers wait for them.
@@ -71,7 +71,7 @@ export class BringUp {
   }
 
   private stepsFor(node: NodeSpec): Step[] {
-    const verdict = this.verdicts.get(node.id) as NodeVerdict | undefined;
+    const verdict = this.verdicts.get(node.id) as NodeDecision | undefined;
     const spec = verdict?.spec ?? node;
     const relationships = this.layout.outgoing(node.id).flatMap((relationship) => this.decided(relationship) ?? []);
     const outgoing = relationships
@@ -102,7 +102,7 @@ export class BringUp {
     ];
   }
 
-  private update(verdict: NodeVerdict, justBound: readonly Linking[]): Step[] {
+  private update(verdict: NodeDecision, justBound: readonly Linking[]): Step[] {
     const { id } = verdict.spec;
     const listeners = this.layout.incoming(id).filter((spec) => {
       const stays = isUp(this.records.get(spec.id)) && !isTornDown(this.verdicts.get(spec.id));
@@ -115,8 +115,8 @@ export class BringUp {
     ];
   }
 
-  private decided({ id }: RelationshipSpec): RelationshipVerdict | undefined {
-    const verdict = this.verdicts.get(id) as RelationshipVerdict | undefined;
+  private decided({ id }: RelationshipSpec): RelationshipDecision | undefined {
+    const verdict = this.verdicts.get(id) as RelationshipDecision | undefined;
     return verdict?.waits ? undefined : verdict;
   }
 
@@ -128,7 +128,7 @@ export class BringUp {
   }
 
   /** As in xOpera, the `*_target` operations run while the target is built, if it is. */
-  private doesTargetSideEarly(relationship: RelationshipVerdict): boolean {
+  private doesTargetSideEarly(relationship: RelationshipDecision): boolean {
     const { spec } = relationship;
     const implemented = TARGET_SIDE.some((name) => operationOf(spec, name));
     return (
@@ -139,13 +139,13 @@ export class BringUp {
     );
   }
 
-  private linking(relationship: RelationshipVerdict, targetSideDone: boolean): Linking {
+  private linking(relationship: RelationshipDecision, targetSideDone: boolean): Linking {
     const record = this.records.get(relationship.spec.id);
     const finished = !isTornDown(relationship) && record?.stage === 'binding' ? (record.finished ?? []) : [];
     return { spec: relationship.spec, finished: targetSideDone ? [...finished, ...TARGET_SIDE] : finished };
   }
 
-  private isNotified(relationship: RelationshipVerdict): boolean {
+  private isNotified(relationship: RelationshipDecision): boolean {
     const { spec, action } = relationship;
     if (action === 'rebind')
       return hearsOfReplacement(relationship, this.verdicts.get(spec.source), this.verdicts.get(spec.target));
@@ -153,6 +153,6 @@ export class BringUp {
   }
 }
 
-function isBinding({ action }: Verdict): boolean {
+function isBinding({ action }: Decision): boolean {
   return action === 'create' || action === 'rebind';
 }

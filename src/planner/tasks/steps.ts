@@ -11,14 +11,14 @@ import {
 } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { NULL, formatPath, list, map, string } from '../../values/value.js';
-import type { NodeVerdict, Verdict } from '../decide/decision.js';
-import type { Call, Step } from './task.js';
+import type { NodeDecision, Decision } from '../decide/decision.js';
+import type { OperationStep, Step } from './task.js';
 
 const { operationOf } = lifecycle;
 
 export const progress = (id: string, set: Partial<Progress>): Transition => ({ kind: 'progress', id, set });
 export const adopt = (spec: Spec): Transition => ({ kind: 'adopt', id: spec.id, spec });
-export const adoptFrom = ({ spec, action }: Verdict): Transition => ({
+export const adoptFrom = ({ spec, action }: Decision): Transition => ({
   kind: 'adopt',
   id: spec.id,
   spec,
@@ -27,7 +27,13 @@ export const adoptFrom = ({ spec, action }: Verdict): Transition => ({
 export const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
 
 /** An operation without an implementation only moves the record on. */
-function perform(spec: Spec, name: string, intent: Transition[], done: Transition[], how: Partial<Call> = {}): Step[] {
+function perform(
+  spec: Spec,
+  name: string,
+  intent: Transition[],
+  done: Transition[],
+  how: Partial<OperationStep> = {},
+): Step[] {
   const operation = operationOf(spec, name);
   return operation ? [{ kind: 'call', mode: 'apply', spec, operation, intent, done, ...how }] : done;
 }
@@ -82,11 +88,11 @@ export function buildSteps(
 }
 
 /** Brings the record up to date with the verdict. Without an epoch, that is no news to the node's readers. */
-export function recordSteps(verdict: NodeVerdict, epoch?: number): Transition[] {
+export function recordSteps(verdict: NodeDecision, epoch?: number): Transition[] {
   return [{ kind: 'updated', id: verdict.spec.id, patches: verdict.patches ?? [], epoch }, adoptFrom(verdict)];
 }
 
-export function updateSteps(verdict: NodeVerdict, epoch: number): Step[] {
+export function updateSteps(verdict: NodeDecision, epoch: number): Step[] {
   const { spec, fields, onlyRestores, attempted } = verdict;
   const { id } = spec;
   const changes = fields.map(({ path, before, after }) =>
@@ -137,7 +143,7 @@ export function dismantleSteps({ spec, stage }: NodeRecord, undeploying: true | 
   const undo = (name: string, during: NodeStage, done: Transition[]): Step[] =>
     perform(spec, name, [progress(spec.id, { stage: during, undeploying })], done, {
       mode: 'teardown',
-      retry: stage === during,
+      useCurrentFiles: stage === during,
     });
   return [
     ...(hasReached(stage, 'starting')

@@ -6,7 +6,7 @@ import type { Transition } from '../../records/transitions.js';
 export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'notify' | 'validate';
 
 /** Something that happens outside: an operation, or without one the copying of a node's artifacts to its host. */
-export interface Call {
+export interface OperationStep {
   readonly kind: 'call';
   readonly spec: Spec;
   readonly operation?: Operation;
@@ -21,14 +21,14 @@ export interface Call {
   readonly done: readonly Transition[];
   readonly arguments?: readonly Argument[];
   /** It failed before, so a playbook that was mended since is used. */
-  readonly retry?: boolean;
+  readonly useCurrentFiles?: boolean;
 }
 
 export type Announcement = { readonly kind: 'announce'; readonly phase: 'started' | 'finished' } & (
   { readonly instance: string; readonly doing: Doing } | { readonly trigger: string; readonly event: string }
 );
 
-export type Step = Transition | Call | Announcement;
+export type Step = Transition | OperationStep | Announcement;
 
 /** `filtered`: its condition did not hold. `skipped`: it was never started, or was halted part-way. */
 export type Outcome = 'done' | 'failed' | 'filtered' | 'skipped';
@@ -54,7 +54,7 @@ export function announced(instance: string, doing: Doing, steps: readonly Step[]
   ];
 }
 
-export function callsOf(tasks: readonly Task[]): Call[] {
+export function callsOf(tasks: readonly Task[]): OperationStep[] {
   return tasks.flatMap((task) => task.steps.filter((step) => step.kind === 'call'));
 }
 

@@ -11,8 +11,8 @@ import {
 } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { groupBy } from '../../support/group-by.js';
-import type { Judgement } from '../decide/decide.js';
-import { isTornDown, type Verdict } from '../decide/decision.js';
+import type { Decisions } from '../decide/decide.js';
+import { isTornDown, type Decision } from '../decide/decision.js';
 import { dismantleSteps, progress, unbindSteps } from './steps.js';
 import { announced, type Step, type Task } from './task.js';
 
@@ -24,9 +24,9 @@ export interface Teardown {
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
 export function hearsOfReplacement(
-  relationship: Verdict,
-  source: Verdict | undefined,
-  target: Verdict | undefined,
+  relationship: Decision,
+  source: Decision | undefined,
+  target: Decision | undefined,
 ): boolean {
   const { spec } = relationship;
   return (
@@ -38,7 +38,7 @@ export function hearsOfReplacement(
 }
 
 /** One task for each recorded node, after those of its dependents. Nodes that stay only pass the order on. */
-export function planTeardown(records: Records, judgement: Judgement, destroy: boolean, epoch: number): Teardown {
+export function planTeardown(records: Records, judgement: Decisions, destroy: boolean, epoch: number): Teardown {
   const { verdicts, unwanted } = judgement;
   if (unwanted.size === 0 && ![...verdicts.values()].some(isTornDown)) return { tasks: [], nodes: [] };
   const nodes = [...records.values()].filter(isNode);

@@ -43,7 +43,7 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
       const toCome = bound.expression.kind === 'literal' && bound.expression.value.kind === 'unknown';
       if (toCome && isCollection(bound.schema) && schema.type !== 'any' && !isCollection(schema)) {
         const message = `This gives ${describeType(bound.schema)}, where ${describeType(schema)} is wanted.`;
-        report.mismatch(call, 'bad-value', message);
+        report.errorUnlessLenient(call, 'bad-value', message);
       }
       return bound.expression;
     },

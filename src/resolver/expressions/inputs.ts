@@ -1,16 +1,22 @@
 import { UNSET, literal } from '../../model/expression.js';
 import type { Name } from '../../syntax/definitions.js';
-import { mask, type TreeNode } from '../../syntax/tree.js';
+import { hideInExcerpts, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, isScalar } from '../../values/value.js';
-import type { Bound, Context, Input, Scope, Site } from '../context.js';
+import type { Bound, Context, Input, TopologyScope, Site } from '../context.js';
 import { UNBOUND, bindValue, fold, typingAt } from './bind.js';
 import { bindArgument } from './functions.js';
 import { pick } from './paths.js';
 import { fit } from './typing.js';
 
-export function getInput(name: Name, path: readonly TreeNode[], destination: Schema, site: Site, scope: Scope): Bound {
+export function getInput(
+  name: Name,
+  path: readonly TreeNode[],
+  destination: Schema,
+  site: Site,
+  scope: TopologyScope,
+): Bound {
   const label = `the input '${name.text}'`;
   const parameter = site.parameters?.get(name.text);
   if (parameter) {
@@ -30,7 +36,7 @@ export function getInput(name: Name, path: readonly TreeNode[], destination: Sch
 
 function noteSecretUse(input: Input, read: Schema, path: readonly TreeNode[], destination: Schema, site: Site): void {
   const { name, schema, default: fallback } = input.declaration;
-  if (fallback) mask(fallback);
+  if (fallback) hideInExcerpts(fallback);
   const sameType = !destination.sensitive && read.name !== undefined && read.name === destination.name;
   if (schema.sensitive || read.sensitive || sameType) return;
   const steps = path.map((step) => bindArgument(step, site));
@@ -41,13 +47,13 @@ function noteSecretUse(input: Input, read: Schema, path: readonly TreeNode[], de
   else found.add(name, [], { ...ANY, sensitive: true });
 }
 
-export function bindDefault({ declaration }: Input, context: Context, scope: Scope): Bound | undefined {
+export function bindDefault({ declaration }: Input, context: Context, scope: TopologyScope): Bound | undefined {
   const { name, schema, default: fallback } = declaration;
   const mark = context.secretInputs.known.markerOf(name);
   return fallback && bindValue(fallback, schema, `the default of the input '${name.text}'`, { context, scope }, mark);
 }
 
-export function bindInput(input: Input, context: Context, scope: Scope): Bound {
+export function bindInput(input: Input, context: Context, scope: TopologyScope): Bound {
   const { name, schema, required } = input.declaration;
   const site = { context, scope };
   return fold(scope.inputs, name.text, name, site, () => {

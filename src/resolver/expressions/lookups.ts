@@ -4,7 +4,7 @@ import type { Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import { string } from '../../values/value.js';
-import type { Bound, Holder, NodeEntity, Scope, Site } from '../context.js';
+import type { Bound, InstanceOrLink, NodeEntity, TopologyScope, Site } from '../context.js';
 import { fileOf } from '../specs/files.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import { STRING } from '../types/primitives.js';
@@ -13,7 +13,12 @@ import { authored } from './functions.js';
 import { searchIn } from './subjects.js';
 
 /** `get_artifact` gives the file's name in the operation's working folder. */
-export function getArtifact(names: readonly Name[], location: TreeNode | undefined, site: Site, scope: Scope): Bound {
+export function getArtifact(
+  names: readonly Name[],
+  location: TreeNode | undefined,
+  site: Site,
+  scope: TopologyScope,
+): Bound {
   const [subject, name] = names as [Name, Name];
   const { context } = site;
   if (location && (location.kind !== 'scalar' || location.text !== 'LOCAL_FILE')) {
@@ -23,7 +28,7 @@ export function getArtifact(names: readonly Name[], location: TreeNode | undefin
       'Use deploy_path.',
     );
   }
-  const find = (holder: Holder): Bound | undefined => {
+  const find = (holder: InstanceOrLink): Bound | undefined => {
     const artifact = holder.kind === 'node' && holder.entity.artifacts.get(name.text);
     if (!artifact) return undefined;
     const file = fileOf(artifact.file, true, context);
@@ -37,7 +42,12 @@ export function getArtifact(names: readonly Name[], location: TreeNode | undefin
       missing: (entities) => {
         const candidates = entities.flatMap((entity) => [...((entity as Partial<NodeEntity>).artifacts?.keys() ?? [])]);
         const message = `${entities[0]!.label} has no artifact '${name.text}'.`;
-        context.report.mismatch(name, 'unknown-artifact', message, context.report.suggest(name.text, candidates));
+        context.report.errorUnlessLenient(
+          name,
+          'unknown-artifact',
+          message,
+          context.report.suggest(name.text, candidates),
+        );
       },
     },
     site,
@@ -50,11 +60,11 @@ export function outputAttribute(operation: string, output: string): string {
   return `${operation}.${output}`;
 }
 
-export function getOperationOutput(names: readonly Name[], site: Site, scope: Scope): Bound {
+export function getOperationOutput(names: readonly Name[], site: Site, scope: TopologyScope): Bound {
   const [subject, interfaceName, operationName, output] = names as [Name, Name, Name, Name];
   const { report, pass } = site.context;
   const reference = `${interfaceName.text}.${operationName.text}`;
-  const find = (holder: Holder): Bound | undefined => {
+  const find = (holder: InstanceOrLink): Bound | undefined => {
     const operation = findOperation(holder.entity.interfaces, reference);
     if (!operation) return undefined;
     if (!operation.shape.implementation?.primary) {

@@ -18,7 +18,7 @@ export function pick(whole: Bound, path: readonly TreeNode[], label: string, sit
     const flaw = flawOf(schema, key);
     if (flaw) {
       const hint = key && site.context.report.suggest(key, schema.fields?.map(({ name }) => name) ?? []);
-      site.context.report.mismatch(node, 'bad-path', `This path into ${label} is wrong: ${flaw}.`, hint);
+      site.context.report.errorUnlessLenient(node, 'bad-path', `This path into ${label} is wrong: ${flaw}.`, hint);
       // What `--lenient` lets through behaves as in xOpera, which drops the path.
       break;
     }

@@ -2,7 +2,7 @@ import type { Slot } from '../../model/expression.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { bindsSeveral, isOpaque } from '../context.js';
-import type { Bound, Choice, Entity, Holder, Scope, Site, SlotKind } from '../context.js';
+import type { Bound, Choice, Entity, InstanceOrLink, TopologyScope, Site, SlotKind } from '../context.js';
 import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
 import { STRING } from '../types/primitives.js';
@@ -22,14 +22,20 @@ const nameAt = (path: readonly TreeNode[], index: number): Name | undefined =>
   path[index]?.kind === 'scalar' ? path[index] : undefined;
 
 /** `get_property` and `get_attribute`. */
-export function getSlot(kind: SlotKind, subject: Name, path: readonly TreeNode[], site: Site, scope: Scope): Bound {
+export function getSlot(
+  kind: SlotKind,
+  subject: Name,
+  path: readonly TreeNode[],
+  site: Site,
+  scope: TopologyScope,
+): Bound {
   const owner = ownerNamed(subject, nameAt(path, 0)!, site, scope);
   if (owner) return getOwned(owner, path, site);
   const unused = scope.nodes.has(subject.text) ? undefined : scope.relationships.get(subject.text);
   if (unused?.links?.length === 0) return getDeclared(unused, kind, path, site);
   // A relationship ends at a capability, whose slots TARGET also reaches.
   const choice = typeof site.self === 'object' && site.self.kind === 'relationship' ? site.self.choice : undefined;
-  const atEnd = (holder: Holder): Bound | undefined =>
+  const atEnd = (holder: InstanceOrLink): Bound | undefined =>
     readSlot(holder, kind, { name: nameAt(path, 0)!.text, capability: choice?.capability }, path.slice(1), site);
   const plain = path.every((step) => step.kind === 'scalar' && step.text !== 'INDEX');
   return searchIn(
@@ -46,7 +52,7 @@ export function getSlot(kind: SlotKind, subject: Name, path: readonly TreeNode[]
 
 /** A read of one slot, if the holder has it, and of the part that `path` names. */
 export function readSlot(
-  holder: Holder,
+  holder: InstanceOrLink,
   kind: SlotKind,
   slot: Slot,
   path: readonly TreeNode[],
@@ -62,7 +68,7 @@ export function readSlot(
 }
 
 /** The path starts with a slot's name, or with a capability's or requirement's name before it. */
-function find(holder: Holder, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound | undefined {
+function find(holder: InstanceOrLink, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound | undefined {
   const [first, second] = [nameAt(path, 0)?.text, nameAt(path, 1)?.text];
   if (first === undefined) return undefined;
   const inCapability =
@@ -95,7 +101,7 @@ function findInTarget(
 }
 
 /** The policy or group that a name means. xOpera also takes a policy's type for the policy. */
-function ownerNamed(subject: Name, property: Name, site: Site, scope: Scope): Entity | undefined {
+function ownerNamed(subject: Name, property: Name, site: Site, scope: TopologyScope): Entity | undefined {
   const { owner, self, context } = site;
   if (subject.text === 'SELF') return !self || owner?.shape.properties.has(property.text) ? owner : undefined;
   if (scope.nodes.has(subject.text) || scope.relationships.has(subject.text)) return undefined;
@@ -153,5 +159,5 @@ function reportMissing(entities: readonly Entity[], kind: SlotKind, path: readon
   ]);
   const isAttribute = entities.some((entity) => declarationOf(entity, 'attribute', { name: name.text, capability }));
   const hint = isAttribute ? 'It is an attribute: use get_attribute.' : report.suggest(name.text, candidates);
-  report.mismatch(name, `unknown-${kind}`, `There is no ${kind} '${name.text}' in ${owner}.`, hint);
+  report.errorUnlessLenient(name, `unknown-${kind}`, `There is no ${kind} '${name.text}' in ${owner}.`, hint);
 }

@@ -2,7 +2,7 @@ import { cached } from '../../support/cached.js';
 import type { Name } from '../../syntax/definitions.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { isOpaque } from '../context.js';
-import type { Bound, Entity, Holder, Instance, NodeEntity, Scope, Site } from '../context.js';
+import type { Bound, Entity, InstanceOrLink, Instance, NodeEntity, TopologyScope, Site } from '../context.js';
 import { hostOf } from '../instances/ends.js';
 import { HOSTED_ON, isA } from '../types/hierarchy.js';
 import { NO_VALUE, UNBOUND, missingValue } from './bind.js';
@@ -12,7 +12,7 @@ import { listOf } from './typing.js';
 export interface Search {
   /** The same for searches that find the same thing. Unset if that depends on who asks. */
   readonly key?: string;
-  readonly find: (holder: Holder) => Bound | undefined;
+  readonly find: (holder: InstanceOrLink) => Bound | undefined;
   /** Reports that none of these has it. */
   readonly missing: (entities: readonly Entity[]) => void;
 }
@@ -20,14 +20,14 @@ export interface Search {
 export const KEYWORDS = ['SELF', 'SOURCE', 'TARGET', 'HOST'];
 
 /** Runs a search on whatever a function's first argument names. */
-export function searchIn(subject: Name, search: Search, site: Site, scope: Scope): Bound {
+export function searchIn(subject: Name, search: Search, site: Site, scope: TopologyScope): Bound {
   const { self, context } = site;
   if (!KEYWORDS.includes(subject.text)) return searchNamed(subject, search, site, scope);
   if (self === 'any') return UNBOUND;
   const ends = subject.text === 'SOURCE' || subject.text === 'TARGET';
   if (!self || (ends && self.kind === 'node')) {
     const place = ends ? 'a relationship' : 'a node or relationship';
-    context.report.mismatch(
+    context.report.errorUnlessLenient(
       subject,
       'bad-keyword',
       `${subject.text} has no meaning outside ${place}.`,
@@ -53,7 +53,7 @@ export function oneOrList(results: readonly Bound[], scales = false): Bound {
 
 const listSchemas = new WeakMap<Schema, Schema>();
 
-function searchFirst(holders: readonly Holder[], search: Search, site: Site): Bound {
+function searchFirst(holders: readonly InstanceOrLink[], search: Search, site: Site): Bound {
   for (const holder of holders) {
     const found = search.find(holder);
     if (found) return found;
@@ -63,11 +63,11 @@ function searchFirst(holders: readonly Holder[], search: Search, site: Site): Bo
   return missingValue(site);
 }
 
-function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Bound {
+function searchNamed(name: Name, search: Search, site: Site, scope: TopologyScope): Bound {
   const { report, types } = site.context;
   const relationship = scope.relationships.get(name.text);
   const node = scope.nodes.get(name.text) ?? (relationship ? undefined : firstOfType(name, site, scope));
-  const all: readonly Holder[] | undefined = node?.instances ?? relationship?.links;
+  const all: readonly InstanceOrLink[] | undefined = node?.instances ?? relationship?.links;
   if (!all) {
     const names = [...scope.nodes.keys(), ...scope.relationships.keys(), ...scope.policies.keys(), ...KEYWORDS];
     if (!types.hierarchy.find('node', name)) report.unknown(name, 'node template', names);
@@ -81,20 +81,20 @@ function searchNamed(name: Name, search: Search, site: Site, scope: Scope): Boun
 }
 
 /** xOpera takes a type's name for the first template of that type. */
-function firstOfType(name: Name, { context }: Site, scope: Scope): NodeEntity | undefined {
+function firstOfType(name: Name, { context }: Site, scope: TopologyScope): NodeEntity | undefined {
   const type = context.types.hierarchy.find('node', name);
   if (type) for (const node of scope.nodes.values()) if (isA(node.type, type)) return node;
   return undefined;
 }
 
-const memberSets = new WeakMap<readonly Holder[], ReadonlySet<Holder>>();
+const memberSets = new WeakMap<readonly InstanceOrLink[], ReadonlySet<InstanceOrLink>>();
 
 /** Those of a template's instances that the reader is, requires, is hosted on or is required by. */
-function boundTo(reader: Site['self'], all: readonly Holder[], selected: boolean): readonly Holder[] {
+function boundTo(reader: Site['self'], all: readonly InstanceOrLink[], selected: boolean): readonly InstanceOrLink[] {
   if (!reader || reader === 'any') return [];
   const members = cached(memberSets, all, () => new Set(all));
   const node = reader.kind === 'node' ? reader : reader.source;
-  const among = (holders: Iterable<Holder>): Holder[] | undefined => {
+  const among = (holders: Iterable<InstanceOrLink>): InstanceOrLink[] | undefined => {
     const found = [...new Set(holders)].filter((holder) => members.has(holder));
     return found.length > 0 ? found : undefined;
   };
@@ -142,6 +142,7 @@ function searchHosts(keyword: Name, node: Instance, search: Search, site: Site):
     (passed.length === 0 && [...shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)));
   if (lacksItsHost || isOpaque(entity)) return NO_VALUE;
   if (passed.length > 0) search.missing(passed.map((host) => host.entity));
-  else context.report.mismatch(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
+  else
+    context.report.errorUnlessLenient(keyword, 'bad-keyword', `HOST is used for ${entity.label}, which has no host.`);
   return missingValue(site);
 }

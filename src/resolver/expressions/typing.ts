@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
-import { mask, type Span, type TreeNode } from '../../syntax/tree.js';
+import { hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
 import { conform, holdsSecrets } from '../../values/conform.js';
 import { violation } from '../../values/constraints.js';
 import { describeType, hasForm } from '../../values/form.js';
@@ -55,7 +55,7 @@ export function typeTree(node: TreeNode, schema: Schema, label: string, typing: 
 
 /** Fits an expression to a type. `node` is where it is written, if it is. */
 export function fit(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
-  if (node && schema.sensitive) mask(node);
+  if (node && schema.sensitive) hideInExcerpts(node);
   if (given.kind === 'unset') return given;
   const guard = schema.sensitive || isSensitive(given) ? sensitive : (part: Expression) => part;
   const written = node && !(typing.call && isCall(node, schema)) ? node : undefined;
@@ -157,8 +157,8 @@ function fitParts(
     if (schema.fields?.length && !schema.fields.some(({ name }) => name === key)) {
       const hint = typing.report.suggest(key, [...schema.fields.map(({ name }) => name), ...FUNCTIONS]);
       const message = `${describe(subject)} has a field '${key}' that ${schema.name} does not define.`;
-      if (source && holdsSecrets(schema)) mask(source.value);
-      typing.report.mismatch(atKey.span, 'unknown-field', message, hint);
+      if (source && holdsSecrets(schema)) hideInExcerpts(source.value);
+      typing.report.errorUnlessLenient(atKey.span, 'unknown-field', message, hint);
     }
     return [key, fit(guard(inner), childSchema(schema, key), below(key, source?.value), typing, source?.value)];
   });
@@ -167,7 +167,7 @@ function fitParts(
     const fallback = defaultOf(field, typing);
     if (fallback) fitted.push([field.name, fallback]);
     else if (field.required && !field.schema.computed && !written.has(field.name)) {
-      typing.report.mismatch(
+      typing.report.errorUnlessLenient(
         subject.span,
         'missing-field',
         `${describe(subject)} lacks the required field '${field.name}'.`,
@@ -184,7 +184,7 @@ function fitWhole(
   typing: Typing,
   node: TreeNode | undefined,
 ): Expression {
-  if (node && holdsSecrets(schema)) mask(node);
+  if (node && holdsSecrets(schema)) hideInExcerpts(node);
   if (expression.kind !== 'literal') {
     typing.defer?.(expression, schema, subject);
     return expression;
@@ -194,7 +194,12 @@ function fitWhole(
   if (node && problems.length === 0 && value.kind !== 'null' && !hasForm(expression.value, schema)) {
     const message = `${describe(subject)} must be ${describeType(schema)}, and is converted to one.`;
     // Winery writes every number and boolean in quotes.
-    typing.report[isScalar(value) ? 'warn' : 'mismatch'](subject.span, 'converted', message, 'Write it as its type.');
+    typing.report[isScalar(value) ? 'warn' : 'errorUnlessLenient'](
+      subject.span,
+      'converted',
+      message,
+      'Write it as its type.',
+    );
   }
   const lone = node?.kind === 'map' && node.entries.length === 1 ? node.entries[0]!.key.text : undefined;
   for (const { message } of problems)
@@ -223,5 +228,5 @@ function defaulted(expression: Expression): Expression {
 }
 
 function complain(subject: Subject, problem: string | undefined, { report }: Typing, hint?: string): void {
-  if (problem) report.mismatch(subject.span, 'bad-value', `${describe(subject)} ${problem}.`, hint);
+  if (problem) report.errorUnlessLenient(subject.span, 'bad-value', `${describe(subject)} ${problem}.`, hint);
 }

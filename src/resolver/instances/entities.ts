@@ -1,9 +1,9 @@
 import type { Assignment, CapabilityAssignment, EntityTemplate, TypeKind } from '../../syntax/definitions.js';
-import { child, mask, type Span, type TreeNode } from '../../syntax/tree.js';
+import { child, hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import type { Assigned, Context, Entity, Scope, SlotKind } from '../context.js';
+import type { Assigned, Context, Entity, TopologyScope, SlotKind } from '../context.js';
 import { readData } from '../expressions/literals.js';
 import { BUILT_IN_ATTRIBUTES, declarationsOf } from '../expressions/slots.js';
 import type { Type } from '../types/hierarchy.js';
@@ -24,7 +24,7 @@ interface Assignments {
 export const NOTHING_ASSIGNED: Assigned = { property: new Map(), attribute: new Map() };
 
 /** Joins a template with its type, and reports the names that the type does not declare. */
-export function entityOf(kind: TypeKind, template: EntityTemplate, scope: Scope, context: Context): Entity {
+export function entityOf(kind: TypeKind, template: EntityTemplate, scope: TopologyScope, context: Context): Entity {
   const { types } = context;
   const type = template.type && types.hierarchy.require(kind, template.type);
   const shape = types.shapeOf(type);
@@ -60,7 +60,7 @@ export function capabilitiesOf(
     }
     if (occurrences && occurrences.max > capability.capacity) {
       const message = `The capability '${name.text}' takes at most ${capability.capacity} relationships by its definition.`;
-      context.report.mismatch(occurrences.span, 'occurrences', message);
+      context.report.errorUnlessLenient(occurrences.span, 'occurrences', message);
     }
     const owner = `the capability '${name.text}' of ${label}`;
     const assigned = assign(NOTHING_ASSIGNED, assignment, capability, owner, context, true);
@@ -85,21 +85,26 @@ export function assign(
       report.ignored(key, `The attribute '${key.text}' is kept by the orchestrator, so this value is not used.`);
     }
     const declaration = declarations.get(key.text);
-    if (declaration?.schema.sensitive) mask(value);
+    if (declaration?.schema.sensitive) hideInExcerpts(value);
     if (kind === 'property' && declaration && overridesFixed(value, declaration)) {
       const message = `The property '${key.text}' of ${label} has a fixed value in its type.`;
-      report.mismatch(value, 'fixed-value', message, "Remove this one, or write 'default' for 'value' in the type.");
+      report.errorUnlessLenient(
+        value,
+        'fixed-value',
+        message,
+        "Remove this one, or write 'default' for 'value' in the type.",
+      );
     }
     if (declaration) return;
     // A misspelt secret is still a secret.
     if (owner.type?.broken !== false || [...declarations.values()].some(({ schema }) => holdsSecrets(schema)))
-      mask(value);
+      hideInExcerpts(value);
     if (owner.type?.broken !== false) return;
     const other = kind === 'property' ? 'attribute' : 'property';
     const hint = declarationsOf(owner, other).has(key.text)
       ? `Assign it under '${other === 'property' ? 'properties' : 'attributes'}'.`
       : report.suggest(key.text, declarations.keys());
-    report[uncheckedInXopera ? 'mismatch' : 'error'](
+    report[uncheckedInXopera ? 'errorUnlessLenient' : 'error'](
       key,
       `unknown-${kind}`,
       `${label} has no ${kind} '${key.text}'.`,
@@ -138,7 +143,7 @@ export function checkRequired(
   entity: Entity,
   span: Span,
   { report }: Context,
-  severity: 'error' | 'mismatch',
+  severity: 'error' | 'errorUnlessLenient',
   isFed?: (name: string) => boolean,
 ): void {
   const lacking = ({ properties }: Pick<Shape, 'properties'>, assigned: Assigned | undefined): string[] => {
@@ -155,7 +160,7 @@ export function checkRequired(
   for (const capability of entity.shape.capabilities.values()) {
     for (const name of lacking(capability, entity.capabilities?.get(capability.name))) {
       const message = `The capability '${capability.name}' of ${entity.label} lacks the required property '${name}'.`;
-      report.mismatch(span, 'missing-property', message);
+      report.errorUnlessLenient(span, 'missing-property', message);
     }
   }
 }

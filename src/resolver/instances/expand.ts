@@ -1,7 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
-import type { Context, Instance, NodeEntity, Scope } from '../context.js';
+import type { Context, Instance, NodeEntity, TopologyScope } from '../context.js';
 import { counted } from '../report.js';
 import { renamesOf } from '../specs/steering.js';
 import { isA } from '../types/hierarchy.js';
@@ -14,7 +14,7 @@ import { placeInstances } from './placement.js';
 import { substitute } from './substitution.js';
 
 /** Creates and binds the instances of a scope and of every topology inside it. Returns all those scopes. */
-export function expand(root: Scope, context: Context): Scope[] {
+export function expand(root: TopologyScope, context: Context): TopologyScope[] {
   const scopes = [root];
   const budget = { choices: LIMITS.relationships as number };
   for (const scope of scopes) {
@@ -41,7 +41,7 @@ export function expand(root: Scope, context: Context): Scope[] {
   return scopes;
 }
 
-export function ownInstances(scope: Scope): Instance[] {
+export function ownInstances(scope: TopologyScope): Instance[] {
   return [...scope.nodes.values()].flatMap((node) => (node.selects ? [] : node.instances));
 }
 
@@ -61,7 +61,7 @@ function select(node: NodeEntity, matcher: Matcher, context: Context): void {
   );
 }
 
-function noteRenames(scope: Scope, renames: ReadonlyMap<string, string>, instances: readonly Instance[]): void {
+function noteRenames(scope: TopologyScope, renames: ReadonlyMap<string, string>, instances: readonly Instance[]): void {
   const formerNames = new Map([...renames].map(([former, name]) => [name, former]));
   const formerOuter = scope.outer?.renamedFrom;
   for (const instance of instances) {
@@ -135,6 +135,6 @@ function checkTotal(requests: readonly Request[], { report, options }: Context):
   if (reported || requests.length > max || (total >= min && total <= max)) return;
   const limit = total < min ? `asks for at least ${min}` : `allows at most ${max}`;
   const message = `The requirement '${need.name}' of ${source.entity.label} binds ${counted(total, 'target')}, but its definition ${limit}.`;
-  const severity = total < min && options.allowDangling ? 'warn' : 'mismatch';
+  const severity = total < min && options.allowDangling ? 'warn' : 'errorUnlessLenient';
   report[severity](need.span, 'occurrences', message, "Set 'occurrences' on the assignment or on the definition.");
 }

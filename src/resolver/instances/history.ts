@@ -13,7 +13,7 @@ export function enclosingIds(id: string): string[] {
 }
 
 /** The bindings that are deployed now, under the names that the template now uses. */
-export class History {
+export class DeployedBindings {
   private bySource?: Map<string, Binding[]>;
   private indexes?: Map<string, number[]>;
 

@@ -1,10 +1,10 @@
 import { cached } from '../../support/cached.js';
-import type { Context, Instance, Link, Scope } from '../context.js';
+import type { Context, Instance, Link, TopologyScope } from '../context.js';
 import { endsOf, isHandedDown } from './ends.js';
 import { ownInstances } from './expand.js';
 
 /** A scope's instances in the order of declaration, with those inside a substituted node just before it. */
-export function allInstances(scope: Scope): Instance[] {
+export function allInstances(scope: TopologyScope): Instance[] {
   return ownInstances(scope).flatMap((instance) => [...(instance.inner ? allInstances(instance.inner) : []), instance]);
 }
 

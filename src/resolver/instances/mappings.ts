@@ -1,11 +1,11 @@
 import type { Mapping, Name } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
-import type { Context, Entity, Scope } from '../context.js';
+import type { Context, Entity, TopologyScope } from '../context.js';
 import { readableNames } from '../expressions/slots.js';
 import { isA } from '../types/hierarchy.js';
 
 /** Checks that both sides of each substitution mapping exist. */
-export function checkMappings(scope: Scope, context: Context): void {
+export function checkMappings(scope: TopologyScope, context: Context): void {
   const { report, types } = context;
   const { mappings } = scope;
   const type = mappings && types.hierarchy.require('node', mappings.nodeType);
@@ -30,7 +30,7 @@ export function checkMappings(scope: Scope, context: Context): void {
       else if (!names.includes(name.text)) {
         // NFV descriptors often map more links than their type declares. Nothing can be bound to those.
         const message = `The type '${type.name}' has no requirement '${name.text}'.`;
-        report.mismatch(name, 'unknown-requirement', message, report.suggest(name.text, names));
+        report.errorUnlessLenient(name, 'unknown-requirement', message, report.suggest(name.text, names));
       }
       if (!first && !value)
         report.ignored(name, `The ${what} '${name.text}' is mapped to no node, so this has no effect.`);
@@ -55,7 +55,7 @@ export function checkMappings(scope: Scope, context: Context): void {
     const wanted = shape.capabilities.get(name.text)?.type;
     const given = scope.nodes.get(target[0]?.text ?? '')?.shape.capabilities.get(target[1]?.text ?? '')?.type;
     if (!wanted || !given || isA(given, wanted)) continue;
-    report.mismatch(
+    report.errorUnlessLenient(
       target[1],
       'bad-mapping',
       `The capability '${name.text}' is a ${wanted.name}, but is mapped to a ${given.name}.`,

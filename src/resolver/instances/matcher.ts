@@ -1,19 +1,19 @@
 import { reachable } from '../../graph/order.js';
 import { cached } from '../../support/cached.js';
 import { isOpaque } from '../context.js';
-import type { Choice, Context, Instance, Need, NodeEntity, Scope } from '../context.js';
+import type { Choice, Context, Instance, RequirementUse, NodeEntity, TopologyScope } from '../context.js';
 
 import { counted, listed } from '../report.js';
 import type { CapabilityShape } from '../types/shapes.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf, type FilterTest } from './filters.js';
-import { judges, type Judge } from './suitability.js';
+import { suitabilityTests, type SuitabilityTest } from './suitability.js';
 import { ValueIndex } from './value-index.js';
 
 /** The search for one need of one instance. */
 export interface Request {
   readonly source: Instance;
-  readonly need: Need;
+  readonly need: RequirementUse;
   readonly max: number;
   /** The targets of all the needs of this name, which are to be distinct. */
   readonly taken: Set<Instance>;
@@ -29,14 +29,14 @@ export class Matcher {
   /** The templates that an unnamed target may come from. */
   readonly candidates: readonly NodeEntity[];
   private index: ValueIndex;
-  private readonly judgeOf: (need: Need, source: NodeEntity) => Judge;
+  private readonly judgeOf: (need: RequirementUse, source: NodeEntity) => SuitabilityTest;
   private readonly hasOpaque: boolean;
-  private readonly pools = new Map<Judge, readonly NodeEntity[]>();
+  private readonly pools = new Map<SuitabilityTest, readonly NodeEntity[]>();
   private readonly requires = new Map<NodeEntity, Set<NodeEntity>>();
   private readonly required = new Set<NodeEntity>();
 
   constructor(
-    private readonly scope: Scope,
+    private readonly scope: TopologyScope,
     private readonly context: Context,
   ) {
     this.values = new DeclaredValues(context);
@@ -44,7 +44,7 @@ export class Matcher {
     this.candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
       (node) => !node.selects,
     );
-    this.judgeOf = judges(context);
+    this.judgeOf = suitabilityTests(context);
     this.hasOpaque = this.candidates.some(isOpaque);
     for (const node of scope.nodes.values()) for (const { named } of node.needs) if (named) this.note(node, named);
   }
@@ -55,7 +55,7 @@ export class Matcher {
   }
 
   /** The templates whose type suits a need. Needs that ask for the same share one list. */
-  poolOf(need: Need, source: NodeEntity): readonly NodeEntity[] {
+  poolOf(need: RequirementUse, source: NodeEntity): readonly NodeEntity[] {
     if (need.named || need.handedDown || need.open) return need.named ? [need.named] : [];
     const judge = this.judgeOf(need, source);
     return cached(this.pools, judge, () => this.candidates.filter((node) => !judge(node).flaw));
@@ -83,7 +83,7 @@ export class Matcher {
     const flaw = need.named && !isOpaque(need.named) && this.judgeOf(need, source.entity)(need.named).flaw;
     if (flaw) {
       const message = `${need.named.label} cannot fulfil the requirement '${need.name}' of ${source.entity.label}: it ${flaw}.`;
-      this.context.report.mismatch(need.span, 'wrong-target', message);
+      this.context.report.errorUnlessLenient(need.span, 'wrong-target', message);
     }
     const read = !need.named && need.filters.length > 0 && constraintReader(source, this.values, this.context);
     this.take(request, (read && this.index.shortlist(pool, need.filters, read)) || instancesOf(pool));
@@ -98,7 +98,7 @@ export class Matcher {
     if (!hasRoom(target, shape)) {
       const most = counted(capacityOf(target, shape), 'relationship');
       const message = `The capability '${shape.name}' of ${target.entity.label} takes at most ${most}, and '${need.name}' adds another.`;
-      this.context.report.mismatch(need.span, 'occurrences', message);
+      this.context.report.errorUnlessLenient(need.span, 'occurrences', message);
     }
     const load = cached(loads, target, () => new Map());
     load.set(shape.name, (load.get(shape.name) ?? 0) + 1);
@@ -154,7 +154,7 @@ export class Matcher {
     const hint = 'Add a node that matches, give one with --inventory, or pass --allow-dangling.';
     const mayYetBeMet = this.poolOf(need, source.entity).some(({ countUnknown }) => countUnknown);
     if (options.allowDangling || mayYetBeMet) report.warn(need.span, 'unmet-requirement', message);
-    else report[assigned ? 'mismatch' : 'error'](need.span, 'unmet-requirement', message, hint);
+    else report[assigned ? 'errorUnlessLenient' : 'error'](need.span, 'unmet-requirement', message, hint);
   }
 
   private nearMisses(request: Request): string[] {

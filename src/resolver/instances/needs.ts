@@ -1,7 +1,7 @@
 import { cached } from '../../support/cached.js';
 import type { Name, RelationshipUse, Requirement } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
-import type { Context, Need, NodeEntity, RelationshipEntity, Scope } from '../context.js';
+import type { Context, RequirementUse, NodeEntity, RelationshipEntity, TopologyScope } from '../context.js';
 import { counted } from '../report.js';
 import { HOSTED_ON, isA, type Type } from '../types/hierarchy.js';
 import type { RequirementShape, TypeSystem } from '../types/shapes.js';
@@ -10,7 +10,7 @@ import { NOTHING_ASSIGNED, assign } from './entities.js';
 const ONE = { min: 1, max: 1 };
 
 /** What a node template requires: what it assigns, what the node around it hands down, and what its type demands. */
-export function needsOf(node: NodeEntity, context: Context): Need[] {
+export function needsOf(node: NodeEntity, context: Context): RequirementUse[] {
   if (node.selects) return [];
   const { requirements } = node.shape;
   const handedDown = handedDownNeeds(node, context);
@@ -36,7 +36,12 @@ export function needsOf(node: NodeEntity, context: Context): Need[] {
   return needs.map((need) => (need.hosts && need.name !== host ? { ...need, hosts: false } : need));
 }
 
-function needOf(assignment: Requirement, definition: RequirementShape, node: NodeEntity, context: Context): Need {
+function needOf(
+  assignment: Requirement,
+  definition: RequirementShape,
+  node: NodeEntity,
+  context: Context,
+): RequirementUse {
   const { scope } = node;
   const { name, occurrences } = assignment;
   const template = assignment.node && scope.nodes.get(assignment.node.text);
@@ -76,7 +81,12 @@ function knownCapability(name: Name | undefined, { types, report }: Context): Na
   });
   if (names.has(name.text)) return name;
   const hint = report.suggest(name.text, [...names, ...types.hierarchy.names.spellings('capability', name)]);
-  report.mismatch(name, 'unknown-capability', `No capability or capability type is called '${name.text}'.`, hint);
+  report.errorUnlessLenient(
+    name,
+    'unknown-capability',
+    `No capability or capability type is called '${name.text}'.`,
+    hint,
+  );
   return undefined;
 }
 
@@ -88,7 +98,7 @@ function isMappedTo([template, requirement]: readonly Name[], node: NodeEntity, 
   return template?.text === node.name.text && (name === undefined || requirement?.text === name);
 }
 
-function handedDownNeeds(node: NodeEntity, context: Context): Need[] {
+function handedDownNeeds(node: NodeEntity, context: Context): RequirementUse[] {
   const { outer, mappings } = node.scope;
   return (outer ? mappings!.requirements : []).flatMap(({ name, target }) => {
     const definition = isMappedTo(target, node) ? node.shape.requirements.get(target[1]?.text ?? '') : undefined;
@@ -96,7 +106,7 @@ function handedDownNeeds(node: NodeEntity, context: Context): Need[] {
     const assignment = node.template.requirements.find((each) => each.name.text === definition.name.text && !each.node);
     const own = needOf(assignment ?? { name: target[1]! }, definition, node, context);
     const outerNeeds = outer!.entity.needs.filter((need) => need.name === name.text);
-    return outerNeeds.map((need): Need => {
+    return outerNeeds.map((need): RequirementUse => {
       // The outer template's relationship wins if it says more than the inner one does.
       const saysMore =
         need.relationship.name !== need.definition.name || !isA(own.relationship.type, need.relationship.type ?? '');
@@ -114,7 +124,7 @@ function handedDownNeeds(node: NodeEntity, context: Context): Need[] {
   });
 }
 
-function checkOccurrences(needs: readonly Need[], node: NodeEntity, { report }: Context): void {
+function checkOccurrences(needs: readonly RequirementUse[], node: NodeEntity, { report }: Context): void {
   const last = needs.at(-1);
   if (!last) return;
   const { max } = last.definition;
@@ -128,12 +138,15 @@ function checkOccurrences(needs: readonly Need[], node: NodeEntity, { report }: 
     if (!bounds || bounds.max <= max || needs.length > max) continue;
     const most = bounds.max === Infinity ? 'any number of targets' : `up to ${counted(bounds.max, 'target')}`;
     const message = `The requirement '${last.name}' of ${node.label} asks for ${most}, but ${limit}.`;
-    report.mismatch(span, 'occurrences', message, "Raise the definition's occurrences.");
+    report.errorUnlessLenient(span, 'occurrences', message, "Raise the definition's occurrences.");
   }
 }
 
 /** Relationships that a template says nothing about but their type, which all its nodes share. */
-const plainRelationships = new WeakMap<Scope, Map<RequirementShape, Map<Type | undefined, RelationshipEntity>>>();
+const plainRelationships = new WeakMap<
+  TopologyScope,
+  Map<RequirementShape, Map<Type | undefined, RelationshipEntity>>
+>();
 
 function relationshipOf(
   use: RelationshipUse | undefined,
@@ -159,7 +172,7 @@ function relationshipOf(
 function plainRelationship(
   type: Type | undefined,
   definition: RequirementShape,
-  scope: Scope,
+  scope: TopologyScope,
   context: Context,
 ): RelationshipEntity {
   const shape = context.types.shapeOf(type);

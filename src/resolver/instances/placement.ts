@@ -3,7 +3,7 @@ import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
 import type { Span } from '../../syntax/tree.js';
 import { bindsSeveral } from '../context.js';
-import type { Choice, Context, Instance, NodeEntity, Scope } from '../context.js';
+import type { Choice, Context, Instance, NodeEntity, TopologyScope } from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';
 import { counted } from '../report.js';
 import { SCALABLE, isA } from '../types/hierarchy.js';
@@ -18,7 +18,7 @@ interface Count {
 }
 
 /** Creates the instances of every template, hosts before their guests, and puts each on its host. */
-export function placeInstances(scope: Scope, matcher: Matcher, context: Context): void {
+export function placeInstances(scope: TopologyScope, matcher: Matcher, context: Context): void {
   const nodes = [...scope.nodes.values()].filter(({ selects }) => !selects);
   const isDeployed = (node: NodeEntity): number => Number(context.history.indexesOf(baseOf(node)).length > 0);
   const hostNeeds = (node: NodeEntity): NodeEntity['needs'] => node.needs.filter(({ hosts }) => hosts);
@@ -177,7 +177,7 @@ function checkScalable(
     const bound = written && values.slot(node.first, 'property', slot);
     if (node.countUnknown || bound?.kind !== 'integer' || Math.sign(total - Number(bound.text)) !== sign) continue;
     const message = `${node.label} would have ${counted(total, 'instance')}, but its ${name} is ${bound.text}.`;
-    if (count) report.mismatch(count.span, 'instance-count', message);
+    if (count) report.errorUnlessLenient(count.span, 'instance-count', message);
     else report.warn(written, 'instance-count', message, 'Give it default_instances or an instance_count.');
   }
 }

@@ -1,7 +1,7 @@
 import { reachable } from '../../graph/order.js';
 import type { Document, GroupDefinition, Name, NodeTemplate, PolicyDefinition } from '../../syntax/definitions.js';
 import type { TopologyTemplate } from '../../syntax/definitions.js';
-import type { Context, Entity, GroupEntity, Instance, NodeEntity, PolicyEntity, Scope } from '../context.js';
+import type { Context, Entity, GroupEntity, Instance, NodeEntity, PolicyEntity, TopologyScope } from '../context.js';
 import { checkSteeringKeys, refuseSteering } from '../metadata.js';
 import { inherited, isA, type Type } from '../types/hierarchy.js';
 import { overlay } from '../types/shapes.js';
@@ -11,12 +11,17 @@ import { instanceId } from './history.js';
 const DIRECTIVES = ['select', 'substitute'];
 
 /** A file's topology, with those of its imports that substitute nothing merged into it. */
-export function openScope(document: Document, role: Scope['role'], context: Context, outer?: Instance): Scope {
+export function openScope(
+  document: Document,
+  role: TopologyScope['role'],
+  context: Context,
+  outer?: Instance,
+): TopologyScope {
   const entry = context.definitions.template.entry;
   const merged = reachable([document], ({ imports }) =>
     imports.map((each) => each.document).filter((each) => !each.topology?.substitution && each !== entry),
   );
-  const scope: Scope = {
+  const scope: TopologyScope = {
     role,
     document,
     parts: [...merged].flatMap(({ topology }) => topology ?? []),
@@ -50,7 +55,7 @@ export function openScope(document: Document, role: Scope['role'], context: Cont
 
 /** One section of all the merged files. A name that two of them define is reported. */
 export function distinct<Item extends { readonly name: Name }>(
-  scope: Scope,
+  scope: TopologyScope,
   what: string,
   section: (part: TopologyTemplate) => readonly Item[],
   { types }: Context,
@@ -73,14 +78,14 @@ export function newInstance(entity: NodeEntity, index: number): Instance {
 }
 
 /** A node template, or the members of a group. */
-export function nodesNamed(name: Name, scope: Scope, { report }: Context): readonly NodeEntity[] {
+export function nodesNamed(name: Name, scope: TopologyScope, { report }: Context): readonly NodeEntity[] {
   const node = scope.nodes.get(name.text);
   const nodes = node ? [node] : scope.groups.get(name.text)?.members;
   if (!nodes) report.unknown(name, 'node template or group', [...scope.nodes.keys(), ...scope.groups.keys()]);
   return nodes ?? [];
 }
 
-function nodeOf(template: NodeTemplate, scope: Scope, context: Context): NodeEntity {
+function nodeOf(template: NodeTemplate, scope: TopologyScope, context: Context): NodeEntity {
   const { report } = context;
   const entity = entityOf('node', template, scope, context);
   const selects = hasDirective(template, 'select');
@@ -116,7 +121,7 @@ function nodeOf(template: NodeTemplate, scope: Scope, context: Context): NodeEnt
   return Object.assign(node, { first, instances: selects ? [] : [first] });
 }
 
-function groupOf(definition: GroupDefinition, scope: Scope, context: Context): GroupEntity {
+function groupOf(definition: GroupDefinition, scope: TopologyScope, context: Context): GroupEntity {
   const entity = entityOf('group', definition, scope, context);
   const allowed = typesNamed(
     inherited(entity.type, (type) => type.members),
@@ -137,7 +142,7 @@ function groupOf(definition: GroupDefinition, scope: Scope, context: Context): G
 }
 
 /** A policy applies to its targets, else to the nodes of its type's targets, else to every node. */
-function policyOf(definition: PolicyDefinition, scope: Scope, context: Context): PolicyEntity {
+function policyOf(definition: PolicyDefinition, scope: TopologyScope, context: Context): PolicyEntity {
   const entity = entityOf('policy', definition, scope, context);
   const allowed = typesNamed(
     inherited(entity.type, (type) => type.targets),
@@ -168,6 +173,6 @@ function checkAllowed(name: Name, nodes: readonly Entity[], allowed: Type[], rol
   for (const { type, label } of allowed.length > 0 ? nodes : []) {
     if (type?.broken !== false || allowed.some((each) => isA(type, each))) continue;
     const names = allowed.map((each) => each.name).join(' or ');
-    context.report.mismatch(name, 'wrong-type', `${label} cannot be ${role}, which takes only ${names}.`);
+    context.report.errorUnlessLenient(name, 'wrong-type', `${label} cannot be ${role}, which takes only ${names}.`);
   }
 }

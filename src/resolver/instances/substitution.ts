@@ -4,7 +4,7 @@ import { cached } from '../../support/cached.js';
 import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
 import { sameValue } from '../../values/meaning.js';
 import { isOpaque } from '../context.js';
-import type { Context, Instance, Scope } from '../context.js';
+import type { Context, Instance, TopologyScope } from '../context.js';
 import { readData } from '../expressions/literals.js';
 import { assignedNode, declarationOf, slotName, writtenNode } from '../expressions/slots.js';
 import { sensitive } from '../expressions/typing.js';
@@ -17,7 +17,7 @@ import { hasDirective, openScope } from './scopes.js';
 const candidateLists = new WeakMap<Definitions, readonly Document[]>();
 
 /** Opens the topology that takes an instance's place, if it asks for one. */
-export function substitute(instance: Instance, values: DeclaredValues, context: Context): Scope | undefined {
+export function substitute(instance: Instance, values: DeclaredValues, context: Context): TopologyScope | undefined {
   const { entity } = instance;
   const { report, options } = context;
   const asked = hasDirective(entity.template, 'substitute');
@@ -48,7 +48,7 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
     const misses = verdicts.map(({ document, miss }) => `for ${document.file} it ${miss}`);
     const message = `No template substitutes ${entity.label} (${entity.type!.name})${misses.length > 0 ? `: ${listed(misses, '; ')}` : ''}.`;
     const hint = 'Import a template with substitution_mappings for this type, or give one with --substitute.';
-    report[options.allowDangling ? 'warn' : 'mismatch'](entity.name, 'no-substitute', message, hint);
+    report[options.allowDangling ? 'warn' : 'errorUnlessLenient'](entity.name, 'no-substitute', message, hint);
   }
   return undefined;
 }
@@ -84,7 +84,7 @@ function missOf(
 }
 
 /** The scopes around an instance, nearest first. */
-function enclosing(instance: Instance): Scope[] {
+function enclosing(instance: Instance): TopologyScope[] {
   const { scope } = instance.entity;
   return [scope, ...(scope.outer ? enclosing(scope.outer) : [])];
 }
@@ -96,7 +96,7 @@ function implementsAnything({ entity }: Instance): boolean {
 }
 
 /** A property feeds the input or inner property that it is mapped to, or else the input of its own name. */
-function open(document: Document, outer: Instance, context: Context): Scope {
+function open(document: Document, outer: Instance, context: Context): TopologyScope {
   const scope = openScope(document, 'inner', context, outer);
   const { entity } = outer;
   if (implementsAnything(outer)) {

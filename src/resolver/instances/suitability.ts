@@ -1,5 +1,5 @@
 import { cached } from '../../support/cached.js';
-import type { Context, Need, NodeEntity } from '../context.js';
+import type { Context, RequirementUse, NodeEntity } from '../context.js';
 import { inherited, isA } from '../types/hierarchy.js';
 import type { CapabilityShape } from '../types/shapes.js';
 
@@ -13,18 +13,18 @@ export interface Suitability {
 }
 
 /** Answers for needs that ask for the same. Only types matter, so each type of target is judged once. */
-export type Judge = (target: NodeEntity) => Suitability;
+export type SuitabilityTest = (target: NodeEntity) => Suitability;
 
 /** Gives each need its judge. */
-export function judges(context: Context): (need: Need, source: NodeEntity) => Judge {
-  const byNeed = new Map<Need, Judge>();
-  const byDemand = new Map<string, Judge>();
-  const demandOf = (need: Need, source: NodeEntity): string => {
+export function suitabilityTests(context: Context): (need: RequirementUse, source: NodeEntity) => SuitabilityTest {
+  const byNeed = new Map<RequirementUse, SuitabilityTest>();
+  const byDemand = new Map<string, SuitabilityTest>();
+  const demandOf = (need: RequirementUse, source: NodeEntity): string => {
     const capability = need.capability && context.types.hierarchy.find('capability', need.capability);
     const types = [source.type, need.relationship.type, capability, ...need.types];
     return [need.capability?.text, ...types.map((type) => type?.name)].join('\0');
   };
-  const newJudge = (need: Need, source: NodeEntity): Judge => {
+  const newJudge = (need: RequirementUse, source: NodeEntity): SuitabilityTest => {
     const verdicts = new Map<NodeEntity['type'], Suitability>();
     return (target) => cached(verdicts, target.type, () => suitability(need, source, target, context));
   };
@@ -32,7 +32,7 @@ export function judges(context: Context): (need: Need, source: NodeEntity) => Ju
     cached(byNeed, need, () => cached(byDemand, demandOf(need, source), () => newJudge(need, source)));
 }
 
-function suitability(need: Need, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
+function suitability(need: RequirementUse, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
   const { hierarchy } = context.types;
   const all = [...target.shape.capabilities.values()];
   const wrongType = need.types.find((type) => !isA(target.type, type));
@@ -66,7 +66,11 @@ function suitability(need: Need, source: NodeEntity, target: NodeEntity, context
 }
 
 /** A requirement names a capability by its name or by its type. */
-function capabilitiesFor({ capability }: Need, all: CapabilityShape[], { types }: Context): CapabilityShape[] {
+function capabilitiesFor(
+  { capability }: RequirementUse,
+  all: CapabilityShape[],
+  { types }: Context,
+): CapabilityShape[] {
   const named = all.filter(({ name }) => name === capability?.text);
   if (!capability || named.length > 0) return capability ? named : all;
   const type = types.hierarchy.find('capability', capability);

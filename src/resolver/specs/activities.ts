@@ -4,7 +4,7 @@ import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import type { Value } from '../../values/value.js';
 import { isOpaque } from '../context.js';
-import type { Context, Holder, Link, NodeEntity, Scope, Site } from '../context.js';
+import type { Context, InstanceOrLink, Link, NodeEntity, TopologyScope, Site } from '../context.js';
 import { bindValue } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import { readableNames } from '../expressions/slots.js';
@@ -13,19 +13,19 @@ import type { Declarations } from '../types/schemas.js';
 import type { Machines } from './machines.js';
 
 /** What workflows and triggers are expanded against. */
-export interface Stage {
+export interface BehaviourContext {
   readonly context: Context;
-  readonly scope: Scope;
+  readonly scope: TopologyScope;
   readonly machines: Machines;
-  readonly links: ReadonlyMap<Holder, readonly Link[]>;
+  readonly links: ReadonlyMap<InstanceOrLink, readonly Link[]>;
 }
 
 /** The instances of these nodes or, with a requirement's name, their relationships of that name. */
 export function holdersOf(
   nodes: readonly NodeEntity[],
   requirement: Name | undefined,
-  { context, links }: Stage,
-): Holder[] {
+  { context, links }: BehaviourContext,
+): InstanceOrLink[] {
   const instances = nodes.flatMap((node) => node.instances);
   for (const instance of instances) if (instance.entity.scope.role === 'inventory') context.pass.used.add(instance);
   if (!requirement) return instances;
@@ -53,7 +53,12 @@ export function argumentsOf(
 }
 
 /** A condition on the attributes of one instance, or first on those of one of its capabilities. */
-export function conditionOf(clause: ConditionClause, holder: Holder, site: Site, capability?: string): Condition {
+export function conditionOf(
+  clause: ConditionClause,
+  holder: InstanceOrLink,
+  site: Site,
+  capability?: string,
+): Condition {
   const { report } = site.context;
   if (clause.kind !== 'assert') {
     return { kind: clause.kind, clauses: clause.clauses.map((each) => conditionOf(each, holder, site, capability)) };
@@ -67,7 +72,12 @@ export function conditionOf(clause: ConditionClause, holder: Holder, site: Site,
     readSlot(holder, 'attribute', { name: attribute.text }, [], site);
   if (!read && !isOpaque(entity)) {
     const hint = report.suggest(attribute.text, readableNames(entity, 'attribute'));
-    report.mismatch(attribute, 'unknown-attribute', `${entity.label} has no attribute '${attribute.text}'.`, hint);
+    report.errorUnlessLenient(
+      attribute,
+      'unknown-attribute',
+      `${entity.label} has no attribute '${attribute.text}'.`,
+      hint,
+    );
   }
   // What `--lenient` lets through holds, as xOpera evaluates no condition.
   if (!read) return { kind: 'and', clauses: [] };

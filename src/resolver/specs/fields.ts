@@ -3,7 +3,7 @@ import type { Field } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { child } from '../../syntax/tree.js';
 import { siteOf } from '../context.js';
-import type { Context, Holder, Instance, Scope, Site, SlotKind } from '../context.js';
+import type { Context, InstanceOrLink, Instance, TopologyScope, Site, SlotKind } from '../context.js';
 import { bindSlot, typingAt } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import {
@@ -26,7 +26,7 @@ const COUNTS = ['min_instances', 'max_instances', 'default_instances'];
 const lastFields = new WeakMap<Declaration, Map<string | undefined, Field>>();
 
 /** Every property or every attribute of an instance: its own, then its capabilities'. */
-export function fieldsOf(holder: Holder, kind: SlotKind, context: Context): Field[] {
+export function fieldsOf(holder: InstanceOrLink, kind: SlotKind, context: Context): Field[] {
   const { shape } = holder.entity;
   const site = siteOf(holder, context);
   const fields: Field[] = [];
@@ -42,7 +42,7 @@ export function fieldsOf(holder: Holder, kind: SlotKind, context: Context): Fiel
   return fields;
 }
 
-function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declaration, site: Site): Field {
+function fieldOf(holder: InstanceOrLink, kind: SlotKind, slot: Slot, declaration: Declaration, site: Site): Field {
   const { entity } = holder;
   const { schema } = declaration;
   const mapped = holder.kind === 'node' ? mappedValue(holder, kind, slot, site) : undefined;
@@ -57,7 +57,7 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
   if (kind === 'property' && declaration.required && expression.kind === 'unset' && !schema.computed) {
     const input = child(writtenNode(entity, kind, slot), 'get_input');
     const message = `The required property '${slotName(slot)}' of ${entity.label} reads an input that has no such value.`;
-    if (input) site.context.report.mismatch(input, 'missing-property', message);
+    if (input) site.context.report.errorUnlessLenient(input, 'missing-property', message);
   }
   const assigned = assignedNode(entity, kind, slot) !== undefined || (kind === 'property' && mapped !== undefined);
   const last = cached(lastFields, declaration, () => new Map());
@@ -77,7 +77,7 @@ function fieldOf(holder: Holder, kind: SlotKind, slot: Slot, declaration: Declar
 }
 
 /** A substituted node is nothing but the nodes inside it, so what they take from its immutable properties is immutable. */
-function takesImmutable(expression: Expression, { entity }: Holder, context: Context): boolean {
+function takesImmutable(expression: Expression, { entity }: InstanceOrLink, context: Context): boolean {
   const { outer } = entity.scope;
   if (!outer) return false;
   return readsOf(expression).some(({ kind, instance, ...slot }) => {
@@ -102,7 +102,7 @@ function mappedValue({ entity, inner }: Instance, kind: SlotKind, slot: Slot, si
   return output && bindOutput(output, inner, site.context).expression;
 }
 
-function readAll(scope: Scope, node: string, slot: Slot, site: Site): Expression | undefined {
+function readAll(scope: TopologyScope, node: string, slot: Slot, site: Site): Expression | undefined {
   const reads = scope.nodes.get(node)?.instances.flatMap((each) => readSlot(each, 'attribute', slot, [], site) ?? []);
   return reads?.length ? oneOrList(reads).expression : undefined;
 }

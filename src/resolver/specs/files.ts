@@ -51,11 +51,15 @@ export function checkArtifact(artifact: ArtifactDefinition, site: Site): void {
     const declaration = properties.get(key.text);
     const message = `The artifact '${name.text}' has no property '${key.text}'.`;
     if (declaration) bindValue(value, declaration.schema, `the property '${key.text}' of '${name.text}'`, site);
-    else report.mismatch(key, 'unknown-property', message, report.suggest(key.text, properties.keys()));
+    else report.errorUnlessLenient(key, 'unknown-property', message, report.suggest(key.text, properties.keys()));
   }
   for (const [property, { required, default: fallback }] of properties) {
     if (!required || fallback || artifact.properties.some(({ key }) => key.text === property)) continue;
-    report.mismatch(name, 'missing-property', `The artifact '${name.text}' lacks the required property '${property}'.`);
+    report.errorUnlessLenient(
+      name,
+      'missing-property',
+      `The artifact '${name.text}' lacks the required property '${property}'.`,
+    );
   }
   const file = fileOf(artifact.file, false, context);
   if (!checksum || !file || file.tree.length === 0) return;

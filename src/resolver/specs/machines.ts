@@ -1,6 +1,6 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import type { Name } from '../../syntax/definitions.js';
-import type { Context, Holder, Instance } from '../context.js';
+import type { Context, InstanceOrLink, Instance } from '../context.js';
 import { assignedNode } from '../expressions/slots.js';
 import { hostOf } from '../instances/ends.js';
 import { COMPUTE, isA } from '../types/hierarchy.js';
@@ -22,7 +22,7 @@ export class Machines {
     );
   }
 
-  forOperation(holder: Holder, operation: string, operationHost: Name | undefined): Instance | undefined {
+  forOperation(holder: InstanceOrLink, operation: string, operationHost: Name | undefined): Instance | undefined {
     if (operationHost) return this.named(operationHost, holder);
     const node = holder.kind === 'node' ? holder : ON_TARGET.includes(operation) ? holder.target : holder.source;
     const machine = this.below(node);
@@ -36,7 +36,7 @@ export class Machines {
   }
 
   /** The machine that an `operation_host` names. */
-  named(keyword: Name, holder: Holder): Instance | undefined {
+  named(keyword: Name, holder: InstanceOrLink): Instance | undefined {
     const choices: Record<string, () => Instance | undefined> =
       holder.kind === 'node'
         ? { SELF: () => this.at(holder), HOST: () => this.below(holder) ?? this.at(holder) }
@@ -45,7 +45,7 @@ export class Machines {
     if (keyword.text === 'ORCHESTRATOR') return undefined;
     const allowed = [...Object.keys(choices), 'ORCHESTRATOR'].join(', ');
     const message = `The operation_host of a ${holder.kind} is one of ${allowed}, not '${keyword.text}'.`;
-    this.context.report.mismatch(keyword, 'bad-keyword', message);
+    this.context.report.errorUnlessLenient(keyword, 'bad-keyword', message);
     return undefined;
   }
 

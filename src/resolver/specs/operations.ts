@@ -5,7 +5,7 @@ import { cached } from '../../support/cached.js';
 import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../syntax/definitions.js';
 import { childSchema } from '../../values/schema.js';
 
-import type { Context, Holder, Instance, Site } from '../context.js';
+import type { Context, InstanceOrLink, Instance, Site } from '../context.js';
 import { bindOperationInput } from '../expressions/bind.js';
 import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
 import { isA } from '../types/hierarchy.js';
@@ -18,7 +18,7 @@ const NONE: readonly never[] = [];
 const LIFECYCLE_NAMES = [...LIFECYCLES.values()];
 
 /** The operations that an instance implements. The inputs of the others are checked too, if a template gives them. */
-export function operationsOf(holder: Holder, machines: Machines, context: Context): Operation[] {
+export function operationsOf(holder: InstanceOrLink, machines: Machines, context: Context): Operation[] {
   const operations: Operation[] = [];
   for (const [interfaceName, { inputs: shared, operations: shapes }] of holder.entity.interfaces) {
     for (const shape of shapes.values()) {
@@ -32,7 +32,7 @@ export function operationsOf(holder: Holder, machines: Machines, context: Contex
 }
 
 function operationOf(
-  holder: Holder,
+  holder: InstanceOrLink,
   interfaceName: string,
   { name: operationName, implementation, inputs: own, outputs }: OperationShape,
   declarations: readonly Declaration[],
@@ -53,7 +53,7 @@ function operationOf(
     if (!input.required || input.default) continue;
     const message = `The input '${input.name.text}' of ${name} has no value for ${holder.entity.label}.`;
     // An interface's input is often meant for only some of its operations.
-    const severity = own.has(input.name.text) ? 'mismatch' : 'warn';
+    const severity = own.has(input.name.text) ? 'errorUnlessLenient' : 'warn';
     context.report[severity](input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
   }
   const artifactOf = ({ file, inline }: ImplementationFile): ArtifactDefinition | undefined => {
@@ -110,12 +110,12 @@ function languageOf(file: FileRef, typeName: Name | undefined, reference: Name, 
 /** `[SELF, attribute, …]` or `[SELF, capability, attribute, …]`; a relationship may also name SOURCE or TARGET. */
 function outputMappingOf(
   { name, target }: OutputDefinition,
-  holder: Holder,
+  holder: InstanceOrLink,
   { report }: Context,
 ): OutputMapping | undefined {
   const [keyword, first, second] = target;
   if (!keyword) return undefined;
-  const ends: Record<string, Holder[]> = { SELF: [holder] };
+  const ends: Record<string, InstanceOrLink[]> = { SELF: [holder] };
   if (holder.kind === 'relationship') {
     const outer: Instance[] = holder.choice.need.handedDown ? [holder.choice.need.handedDown.from] : [];
     Object.assign(ends, { SOURCE: [holder.source, ...outer], TARGET: [holder.target, holder.choice.target] });

@@ -1,22 +1,22 @@
 import type { Trigger } from '../../model/workflow.js';
 import type { Name, TriggerDefinition } from '../../syntax/definitions.js';
-import type { Context, NodeEntity, PolicyEntity, Scope } from '../context.js';
+import type { Context, NodeEntity, PolicyEntity, TopologyScope } from '../context.js';
 import { bindOwned } from '../expressions/reads.js';
 import { checkRequired } from '../instances/entities.js';
 import { isA } from '../types/hierarchy.js';
-import { conditionOf, holdersOf, type Stage } from './activities.js';
+import { conditionOf, holdersOf, type BehaviourContext } from './activities.js';
 import { activityOf, checkCalls, type Signatures } from './workflows.js';
 
-export function triggersOf(stage: Stage, signatures: Signatures): Trigger[] {
+export function triggersOf(stage: BehaviourContext, signatures: Signatures): Trigger[] {
   return [...stage.scope.policies.values()].flatMap((policy) =>
     policy.triggers.map((trigger) => triggerOf(trigger, policy, signatures, stage)),
   );
 }
 
 /** Runs after everything is bound, when it is known which policies are read. */
-export function checkPoliciesAndGroups(scope: Scope, context: Context): void {
+export function checkPoliciesAndGroups(scope: TopologyScope, context: Context): void {
   for (const owner of [...scope.groups.values(), ...scope.policies.values()]) {
-    checkRequired(owner, owner.name, context, 'triggers' in owner ? 'error' : 'mismatch');
+    checkRequired(owner, owner.name, context, 'triggers' in owner ? 'error' : 'errorUnlessLenient');
     for (const name of owner.shape.properties.keys()) bindOwned(owner, name, { context });
   }
   for (const policy of scope.policies.values()) {
@@ -28,7 +28,12 @@ export function checkPoliciesAndGroups(scope: Scope, context: Context): void {
   }
 }
 
-function triggerOf(trigger: TriggerDefinition, policy: PolicyEntity, signatures: Signatures, stage: Stage): Trigger {
+function triggerOf(
+  trigger: TriggerDefinition,
+  policy: PolicyEntity,
+  signatures: Signatures,
+  stage: BehaviourContext,
+): Trigger {
   const { context, scope } = stage;
   const { name, targetFilter: filter } = trigger;
   const holders = holdersOf(
@@ -52,7 +57,7 @@ function triggerOf(trigger: TriggerDefinition, policy: PolicyEntity, signatures:
 }
 
 /** `target_filter.node` names a template or a type. */
-function narrowed({ targets }: PolicyEntity, name: Name, { scope, context }: Stage): NodeEntity[] {
+function narrowed({ targets }: PolicyEntity, name: Name, { scope, context }: BehaviourContext): NodeEntity[] {
   const template = scope.nodes.get(name.text);
   const others = { what: 'node template', names: scope.nodes.keys() };
   const type = template ? undefined : context.types.hierarchy.require('node', name, others);

@@ -2,7 +2,7 @@ import { UNSET } from '../../model/expression.js';
 import type { NodeSpec, OutputMapping, RelationshipSpec, Spec } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { ANY } from '../../values/schema.js';
-import type { Context, Entity, Holder, Instance, Link } from '../context.js';
+import type { Context, Entity, InstanceOrLink, Instance, Link } from '../context.js';
 import { outputAttribute } from '../expressions/lookups.js';
 import { hostOf, isHandedDown } from '../instances/ends.js';
 import { checkRequired } from '../instances/entities.js';
@@ -69,7 +69,7 @@ function typeNamesOf({ type }: Entity, context: Context): Pick<Spec, 'type' | 'n
 }
 
 /** Adds what backs the calls of `get_operation_output`, which are known only once everything is bound. */
-export function withOperationOutputs<Kind extends Spec>(spec: Kind, holder: Holder, { pass }: Context): Kind {
+export function withOperationOutputs<Kind extends Spec>(spec: Kind, holder: InstanceOrLink, { pass }: Context): Kind {
   const read = pass.operationOutputs.get(holder);
   if (!read) return spec;
   const mappingsOf = (operation: string): OutputMapping[] =>

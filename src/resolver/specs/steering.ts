@@ -4,7 +4,7 @@ import type { TreeNode } from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import type { Entries, Path } from '../../values/value.js';
 import { isOpaque } from '../context.js';
-import type { Context, Instance, NodeEntity, Scope } from '../context.js';
+import type { Context, Instance, NodeEntity, TopologyScope } from '../context.js';
 import { flagOf } from '../metadata.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import { isCollection } from '../types/primitives.js';
@@ -26,7 +26,7 @@ export function metadataTexts(node: NodeEntity): Entries<string> {
 }
 
 /** The new name of each template that `opera.renamed_from` names. */
-export function renamesOf(scope: Scope, { report }: Context): Map<string, string> {
+export function renamesOf(scope: TopologyScope, { report }: Context): Map<string, string> {
   const renames = new Map<string, string>();
   for (const [name, node] of scope.nodes) {
     const value = metadataOf(node).get('opera.renamed_from')?.value;

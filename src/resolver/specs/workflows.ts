@@ -1,14 +1,14 @@
 import type { Action, Activity, Parameter, Workflow, WorkflowStep } from '../../model/workflow.js';
 import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
-import type { Holder, Site } from '../context.js';
+import type { InstanceOrLink, Site } from '../context.js';
 import { bindValue, defaultLabel } from '../expressions/bind.js';
 import { allInstances } from '../instances/links.js';
 import { distinct, nodesNamed } from '../instances/scopes.js';
 import type { CycleMember } from '../report.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import type { Declarations } from '../types/schemas.js';
-import { argumentsOf, conditionOf, holdersOf, type Stage } from './activities.js';
+import { argumentsOf, conditionOf, holdersOf, type BehaviourContext } from './activities.js';
 
 const STATES = [
   ...['initial', 'creating', 'created', 'configuring', 'configured', 'starting', 'started'],
@@ -20,12 +20,12 @@ const DELEGATES = ['deploy', 'undeploy'] as const;
 /** The inputs of each workflow, by its name. */
 export type Signatures = ReadonlyMap<string, Declarations>;
 
-export function signaturesOf({ scope, context }: Stage): Signatures {
+export function signaturesOf({ scope, context }: BehaviourContext): Signatures {
   const definitions = scope.parts.flatMap((part) => part.workflows);
   return new Map(definitions.map(({ name, inputs }) => [name.text, context.types.schemas.declareAll(inputs)]));
 }
 
-export function workflowsOf(stage: Stage, signatures: Signatures): Workflow[] {
+export function workflowsOf(stage: BehaviourContext, signatures: Signatures): Workflow[] {
   const { scope, context } = stage;
   const definitions = new Map(
     distinct(scope, 'workflow', (part) => part.workflows, context).map((each) => [each.name.text, each]),
@@ -42,7 +42,7 @@ function describe({ name }: { readonly name: Name }): CycleMember {
   return { label: `'${name.text}'`, span: name };
 }
 
-function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stage: Stage): Workflow {
+function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stage: BehaviourContext): Workflow {
   const { scope, context } = stage;
   const parameters = signatures.get(definition.name.text)!;
   const site = { context, scope, parameters };
@@ -73,7 +73,7 @@ function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stag
   };
 }
 
-function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage: Stage): WorkflowStep {
+function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage: BehaviourContext): WorkflowStep {
   const holders = holdersOf(nodesNamed(step.target, stage.scope, stage.context), step.targetRelationship, stage);
   checkCalls(step.activities, holders, stage);
   const actions = holders.flatMap((holder): Action[] => {
@@ -100,8 +100,8 @@ function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage:
 /** Each operation that is called must be declared by at least one of the targets. */
 export function checkCalls(
   activities: readonly ActivityDefinition[],
-  holders: readonly Holder[],
-  { context }: Stage,
+  holders: readonly InstanceOrLink[],
+  { context }: BehaviourContext,
 ): void {
   const entities = [...new Set(holders.map(({ entity }) => entity))];
   if (entities.length === 0 || entities.some(isOpaque)) return;
@@ -122,7 +122,7 @@ export function checkCalls(
 /** Unset if it is at fault, or calls an operation that this holder does not have. */
 export function activityOf(
   definition: ActivityDefinition,
-  holder: Holder,
+  holder: InstanceOrLink,
   signatures: Signatures,
   site: Site,
 ): Activity | undefined {

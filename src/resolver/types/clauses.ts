@@ -26,7 +26,7 @@ export function constraintOf(
     return undefined;
   }
   if (schema.type !== 'any' && !appliesTo(operator, schema)) {
-    report.mismatch(span, 'bad-constraint', `'${operator}' cannot constrain a value of type ${schema.type}.`);
+    report.errorUnlessLenient(span, 'bad-constraint', `'${operator}' cannot constrain a value of type ${schema.type}.`);
     return undefined;
   }
   const wanted = operandSchema(operator, schema);
@@ -36,13 +36,13 @@ export function constraintOf(
     const value = given && isCall(node, ANY) ? conform(given, wanted).value : given;
     if (!value || value.kind === 'unknown' || value.kind === 'null' || fitsAsOperand(value, wanted)) return value;
     const message = `The operand of '${operator}' must be ${describeType(wanted)}, but is ${quote(value)}.`;
-    report.mismatch(node, 'bad-constraint', message);
+    report.errorUnlessLenient(node, 'bad-constraint', message);
     return undefined;
   };
   const several = operator === 'in_range' || operator === 'valid_values';
   const value = several && operand.kind === 'list' ? all(operand.items.map(readOne)) : readOne(operand);
   const flaw = value && flawOf({ operator, operand: value }, wanted);
-  if (flaw) report.mismatch(operand, 'bad-constraint', flaw);
+  if (flaw) report.errorUnlessLenient(operand, 'bad-constraint', flaw);
   return value && !flaw ? { operator, operand: value } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { cached } from '../../support/cached.js';
 import type { Name, ParameterDefinition, SchemaDefinition } from '../../syntax/definitions.js';
-import { mask, type TreeNode } from '../../syntax/tree.js';
+import { hideInExcerpts, type TreeNode } from '../../syntax/tree.js';
 import { ANY, type RecordField, type Schema } from '../../values/schema.js';
 
 import { marksOf, type SchemaMarks } from '../metadata.js';
@@ -54,7 +54,8 @@ export class Schemas {
     const schema = this.refine(definition, base?.schema, marks);
     const fallback = base?.schema.type === schema.type || base?.schema.type === 'any' ? base.default : undefined;
     const value = definition.value ?? definition.default ?? fallback;
-    for (const node of schema.sensitive ? [definition.value, definition.default, fallback] : []) if (node) mask(node);
+    for (const node of schema.sensitive ? [definition.value, definition.default, fallback] : [])
+      if (node) hideInExcerpts(node);
     const fixed = definition.value ?? (value === base?.fixed ? value : undefined);
     const required = definition.required ?? base?.required ?? true;
     return { name: definition.name, schema, required, default: value, fixed };
@@ -68,7 +69,7 @@ export class Schemas {
       const { name } = definition;
       if (what && !definition.type && !base.has(name.text)) {
         const message = `The ${what} '${name.text}' has no type, and refines none that is inherited.`;
-        this.report.mismatch(name, 'missing-type', message, this.report.suggest(name.text, base.keys()));
+        this.report.errorUnlessLenient(name, 'missing-type', message, this.report.suggest(name.text, base.keys()));
       }
       declarations.set(name.text, this.declare(definition, base.get(name.text)));
     }
@@ -147,7 +148,7 @@ export class Schemas {
     const schema = this.ofTypes.get(type)!;
     if (!schema.fields && !type.broken && properties.length > 0) {
       const message = `'${name.text}' derives from ${schema.type}, so it cannot have properties.`;
-      this.report.mismatch(properties[0]!.name, 'bad-data-type', message);
+      this.report.errorUnlessLenient(properties[0]!.name, 'bad-data-type', message);
     }
     const declarations = new Map(this.declareAll(properties, inherited, type.broken ? undefined : 'property'));
     for (const [name, declared] of declarations) {

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Environment } from '../process/environment.js';
 import { spawn, type Child, type Exit } from '../process/spawn.js';
 import { describeExit, OUTPUT_FILES, readPart } from '../process/supervise.js';
-import type { Job } from '../process/workspace.js';
+import type { ProcessFolder } from '../process/workspace.js';
 import type { EntryPoint } from './installation.js';
 import { ansibleEnvironment, configFile, pythonPath } from './settings.js';
 
@@ -33,7 +33,7 @@ export class Helper {
   private lastId = GREETING;
   private isReady = false;
 
-  static async start(entryPoint: EntryPoint, job: Job, env: Environment): Promise<Helper> {
+  static async start(entryPoint: EntryPoint, job: ProcessFolder, env: Environment): Promise<Helper> {
     const [python, ...options] = entryPoint.python;
     job.addFiles([configFile(env)]);
     job.claim('ansible');
@@ -49,7 +49,7 @@ export class Helper {
 
   private constructor(
     private readonly child: Child,
-    job: Job,
+    job: ProcessFolder,
   ) {
     this.settled = new Promise((resolve) => {
       const timer = setTimeout(() => settle({ unfit: 'it took too long to start' }), WARM_UP_MILLISECONDS).unref();
@@ -73,7 +73,7 @@ export class Helper {
   }
 
   /** Gives the reason instead if the helper declined, in which case nothing has begun. */
-  launch(job: Job, args: readonly string[], additions: Environment): Promise<Child | string> {
+  launch(job: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child | string> {
     const id = ++this.lastId;
     const [stdout, stderr] = [job.path(OUTPUT_FILES.stdout), job.path(OUTPUT_FILES.stderr)];
     const request = { id, cwd: job.work, args, env: { ...additions, ...job.marker }, stdout, stderr };

@@ -2,7 +2,7 @@ import { messageOf, warning, type Diagnostic } from '../../diagnostics/diagnosti
 import { findProgram, type Environment } from '../process/environment.js';
 import type { Child } from '../process/spawn.js';
 import { startInJob } from '../process/supervise.js';
-import type { Job, Workspace } from '../process/workspace.js';
+import type { ProcessFolder, Workspace } from '../process/workspace.js';
 import { Helper } from './helper.js';
 import { findEntryPoint } from './installation.js';
 import { ansibleEnvironment } from './settings.js';
@@ -35,7 +35,7 @@ export class Launcher {
   }
 
   /** Runs `ansible-playbook` in a job, with these arguments and these additions to the run's environment. */
-  async launch(job: Job, args: readonly string[], additions: Environment): Promise<Child> {
+  async launch(job: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child> {
     // Another operation may retire this helper while we wait for it.
     const asked = this.helper;
     const helper = await this.settledHelper();

@@ -5,7 +5,7 @@ import type { RunFailure, RunRequest } from '../../executor/runner.js';
 import type { Environment } from './environment.js';
 import type { StopStyle } from './reaper.js';
 import { spawn, type Child, type Exit } from './spawn.js';
-import type { Job } from './workspace.js';
+import type { ProcessFolder } from './workspace.js';
 
 const POLL_MILLISECONDS = 50;
 
@@ -39,7 +39,7 @@ const TOO_MUCH_OUTPUT: RunFailure = {
 
 /** Runs a job's process to its end, or ends it on an abort, a timeout or too much output. */
 export async function supervise(
-  job: Job,
+  job: ProcessFolder,
   request: RunRequest,
   { style, start, onPoll }: Supervision,
 ): Promise<Outcome> {
@@ -89,7 +89,7 @@ function timedOut({ timeoutSeconds }: RunRequest): RunFailure {
 
 /** Starts a program in the job's working folder. After the file `input`, its stdin stays open until it exits. */
 export async function startInJob(
-  job: Job,
+  job: ProcessFolder,
   [program, ...args]: readonly [string, ...string[]],
   env: Environment,
   input?: string,

@@ -12,7 +12,7 @@ import { spawn, type Child } from './spawn.js';
 const FIT_FOR_SOCKETS = /^[\w/.-]{1,34}$/;
 
 /** The private folder of one process tree: an operation, or the warm helper. */
-export class Job {
+export class ProcessFolder {
   /** The working folder. Our own files stay outside it. */
   readonly work: string;
   /** Lets the job's processes be found wherever they move. */
@@ -96,12 +96,12 @@ export class Workspace {
     return new Workspace(folder, sockets, await startShell(GUARD, [folder, sockets], env, 'pipe'), env);
   }
 
-  newJob(): Job {
-    return new Job(join(this.folder, String(++this.count)), this.env);
+  newJob(): ProcessFolder {
+    return new ProcessFolder(join(this.folder, String(++this.count)), this.env);
   }
 
-  newHelperJob(): Job {
-    return new Job(join(this.folder, `helper${++this.count}`), this.env);
+  newHelperJob(): ProcessFolder {
+    return new ProcessFolder(join(this.folder, `helper${++this.count}`), this.env);
   }
 
   newSocketFolder(): string {

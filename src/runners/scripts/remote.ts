@@ -4,7 +4,7 @@ import type { Operation } from '../operation.js';
 import { shellQuote, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
 import { startInJob, supervise, type Outcome } from '../process/supervise.js';
-import type { Job } from '../process/workspace.js';
+import type { ProcessFolder } from '../process/workspace.js';
 import type { Connection } from '../ssh/connections.js';
 import { unreachable, withoutKeyNotice } from '../ssh/target.js';
 
@@ -117,7 +117,7 @@ function splitWords(text: string): string[] {
   );
 }
 
-function passwordPrompter(job: Job, { target }: Connection): Environment {
+function passwordPrompter(job: ProcessFolder, { target }: Connection): Environment {
   if (target.password === undefined) return {};
   const prompter = job.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${shellQuote(target.password)}\n`, 0o700);
   return { SSH_ASKPASS: prompter, SSH_ASKPASS_REQUIRE: 'force' };

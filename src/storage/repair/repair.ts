@@ -3,14 +3,14 @@ import type { Topology } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type Records } from '../../records/record.js';
 import { newCipher, randomId } from '../cipher.js';
 import { KEYS, SPARE_HEADER, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
-import { Deployment, newHeader, parseHeader } from '../reader.js';
+import { StateReader, newHeader, parseHeader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
 import { nextInstanceFile, revisionFiles } from '../xopera/instance-file.js';
 import { lastCommand, recordsFromFiles } from '../xopera/read-state.js';
 
-export interface Salvaged {
+export interface Repaired {
   /** All of it can be read. */
-  readonly deployment: Deployment;
+  readonly deployment: StateReader;
   /** They turn what was found into that. */
   readonly changes: Changes;
   /** What was rebuilt, and what is lost. */
@@ -18,21 +18,21 @@ export interface Salvaged {
 }
 
 /** Makes a state that opens out of a damaged one. It writes nothing. */
-export class Salvage {
+export class Repair {
   /** The documents so far. Any of them but the header may be unreadable. */
-  readonly wreck: Deployment;
+  readonly damaged: StateReader;
   /** Whether more was wrong than files that the store can rewrite. */
   readonly hasGaps: boolean;
   private readonly warnings: Diagnostic[] = [];
   private header?: Header;
 
-  static async of(store: StateStore, found: Snapshot, passphrase: string | undefined): Promise<Salvage> {
+  static async of(store: StateStore, found: Snapshot, passphrase: string | undefined): Promise<Repair> {
     const documents = new Map(found.documents);
     if (!parseHeader(documents.get(KEYS.header), store.location)) {
       const header = await lostHeader(store, found, passphrase);
       if (header) documents.set(KEYS.header, JSON.stringify(header));
     }
-    return new Salvage(store, found, documents, passphrase);
+    return new Repair(store, found, documents, passphrase);
   }
 
   private constructor(
@@ -41,8 +41,8 @@ export class Salvage {
     private readonly documents: Map<string, string>,
     private readonly passphrase: string | undefined,
   ) {
-    this.wreck = new Deployment(store, documents, passphrase);
-    this.header = this.wreck.header;
+    this.damaged = new StateReader(store, documents, passphrase);
+    this.header = this.damaged.header;
     const isStoreDamaged = found.damage.some(({ key }) => key === undefined);
     const isHeaderNew = documents.get(KEYS.header) !== found.documents.get(KEYS.header);
     this.hasGaps = !!this.header && (isStoreDamaged || isHeaderNew || !this.revision || this.unreadable().length > 0);
@@ -50,30 +50,32 @@ export class Salvage {
 
   /** What the current revision was made from. It needs no shared part, so it can outlive the revision. */
   get recipe(): Recipe | undefined {
-    const stored = ifReadable(() => this.wreck.readShallow(KEYS.revision + this.header?.revision) as Recipe | null);
+    const stored = ifReadable(() => this.damaged.readShallow(KEYS.revision + this.header?.revision) as Recipe | null);
     return stored?.sources ? stored : undefined;
   }
 
   /** Those that can be read. */
   get records(): Records {
-    const all = this.wreck.namesUnder(KEYS.record).flatMap((id) => ifReadable(() => this.wreck.readRecord(id)) ?? []);
+    const all = this.damaged
+      .namesUnder(KEYS.record)
+      .flatMap((id) => ifReadable(() => this.damaged.readRecord(id)) ?? []);
     return new Map(all.map((record) => [record.spec.id, record]));
   }
 
   /** The instances that only their file tells of. */
   get unrecorded(): string[] {
     const { records } = this;
-    return this.wreck.namesUnder(KEYS.instance).filter((id) => !records.has(id));
+    return this.damaged.namesUnder(KEYS.instance).filter((id) => !records.has(id));
   }
 
   /** Fills the gaps from the deployed topology and the instances' files. */
   rebuild(topology: Topology, revision: Revision): void {
-    const { codec, store } = this.wreck;
+    const { codec, store } = this.damaged;
     // Shared parts are named by their content, so these make the records that use them readable again.
     codec.encode([topology, revision]);
     for (const [key, text] of codec.parts) if (!this.isReadable(key)) this.put(key, text);
     if (!this.revision) {
-      const number = Math.max(0, this.header!.revision ?? 0, ...this.wreck.numbersUnder(KEYS.revision)) + 1;
+      const number = Math.max(0, this.header!.revision ?? 0, ...this.damaged.numbersUnder(KEYS.revision)) + 1;
       this.put(KEYS.revision + number, codec.encode(revision));
       this.header = { ...this.header!, revision: number };
       this.note(
@@ -105,9 +107,9 @@ export class Salvage {
   }
 
   /** Drops what still cannot be read. */
-  finish(): Salvaged {
+  finish(): Repaired {
     if (this.header && this.hasGaps) this.closeGaps(this.header);
-    const deployment = this.header === this.wreck.header ? this.wreck : this.reopened();
+    const deployment = this.header === this.damaged.header ? this.damaged : this.reopened();
     return { deployment, changes: changesBetween(this.found.documents, this.documents), warnings: this.warnings };
   }
 
@@ -115,9 +117,9 @@ export class Salvage {
     const unreadable = this.unreadable();
     for (const key of unreadable) this.documents.delete(key);
     // The number of a lost revision may be given out again.
-    for (const [number, run] of this.wreck.runs()) {
+    for (const [number, run] of this.damaged.runs()) {
       if (run.revision !== undefined && !this.documents.has(KEYS.revision + run.revision))
-        this.put(KEYS.run + number, this.wreck.codec.encode({ ...run, revision: undefined }));
+        this.put(KEYS.run + number, this.damaged.codec.encode({ ...run, revision: undefined }));
     }
     const gone = [...(this.found.lost ?? []), ...unreadable].filter((key) => !this.documents.has(key));
     if (gone.length > 0) this.note(`Lost for good: ${gone.join(', ')}`);
@@ -132,12 +134,12 @@ export class Salvage {
     this.documents.set(KEYS.header, JSON.stringify(this.header));
   }
 
-  private reopened(): Deployment {
-    return new Deployment(this.wreck.store, this.documents, this.passphrase);
+  private reopened(): StateReader {
+    return new StateReader(this.damaged.store, this.documents, this.passphrase);
   }
 
   private get revision(): Revision | undefined {
-    return ifReadable(() => this.wreck.readRevision(this.header?.revision ?? NaN));
+    return ifReadable(() => this.damaged.readRevision(this.header?.revision ?? NaN));
   }
 
   private get isEncrypted(): boolean {
@@ -151,7 +153,7 @@ export class Salvage {
   }
 
   private isReadable(key: string): boolean {
-    const { wreck } = this;
+    const { damaged: wreck } = this;
     const name = key.slice(key.indexOf('/') + 1);
     const read = (): unknown => {
       if (key.startsWith(KEYS.record)) return wreck.readRecord(name);
@@ -163,13 +165,13 @@ export class Salvage {
 
   private putRecord(record: InstanceRecord): void {
     const { id } = record.spec;
-    this.put(KEYS.record + id, this.wreck.codec.encode(record));
+    this.put(KEYS.record + id, this.damaged.codec.encode(record));
     const file = nextInstanceFile(record, { exists: true }, this.isEncrypted);
     if (file) this.documents.set(KEYS.instance + id, file);
   }
 
   private put(key: string, text: string): void {
-    this.documents.set(key, this.wreck.cipher.sealText(text, key));
+    this.documents.set(key, this.damaged.cipher.sealText(text, key));
   }
 
   private note(message: string, hint?: string): void {

@@ -13,7 +13,7 @@ import {
   type Records,
   type SlotValue,
 } from '../../records/record.js';
-import { LiveScope, declarationOf } from '../../records/views.js';
+import { CurrentView, declarationOf } from '../../records/views.js';
 import { markBySchema } from '../../values/conform.js';
 import { parseJson } from '../../values/json.js';
 import { sameValue } from '../../values/meaning.js';
@@ -61,7 +61,7 @@ export function recordsFromFiles(
   { known = new Map(), encrypted = false }: { known?: Records; encrypted?: boolean } = {},
 ): TakenOver {
   const specs = new Map<string, Spec>([...topology.nodes, ...topology.relationships].map((spec) => [spec.id, spec]));
-  const declared = new LiveScope(known, specs);
+  const declared = new CurrentView(known, specs);
   const records = new Map(known);
   const missing = [...specs.values()].filter(({ id }) => !known.has(id));
   const warnings: Diagnostic[] = [];
@@ -114,7 +114,7 @@ export function recordsFromFiles(
     records.set(spec.id, { ...newRecord(spec), ...progress, written });
   }
 
-  const scope = new LiveScope(records);
+  const scope = new CurrentView(records);
   for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, seen: seeAll(spec, scope) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
