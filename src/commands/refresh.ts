@@ -27,7 +27,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
       );
       const changes = [...session.records].flatMap(([id, before]): Change[] => {
         const after = records.get(id) ?? before;
-        const fields = after.written === before.written ? [] : movedAttributes(before, after);
+        const fields = after.reported === before.reported ? [] : movedAttributes(before, after);
         const { kind, type } = after.spec;
         return fields.length > 0
           ? [

@@ -90,10 +90,10 @@ export function forgetInstances(
     }
     const ledger = await beginWriting(session, options);
     const backup = await session.writer.backup();
-    const changedAt = nextEpoch(records);
+    const epoch = nextEpoch(records);
     for (const id of ids) {
       // A blank record stays, so that those who read the instance learn that its values will be new.
-      ledger.put({ ...newRecord(records.get(id)!.spec), changedAt });
+      ledger.put({ ...newRecord(records.get(id)!.spec), epoch });
       ledger.removeFile(id);
     }
     const now = new Date().toISOString();

@@ -57,7 +57,7 @@ function* heldValues(record: InstanceRecord, spec: Spec): Generator<[Value, Fiel
       if (old) yield [markBySchema(old, held!.schema), field];
     }
   }
-  for (const slot of record.written) {
+  for (const slot of record.reported) {
     const field = findSlot(fields, slot);
     if (field) yield [slot.value, field];
   }

@@ -53,12 +53,12 @@ export function withSecretsMarked(records: Records, known?: Secrets): Records {
   if (secrets.isEmpty) return records;
   const mark = (value: Value | undefined): Value | undefined => value && secrets.mark(value);
   const markedRecord = (record: InstanceRecord): InstanceRecord => {
-    const { written, seen } = record;
+    const { reported, reads } = record;
     const held = {
-      written: written.map((slot) => ({ ...slot, value: secrets.mark(slot.value) })),
-      seen: seen.map((taken) => ({ ...taken, value: mark(taken.value), applied: mark(taken.applied) })),
+      reported: reported.map((slot) => ({ ...slot, value: secrets.mark(slot.value) })),
+      reads: reads.map((taken) => ({ ...taken, value: mark(taken.value), applied: mark(taken.applied) })),
     };
-    return JSON.stringify(held) === JSON.stringify({ written, seen }) ? record : { ...record, ...held };
+    return JSON.stringify(held) === JSON.stringify({ reported, reads }) ? record : { ...record, ...held };
   };
   return new Map([...records].map(([id, record]) => [id, markedRecord(record)]));
 }

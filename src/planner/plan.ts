@@ -37,7 +37,8 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
   const { records, formerIds } = applyRenames(recorded, layout.topology);
   for (const record of refreshReads(records)) records.set(record.spec.id, record);
   if (!destroy && ![...records.values()].some(isBegun)) {
-    for (const record of records.values()) records.set(record.spec.id, { ...record, changedAt: 0, owed: undefined });
+    for (const record of records.values())
+      records.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
   }
 
   const judgement = decide(records, layout, options);
@@ -84,19 +85,19 @@ function prepare(
     const { id } = record.spec;
     const verdict = verdicts.get(id);
     if (!isBegun(record)) {
-      const written = record.spec.kind === 'node' ? record.written : [];
-      return verdict ? { ...record, spec: verdict.spec, written } : record;
+      const written = record.spec.kind === 'node' ? record.reported : [];
+      return verdict ? { ...record, spec: verdict.spec, reported: written } : record;
     }
     if (verdict?.action === 'create' && (record.stage === 'deleting' || record.stage === 'unbinding')) {
       // What an undeploy had reached starts over. It keeps its attributes, as the thing itself may still be there.
       const stage = record.stage === 'deleting' ? 'creating' : 'binding';
-      return { ...record, stage, built: undefined, undeploying: undefined, finished: undefined, changedAt: epoch };
+      return { ...record, stage, wasStarted: undefined, undeploying: undefined, doneSteps: undefined, epoch };
     }
     const changes = unwanted.has(id) || (verdict !== undefined && verdict.action !== 'keep');
     const kept = verdict?.pending ? { ...record, spec: verdict.spec } : record;
     if (!changes) return kept;
-    const due = forced.has(id) ? 'replace' : (record.due ?? 'change');
-    return { ...kept, due, doomed: verdict?.action === 'replace' || undefined };
+    if (forced.has(id) || record.planned === 'forced-replace') return { ...kept, planned: 'forced-replace' };
+    return { ...kept, planned: verdict?.action === 'replace' ? 'replace' : 'change' };
   };
   for (const [id, spec] of layout.specs) {
     const record = records.get(id) ?? (verdicts.has(id) ? newRecord(spec) : undefined);

@@ -31,11 +31,12 @@ export function seeAll(spec: Spec, scope: CurrentView): RecordedRead[] {
 export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]): readonly RecordedRead[] {
   if (now.length === 0 || !isUp(record) || (isNode(record) && record.spec.role !== 'managed')) return now;
   const ofProperties = new Set(foreignReads(record.spec, record.spec.properties).map(readKey));
-  return now.map(({ read, value, stamp }) => {
-    const before = stamp !== undefined && ofProperties.has(readKey(read)) ? recordedRead(record, read) : undefined;
+  return now.map(({ read, value, producerEpoch }) => {
+    const before =
+      producerEpoch !== undefined && ofProperties.has(readKey(read)) ? recordedRead(record, read) : undefined;
     const applied = before?.applied ?? before?.value;
-    if (!applied || sameValue(applied, value, ANY)) return { read, value, stamp };
-    return { read, value, stamp, applied: hasSensitive(value) ? markSensitive(applied) : applied };
+    if (!applied || sameValue(applied, value, ANY)) return { read, value, producerEpoch };
+    return { read, value, producerEpoch, applied: hasSensitive(value) ? markSensitive(applied) : applied };
   });
 }
 
@@ -47,16 +48,19 @@ export function refreshReads(records: Records): InstanceRecord[] {
   const scope = new CurrentView(records);
   const moved: InstanceRecord[] = [];
   for (const record of records.values()) {
-    if (record.seen.length === 0 || !isBegun(record)) continue;
+    if (record.reads.length === 0 || !isBegun(record)) continue;
     const compared = new Set(comparedReads(record.spec).map(readKey));
-    const seen = record.seen.map((before) => {
+    const seen = record.reads.map((before) => {
       const now = scope.observe(before.read);
-      const pending = compared.has(readKey(before.read)) && (before.stamp === undefined || before.stamp !== now.stamp);
-      const same = now.stamp === before.stamp && JSON.stringify(now.value) === JSON.stringify(before.value);
+      const pending =
+        compared.has(readKey(before.read)) &&
+        (before.producerEpoch === undefined || before.producerEpoch !== now.producerEpoch);
+      const same =
+        now.producerEpoch === before.producerEpoch && JSON.stringify(now.value) === JSON.stringify(before.value);
       return pending || same || !isBegun(records.get(before.read.instance)) ? before : { read: before.read, ...now };
     });
-    if (seen.some((entry, index) => entry !== record.seen[index]))
-      moved.push({ ...record, seen: keepApplied(record, seen) });
+    if (seen.some((entry, index) => entry !== record.reads[index]))
+      moved.push({ ...record, reads: keepApplied(record, seen) });
   }
   return moved;
 }

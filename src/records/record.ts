@@ -2,8 +2,6 @@ import type { Read, Slot } from '../model/expression.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Path, Value } from '../values/value.js';
 
-// Records are stored as JSON: changing a shape needs a new state format version.
-
 /** An `-ing` stage is recorded before its operation runs, so it means "may have begun". */
 export type NodeStage =
   'initial' | 'creating' | 'created' | 'configuring' | 'configured' | 'starting' | 'started' | 'stopping' | 'deleting';
@@ -18,8 +16,8 @@ export interface SlotValue extends Slot {
 export interface RecordedRead {
   readonly read: Read;
   readonly value?: Value;
-  /** The latest `changedAt` of the instances behind the value. A property that reads no attribute has none. */
-  readonly stamp?: number;
+  /** The latest `epoch` of the instances behind the value. A property that reads no attribute has none. */
+  readonly producerEpoch?: number;
   /** What its properties were applied with, if the value has since moved in a way that is no change. */
   readonly applied?: Value;
 }
@@ -30,24 +28,29 @@ export interface Attempt {
   readonly after: Value | undefined;
 }
 
+/** `forced-replace` needs no difference: the user asked for it, or a workflow deleted the instance's host. */
+export type PlannedAction = 'change' | 'replace' | 'forced-replace';
+
+export interface UnfinishedUpdate {
+  readonly reason: string;
+  /** What its tries set out to change, and so may have changed. */
+  readonly attempted: readonly Attempt[];
+}
+
 export interface Progress {
   readonly stage: NodeStage | RelationshipStage;
   /** Its last operation failed. */
   readonly failed?: true;
   /** It was fully up once, so all of its bring-up counts as applied. */
-  readonly built?: true;
+  readonly wasStarted?: true;
   /** The teardown that reached it was an undeploy, which a later update turns back and does not finish. */
   readonly undeploying?: true;
-  /** An unfinished run planned to change it; `replace` if the user forced that, or deleted its host. */
-  readonly due?: 'change' | 'replace';
-  /** That run planned to replace it, at least if a value turned out to differ. */
-  readonly doomed?: true;
-  /** Why it must still run its update operation or, for a relationship, `target_changed`. */
-  readonly owed?: string;
-  /** What unfinished updates set out to change, and so may have changed. */
-  readonly attempted?: readonly Attempt[];
+  /** What an unfinished run meant to do with it. A resume does no more than this. */
+  readonly planned?: PlannedAction;
+  /** Set before the update operation or `target_changed` is due, so that it still runs if the edit is taken back. */
+  readonly unfinishedUpdate?: UnfinishedUpdate;
   /** The relationship operations and workflow activities that a resume must not repeat. */
-  readonly finished?: readonly string[];
+  readonly doneSteps?: readonly string[];
   /** A Compute node's trusted SSH host keys. */
   readonly knownHosts?: string;
 }
@@ -57,12 +60,12 @@ export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
   /** What was declared when it was last brought up to date. */
   readonly spec: Of;
   /** What operations reported. These hide the declared values of the same name. */
-  readonly written: readonly SlotValue[];
-  readonly seen: readonly RecordedRead[];
+  readonly reported: readonly SlotValue[];
+  readonly reads: readonly RecordedRead[];
   /** The epoch of its last update or teardown; 0 if it has had none. */
-  readonly changedAt: number;
+  readonly epoch: number;
   /** What attributes held before a refresh moved them. */
-  readonly baseline?: readonly SlotValue[];
+  readonly beforeRefresh?: readonly SlotValue[];
   /** Drifted leaves that were restored and not reported since, with the values they had drifted to. */
   readonly restored?: readonly { readonly name: string; readonly path: Path; readonly value?: Value }[];
 }
@@ -74,7 +77,7 @@ export type RelationshipRecord = InstanceRecord<RelationshipSpec>;
 export type Records = ReadonlyMap<string, InstanceRecord>;
 
 export function newRecord(spec: Spec): InstanceRecord {
-  return { spec, stage: 'initial', written: [], seen: [], changedAt: 0 };
+  return { spec, stage: 'initial', reported: [], reads: [], epoch: 0 };
 }
 
 export const isNode = (record: InstanceRecord | undefined): record is NodeRecord => record?.spec.kind === 'node';
@@ -115,7 +118,10 @@ export function hasReached(current: Progress['stage'], stage: NodeStage): boolea
 export function nextEpoch(records: Records): number {
   let latest = 0;
   for (const record of records.values()) {
-    latest = record.seen.reduce((most, seen) => Math.max(most, seen.stamp ?? 0), Math.max(latest, record.changedAt));
+    latest = record.reads.reduce(
+      (most, seen) => Math.max(most, seen.producerEpoch ?? 0),
+      Math.max(latest, record.epoch),
+    );
   }
   return latest + 1;
 }

@@ -9,7 +9,7 @@ export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord
   return {
     ...record,
     spec: renameInSpec(record.spec, rename),
-    seen: record.seen.map((seen) => ({ ...seen, read: { ...seen.read, instance: rename(seen.read.instance) } })),
+    reads: record.reads.map((seen) => ({ ...seen, read: { ...seen.read, instance: rename(seen.read.instance) } })),
   };
 }
 

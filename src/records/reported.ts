@@ -30,16 +30,16 @@ export function storeReport(record: InstanceRecord, report: Report): { record: I
     sameValue(valueAt(value, leaf.path), leaf.value, leaf.path.reduce(childSchema, schema)),
   );
 
-  const held = findSlot(record.baseline ?? [], slot)?.value ?? before ?? NULL;
+  const held = findSlot(record.beforeRefresh ?? [], slot)?.value ?? before ?? NULL;
   const baseline = stuck.reduce((whole, leaf) => withValueAt(whole, leaf.path, leaf.value) ?? NULL, held);
   const moved = report.observed && !sameValue(baseline, value, schema);
-  const baselines = withSlot(record.baseline ?? [], slot, moved ? baseline : undefined);
+  const baselines = withSlot(record.beforeRefresh ?? [], slot, moved ? baseline : undefined);
   const unconfirmed = record.restored?.filter((leaf) => !restored.includes(leaf)) ?? [];
   return {
     record: {
       ...record,
-      written: withSlot(record.written, slot, value),
-      baseline: baselines.length > 0 ? baselines : undefined,
+      reported: withSlot(record.reported, slot, value),
+      beforeRefresh: baselines.length > 0 ? baselines : undefined,
       restored: unconfirmed.length > 0 ? unconfirmed : undefined,
     },
     accepted: stuck.map((leaf) => formatPath([leaf.name, ...leaf.path])),

@@ -26,6 +26,8 @@ export type Transition = { readonly id: string } & (
   | { readonly kind: 'progress'; readonly set: Partial<Progress> }
   /** Moves a node on through its bring-up, never back. */
   | { readonly kind: 'advance'; readonly stage: NodeStage }
+  /** Its update operation, or a relationship's `target_changed`, must run even if nothing differs by then. */
+  | { readonly kind: 'require-update'; readonly reason: string }
   | { readonly kind: 'finish'; readonly what: string }
   /** The spec now counts as applied, with the values that it reads at this moment. `idle` if nothing ran to apply them. */
   | { readonly kind: 'adopt'; readonly spec: Spec; readonly idle?: boolean }
@@ -49,26 +51,29 @@ export function applyTransition(
       if (hasReached(record.stage, transition.stage) && !turnsBack) return record;
       return withProgress(record, { stage: transition.stage, undeploying: undefined });
     }
+    case 'require-update': {
+      const attempted = record.unfinishedUpdate?.attempted ?? [];
+      return { ...record, unfinishedUpdate: { reason: transition.reason, attempted } };
+    }
     case 'finish':
-      return { ...record, finished: [...(record.finished ?? []), transition.what] };
+      return { ...record, doneSteps: [...(record.doneSteps ?? []), transition.what] };
     case 'adopt': {
       const { spec, idle } = transition;
       const seen = seeAll(spec, scope());
-      return { ...record, spec, seen: idle ? keepApplied(record, seen) : seen, due: undefined, doomed: undefined };
+      return { ...record, spec, reads: idle ? keepApplied(record, seen) : seen, planned: undefined };
     }
     case 'updated':
       return {
         ...transition.patches.reduce(patched, record),
-        owed: undefined,
-        attempted: undefined,
-        changedAt: transition.epoch ?? record.changedAt,
+        unfinishedUpdate: undefined,
+        epoch: transition.epoch ?? record.epoch,
       };
     case 'clear': {
       // As in xOpera, an undeployed relationship's file still shows what it reported.
-      const written = record.spec.kind === 'relationship' && !transition.next ? record.written : [];
-      const changedAt = record.stage === 'initial' ? record.changedAt : transition.epoch;
-      const seen = transition.next ? [] : record.seen;
-      return { ...newRecord(transition.next ?? record.spec), written, seen, changedAt };
+      const written = record.spec.kind === 'relationship' && !transition.next ? record.reported : [];
+      const epoch = record.stage === 'initial' ? record.epoch : transition.epoch;
+      const seen = transition.next ? [] : record.reads;
+      return { ...newRecord(transition.next ?? record.spec), reported: written, reads: seen, epoch };
     }
     case 'forget':
       return undefined;
@@ -77,7 +82,7 @@ export function applyTransition(
 
 function withProgress(record: InstanceRecord, set: Partial<Progress>): InstanceRecord {
   const moved = { ...record, ...set };
-  return isUp(moved) && !moved.built ? { ...moved, built: true } : moved;
+  return isUp(moved) && !moved.wasStarted ? { ...moved, wasStarted: true } : moved;
 }
 
 /** A reported copy of a property would hide the new declared value, so it follows the update. */
@@ -89,8 +94,8 @@ function patched(record: InstanceRecord, patch: Patch): InstanceRecord {
   const restored = patch.drifted && { name: patch.name, path: patch.path, value: patch.drifted.value };
   return {
     ...record,
-    written: follow(record.written),
-    baseline: record.baseline && follow(record.baseline),
+    reported: follow(record.reported),
+    beforeRefresh: record.beforeRefresh && follow(record.beforeRefresh),
     restored: restored ? [...(record.restored ?? []), restored] : record.restored,
   };
 }

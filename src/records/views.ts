@@ -12,7 +12,7 @@ export type WantedSpecs = ReadonlyMap<string, Spec>;
 
 export interface Observation {
   readonly value: Value | undefined;
-  readonly stamp: number | undefined;
+  readonly producerEpoch: number | undefined;
 }
 
 export function isIdentity(read: Read): boolean {
@@ -48,7 +48,7 @@ function answer(read: Read, spec: Spec, record: InstanceRecord | undefined, scop
   const field = declarationOf(spec, read);
   if (read.kind === 'property') return fieldValue(field, scope);
   if (read.name === 'state' && !read.capability) return string(record ? shownState(record) : 'initial');
-  const written = record && findSlot(record.written, read)?.value;
+  const written = record && findSlot(record.reported, read)?.value;
   if (written) return field ? markBySchema(written, field.schema) : written;
   return fieldValue(field, scope);
 }
@@ -56,10 +56,10 @@ function answer(read: Read, spec: Spec, record: InstanceRecord | undefined, scop
 const seenIndexes = new WeakMap<readonly RecordedRead[], Map<string, RecordedRead>>();
 
 export function recordedRead(record: InstanceRecord, read: Read): RecordedRead | undefined {
-  if (record.seen.length === 0) return undefined;
+  if (record.reads.length === 0) return undefined;
   // A node that reads thousands of instances must not search a list for each.
-  let index = seenIndexes.get(record.seen);
-  if (!index) seenIndexes.set(record.seen, (index = new Map(record.seen.map((seen) => [readKey(seen.read), seen]))));
+  let index = seenIndexes.get(record.reads);
+  if (!index) seenIndexes.set(record.reads, (index = new Map(record.reads.map((seen) => [readKey(seen.read), seen]))));
   return index.get(readKey(read));
 }
 
@@ -103,7 +103,7 @@ export class CurrentView implements Scope {
   }
 
   observe(read: Read): Observation {
-    return orUnset(() => this.observed(read)) ?? { value: undefined, stamp: 0 };
+    return orUnset(() => this.observed(read)) ?? { value: undefined, producerEpoch: 0 };
   }
 
   /**
@@ -115,7 +115,10 @@ export class CurrentView implements Scope {
       const seen = recordedRead(record, read);
       if (!seen) return this.read(read);
       const now = this.observe(read);
-      const current = seen.stamp !== undefined && seen.stamp === now.stamp && isBegun(this.records.get(read.instance));
+      const current =
+        seen.producerEpoch !== undefined &&
+        seen.producerEpoch === now.producerEpoch &&
+        isBegun(this.records.get(read.instance));
       return seen.applied ?? (current ? now.value : seen.value);
     });
   }
@@ -126,7 +129,7 @@ export class CurrentView implements Scope {
 
   private sourcesOf(read: Read): Read[] {
     const spec = this.specOf(read.instance);
-    if (!spec || (read.kind === 'attribute' && findSlot(this.records.get(read.instance)?.written ?? [], read)))
+    if (!spec || (read.kind === 'attribute' && findSlot(this.records.get(read.instance)?.reported ?? [], read)))
       return [];
     const field = declarationOf(spec, read);
     return field ? readsOf(field.expression).filter((inner) => !this.applied(read.instance, inner)) : [];
@@ -136,7 +139,7 @@ export class CurrentView implements Scope {
   private applied(id: string, read: Read): RecordedRead | undefined {
     const record = this.wanted.has(id) ? undefined : this.records.get(id);
     const seen = record && recordedRead(record, read);
-    return seen?.stamp === undefined ? seen : undefined;
+    return seen?.producerEpoch === undefined ? seen : undefined;
   }
 
   private compute(read: Read): Observation {
@@ -144,11 +147,11 @@ export class CurrentView implements Scope {
     const record = this.records.get(read.instance);
     const inner: Scope = { read: (source) => (this.applied(read.instance, source) ?? this.observed(source))?.value };
     const value = spec && answer(read, spec, record, inner);
-    const stamps = this.sourcesOf(read).flatMap((source) => this.observed(source)?.stamp ?? []);
-    if (read.kind === 'attribute' || stamps.length > 0) {
-      return { value, stamp: stamps.reduce((a, b) => Math.max(a, b), record?.changedAt ?? 0) };
+    const epochs = this.sourcesOf(read).flatMap((source) => this.observed(source)?.producerEpoch ?? []);
+    if (read.kind === 'attribute' || epochs.length > 0) {
+      return { value, producerEpoch: epochs.reduce((a, b) => Math.max(a, b), record?.epoch ?? 0) };
     }
-    const constant = { value, stamp: undefined };
+    const constant = { value, producerEpoch: undefined };
     if (this.wanted.has(read.instance)) this.constants.set(readKey(read), constant);
     return constant;
   }

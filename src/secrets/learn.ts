@@ -13,8 +13,8 @@ export function learnFromSpec(secrets: Secrets, spec: Spec): void {
 
 export function learnFromRecord(secrets: Secrets, record: InstanceRecord): void {
   learnFromSpec(secrets, record.spec);
-  for (const { value } of record.seen) secrets.learn(value);
-  for (const slot of record.written) {
+  for (const { value } of record.reads) secrets.learn(value);
+  for (const slot of record.reported) {
     // The attribute may have become sensitive since it was written.
     const field = declarationOf(record.spec, { ...slot, kind: 'attribute' });
     secrets.learn(field ? markBySchema(slot.value, field.schema) : slot.value);

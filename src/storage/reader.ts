@@ -13,6 +13,7 @@ import {
   type Run,
 } from './documents.js';
 import { Codec } from './format/codec.js';
+import { recordFromV1, type RecordV1 } from './format/v1-record.js';
 import type { Damage, Documents, StateStore } from './store.js';
 
 export function damageError(damage: readonly Damage[]): OperaError {
@@ -56,7 +57,7 @@ export const fileBlob = (cipher: Cipher, digest: string): string =>
   `file-${cipher.encryption ? cipher.nameFor(digest) : digest}`;
 
 /** Stores detect corruption themselves. This catches a document that was put there by something else. */
-function isRecordOf(id: string, { spec, stage, written, seen, changedAt }: InstanceRecord): boolean {
+function isRecordOf(id: string, { spec, stage, written, seen, changedAt }: RecordV1): boolean {
   const lists = [
     written,
     seen,
@@ -110,7 +111,8 @@ export class StateReader {
   }
 
   readRecord(id: string): InstanceRecord {
-    return this.read<InstanceRecord>(KEYS.record + id, (record) => isRecordOf(id, record));
+    const key = KEYS.record + id;
+    return this.guarded(key, () => recordFromV1(this.read<RecordV1>(key, (record) => isRecordOf(id, record))));
   }
 
   namesUnder(prefix: string): string[] {

@@ -13,6 +13,7 @@ import {
   type Run,
 } from './documents.js';
 import { Codec } from './format/codec.js';
+import { recordToV1 } from './format/v1-record.js';
 import { fileBlob, newHeader, type StateReader } from './reader.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
@@ -229,8 +230,8 @@ export class StateWriter {
     for (const id of this.rewrite ? new Set([...this.changed.keys(), ...this.records.keys()]) : this.changed.keys()) {
       const record = this.records.get(id);
       const before = this.changed.has(id) ? this.changed.get(id) : record;
-      const text = record ? this.codec.encode(record) : null;
-      if (!this.rewrite && before && text === this.codec.encode(before)) continue;
+      const text = record ? this.codec.encode(recordToV1(record)) : null;
+      if (!this.rewrite && before && text === this.codec.encode(recordToV1(before))) continue;
       write(KEYS.record + id, text);
 
       const key = KEYS.instance + id;

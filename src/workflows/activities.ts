@@ -120,7 +120,7 @@ export class Activities {
     const unbound = (bindings: Bindings): Linking[] =>
       current(bindings, id, now)
         .filter((relationship) => !isUp(relationship))
-        .map(({ spec, finished = [] }) => ({ spec, finished }));
+        .map(({ spec, doneSteps: finished = [] }) => ({ spec, finished }));
     const links = unbound(this.outgoing);
     const bindAgain = (link: Linking): Step[] => {
       const source = now.get(link.spec.source);
@@ -161,7 +161,7 @@ export class Activities {
       .filter(isNode)
       .filter((node) => isBegun(node) && node.spec.host === id);
     return [
-      ...guests.map((guest) => progress(guest.spec.id, { due: 'replace' })),
+      ...guests.map((guest) => progress(guest.spec.id, { planned: 'forced-replace' })),
       ...[...lost.map((spec) => spec.id), id].map((cleared): Transition => ({
         kind: 'clear',
         id: cleared,

@@ -73,7 +73,7 @@ export function replaceWithWorkflow(
           progress(spec.id, {
             stage: spec.kind === 'node' ? 'started' : 'bound',
             failed: undefined,
-            finished: undefined,
+            doneSteps: undefined,
           }),
         ]);
   graph.follow({ after: end, recovers: false }, goal);
@@ -87,7 +87,7 @@ export function warnOfSkippedNodes(planned: Schedule, program: Schedule, command
   const called = calledBy(program);
   const state = command === 'deploy' ? 'started' : 'deleted';
   return [...calledBy(planned)]
-    .filter((id) => !called.has(id) && !planned.records.get(id)?.finished)
+    .filter((id) => !called.has(id) && !planned.records.get(id)?.doneSteps)
     .map((id) =>
       warning(
         'workflow-overlooks',

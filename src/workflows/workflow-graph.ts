@@ -97,7 +97,7 @@ export class WorkflowGraph {
         );
       } else if (
         !this.command ||
-        (!record.finished?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
+        (!record.doneSteps?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
       ) {
         const given = activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity;
         // A handler is owed to every failure, so a resume never skips it.

@@ -26,7 +26,7 @@ interface AssignedLeaf {
 
 /** The assigned leaves that a refresh found moved, less those that the template now changes anyway. */
 export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comparison<NodeSpec>): Drift[] {
-  return (record.baseline ?? []).flatMap((baseline) => {
+  return (record.beforeRefresh ?? []).flatMap((baseline) => {
     const field = findSlot(wanted.properties, baseline);
     if (!field?.assigned) return [];
     const declared = comparison.declaredValue(field);
@@ -86,7 +86,7 @@ function assignedLeaves(value: Value | undefined, schema: Schema, path: Path, wi
 
 /** The attribute leaves that differ between two records of one instance. */
 export function movedAttributes(before: InstanceRecord, after: InstanceRecord): FieldChange[] {
-  return after.written.flatMap((slot) => {
+  return after.reported.flatMap((slot) => {
     const field = findSlot(after.spec.attributes, slot) ?? findSlot(after.spec.properties, slot);
     if (!field || field.hidden) return [];
     return differences(attributeValue(before, slot), attributeValue(after, slot), field.schema, { facts: true }).map(

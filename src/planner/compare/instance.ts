@@ -82,7 +82,7 @@ export function compare<Of extends Spec>(
   const others: FieldChange[] = [
     ...compareIdentity(record.spec, wanted).map((leaf) => ({ ...leaf, forcesReplacement: true })),
     ...[
-      ...(record.built ? compareArtifacts(record.spec, wanted) : []),
+      ...(record.wasStarted ? compareArtifacts(record.spec, wanted) : []),
       ...appliedOperations(record).flatMap((name) =>
         compareOperation(name, operationOf(record.spec, name), operationOf(wanted, name), scopes),
       ),
@@ -120,8 +120,8 @@ export function describeNew(wanted: Spec, readOther: ReadOther): FieldChange[] {
 /** Unfinished operations will run from the new revision, so edits to them are no changes. */
 function appliedOperations(record: InstanceRecord): readonly string[] {
   const all = BRING_UP[record.spec.kind];
-  if (record.built) return all;
-  if (record.spec.kind === 'relationship') return all.filter((name) => record.finished?.includes(name));
+  if (record.wasStarted) return all;
+  if (record.spec.kind === 'relationship') return all.filter((name) => record.doneSteps?.includes(name));
   return hasReached(record.stage, 'configured')
     ? [CREATE, CONFIGURE]
     : hasReached(record.stage, 'created')

@@ -25,7 +25,7 @@ export function patchesFor(
     if (patches.has(key)) continue;
     const at = (whole: Value | undefined): Value | undefined => valueAt(whole, path);
     const value = set
-      ? followed(at(findSlot(record.written, field)?.value), at(appliedProperty(record, field)), at(settled), set.item)
+      ? followed(at(findSlot(record.reported, field)?.value), at(appliedProperty(record, field)), at(settled), set.item)
       : difference.after;
     patches.set(key, { name, capability, path, value });
   }

@@ -40,7 +40,7 @@ export function compareProperty(
   declared: Value | undefined,
   holdsReplacements: boolean,
 ): PropertyComparison {
-  const rules = { ...rulesFor(wanted, field), reported: findSlot(record.written, field)?.value };
+  const rules = { ...rulesFor(wanted, field), reported: findSlot(record.reported, field)?.value };
   const applied = appliedProperty(record, field);
   const found = field.counts ? [] : differences(applied, declared, field.schema, rules);
   const forces = (difference: Difference): boolean =>

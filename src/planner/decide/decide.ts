@@ -26,9 +26,9 @@ export function decide(records: Records, layout: WantedGraph, options: PlanOptio
   const selection = new Selection(records, layout, options, forced);
   const holdsReplacements = (id: string): boolean => {
     const record = records.get(id);
-    if (forced.has(id) || record?.due === 'replace') return false;
+    if (forced.has(id) || record?.planned === 'forced-replace') return false;
     // A resume replaces no running node that the interrupted run meant to keep.
-    if (options.resume) return isUp(record) && !record?.doomed;
+    if (options.resume) return isUp(record) && record?.planned !== 'replace';
     return options.onImmutable === 'warn' || options.onImmutable === 'ignore';
   };
   for (;;) {

@@ -28,7 +28,7 @@ interface Causes {
 export function decideNode(given: NodeCase): NodeDecision {
   const { wanted, record, readOther } = given;
   if (!record || !isBegun(record)) {
-    const reason = record?.changedAt
+    const reason = record?.epoch
       ? because('it was torn down and not yet built again')
       : evidently('it is not deployed');
     return { action: 'create', spec: wanted, reasons: [reason], fields: describeNew(wanted, readOther) };
@@ -49,7 +49,9 @@ export function decideNode(given: NodeCase): NodeDecision {
   const restored = resolved.flatMap(({ field }) => field ?? []);
   const follows = !pending && update.certain.length > 0;
   // Whatever a failed update may have changed is changed back, unless it is set again anyway.
-  const givenUp = (record.attempted ?? []).filter(({ path }) => !fields.some((field) => startsWith(path, field.path)));
+  const givenUp = (record.unfinishedUpdate?.attempted ?? []).filter(
+    ({ path }) => !fields.some((field) => startsWith(path, field.path)),
+  );
   const undone = (updatesInPlace(wanted) ? givenUp : []).map(({ path, before, after }) => ({
     path,
     before: after,
@@ -72,7 +74,9 @@ export function decideNode(given: NodeCase): NodeDecision {
     ),
     ...explain(restored, 'drifted'),
     ...update.certain,
-    ...(record.owed && updatesInPlace(wanted) && update.certain.length === 0 ? [because(record.owed)] : []),
+    ...(record.unfinishedUpdate && updatesInPlace(wanted) && update.certain.length === 0
+      ? [because(record.unfinishedUpdate.reason)]
+      : []),
   ];
   if (replace.possible.length > 0) {
     return { ...base, action: 'replace', conditional: true, waits: true, reasons: [...replace.possible, ...certain] };
@@ -87,7 +91,8 @@ export function decideNode(given: NodeCase): NodeDecision {
   ];
   if (!pending && hasReached(record.stage, 'created') && certain.length + possible.length > 0) {
     const conditional = certain.length === 0 && isUp(record);
-    const onlyRestores = fields.length === 0 && !record.owed && update.certain.length + update.possible.length === 0;
+    const onlyRestores =
+      fields.length === 0 && !record.unfinishedUpdate && update.certain.length + update.possible.length === 0;
     const reasons = [...certain, ...possible];
     return { ...base, action: 'update', conditional, waits: possible.length > 0, onlyRestores, reasons };
   }
@@ -108,7 +113,9 @@ function causesOf(
   const replace: Causes = {
     certain: [
       ...(given.forced ? [because('its replacement was asked for')] : []),
-      ...(!given.forced && record.due === 'replace' ? [because('an earlier run left it to be replaced')] : []),
+      ...(!given.forced && record.planned === 'forced-replace'
+        ? [because('an earlier run left it to be replaced')]
+        : []),
       ...(record.stage === 'deleting' && !record.undeploying ? [because('its deletion was interrupted')] : []),
       ...explain(
         changed.filter((field) => field.path.length === 1),
@@ -147,7 +154,7 @@ function withMarkOf({ steering: { protect } }: NodeSpec, applied: NodeSpec): Nod
 
 function unfinished(record: NodeRecord): string {
   if (record.stage === 'deleting') return 'an interrupted undeploy began to delete it';
-  return record.built
+  return record.wasStarted
     ? 'it was stopped, and is started again'
     : `it is only ${record.stage}, and is finished from there`;
 }

@@ -56,7 +56,7 @@ export class PlannedView {
     }
     const now = this.live.observe(read);
     if (isIdentity(read) || !this.layout.precedes(read.instance, readerId)) return seen ? seen.value : now.value;
-    const moved = !seen || seen.stamp !== now.stamp;
+    const moved = !seen || seen.producerEpoch !== now.producerEpoch;
     const prospect = this.prospect(read);
     if (prospect === 'changes' || (prospect === 'builds' && moved))
       return hasSensitive(now.value) ? markSensitive(UNKNOWN) : UNKNOWN;

@@ -13,7 +13,7 @@ const HOW_TO_UNPROTECT = "To allow it, first run an 'opera update' that only rem
 export function refuseProtected(records: Records, tasks: readonly Task[]): void {
   for (const step of tasks.flatMap(({ steps }) => steps)) {
     const record =
-      step.kind === 'clear' || (step.kind === 'progress' && step.set.due) ? records.get(step.id) : undefined;
+      step.kind === 'clear' || (step.kind === 'progress' && step.set.planned) ? records.get(step.id) : undefined;
     if (record && isBegun(record) && isProtected(record.spec))
       throw refusal(
         'protected',

@@ -36,7 +36,7 @@ export function decideRelationship({
   const notified =
     isUp(record) &&
     operationOf(wanted, TARGET_CHANGED) !== undefined &&
-    (target?.action === 'update' || record.owed !== undefined);
+    (target?.action === 'update' || record.unfinishedUpdate !== undefined);
   const read = (other: Read): Value | undefined => {
     const seen = notified && other.instance === wanted.target ? recordedRead(record, other) : undefined;
     return seen ? seen.value : readOther(other);
@@ -59,7 +59,7 @@ export function decideRelationship({
   if (possible.length > 0) return { ...base, action: 'rebind', conditional: true, waits: true, reasons: possible };
   if (!isUp(record)) return { ...base, action: 'create', reasons: [because('it is not fully bound')] };
   if (!notified) return { ...base, action: 'keep', reasons: [] };
-  const conditional = record.owed === undefined && target?.conditional === true;
+  const conditional = record.unfinishedUpdate === undefined && target?.conditional === true;
   return {
     ...base,
     action: 'update',

@@ -50,7 +50,7 @@ export class Selection {
     } else if (options.resume) {
       const added = layout.topology.nodes.map(({ id }) => id).filter((id) => !records.has(id));
       const open = [...records.values()].filter(
-        (record) => !isUp(record) || record.due || record.owed || record.failed,
+        (record) => !isUp(record) || record.planned || record.unfinishedUpdate || record.failed,
       );
       this.ids = new Set([...added, ...open.map(({ spec }) => spec.id)]);
     } else if (options.targets?.length) {

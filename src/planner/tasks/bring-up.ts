@@ -10,6 +10,7 @@ import {
   buildSteps,
   progress,
   recordSteps,
+  requireUpdate,
   targetChangedSteps,
   updateSteps,
   type Linking,
@@ -30,7 +31,7 @@ export class BringUp {
   ) {
     // Only requirements order a first deploy. Once values are being changed, readers wait for them.
     this.followsReads = [...verdicts.values()].some(
-      ({ action, spec }) => action !== 'keep' && (action !== 'create' || (records.get(spec.id)?.changedAt ?? 0) > 0),
+      ({ action, spec }) => action !== 'keep' && (action !== 'create' || (records.get(spec.id)?.epoch ?? 0) > 0),
     );
     for (const { id } of layout.order) {
       const awaited = this.producers(id).flatMap((producer) =>
@@ -97,8 +98,8 @@ export class BringUp {
       ...notified.flatMap((relationship) => targetChangedSteps(relationship.spec)),
       ...(updates ? announced(node.id, 'update', this.update(verdict, outgoing)) : []),
       ...[...(verdict ? [verdict] : []), ...relationships]
-        .filter((it) => this.records.get(it.spec.id)?.failed || this.records.get(it.spec.id)?.finished)
-        .map((it) => progress(it.spec.id, { failed: undefined, finished: undefined })),
+        .filter((it) => this.records.get(it.spec.id)?.failed || this.records.get(it.spec.id)?.doneSteps)
+        .map((it) => progress(it.spec.id, { failed: undefined, doneSteps: undefined })),
     ];
   }
 
@@ -110,7 +111,7 @@ export class BringUp {
     });
     return [
       ...updateSteps(verdict, this.epoch),
-      ...listeners.map((spec) => progress(spec.id, { owed: `${id} was updated` })),
+      ...listeners.map((spec) => requireUpdate(spec.id, `${id} was updated`)),
       ...justBound.map(({ spec }) => adopt(spec)),
     ];
   }
@@ -141,7 +142,7 @@ export class BringUp {
 
   private linking(relationship: RelationshipDecision, targetSideDone: boolean): Linking {
     const record = this.records.get(relationship.spec.id);
-    const finished = !isTornDown(relationship) && record?.stage === 'binding' ? (record.finished ?? []) : [];
+    const finished = !isTornDown(relationship) && record?.stage === 'binding' ? (record.doneSteps ?? []) : [];
     return { spec: relationship.spec, finished: targetSideDone ? [...finished, ...TARGET_SIDE] : finished };
   }
 
@@ -149,7 +150,7 @@ export class BringUp {
     const { spec, action } = relationship;
     if (action === 'rebind')
       return hearsOfReplacement(relationship, this.verdicts.get(spec.source), this.verdicts.get(spec.target));
-    return action === 'update' || (action === 'create' && this.records.get(spec.id)?.owed !== undefined);
+    return action === 'update' || (action === 'create' && this.records.get(spec.id)?.unfinishedUpdate !== undefined);
   }
 }
 

@@ -24,6 +24,7 @@ export const adoptFrom = ({ spec, action }: Decision): Transition => ({
   spec,
   idle: action === 'keep',
 });
+export const requireUpdate = (id: string, reason: string): Transition => ({ kind: 'require-update', id, reason });
 export const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
 
 /** An operation without an implementation only moves the record on. */
@@ -82,7 +83,7 @@ export function buildSteps(
     ...own(lifecycle.START, 'starting', 'started'),
     ...outgoing.flatMap((linking) => [
       ...link([linking], lifecycle.ADD_TARGET, lifecycle.ADD_SOURCE),
-      progress(linking.spec.id, { stage: 'bound', finished: undefined, failed: undefined }),
+      progress(linking.spec.id, { stage: 'bound', doneSteps: undefined, failed: undefined }),
     ]),
   ];
 }
@@ -103,7 +104,9 @@ export function updateSteps(verdict: NodeDecision, epoch: number): Step[] {
     ]),
   );
   // Owed from the first moment: half an update must be finished even if the edit is taken back. Drift stays due by itself.
-  const intent = onlyRestores ? [] : [progress(id, { owed: 'its update was interrupted', attempted })];
+  const intent = onlyRestores
+    ? []
+    : [progress(id, { unfinishedUpdate: { reason: 'its update was interrupted', attempted: attempted ?? [] } })];
   const done = recordSteps(verdict, onlyRestores ? undefined : epoch);
   return [
     ...(fields.some(({ path }) => path[0] === 'artifacts') ? copyArtifacts(spec, intent) : []),
@@ -114,7 +117,7 @@ export function updateSteps(verdict: NodeDecision, epoch: number): Step[] {
 }
 
 export function targetChangedSteps(spec: RelationshipSpec): Step[] {
-  return perform(spec, lifecycle.TARGET_CHANGED, [], [progress(spec.id, { owed: undefined }), adopt(spec)]);
+  return perform(spec, lifecycle.TARGET_CHANGED, [], [progress(spec.id, { unfinishedUpdate: undefined }), adopt(spec)]);
 }
 
 export function unbindSteps(
@@ -126,7 +129,7 @@ export function unbindSteps(
   if (!isBegun(record) || !isBegun(source)) return [];
   const { spec } = record;
   const how = { mode: 'teardown', retry: record.stage === 'unbinding' } as const;
-  return lifecycle.UNBIND.filter((name) => !record.finished?.includes(name) && operationOf(spec, name)).flatMap(
+  return lifecycle.UNBIND.filter((name) => !record.doneSteps?.includes(name) && operationOf(spec, name)).flatMap(
     (name) =>
       perform(
         spec,

@@ -13,7 +13,7 @@ import type { Transition } from '../../records/transitions.js';
 import { groupBy } from '../../support/group-by.js';
 import type { Decisions } from '../decide/decide.js';
 import { isTornDown, type Decision } from '../decide/decision.js';
-import { dismantleSteps, progress, unbindSteps } from './steps.js';
+import { dismantleSteps, requireUpdate, unbindSteps } from './steps.js';
 import { announced, type Step, type Task } from './task.js';
 
 export interface Teardown {
@@ -52,11 +52,11 @@ export function planTeardown(records: Records, judgement: Decisions, destroy: bo
     const [verdict, reason] = [verdicts.get(id), `${target} was replaced`];
     const follows = verdicts.get(source)?.follows && isTornDown(verdicts.get(target));
     return [
-      ...(follows ? [progress(source, { owed: reason })] : []),
+      ...(follows ? [requireUpdate(source, reason)] : []),
       ...unbindSteps(record, records.get(source), undeploying),
       clear(id),
       ...(verdict && hearsOfReplacement(verdict, verdicts.get(source), verdicts.get(target))
-        ? [progress(id, { owed: reason })]
+        ? [requireUpdate(id, reason)]
         : []),
     ];
   };
@@ -97,7 +97,7 @@ function dependentsOf(
       (id) => indexes.get(id ?? '') ?? [],
     );
   const made = (index: number): number[] =>
-    targets(index, (record) => isBegun(record) || record.changedAt > 0, [nodes[index]!.spec.host]);
+    targets(index, (record) => isBegun(record) || record.epoch > 0, [nodes[index]!.spec.host]);
   const all = (index: number): number[] =>
     targets(index, () => true, [nodes[index]!.spec.host, ...nodes[index]!.spec.after]);
 

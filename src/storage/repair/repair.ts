@@ -3,6 +3,7 @@ import type { Topology } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type Records } from '../../records/record.js';
 import { newCipher, randomId } from '../cipher.js';
 import { KEYS, SPARE_HEADER, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
+import { recordToV1 } from '../format/v1-record.js';
 import { StateReader, newHeader, parseHeader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
 import { nextInstanceFile, revisionFiles } from '../xopera/instance-file.js';
@@ -103,7 +104,7 @@ export class Repair {
     // An existing machine has no file, and those that run on it need its address.
     const isLive = [...read.records.values()].some(isBegun);
     for (const record of missing)
-      if (isLive && isExternal(record.spec)) this.putRecord({ ...record, stage: 'started', built: true });
+      if (isLive && isExternal(record.spec)) this.putRecord({ ...record, stage: 'started', wasStarted: true });
   }
 
   /** Drops what still cannot be read. */
@@ -165,7 +166,7 @@ export class Repair {
 
   private putRecord(record: InstanceRecord): void {
     const { id } = record.spec;
-    this.put(KEYS.record + id, this.damaged.codec.encode(record));
+    this.put(KEYS.record + id, this.damaged.codec.encode(recordToV1(record)));
     const file = nextInstanceFile(record, { exists: true }, this.isEncrypted);
     if (file) this.documents.set(KEYS.instance + id, file);
   }

@@ -57,7 +57,7 @@ export function nextInstanceFile(
   encrypted: boolean,
 ): string | null | undefined {
   if (!record || isExternal(record.spec)) return null;
-  if (!file.exists && !isBegun(record) && !record.failed && record.written.length === 0) return undefined;
+  if (!file.exists && !isBegun(record) && !record.failed && record.reported.length === 0) return undefined;
   const attributes = attributesOf(record);
   const stays = file.exists && file.shown && showsTheSame(attributesOf(file.shown), attributes, encrypted);
   return stays ? undefined : formatInstanceFile(attributes, encrypted);

@@ -111,11 +111,11 @@ export function recordsFromFiles(
       }
       return [{ name, value: markBySchema(value, field.schema) }];
     });
-    records.set(spec.id, { ...newRecord(spec), ...progress, written });
+    records.set(spec.id, { ...newRecord(spec), ...progress, reported: written });
   }
 
   const scope = new CurrentView(records);
-  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, seen: seeAll(spec, scope) });
+  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: seeAll(spec, scope) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
     if (!key.startsWith(KEYS.instance) || records.has(id) || !/"data":\s*"started"/.test(documents.get(key)!)) continue;
@@ -129,14 +129,14 @@ export function recordsFromFiles(
 function nodeProgress(state: string): Progress {
   // xOpera does not say which operation failed, and starts such a node again from `create`.
   if (state === 'error') return { stage: 'creating', failed: true };
-  if (state === 'stopping' || state === 'deleting') return { stage: state, built: true, undeploying: true };
-  return state === 'started' ? { stage: state, built: true } : { stage: state as NodeStage };
+  if (state === 'stopping' || state === 'deleting') return { stage: state, wasStarted: true, undeploying: true };
+  return state === 'started' ? { stage: state, wasStarted: true } : { stage: state as NodeStage };
 }
 
 function bindingProgress(source: InstanceRecord | undefined, target: InstanceRecord | undefined): Progress {
-  if (source?.built) return { stage: 'bound', built: true };
+  if (source?.wasStarted) return { stage: 'bound', wasStarted: true };
   return isUp(target)
-    ? { stage: 'binding', finished: [PRE_CONFIGURE_TARGET, POST_CONFIGURE_TARGET] }
+    ? { stage: 'binding', doneSteps: [PRE_CONFIGURE_TARGET, POST_CONFIGURE_TARGET] }
     : { stage: 'initial' };
 }
 
