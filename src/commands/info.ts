@@ -23,7 +23,7 @@ export function info(options: InfoOptions = {}): Promise<Value> {
     const revision = await deployedRevision(session);
     const { deployment, readContent } = session;
     const unpacked = deployment.store.folder && join(deployment.store.folder, CSAR_FOLDER);
-    const template = revision?.sources.template;
+    const template = revision?.recipe.sources.template;
     const deployedZip = template && (template.kind === 'zip' || template.origin === unpacked) ? template : undefined;
     const found = await inspectCsar(deployedZip ? { stored: deployedZip, read: readContent } : csar);
     const deployedRoot = deployedZip && (unpacked && existsSync(unpacked) ? unpacked : deployedZip.origin);
@@ -31,9 +31,9 @@ export function info(options: InfoOptions = {}): Promise<Value> {
     const text = (value: string | undefined): Value => (value === undefined ? NULL : string(value));
     const section = (entries: Entries | undefined): Value => (entries ? mask(map(entries)) : NULL);
     return map([
-      ['service_template', text(revision?.rootFile ?? found.entry)],
+      ['service_template', text(revision?.recipe.rootFile ?? found.entry)],
       ['content_root', text(deployedRoot ?? (found.valid ? csar : undefined))],
-      ['inputs', section(revision?.inputs)],
+      ['inputs', section(revision?.recipe.inputs)],
       ['status', text(await statusFor(session))],
       ['csar_metadata', section(found.csarMetadata)],
       ['service_template_metadata', section(found.templateMetadata)],

@@ -1,5 +1,5 @@
 import { OperaError, error, refusal, warning } from '../diagnostics/diagnostic.js';
-import { loadDesired, reloadRevision, type Desired } from '../engine/load.js';
+import { loadDesired, reloadRevision, withRecipe, type Desired } from '../engine/load.js';
 import { LOST_REVISION_HINT } from '../engine/open-state.js';
 import { passphraseOf, type StateOptions, type TemplateOptions } from '../engine/options.js';
 import { withDefaultsFromFiles, xoperaInputs } from '../engine/take-over.js';
@@ -51,7 +51,12 @@ async function loadDeployed(
   { recipe, records, damaged: wreck }: Repair,
   options: StateOptions & TemplateOptions,
 ): Promise<Desired> {
-  const baseline = { records, revision: recipe, readContent: wreck.readContent, home: wreck.store.folder };
+  const baseline = {
+    records,
+    revision: recipe && { recipe },
+    readContent: wreck.readContent,
+    home: wreck.store.folder,
+  };
   if (recipe && options.template === undefined) return reloadRevision(recipe, wreck.readContent, options, baseline);
   if (recipe) return loadDesired({ ...options, ...recipe.settings }, baseline);
 
@@ -60,8 +65,8 @@ async function loadDeployed(
   if (defaulted.template === undefined) throw refusal('no-template', `${rootFile ?? 'The template'} cannot be found`);
   const desired = await loadDesired(defaulted, baseline);
   // A default must not stand in, unnoticed, for a secret that was given.
-  const lacking = xoperaInputs(wreck).filter(([name]) => !entry(desired.revision.inputs, name));
+  const lacking = xoperaInputs(wreck).filter(([name]) => !entry(desired.revision.recipe.inputs, name));
   if (lacking.length > 0)
     throw refusal('lost-input', `No value is given for ${lacking.map(([name]) => name).join(', ')}`);
-  return { ...desired, revision: { ...desired.revision, rootFile: rootFile! } };
+  return withRecipe(desired, { ...desired.revision.recipe, rootFile: rootFile! });
 }

@@ -84,12 +84,12 @@ async function lostFiles({ records, revision, readContent }: LockedState): Promi
 }
 
 async function restoreFiles(lost: readonly string[], session: LockedState, options: RepairOptions): Promise<void> {
-  const { sources, settings } = await requireState(session);
+  const { sources, settings } = (await requireState(session)).recipe;
   const origin = options.template ?? sources.template.origin;
   const desired = existsSync(origin)
     ? await loadDesired({ env: options.env, template: origin, ...settings }, session)
     : undefined;
-  const available = new Set(desired ? digestsOf(desired.revision.sources) : []);
+  const available = new Set(desired ? digestsOf(desired.revision.recipe.sources) : []);
   if (!desired || !lost.every((digest) => available.has(digest))) {
     throw refusal(
       'damaged-state',

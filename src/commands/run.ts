@@ -80,7 +80,7 @@ export function runOperation(options: Options & { readonly node: string; readonl
 async function argumentsFor(
   parameters: readonly Parameter[],
   owner: string,
-  { settings }: Revision,
+  { recipe: { settings } }: Revision,
   options: Options,
 ): Promise<Argument[]> {
   const [{ readInputLayers }, { typeInput }] = await Promise.all([

@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { applyPlan, planFor, type Planned } from '../engine/apply-plan.js';
-import { loadDesired, reloadRevision } from '../engine/load.js';
+import { loadDesired, reloadRevision, withRecipe } from '../engine/load.js';
 import {
   confirmPlan,
   refuseUnknownDeployment,
@@ -54,9 +54,14 @@ export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
       await requireState(session);
       const { deployment } = session;
       const [number, revision] = revisionToRestore(session, options.run);
-      const desired = await reloadRevision(deployment.readRevision(revision), deployment.readContent, options, session);
+      const desired = await reloadRevision(
+        deployment.readRevision(revision).recipe,
+        deployment.readContent,
+        options,
+        session,
+      );
       say(options, `Rolling back to run ${number}.`);
-      const pinned = { ...desired, revision: { ...desired.revision, pinned: true as const } };
+      const pinned = withRecipe(desired, { ...desired.revision.recipe, pinned: true });
       return apply(
         'rollback',
         planFor(session.records, pinned, { onImmutable: options.onImmutable }),

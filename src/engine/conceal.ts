@@ -20,11 +20,11 @@ export async function concealNewSecrets(desired: Desired, ledger: StateWriter, s
   const learn = (old: Value | undefined, now: Value | undefined): void => {
     for (const part of newlyMarked(old, now)) secrets.learn(markSensitive(part));
   };
-  for (const [name, now] of desired.revision.inputs) {
+  for (const [name, now] of desired.revision.recipe.inputs) {
     // Earlier revisions stay unmarked, so only the current one tells whether a mark is new.
-    const current = entry(session.revision?.inputs ?? [], name);
+    const current = entry(session.revision?.recipe.inputs ?? [], name);
     if (current && newlyMarked(current, now).length === 0) continue;
-    for (const { inputs } of ledger.revisions.values()) learn(entry(inputs, name), now);
+    for (const { recipe } of ledger.revisions.values()) learn(entry(recipe.inputs, name), now);
   }
   for (const spec of [...desired.topology.nodes, ...desired.topology.relationships]) {
     const record = session.records.get(spec.id);

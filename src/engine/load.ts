@@ -19,7 +19,7 @@ export interface Desired {
 /** What is deployed, which supplies every default. */
 export interface LoadDefaults {
   readonly records: Records;
-  readonly revision?: Recipe;
+  readonly revision?: Pick<Revision, 'recipe'>;
   readonly readContent: ContentReader;
   /** The local state folder. */
   readonly home?: string;
@@ -39,7 +39,7 @@ export async function loadDesired(
   baseline: LoadDefaults,
   onPlaybookSeen?: () => void,
 ): Promise<Desired> {
-  const stored = baseline.revision;
+  const stored = baseline.revision?.recipe;
   const env = environmentOf(options);
   const inherited = options.template === undefined ? stored : undefined;
   const pathOf = (set: SourceSet): string | undefined => {
@@ -92,11 +92,15 @@ export async function loadDesired(
   };
   const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline);
   if (!inherited?.pinned) return desired;
-  if (await differsOnDisk(request, desired.revision.sources, pathOf)) {
+  if (await differsOnDisk(request, desired.revision.recipe.sources, pathOf)) {
     const message = `After a rollback the stored copy of ${inherited.rootFile} is used, and the files here differ from it`;
     warn(options, [warning('rolled-back', message, 'To use them, name the template on the command line.')]);
   }
-  return { ...desired, revision: { ...desired.revision, pinned: true } };
+  return withRecipe(desired, { ...desired.revision.recipe, pinned: true });
+}
+
+export function withRecipe(desired: Desired, recipe: Recipe): Desired {
+  return { ...desired, revision: { ...desired.revision, recipe } };
 }
 
 /** Whether a request for stored copies would load other files from where they came. */
@@ -127,12 +131,12 @@ async function differsOnDisk(
 
 /** Loads exactly what a revision was made from. */
 export async function reloadRevision(
-  revision: Recipe,
+  recipe: Recipe,
   readStored: ContentReader,
   options: CommonOptions,
   baseline: LoadDefaults,
 ): Promise<Desired> {
-  const { sources, settings, inputs, rootFile } = revision;
+  const { sources, settings, inputs, rootFile } = recipe;
   const request: LoadRequest = {
     purpose: 'deploy',
     template: { stored: sources.template },
@@ -145,7 +149,9 @@ export async function reloadRevision(
     downloads: sources.downloads,
     readStored,
   };
-  return loadRequest(request, options, rootFile, baseline);
+  const desired = await loadRequest(request, options, rootFile, baseline);
+  // Loading says where the state is now, which for a saved plan may be another folder. The rest of the recipe stays.
+  return withRecipe(desired, { ...recipe, ...desired.revision.recipe });
 }
 
 export async function loadRequest(
@@ -159,13 +165,16 @@ export async function loadRequest(
   warn(options, warnings);
 
   const { lenient, allowDangling, inputsJinja } = request;
-  const revision: Revision = {
+  const recipe: Recipe = {
     sources,
     rootFile:
       sources.template.kind === 'zip' && csarHome ? join(csarHome, CSAR_FOLDER, sources.template.entry) : typedPath,
     home,
     inputs: topology.inputs,
     settings: { lenient, allowDangling, inputsJinja },
+  };
+  const revision: Revision = {
+    recipe,
     order: topology.nodes.map(({ id }) => id),
     outputs: topology.outputs,
     workflows: topology.workflows,

@@ -86,7 +86,7 @@ export async function recordRun(
     await ledger.commit();
   }
 
-  for (const [, value] of [...(session.revision?.inputs ?? []), ...(ledger.revision?.inputs ?? [])])
+  for (const [, value] of [...(session.revision?.recipe.inputs ?? []), ...(ledger.revision?.recipe.inputs ?? [])])
     secrets.learn(value);
   let logs = 0;
   const context: ExecutionContext = {
@@ -98,7 +98,7 @@ export async function recordRun(
     emit: (event) => options.onEvent?.(event),
     secrets,
     workers,
-    lenient: ledger.revision?.settings.lenient === true,
+    lenient: ledger.revision?.recipe.settings.lenient === true,
     drain,
     abort: options.forceSignal ?? new AbortController().signal,
   };
@@ -146,7 +146,7 @@ async function adoptRevision(
   ledger: StateWriter,
   { writer, csarHome }: LockedState,
 ): Promise<void> {
-  const { kind, files, origin } = revision.sources.template;
+  const { kind, files, origin } = revision.recipe.sources.template;
   const isNews = !ledger.isCurrent(revision);
   await ledger.setRevision(revision, readContent);
   // In state taken over from xOpera, the unpacked zip is the template itself.

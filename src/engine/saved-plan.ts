@@ -48,9 +48,8 @@ export async function writeSavedPlan(
   const contents: Record<string, string> = {};
   let revision: Recipe | undefined;
   if (desired) {
-    const { sources, rootFile, inputs, settings } = desired.revision;
-    revision = { sources, rootFile, inputs, settings };
-    for (const digest of digestsOf(sources))
+    revision = desired.revision.recipe;
+    for (const digest of digestsOf(revision.sources))
       contents[digest] = Buffer.from(await desired.readContent(digest)).toString('base64');
   }
   const passphrase = passphraseOf(options);

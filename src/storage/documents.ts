@@ -49,7 +49,7 @@ export interface Settings {
 }
 
 /** All that went into one topology. The files themselves are blobs, named by their content. */
-export interface Revision extends Behaviour {
+export interface Recipe {
   readonly sources: Sources;
   /** The template's path as it was typed. */
   readonly rootFile: string;
@@ -59,12 +59,14 @@ export interface Revision extends Behaviour {
   readonly home?: string;
   /** It was rolled back to, so the file at its original path is not what is meant. */
   readonly pinned?: true;
+}
+
+/** A recipe, and what commands need of its topology without loading it. */
+export interface Revision extends Behaviour {
+  readonly recipe: Recipe;
   /** Node ids in declaration order. */
   readonly order: readonly string[];
 }
-
-/** The part of a revision from which the rest follows. */
-export type Recipe = Pick<Revision, 'sources' | 'rootFile' | 'inputs' | 'settings' | 'home' | 'pinned'>;
 
 export interface Run {
   readonly command: string;

@@ -13,7 +13,8 @@ import {
   type Run,
 } from './documents.js';
 import { Codec } from './format/codec.js';
-import { recordFromV1, type RecordV1 } from './format/v1-record.js';
+import type { RecordV1, RevisionV1 } from './format/v1.js';
+import { recordFromV1, revisionFromV1 } from './format/v1-convert.js';
 import type { Damage, Documents, StateStore } from './store.js';
 
 export function damageError(damage: readonly Damage[]): OperaError {
@@ -128,7 +129,7 @@ export class StateReader {
   }
 
   readRevision(number: number): Revision {
-    return this.read<Revision>(KEYS.revision + number, (revision) => Array.isArray(revision.order));
+    return revisionFromV1(this.read<RevisionV1>(KEYS.revision + number, (revision) => Array.isArray(revision.order)));
   }
 
   readRun(number: number): Run {

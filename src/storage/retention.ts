@@ -26,7 +26,7 @@ export function retained(
 
 /** The digests that must stay. A record keeps its own files, however old the revision that they came with. */
 export function filesOf(records: Records, revisions: Iterable<Revision>): Set<string> {
-  const digests = new Set([...revisions].flatMap((revision) => digestsOf(revision.sources)));
+  const digests = new Set([...revisions].flatMap((revision) => digestsOf(revision.recipe.sources)));
   for (const { spec } of records.values()) {
     const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
     const files = [...artifacts, ...spec.operations.flatMap(({ primary, dependencies }) => [primary, ...dependencies])];

@@ -13,7 +13,7 @@ import {
   type Run,
 } from './documents.js';
 import { Codec } from './format/codec.js';
-import { recordToV1 } from './format/v1-record.js';
+import { recordToV1, revisionToV1 } from './format/v1-convert.js';
 import { fileBlob, newHeader, type StateReader } from './reader.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
@@ -103,16 +103,19 @@ export class StateWriter {
   }
 
   isCurrent(revision: Revision): boolean {
-    return this.revision !== undefined && this.codec.encode(this.revision) === this.codec.encode(revision);
+    return (
+      this.revision !== undefined &&
+      this.codec.encode(revisionToV1(this.revision)) === this.codec.encode(revisionToV1(revision))
+    );
   }
 
   /** Stores its files, then makes it the current revision. */
   async setRevision(revision: Revision, read: ContentReader): Promise<void> {
     if (this.isCurrent(revision)) return;
-    await this.storeFiles(digestsOf(revision.sources), read);
+    await this.storeFiles(digestsOf(revision.recipe.sources), read);
     const number = Math.max(0, ...this.revisions.keys()) + 1;
     this.revisions.set(number, revision);
-    this.pending.set(KEYS.revision + number, this.codec.encode(revision));
+    this.pending.set(KEYS.revision + number, this.codec.encode(revisionToV1(revision)));
     this.setHeader({ revision: number });
     this.showRevision(revision);
   }
@@ -197,7 +200,7 @@ export class StateWriter {
   }
 
   private showRevision(revision: Revision): void {
-    for (const [key, text] of revisionFiles(revision, this.cipher.encryption !== undefined))
+    for (const [key, text] of revisionFiles(revision.recipe, this.cipher.encryption !== undefined))
       this.pending.set(key, text);
   }
 
@@ -215,7 +218,7 @@ export class StateWriter {
     const runs = this.deployment.numbersUnder(KEYS.run);
     await this.inTurn(() => this.writer.deleteBlobs([...this.blobs!].filter((name) => runs.includes(runOfBlob(name)))));
     for (const [number, revision] of this.revisions)
-      this.pending.set(KEYS.revision + number, this.codec.encode(revision));
+      this.pending.set(KEYS.revision + number, this.codec.encode(revisionToV1(revision)));
     for (const [number, run] of this.runs) this.setRun(number, run);
     if (this.revision) this.showRevision(this.revision);
   }

@@ -3,7 +3,7 @@ import type { Topology } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type Records } from '../../records/record.js';
 import { newCipher, randomId } from '../cipher.js';
 import { KEYS, SPARE_HEADER, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
-import { recordToV1 } from '../format/v1-record.js';
+import { recordToV1, revisionToV1 } from '../format/v1-convert.js';
 import { StateReader, newHeader, parseHeader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
 import { nextInstanceFile, revisionFiles } from '../xopera/instance-file.js';
@@ -77,14 +77,14 @@ export class Repair {
     for (const [key, text] of codec.parts) if (!this.isReadable(key)) this.put(key, text);
     if (!this.revision) {
       const number = Math.max(0, this.header!.revision ?? 0, ...this.damaged.numbersUnder(KEYS.revision)) + 1;
-      this.put(KEYS.revision + number, codec.encode(revision));
+      this.put(KEYS.revision + number, codec.encode(revisionToV1(revision)));
       this.header = { ...this.header!, revision: number };
       this.note(
-        `The deployed revision was rebuilt from ${revision.rootFile}`,
+        `The deployed revision was rebuilt from ${revision.recipe.rootFile}`,
         "See what is pending with 'opera plan'.",
       );
     }
-    for (const [key, text] of revisionFiles(this.revision!, this.isEncrypted)) this.documents.set(key, text);
+    for (const [key, text] of revisionFiles(this.revision!.recipe, this.isEncrypted)) this.documents.set(key, text);
 
     const known = this.records;
     const read = recordsFromFiles(this.documents, topology, store.location, { known, encrypted: this.isEncrypted });

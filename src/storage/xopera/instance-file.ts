@@ -6,7 +6,7 @@ import { formatJson } from '../../values/json.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { NULL, boolean, map, string, type Value } from '../../values/value.js';
-import { KEYS, type Revision } from '../documents.js';
+import { KEYS, type Recipe } from '../documents.js';
 
 export interface ShownAttribute {
   readonly name: string;
@@ -25,7 +25,7 @@ export function withoutSecrets(value: Value): Value {
 export const isWithheld = (value: Value): boolean => value.kind === 'map' && sameValue(value, ENCRYPTED, ANY);
 
 /** xOpera's files that show a revision. */
-export function revisionFiles({ rootFile, inputs }: Revision, encrypted: boolean): [key: string, text: string][] {
+export function revisionFiles({ rootFile, inputs }: Recipe, encrypted: boolean): [key: string, text: string][] {
   return [
     [KEYS.rootFile, rootFile],
     [KEYS.inputs, formatJson(encrypted ? withoutSecrets(map(inputs)) : map(inputs), 2)],

@@ -1,21 +1,6 @@
-import type { Attempt, InstanceRecord, RecordedRead, SlotValue } from '../../records/record.js';
-
-/** A record as format 1 spells it. */
-export interface RecordV1 extends Pick<
-  InstanceRecord,
-  'spec' | 'stage' | 'failed' | 'undeploying' | 'knownHosts' | 'restored'
-> {
-  readonly written: readonly SlotValue[];
-  readonly seen: readonly (Omit<RecordedRead, 'producerEpoch'> & { readonly stamp?: number })[];
-  readonly changedAt: number;
-  readonly baseline?: readonly SlotValue[];
-  readonly built?: true;
-  readonly due?: 'change' | 'replace';
-  readonly doomed?: true;
-  readonly owed?: string;
-  readonly attempted?: readonly Attempt[];
-  readonly finished?: readonly string[];
-}
+import type { InstanceRecord } from '../../records/record.js';
+import type { Revision } from '../documents.js';
+import type { RecordV1, RevisionV1 } from './v1.js';
 
 export function recordFromV1(stored: RecordV1): InstanceRecord {
   const { written, seen, changedAt, baseline, built, due, doomed, owed, attempted, finished, ...same } = stored;
@@ -47,4 +32,13 @@ export function recordToV1(record: InstanceRecord): RecordV1 {
     attempted: unfinishedUpdate?.attempted,
     finished: doneSteps,
   };
+}
+
+export function revisionFromV1({ order, outputs, workflows, triggers, ...recipe }: RevisionV1): Revision {
+  return { recipe, order, outputs, workflows, triggers };
+}
+
+export function revisionToV1({ recipe, order, outputs, workflows, triggers }: Revision): RevisionV1 {
+  const { sources, rootFile, home, inputs, settings, pinned } = recipe;
+  return { sources, rootFile, home, inputs, settings, order, outputs, workflows, triggers, pinned };
 }
