@@ -9,6 +9,7 @@ export type { Reason } from './planner/change.js';
 export { undeploy, type UndeployOptions } from './commands/undeploy.js';
 export { update, type UpdateOptions } from './commands/update.js';
 export { validate, type ValidateOptions } from './commands/validate.js';
+export type { DiagnosticCode } from './diagnostics/codes.js';
 export { OperaError, type Diagnostic, type Location } from './diagnostics/diagnostic.js';
 export { toPlain, type Plain } from './values/plain.js';
 export type { Value } from './values/value.js';

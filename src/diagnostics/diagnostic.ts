@@ -1,3 +1,5 @@
+import type { DiagnosticCode } from './codes.js';
+
 /** A place in a file. Lines and columns start at 1. */
 export interface Location {
   /** The path as a user would type it, or a URL. */
@@ -13,19 +15,19 @@ export interface Location {
 
 export interface Diagnostic {
   readonly severity: 'error' | 'warning';
-  /** A stable kebab-case name for the kind of problem. */
-  readonly code: string;
+  /** A stable kebab-case name for the kind of problem. A program that uses the API may add codes of its own. */
+  readonly code: DiagnosticCode | (string & {});
   readonly message: string;
   readonly location?: Location;
   /** The next step, or a suggested spelling. */
   readonly hint?: string;
 }
 
-export function error(code: string, message: string, hint?: string): Diagnostic {
+export function error(code: DiagnosticCode, message: string, hint?: string): Diagnostic {
   return { severity: 'error', code, message, hint };
 }
 
-export function warning(code: string, message: string, hint?: string): Diagnostic {
+export function warning(code: DiagnosticCode, message: string, hint?: string): Diagnostic {
   return { severity: 'warning', code, message, hint };
 }
 
@@ -47,7 +49,7 @@ export class OperaError extends Error {
   }
 }
 
-export function refusal(code: string, message: string, hint?: string): OperaError {
+export function refusal(code: DiagnosticCode, message: string, hint?: string): OperaError {
   return new OperaError([error(code, message, hint)]);
 }
 

@@ -3,6 +3,16 @@ const LONGEST_NAME = 200;
 
 /** "Did you mean …?" for the candidate closest to a misspelt name, if any is close. */
 export function suggest(name: string, candidates: Iterable<string>): string | undefined {
+  const meant = closest(name, candidates);
+  return meant === undefined ? undefined : didYouMean(meant);
+}
+
+export function didYouMean(name: string): string {
+  return `Did you mean '${name}'?`;
+}
+
+/** The candidate that a misspelt name most likely stands for, if any is close. */
+export function closest(name: string, candidates: Iterable<string>): string | undefined {
   if (name.length > LONGEST_NAME) return undefined;
   let best: string | undefined;
   let bestDistance = Math.min(4, Math.floor(name.length / 3)) + 1;
@@ -11,7 +21,7 @@ export function suggest(name: string, candidates: Iterable<string>): string | un
     const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
     if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
   }
-  return best === undefined ? undefined : `Did you mean '${best}'?`;
+  return best;
 }
 
 /** Levenshtein distance in which swapping two neighbours counts as one edit. */

@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { suggest } from '../diagnostics/suggest.js';
+import { closest, didYouMean } from '../diagnostics/suggest.js';
 import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../syntax/tree.js';
 import { respelling } from './dialects.js';
 import { validate } from './generated/grammar.js';
@@ -65,9 +65,8 @@ function repairKey(
   // The draft also has these keys in places where TOSCA 1.3 has nothing like them.
   if (respelt && ['profile', 'valid_source_node_types'].includes(key.text)) return undefined;
 
-  const suggestion = suggest(key.text, known);
-  const meant = known.find((candidate) => suggestion?.includes(`'${candidate}'`));
-  const hint = suggestion ?? `The keys here are ${known.join(', ')}.`;
+  const meant = closest(key.text, known);
+  const hint = meant ? didYouMean(meant) : `The keys here are ${known.join(', ')}.`;
   context.report(at(key, error('unknown-key', `Unknown key '${key.text}' in ${parent.label}.`, hint)));
   return meant && isFree(meant) ? meant : undefined;
 }

@@ -1,12 +1,13 @@
+import { unknownCode, type DiagnosticCode, type UnknownSubject } from '../diagnostics/codes.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { findCycles, type Edges } from '../graph/order.js';
 import { cached } from '../support/cached.js';
+import { listed } from '../support/words.js';
 import type { Name } from '../syntax/definitions.js';
 import { at, type Span } from '../syntax/tree.js';
 
 const MOST_EXPLAINED = 200;
-const MOST_LISTED = 20;
 /** Labels start with an article. A message may also start with a file's name, whose case must stay. */
 const LEADING_ARTICLE = /^(?:t(?=he )|a(?=n? ))/;
 
@@ -26,11 +27,11 @@ export class Reporter {
 
   constructor(private readonly lenient: boolean) {}
 
-  error(span: Span | undefined, code: string, message: string, hint?: string): void {
+  error(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
     this.add(span, { severity: 'error', code, message, hint });
   }
 
-  warn(span: Span | undefined, code: string, message: string, hint?: string): void {
+  warn(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
     this.add(span, { severity: 'warning', code, message, hint });
   }
 
@@ -41,7 +42,7 @@ export class Reporter {
   }
 
   /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
-  errorUnlessLenient(span: Span | undefined, code: string, message: string, hint?: string): void {
+  errorUnlessLenient(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
     const option = this.lenient ? 'This is an error without --lenient.' : '--lenient makes this a warning.';
     const severity = this.lenient ? 'warning' : 'error';
     this.add(span, { severity, code, message, hint: hint ? `${hint} ${option}` : option });
@@ -53,9 +54,9 @@ export class Reporter {
   }
 
   /** `owner` has no `what` of this name; without an owner, there is none anywhere. */
-  unknown(name: Name, what: string, candidates: Iterable<string>, owner?: string): void {
+  unknown(name: Name, what: UnknownSubject, candidates: Iterable<string>, owner?: string): void {
     const message = owner ? `${owner} has no ${what} '${name.text}'.` : `Unknown ${what} '${name.text}'.`;
-    this.error(name, `unknown-${what.replaceAll(' ', '-')}`, message, this.suggest(name.text, candidates));
+    this.error(name, unknownCode(what), message, this.suggest(name.text, candidates));
   }
 
   /** A suggestion or an explanation costs a pass over every node, which a flood of problems must not multiply. */
@@ -86,13 +87,4 @@ export class Reporter {
     const diagnostic = { ...rest, message: message.replace(LEADING_ARTICLE, (letter) => letter.toUpperCase()) };
     this.diagnostics.push(span ? at(span, diagnostic) : diagnostic);
   }
-}
-
-export function listed(items: readonly string[], separator = ', '): string {
-  const rest = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(separator) + (rest > 0 ? `${separator}and ${rest} more` : '');
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from '../diagnostics/codes.js';
 import { isAlias, isMap, isPair, isScalar, type CST, type Pair, type ParsedNode, type Scalar } from 'yaml';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -55,7 +56,7 @@ export class TreeBuilder {
     this.begun.set(token, this.append(part, this.begun.get(token)));
   }
 
-  refuse(offset: number, code: string, message: string, hint?: string): OperaError {
+  refuse(offset: number, code: DiagnosticCode, message: string, hint?: string): OperaError {
     return new OperaError([at({ source: this.source, start: offset, end: offset }, error(code, message, hint))]);
   }
 

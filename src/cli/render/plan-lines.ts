@@ -1,9 +1,10 @@
 import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
 import type { ChangeAction } from '../../planner/change.js';
+import { counted } from '../../support/words.js';
 import { diffLines, folded, signed, type Edit } from './line-diff.js';
 import type { Palette } from './palette.js';
 import { isParagraph, renderValue, spread } from './value-text.js';
-import { counted, oneLine } from './words.js';
+import { oneLine } from './words.js';
 
 export type Sign = '+' | '-' | '~' | '-/+' | '<->' | '>' | ' ';
 

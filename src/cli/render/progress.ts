@@ -1,8 +1,9 @@
 import type { OutputValue } from '../../commands/outputs.js';
+import { counted } from '../../support/words.js';
 import type { Size } from '../reporters/footer.js';
 import type { Palette } from './palette.js';
 import { renderValue } from './value-text.js';
-import { counted, oneLine } from './words.js';
+import { oneLine } from './words.js';
 
 /** What one worker is running. */
 export interface Activity {

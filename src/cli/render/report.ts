@@ -1,9 +1,10 @@
 import { planDocument, type PlanReport } from '../../engine/plan-report.js';
+import { counted } from '../../support/words.js';
 import { renderData } from './data.js';
 import { PLAIN, type Palette } from './palette.js';
 import { changeLines, paint, worthShowing, type Line } from './plan-lines.js';
 import { summarisePlan, summariseRefresh } from './plan-summary.js';
-import { counted, oneLine } from './words.js';
+import { oneLine } from './words.js';
 
 type Subject = 'plan' | 'refresh';
 

@@ -1,5 +1,3 @@
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 /** Names come from templates and playbooks, and may hold line breaks or a terminal's control codes. */
 export const oneLine = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
 

@@ -1,12 +1,12 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
+import { listed } from '../../support/words.js';
 import type { Span, TreeNode } from '../../syntax/tree.js';
 import { describeType } from '../../values/form.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN } from '../../values/value.js';
 import type { Bound, Entity, Site, SlotKind } from '../context.js';
-import { listed } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
 import { isCollection } from '../types/primitives.js';
 import { bindCall } from './functions.js';

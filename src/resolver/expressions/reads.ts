@@ -1,9 +1,9 @@
 import type { Slot } from '../../model/expression.js';
+import { listed } from '../../support/words.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { bindsSeveral, isOpaque } from '../context.js';
 import type { Bound, Choice, Entity, InstanceOrLink, TopologyScope, Site, SlotKind } from '../context.js';
-import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
 import { STRING } from '../types/primitives.js';
 import { NO_VALUE, UNBOUND, bindSlot, fold, missingValue } from './bind.js';

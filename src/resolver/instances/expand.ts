@@ -1,8 +1,8 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
+import { counted } from '../../support/words.js';
 import type { Context, Instance, NodeEntity, TopologyScope } from '../context.js';
-import { counted } from '../report.js';
 import { renamesOf } from '../specs/steering.js';
 import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';

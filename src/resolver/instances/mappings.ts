@@ -1,3 +1,4 @@
+import type { UnknownSubject } from '../../diagnostics/codes.js';
 import type { Mapping, Name } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
 import type { Context, Entity, TopologyScope } from '../context.js';
@@ -11,17 +12,17 @@ export function checkMappings(scope: TopologyScope, context: Context): void {
   const type = mappings && types.hierarchy.require('node', mappings.nodeType);
   if (!mappings || !type || type.broken) return;
   const shape = types.shapeOf(type);
-  const expect = (name: Name, what: string, known: Iterable<string>, owner?: string): boolean => {
+  const expect = (name: Name, what: UnknownSubject, known: Iterable<string>, owner?: string): boolean => {
     const names = [...known];
     if (!names.includes(name.text)) report.unknown(name, what, names, owner);
     return names.includes(name.text);
   };
   const check = (
     all: readonly Mapping[],
-    what: string,
+    what: UnknownSubject,
     declared: Iterable<string>,
     inner: (node: Entity) => Iterable<string>,
-    lone?: { what: string; names: readonly string[] },
+    lone?: { what: UnknownSubject; names: readonly string[] },
   ): void => {
     const names = [...declared];
     for (const { name, target, value } of all) {
@@ -44,8 +45,11 @@ export function checkMappings(scope: TopologyScope, context: Context): void {
       }
     }
   };
-  const inputs = { what: 'input', names: [...scope.inputs.keys()] };
-  const outputs = { what: 'output', names: scope.parts.flatMap((part) => part.outputs.map(({ name }) => name.text)) };
+  const inputs = { what: 'input' as const, names: [...scope.inputs.keys()] };
+  const outputs = {
+    what: 'output' as const,
+    names: scope.parts.flatMap((part) => part.outputs.map(({ name }) => name.text)),
+  };
   check(mappings.properties, 'property', shape.properties.keys(), (node) => node.shape.properties.keys(), inputs);
   check(mappings.attributes, 'attribute', shape.attributes.keys(), (node) => readableNames(node, 'attribute'), outputs);
   check(mappings.capabilities, 'capability', shape.capabilities.keys(), (node) => node.shape.capabilities.keys());

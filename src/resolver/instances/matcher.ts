@@ -3,7 +3,7 @@ import { cached } from '../../support/cached.js';
 import { isOpaque } from '../context.js';
 import type { Choice, Context, Instance, RequirementUse, NodeEntity, TopologyScope } from '../context.js';
 
-import { counted, listed } from '../report.js';
+import { counted, listed } from '../../support/words.js';
 import type { CapabilityShape } from '../types/shapes.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf, type FilterTest } from './filters.js';

@@ -1,8 +1,8 @@
 import { cached } from '../../support/cached.js';
+import { counted } from '../../support/words.js';
 import type { Name, RelationshipUse, Requirement } from '../../syntax/definitions.js';
 import { isOpaque } from '../context.js';
 import type { Context, RequirementUse, NodeEntity, RelationshipEntity, TopologyScope } from '../context.js';
-import { counted } from '../report.js';
 import { HOSTED_ON, isA, type Type } from '../types/hierarchy.js';
 import type { RequirementShape, TypeSystem } from '../types/shapes.js';
 import { NOTHING_ASSIGNED, assign } from './entities.js';
@@ -45,7 +45,7 @@ function needOf(
   const { scope } = node;
   const { name, occurrences } = assignment;
   const template = assignment.node && scope.nodes.get(assignment.node.text);
-  const others = { what: 'node template', names: scope.nodes.keys() };
+  const others = { what: 'node template or node type' as const, names: scope.nodes.keys() };
   const type =
     assignment.node && !template ? context.types.hierarchy.require('node', assignment.node, others) : undefined;
   const selector = template?.selects ? template : undefined;
@@ -158,7 +158,7 @@ function relationshipOf(
   const { scope } = node;
   const { hierarchy } = context.types;
   const template = use?.type && scope.relationships.get(use.type.text);
-  const others = { what: 'relationship template', names: scope.relationships.keys() };
+  const others = { what: 'relationship template or relationship type' as const, names: scope.relationships.keys() };
   const fallback = definition.relationship ?? hierarchy.root('relationship');
   const type = template ? template.type : use?.type ? hierarchy.require('relationship', use.type, others) : fallback;
   const ofScope = cached(plainRelationships, scope, () => new Map());

@@ -1,11 +1,11 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
+import { counted } from '../../support/words.js';
 import type { Span } from '../../syntax/tree.js';
 import { bindsSeveral } from '../context.js';
 import type { Choice, Context, Instance, NodeEntity, TopologyScope } from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';
-import { counted } from '../report.js';
 import { SCALABLE, isA } from '../types/hierarchy.js';
 import { INTEGER } from '../types/primitives.js';
 import { instanceId } from './history.js';

@@ -1,6 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import type { Expression, Slot } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
+import { listed } from '../../support/words.js';
 import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
 import { sameValue } from '../../values/meaning.js';
 import { isOpaque } from '../context.js';
@@ -8,7 +9,6 @@ import type { Context, Instance, TopologyScope } from '../context.js';
 import { readData } from '../expressions/literals.js';
 import { assignedNode, declarationOf, slotName, writtenNode } from '../expressions/slots.js';
 import { sensitive } from '../expressions/typing.js';
-import { listed } from '../report.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf } from './filters.js';

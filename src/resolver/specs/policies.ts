@@ -59,7 +59,7 @@ function triggerOf(
 /** `target_filter.node` names a template or a type. */
 function narrowed({ targets }: PolicyEntity, name: Name, { scope, context }: BehaviourContext): NodeEntity[] {
   const template = scope.nodes.get(name.text);
-  const others = { what: 'node template', names: scope.nodes.keys() };
+  const others = { what: 'node template or node type' as const, names: scope.nodes.keys() };
   const type = template ? undefined : context.types.hierarchy.require('node', name, others);
   return targets.filter((node) => node === template || (type && isA(node.type, type)));
 }

@@ -1,3 +1,4 @@
+import type { UnknownSubject } from '../../diagnostics/codes.js';
 import { LIMITS } from '../../diagnostics/limits.js';
 
 import { dependencyOrder } from '../../graph/order.js';
@@ -81,18 +82,22 @@ export class Hierarchy {
   }
 
   /** Like `find`, but reports a name that is not found. `others` are further names that would have done. */
-  require(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): Type | undefined {
+  require(kind: TypeKind, name: Name, others?: { what: UnknownSubject; names: Iterable<string> }): Type | undefined {
     return this.find(kind, name) ?? this.reportUnknown(kind, name, others);
   }
 
-  private reportUnknown(kind: TypeKind, name: Name, others?: { what: string; names: Iterable<string> }): undefined {
+  private reportUnknown(
+    kind: TypeKind,
+    name: Name,
+    others?: { what: UnknownSubject; names: Iterable<string> },
+  ): undefined {
     if (this.names.homeOf(name)?.template.incomplete) return;
     const spellings = this.names.spellings(kind, name);
     function* candidates(): Iterable<string> {
       yield* others?.names ?? (kind === 'data' ? PRIMITIVES.keys() : []);
       yield* spellings;
     }
-    this.report.unknown(name, others ? `${others.what} or ${kind} type` : `${kind} type`, candidates());
+    this.report.unknown(name, others?.what ?? `${kind} type`, candidates());
   }
 
   private parentOf(type: TypeDefinition): TypeDefinition | undefined {
