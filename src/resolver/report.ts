@@ -79,7 +79,7 @@ export class Reporter {
     return cycles.flat();
   }
 
-  private add(span: Span | undefined, { message, ...rest }: Diagnostic): void {
+  add(span: Span | undefined, { message, ...rest }: Diagnostic): void {
     const seen = cached(this.seen, span?.source, () => new Set());
     const key = `${span?.start}:${message}`;
     if (seen.has(key)) return;

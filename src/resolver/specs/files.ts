@@ -11,8 +11,7 @@ import { STRING } from '../types/primitives.js';
 export function fileOf(reference: FileReference, needed: boolean, context: Context): FileRef | undefined {
   const lookup = context.definitions.files.lookup(reference);
   if (lookup.kind === 'unusable') {
-    const { code, message, hint } = lookup.problem;
-    context.report.error(reference.name, code, message, hint);
+    context.report.add(reference.name, lookup.problem);
     return undefined;
   }
   if (lookup.kind === 'remote' && needed && context.options.purpose === 'deploy')
