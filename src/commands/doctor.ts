@@ -1,4 +1,5 @@
-import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { attempt } from '../diagnostics/attempt.js';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { inputsJinjaOf } from '../engine/inputs.js';
 import { openState, readDeployment, sessionOn, unknownDeployment, using } from '../engine/open-state.js';
 import { environmentOf, type StateOptions } from '../engine/options.js';
@@ -27,12 +28,9 @@ export async function doctor(options: StateOptions = {}): Promise<Checkup> {
   const env = environmentOf(options);
   const problems: Diagnostic[] = [];
   const check = async <Result>(look: () => Result | Promise<Result>): Promise<Result | undefined> => {
-    try {
-      return await look();
-    } catch (thrown) {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      return void problems.push(...thrown.diagnostics);
-    }
+    const found = await attempt(async () => look());
+    if (found.ok) return found.value;
+    return void problems.push(...found.diagnostics);
   };
 
   const runner = await check(async () => {

@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, refusal, warning } from '../diagnostics/diagnostic.js';
 import { loadDesired, reloadRevision, withRecipe, type Desired } from '../engine/load.js';
 import { LOST_REVISION_HINT } from '../engine/open-state.js';
@@ -16,12 +17,9 @@ export async function rebuild(
 ): Promise<Repaired> {
   const salvage = await Repair.of(store, found, passphraseOf(options));
   if (!salvage.hasGaps) return salvage.finish();
-  const loaded = await loadDeployed(salvage, options).catch((thrown: unknown) => {
-    if (thrown instanceof OperaError) return thrown;
-    throw thrown;
-  });
-  if (!(loaded instanceof OperaError)) {
-    salvage.rebuild(loaded.topology, loaded.revision);
+  const loaded = await attempt(() => loadDeployed(salvage, options));
+  if (loaded.ok) {
+    salvage.rebuild(loaded.value.topology, loaded.value.revision);
     return salvage.finish();
   }
 
@@ -40,7 +38,7 @@ export async function rebuild(
   const hint = `${LOST_REVISION_HINT}\nAn undeploy works without, and so does an update that names them.`;
   const lost = warning(
     'lost-revision',
-    `The deployed revision is lost, and cannot be rebuilt: ${loaded.message}`,
+    `The deployed revision is lost, and cannot be rebuilt: ${new OperaError(loaded.diagnostics).message}`,
     hint,
   );
   return { ...salvaged, warnings: [...salvaged.warnings, lost] };

@@ -1,5 +1,6 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { existsSync } from 'node:fs';
-import { OperaError, refusal } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { loadDesired } from '../engine/load.js';
 import {
   locked,
@@ -75,10 +76,8 @@ async function keepEdits(damage: readonly Damage[], session: LockedState, option
 async function lostFiles({ records, revision, readContent }: LockedState): Promise<string[]> {
   const lost: string[] = [];
   for (const digest of filesOf(records, revision ? [revision] : [])) {
-    await readContent(digest).catch((thrown: unknown) => {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      lost.push(digest);
-    });
+    const read = await attempt(() => readContent(digest));
+    if (!read.ok) lost.push(digest);
   }
   return lost;
 }

@@ -1,6 +1,7 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { OperaError, refusal, warning } from '../diagnostics/diagnostic.js';
+import { refusal, warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
 import type { Binding, Topology } from '../model/topology.js';
@@ -114,19 +115,16 @@ async function differsOnDisk(
     return path === undefined ? source : { path };
   };
   const { load } = await import('../loader/load.js');
-  try {
-    const { sources } = await load({
+  const found = await attempt(() =>
+    load({
       ...request,
       template: onDisk(request.template),
       substitutes: request.substitutes.map(onDisk),
       inventory: request.inventory && onDisk(request.inventory),
       offline: true,
-    });
-    return digestsOf(sources).sort().join() !== digestsOf(loaded).sort().join();
-  } catch (thrown) {
-    if (thrown instanceof OperaError) return true;
-    throw thrown;
-  }
+    }),
+  );
+  return !found.ok || digestsOf(found.value.sources).sort().join() !== digestsOf(loaded).sort().join();
 }
 
 /** Loads exactly what a revision was made from. */

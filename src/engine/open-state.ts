@@ -38,7 +38,7 @@ function deploymentNameOf(options: StateOptions): string | undefined {
 }
 
 export function openShared(options: StateOptions, url: string): Promise<StateStore> {
-  return openStore({ url, deployment: deploymentNameOf(options) ?? 'default' });
+  return (options.backends?.openStore ?? openStore)({ url, deployment: deploymentNameOf(options) ?? 'default' });
 }
 
 /** A folder that is named wins over the environment. */
@@ -62,7 +62,7 @@ export function openState(options: StateOptions): Promise<StateStore> {
       'Check the path, or make the folder first.',
     );
   }
-  return openStore({ folder: instancePath ?? '.opera' });
+  return (options.backends?.openStore ?? openStore)({ folder: instancePath ?? '.opera' });
 }
 
 export async function using<Result>(

@@ -1,6 +1,9 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionEvent } from '../executor/events.js';
+import type { OperationRunner } from '../executor/runner.js';
 import type { OnImmutable } from '../planner/change.js';
+import type { StateStore } from '../storage/store.js';
+import type { openStore } from '../stores/open.js';
 import type { Plain } from '../values/plain.js';
 import type { PlanReport } from './plan-report.js';
 
@@ -11,7 +14,16 @@ export type OperaEvent =
   | { readonly type: 'message'; readonly text: string }
   | { readonly type: 'debug'; readonly text: string };
 
+/** @internal What a command uses in place of the store and the runner that its options name. */
+export interface Backends {
+  readonly openStore?: (where: Parameters<typeof openStore>[0]) => Promise<StateStore>;
+  /** The command closes it. */
+  readonly runner?: OperationRunner & { warmUp(): void };
+}
+
 export interface CommonOptions {
+  /** @internal */
+  readonly backends?: Backends;
   /** Read for `OPERA_*` settings and passed on to operations. Default: `process.env`. */
   readonly env?: NodeJS.ProcessEnv;
   readonly onEvent?: (event: OperaEvent) => void;

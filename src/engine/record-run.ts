@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { join, sep } from 'node:path';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
@@ -132,13 +133,8 @@ async function runRounds(job: PendingRun, context: ExecutionContext): Promise<Di
 }
 
 async function diagnosticsOf(act: () => Promise<void>): Promise<readonly Diagnostic[]> {
-  try {
-    await act();
-    return [];
-  } catch (thrown) {
-    if (thrown instanceof OperaError) return thrown.diagnostics;
-    throw thrown;
-  }
+  const done = await attempt(act);
+  return done.ok ? [] : done.diagnostics;
 }
 
 async function adoptRevision(

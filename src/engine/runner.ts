@@ -23,7 +23,7 @@ export async function withRunner<Result>(
         onDebug: (text) => options.onEvent?.({ type: 'debug', text }),
       }),
     ));
-  const runner: LazyRunner = {
+  const runner: LazyRunner = options.backends?.runner ?? {
     warmUp: () => void open().then((it) => it.warmUp()),
     require: async (needs) => (needs.length > 0 ? (await open()).require(needs) : undefined),
     run: async (request) => (await open()).run(request),

@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
@@ -65,31 +66,36 @@ export async function takeOver(deployment: StateReader, options: CommonOptions):
       'Put that template back, or run from the folder it was deployed from. It is needed until the first update.',
     );
   }
-  const desired = await loadRequest(
-    {
-      purpose: 'deploy',
-      template: { path },
-      substitutes: [],
-      inputs: [{ kind: 'values', values: xoperaInputs(deployment), from: `${store.location}/inputs`, optional: true }],
-      inputsJinja: true,
-      lenient: true,
-      allowDangling: true,
-      offline: false,
-      bindings: [],
-      downloads: [],
-      readStored: deployment.readContent,
-    },
-    {},
-    rootFile,
-    { home: store.folder },
-  ).catch((thrown: unknown) => {
-    if (!(thrown instanceof OperaError)) throw thrown;
+  const loaded = await attempt(() =>
+    loadRequest(
+      {
+        purpose: 'deploy',
+        template: { path },
+        substitutes: [],
+        inputs: [
+          { kind: 'values', values: xoperaInputs(deployment), from: `${store.location}/inputs`, optional: true },
+        ],
+        inputsJinja: true,
+        lenient: true,
+        allowDangling: true,
+        offline: false,
+        bindings: [],
+        downloads: [],
+        readStored: deployment.readContent,
+      },
+      {},
+      rootFile,
+      { home: store.folder },
+    ),
+  );
+  if (!loaded.ok) {
     const context = error(
       'xopera-template',
       `The state in ${store.location} was written by xOpera, and can only be read with the template it deployed`,
     );
-    throw new OperaError([...thrown.diagnostics, context]);
-  });
+    throw new OperaError([...loaded.diagnostics, context]);
+  }
+  const desired = loaded.value;
   const taken = recordsFromFiles(documents, desired.topology, store.location);
   warn(options, taken.warnings);
   return { ...desired, ...taken };

@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { StateStore } from '../../src/storage/store.js';
 import type { StoreAddress } from '../../src/stores/open.js';
+import { openStore } from '../../src/stores/open.js';
 import { TestPostgres, skipPostgres } from '../support/postgres.js';
 import { withRig, type Rig } from './rig.js';
 import { needs, props, template } from './template.js';
@@ -64,7 +65,7 @@ function crashTests(addressFor: (rig: Rig) => StoreAddress) {
     withRig(async (rig) => {
       const address = addressFor(rig) as never;
       const { prepare, run, resume } = RUNS[name]!;
-      const healthy = (open: (where: never) => Promise<StateStore>) => open(address);
+      const healthy = () => openStore(address);
       rig.openStore = healthy;
       rig.behave = ({ operation, instance, inputs }) =>
         operation === 'create'
@@ -77,7 +78,7 @@ function crashTests(addressFor: (rig: Rig) => StoreAddress) {
       rig.ran();
 
       let crashed = false;
-      rig.openStore = async (open) => dyingAt(await open(address), at, () => (crashed = true));
+      rig.openStore = async () => dyingAt(await openStore(address), at, () => (crashed = true));
       await run(rig).catch((thrown: Error) => expect(thrown.message).toBe('crashed'));
       const first = rig.ran().split(' ').filter(Boolean);
       rig.openStore = healthy;
@@ -85,8 +86,8 @@ function crashTests(addressFor: (rig: Rig) => StoreAddress) {
       const second = rig.ran().split(' ').filter(Boolean);
 
       let files: [string, string][] = [];
-      rig.openStore = async (open) => {
-        const store = await open(address);
+      rig.openStore = async () => {
+        const store = await openStore(address);
         files = [...(await store.read()).documents].filter(([key]) => key.startsWith('instances/')).sort();
         return store;
       };

@@ -2,7 +2,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { vi } from 'vitest';
 import { deploy, type DeployOptions } from '../../src/commands/deploy.js';
 import { outputs } from '../../src/commands/outputs.js';
 import { plan, type PlanOptions } from '../../src/commands/plan.js';
@@ -15,21 +14,6 @@ import type { StateStore } from '../../src/storage/store.js';
 import { fromPlain, toPlain, type Plain } from '../../src/values/plain.js';
 import { map, type MapValue } from '../../src/values/value.js';
 import { MemoryStore } from './memory-store.js';
-
-const active = vi.hoisted(() => ({}) as { rig: Rig });
-
-vi.mock('../../src/runners/runner.js', () => ({
-  createRunner: () => ({
-    warmUp() {},
-    async require() {},
-    async close() {},
-    run: (request: RunRequest) => active.rig.run(request),
-  }),
-}));
-vi.mock('../../src/stores/open.js', async (original) => {
-  const real = await original<typeof import('../../src/stores/open.js')>();
-  return { openStore: () => active.rig.openStore(real.openStore) };
-});
 
 export type Data = Record<string, Plain>;
 
@@ -50,10 +34,9 @@ export class Rig {
   performed: Performed[] = [];
   /** What an operation reports. It may throw, to fail. */
   behave: (operation: Performed) => Data | void | Promise<Data | void> = ({ inputs }) => inputs.stats as Data;
-  openStore = (_real: (where: never) => Promise<StateStore>): Promise<StateStore> => Promise.resolve(this.store);
+  openStore = (): Promise<StateStore> => Promise.resolve(this.store);
 
   constructor() {
-    active.rig = this;
     this.write('op.yaml', 'first');
   }
 
@@ -108,6 +91,10 @@ export class Rig {
   private get common() {
     return {
       env: {},
+      backends: {
+        openStore: () => this.openStore(),
+        runner: { warmUp() {}, async require() {}, async close() {}, run: (request: RunRequest) => this.run(request) },
+      },
       onEvent: (event: { type: string; diagnostic?: { message: string } }) => {
         if (event.diagnostic) this.warnings.push(event.diagnostic.message);
       },
