@@ -3,10 +3,10 @@ import type { Environment } from './process/environment.js';
 import type { ProcessFolder } from './process/workspace.js';
 import type { Connection } from './ssh/connections.js';
 
-/** A request with all that was prepared for it: its files are in the job's working folder. */
+/** A request with all that was prepared for it: its files are in `folder.work`. */
 export interface Operation {
   readonly request: RunRequest;
-  readonly job: ProcessFolder;
+  readonly folder: ProcessFolder;
   readonly connection: Connection;
   readonly env: Environment;
 }

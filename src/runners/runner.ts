@@ -44,7 +44,7 @@ export function createRunner(options: RunnerOptions): Runner {
 
   async function perform(operation: Operation, launcher: Launcher): Promise<OperationResult> {
     const { work, files } = operation.request;
-    operation.job.addFiles(files);
+    operation.folder.addFiles(files);
     if (work.kind === 'copy') return copyFiles(operation, work.copies);
     if (work.language !== 'ansible') return runScript(operation, work.language, work.primary);
     return runPlaybook(operation, work.primary, launcher);
@@ -57,16 +57,16 @@ export function createRunner(options: RunnerOptions): Runner {
     if (refusal) return notRun(request, refusal);
 
     const { workspace, connections, launcher } = await open();
-    const job = workspace.newJob();
+    const folder = workspace.newOperationFolder();
     try {
       const connection = await connections.borrow(target, host.knownHosts);
-      const result = await perform({ request, job, connection, env }, launcher).catch((thrown) =>
+      const result = await perform({ request, folder, connection, env }, launcher).catch((thrown) =>
         broken(request, thrown),
       );
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
       return { ...result, knownHosts: await connections.giveBack(connection, healthy) };
     } finally {
-      await job.remove();
+      await folder.remove();
     }
   }
 

@@ -33,23 +33,23 @@ export class Helper {
   private lastId = GREETING;
   private isReady = false;
 
-  static async start(entryPoint: EntryPoint, job: ProcessFolder, env: Environment): Promise<Helper> {
+  static async start(entryPoint: EntryPoint, folder: ProcessFolder, env: Environment): Promise<Helper> {
     const [python, ...options] = entryPoint.python;
-    job.addFiles([configFile(env)]);
-    job.claim('ansible');
-    const log = openSync(job.path('log'), 'a');
+    folder.addFiles([configFile(env)]);
+    folder.claim('ansible');
+    const log = openSync(folder.path('log'), 'a');
     const child = await spawn(python, [...options, pythonPath('warm_helper.py'), entryPoint.script], {
-      env: { ...ansibleEnvironment(env), ...job.marker, ANSIBLE_LOCAL_TEMP: job.path('tmp') },
-      cwd: job.work,
+      env: { ...ansibleEnvironment(env), ...folder.marker, ANSIBLE_LOCAL_TEMP: folder.path('tmp') },
+      cwd: folder.work,
       stdio: ['pipe', 'pipe', log],
     }).finally(() => closeSync(log));
-    job.claim('ansible', child.pid);
-    return new Helper(child, job);
+    folder.claim('ansible', child.pid);
+    return new Helper(child, folder);
   }
 
   private constructor(
     private readonly child: Child,
-    job: ProcessFolder,
+    folder: ProcessFolder,
   ) {
     this.settled = new Promise((resolve) => {
       const timer = setTimeout(() => settle({ unfit: 'it took too long to start' }), WARM_UP_MILLISECONDS).unref();
@@ -65,18 +65,18 @@ export class Helper {
     child.stdin?.on('error', () => undefined);
     if (child.stdout) createInterface({ input: child.stdout }).on('line', (line) => this.receive(line));
     void child.exited.then((exit) => {
-      job.disown();
-      const said = readPart(job.path('log')).toString().trim().split('\n').at(-1);
+      folder.disown();
+      const said = readPart(folder.path('log')).toString().trim().split('\n').at(-1);
       this.problem ??= `${describeExit('its helper', exit)}${said ? `: ${said}` : ''}`;
       for (const listener of this.listeners.values()) listener();
     });
   }
 
   /** Gives the reason instead if the helper declined, in which case nothing has begun. */
-  launch(job: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child | string> {
+  launch(folder: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child | string> {
     const id = ++this.lastId;
-    const [stdout, stderr] = [job.path(OUTPUT_FILES.stdout), job.path(OUTPUT_FILES.stderr)];
-    const request = { id, cwd: job.work, args, env: { ...additions, ...job.marker }, stdout, stderr };
+    const [stdout, stderr] = [folder.path(OUTPUT_FILES.stdout), folder.path(OUTPUT_FILES.stderr)];
+    const request = { id, cwd: folder.work, args, env: { ...additions, ...folder.marker }, stdout, stderr };
     return new Promise((begun) => {
       const exited = new Promise<Exit>((ended) => {
         this.listeners.set(id, (reply) => {

@@ -1,7 +1,7 @@
 import { messageOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { findProgram, type Environment } from '../process/environment.js';
 import type { Child } from '../process/spawn.js';
-import { startInJob } from '../process/supervise.js';
+import { startInFolder } from '../process/supervise.js';
 import type { ProcessFolder, Workspace } from '../process/workspace.js';
 import { Helper } from './helper.js';
 import { findEntryPoint } from './installation.js';
@@ -34,25 +34,25 @@ export class Launcher {
     return typeof helper === 'string' ? helper : helper.problem;
   }
 
-  /** Runs `ansible-playbook` in a job, with these arguments and these additions to the run's environment. */
-  async launch(job: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child> {
+  /** Runs `ansible-playbook` in a folder, with these arguments and these additions to the run's environment. */
+  async launch(folder: ProcessFolder, args: readonly string[], additions: Environment): Promise<Child> {
     // Another operation may retire this helper while we wait for it.
     const asked = this.helper;
     const helper = await this.settledHelper();
     if (typeof helper === 'string' || helper.problem !== undefined) {
       this.warnOnce(typeof helper === 'string' ? helper : helper.problem!);
     } else if (asked === this.helper) {
-      const child = await helper.launch(job, args, additions);
+      const child = await helper.launch(folder, args, additions);
       if (typeof child !== 'string') return child;
       this.events.onDebug?.(`Replacing the warm helper: ${child}`);
       if (asked === this.helper) this.helper = undefined;
       helper.retire();
     }
     const command = [this.program ?? 'ansible-playbook', ...args] as const;
-    return startInJob(job, command, { ...ansibleEnvironment(this.env), ...additions });
+    return startInFolder(folder, command, { ...ansibleEnvironment(this.env), ...additions });
   }
 
-  /** Starts no helper from now on. One that is still warming up is a job of the workspace, and ends with that. */
+  /** Starts no helper from now on. One that is still warming up has a folder in the workspace, and ends with that. */
   async close(): Promise<void> {
     this.cancelled.abort();
     const helper = await this.helper;
@@ -75,7 +75,7 @@ export class Launcher {
     if (entryPoint === undefined) return `${program} is not Ansible's own Python script`;
     if (cancelled.signal.aborted) return 'the run has ended';
     this.events.onDebug?.(`Starting the warm helper with ${entryPoint.python.join(' ')}`);
-    return Helper.start(entryPoint, this.workspace.newHelperJob(), env);
+    return Helper.start(entryPoint, this.workspace.newHelperFolder(), env);
   }
 
   private warnOnce(reason: string): void {

@@ -1,10 +1,10 @@
 // Ending processes is written in sh because it must also work once Node has been killed, and without Python.
 
-/** Holds `<style> <pid>` for as long as the processes of a job's folder are ours to end. */
+/** Holds `<style> <pid>` for as long as the processes of a folder are ours to end. */
 export const RUNNING_FILE = 'running';
 
-/** Holds the job's folder. Daemons leave the process tree, but they keep their environment. */
-export const JOB_VARIABLE = 'OPERA_JOB';
+/** Names the folder that a process belongs to. Daemons leave the process tree, but they keep their environment. */
+export const FOLDER_VARIABLE = 'OPERA_JOB';
 
 /**
  * `ansible`: the controller and its workers are killed first, so that no further task starts, and the rest are
@@ -22,9 +22,9 @@ processes() {
   fi
 }
 
-# Prints those found so far, those marked with the job's folder, and all their children and groups.
+# Prints those found so far, those marked with the folder, and all their children and groups.
 members() {
-  marked=$(grep -lsF -- "${JOB_VARIABLE}=$job/" /proc/[0-9]*/environ | cut -d/ -f3)
+  marked=$(grep -lsF -- "${FOLDER_VARIABLE}=$folder/" /proc/[0-9]*/environ | cut -d/ -f3)
   processes | awk -v seeds="$(echo $root $found $marked)" '
     BEGIN { for (i = split(seeds, seed); i > 0; i--) ours[seed[i]] = 1 }
     { parent[$1] = $2; group[$1] = $3 }
@@ -48,9 +48,9 @@ freeze() {
   done
 }
 
-stop_job() {
-  job=$1 found= workers= signal=TERM
-  read -r style root <"$job/${RUNNING_FILE}" || return
+stop_processes() {
+  folder=$1 found= workers= signal=TERM
+  read -r style root <"$folder/${RUNNING_FILE}" || return
   freeze
   if [ "$style" = ansible ] && [ -n "$root" ]; then
     workers=$(processes | awk -v root="$root" '$2 == root { print $1 }')
@@ -76,8 +76,8 @@ close_masters() {
 }
 `;
 
-/** Ends every process of the job whose folder is `$1`. */
-export const STOP_JOB = `${FUNCTIONS}\nstop_job "$1"`;
+/** Ends every process that belongs to the folder `$1`. */
+export const STOP_PROCESSES = `${FUNCTIONS}\nstop_processes "$1"`;
 
 /** Ends the SSH masters whose sockets are in the folder `$1`, and removes it. */
 export const CLOSE_CONNECTION = `${FUNCTIONS}\nclose_masters "$1"/*; rm -rf "$1"`;
@@ -86,8 +86,8 @@ export const CLOSE_CONNECTION = `${FUNCTIONS}\nclose_masters "$1"/*; rm -rf "$1"
 export const GUARD = `${FUNCTIONS}
 trap '' HUP INT TERM
 read -r _
-for file in "$1"/[0-9]*/${RUNNING_FILE}; do stop_job "$(dirname "$file")" & done
+for file in "$1"/[0-9]*/${RUNNING_FILE}; do stop_processes "$(dirname "$file")" & done
 wait
-for helper in "$1"/helper*; do stop_job "$helper"; done
+for helper in "$1"/helper*; do stop_processes "$helper"; done
 close_masters "$2"/*/*
 rm -rf "$1" "$2" || { chmod -R u+rwx "$1"; rm -rf "$1"; }`;

@@ -10,7 +10,7 @@ import type { ProcessFolder } from './workspace.js';
 const POLL_MILLISECONDS = 50;
 
 /**
- * An operation writes to these files of its job: what it prints, and what it reports to us. With pipes, a daemon
+ * An operation writes to these files of its folder: what it prints, and what it reports to us. With pipes, a daemon
  * that it started would keep us waiting, or die when we stopped reading.
  */
 export const OUTPUT_FILES = { stdout: 'stdout', stderr: 'stderr', report: 'report' } as const;
@@ -37,27 +37,27 @@ const TOO_MUCH_OUTPUT: RunFailure = {
   hint: 'Send bulky output to a file.',
 };
 
-/** Runs a job's process to its end, or ends it on an abort, a timeout or too much output. */
+/** Runs a folder's process to its end, or ends it on an abort, a timeout or too much output. */
 export async function supervise(
-  job: ProcessFolder,
+  folder: ProcessFolder,
   request: RunRequest,
   { style, start, onPoll }: Supervision,
 ): Promise<Outcome> {
   if (request.signal.aborted) return { exit: {}, interruption: STOPPED, stdout: '', stderr: '' };
-  const files = Object.values(OUTPUT_FILES).map((name) => job.write(name, ''));
+  const files = Object.values(OUTPUT_FILES).map((name) => folder.write(name, ''));
   const overflow = (): RunFailure | undefined =>
     files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0) >
     LIMITS.operationOutputBytes
       ? TOO_MUCH_OUTPUT
       : undefined;
 
-  job.claim(style);
+  folder.claim(style);
   const child = await start();
   const deadline = performance.now() + (request.timeoutSeconds || Infinity) * 1000;
   let exit: Exit | undefined;
   let interruption: RunFailure | undefined;
   try {
-    job.claim(style, child.pid);
+    folder.claim(style, child.pid);
     const ended = new AbortController();
     void child.exited.then((result) => ended.abort((exit = result)));
     while (!exit && !interruption) {
@@ -70,12 +70,12 @@ export async function supervise(
     }
   } finally {
     // Only a process that chose its own end may leave daemons behind.
-    if (exit?.code === undefined || interruption) await job.stop();
-    job.disown();
+    if (exit?.code === undefined || interruption) await folder.stop();
+    folder.disown();
   }
   // After an overflow, the start is enough to show what it was.
   const limit = interruption === TOO_MUCH_OUTPUT ? 64 * 1024 : LIMITS.operationOutputBytes;
-  const read = (name: string): string => readPart(job.path(name), 0, limit).toString();
+  const read = (name: string): string => readPart(folder.path(name), 0, limit).toString();
   return { exit: exit ?? {}, interruption, stdout: read(OUTPUT_FILES.stdout), stderr: read(OUTPUT_FILES.stderr) };
 }
 
@@ -87,18 +87,18 @@ function timedOut({ timeoutSeconds }: RunRequest): RunFailure {
   };
 }
 
-/** Starts a program in the job's working folder. After the file `input`, its stdin stays open until it exits. */
-export async function startInJob(
-  job: ProcessFolder,
+/** Starts a program in `folder.work`. After the file `input`, its stdin stays open until it exits. */
+export async function startInFolder(
+  folder: ProcessFolder,
   [program, ...args]: readonly [string, ...string[]],
   env: Environment,
   input?: string,
 ): Promise<Child> {
-  const stdout = openSync(job.path(OUTPUT_FILES.stdout), 'a');
-  const stderr = openSync(job.path(OUTPUT_FILES.stderr), 'a');
+  const stdout = openSync(folder.path(OUTPUT_FILES.stdout), 'a');
+  const stderr = openSync(folder.path(OUTPUT_FILES.stderr), 'a');
   try {
     const stdio = [input === undefined ? 'ignore' : 'pipe', stdout, stderr] as const;
-    const child = await spawn(program, args, { env: { ...env, ...job.marker }, cwd: job.work, stdio });
+    const child = await spawn(program, args, { env: { ...env, ...folder.marker }, cwd: folder.work, stdio });
     if (input !== undefined && child.stdin) {
       const source = createReadStream(input).on('error', () => child.stdin?.destroy());
       source.pipe(child.stdin, { end: false });

@@ -5,7 +5,7 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { messageOf, refusal } from '../../diagnostics/diagnostic.js';
 import type { WorkFile } from '../../executor/runner.js';
 import type { Environment } from './environment.js';
-import { CLOSE_CONNECTION, GUARD, JOB_VARIABLE, RUNNING_FILE, STOP_JOB, type StopStyle } from './reaper.js';
+import { CLOSE_CONNECTION, GUARD, FOLDER_VARIABLE, RUNNING_FILE, STOP_PROCESSES, type StopStyle } from './reaper.js';
 import { spawn, type Child } from './spawn.js';
 
 /** A socket's whole path must fit in 104 bytes, of which ssh takes 58, and ssh gives meaning to `%` and spaces. */
@@ -15,20 +15,20 @@ const FIT_FOR_SOCKETS = /^[\w/.-]{1,34}$/;
 export class ProcessFolder {
   /** The working folder. Our own files stay outside it. */
   readonly work: string;
-  /** Lets the job's processes be found wherever they move. */
+  /** Lets the folder's processes be found wherever they move. */
   readonly marker: Environment;
 
   constructor(
-    readonly folder: string,
+    readonly root: string,
     private readonly env: Environment,
   ) {
-    this.work = join(folder, 'work');
-    this.marker = { [JOB_VARIABLE]: `${folder}/` };
+    this.work = join(root, 'work');
+    this.marker = { [FOLDER_VARIABLE]: `${root}/` };
     mkdirSync(this.work, { recursive: true });
   }
 
   path(name: string): string {
-    return join(this.folder, name);
+    return join(this.root, name);
   }
 
   write(name: string, text: string, mode = 0o600): string {
@@ -57,7 +57,7 @@ export class ProcessFolder {
     }
   }
 
-  /** From now on the job's processes end when we do. Call it before they start, and again with the first one's id. */
+  /** From now on the folder's processes end when we do. Call it before they start, and again with the first one's id. */
   claim(style: StopStyle, pid?: number): void {
     renameSync(this.write('claim', `${style} ${pid ?? ''}\n`), this.path(RUNNING_FILE));
   }
@@ -69,13 +69,13 @@ export class ProcessFolder {
 
   async stop(): Promise<void> {
     await (
-      await startShell(STOP_JOB, [this.folder], this.env)
+      await startShell(STOP_PROCESSES, [this.root], this.env)
     ).exited;
   }
 
   async remove(): Promise<void> {
     // The guard deals with what cannot be removed here, such as a folder that a playbook made read-only.
-    await rm(this.folder, { recursive: true, force: true }).catch(() => undefined);
+    await rm(this.root, { recursive: true, force: true }).catch(() => undefined);
   }
 }
 
@@ -96,11 +96,11 @@ export class Workspace {
     return new Workspace(folder, sockets, await startShell(GUARD, [folder, sockets], env, 'pipe'), env);
   }
 
-  newJob(): ProcessFolder {
+  newOperationFolder(): ProcessFolder {
     return new ProcessFolder(join(this.folder, String(++this.count)), this.env);
   }
 
-  newHelperJob(): ProcessFolder {
+  newHelperFolder(): ProcessFolder {
     return new ProcessFolder(join(this.folder, `helper${++this.count}`), this.env);
   }
 

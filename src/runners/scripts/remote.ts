@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import type { Operation } from '../operation.js';
 import { shellQuote, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
-import { startInJob, supervise, type Outcome } from '../process/supervise.js';
+import { startInFolder, supervise, type Outcome } from '../process/supervise.js';
 import type { ProcessFolder } from '../process/workspace.js';
 import type { Connection } from '../ssh/connections.js';
 import { unreachable, withoutKeyNotice } from '../ssh/target.js';
@@ -23,11 +23,11 @@ export async function runRemotely(
   command: Command,
   variables: Environment,
 ): Promise<ScriptOutcome> {
-  const { request, job, connection, env } = operation;
+  const { request, folder, connection, env } = operation;
   const boundary = randomUUID();
-  job.write('run.sh', hostScript(command, variables, boundary));
-  const archive = job.path('upload.tar');
-  const packed = await capture('tar', ['-cf', archive, '-C', job.folder, 'run.sh', 'work'], {
+  folder.write('run.sh', hostScript(command, variables, boundary));
+  const archive = folder.path('upload.tar');
+  const packed = await capture('tar', ['-cf', archive, '-C', folder.root, 'run.sh', 'work'], {
     ...env,
     COPYFILE_DISABLE: '1',
   });
@@ -37,9 +37,9 @@ export async function runRemotely(
   const unpack = `head -c ${statSync(archive).size} | tar -xmof - -C "$d"`;
   const bootstrap = `exec sh -c 'd=$(mktemp -d) && ${unpack} && exec sh "$d/run.sh" "$d"; rm -rf "$d"; exit 1'`;
   const ssh: Command = ['ssh', ...sshArguments(connection), bootstrap];
-  const outcome = await supervise(job, request, {
+  const outcome = await supervise(folder, request, {
     style: 'script',
-    start: () => startInJob(job, ssh, { ...env, ...passwordPrompter(job, connection) }, archive),
+    start: () => startInFolder(folder, ssh, { ...env, ...passwordPrompter(folder, connection) }, archive),
   });
 
   const [stdout = '', status, report = ''] = outcome.stdout.split(boundary);
@@ -117,8 +117,8 @@ function splitWords(text: string): string[] {
   );
 }
 
-function passwordPrompter(job: ProcessFolder, { target }: Connection): Environment {
+function passwordPrompter(folder: ProcessFolder, { target }: Connection): Environment {
   if (target.password === undefined) return {};
-  const prompter = job.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${shellQuote(target.password)}\n`, 0o700);
+  const prompter = folder.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${shellQuote(target.password)}\n`, 0o700);
   return { SSH_ASKPASS: prompter, SSH_ASKPASS_REQUIRE: 'force' };
 }

@@ -3,7 +3,7 @@ import { formatJson } from '../../values/json.js';
 import { isScalar, string, type Entries } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
 import { findProgram, type Environment } from '../process/environment.js';
-import { describeExit, OUTPUT_FILES, readPart, startInJob, supervise } from '../process/supervise.js';
+import { describeExit, OUTPUT_FILES, readPart, startInFolder, supervise } from '../process/supervise.js';
 import { runRemotely, type Command, type ScriptOutcome } from './remote.js';
 
 export const INTERPRETERS = { bash: 'bash', python: 'python3' } as const;
@@ -15,9 +15,9 @@ export async function runScript(
   language: keyof typeof INTERPRETERS,
   primary: string,
 ): Promise<OperationResult> {
-  const { request, job, connection } = operation;
+  const { request, folder, connection } = operation;
   // The prefix keeps a name that starts with a dash from reading as an option.
-  const script = `.${job.workPath(primary).slice(job.work.length)}`;
+  const script = `.${folder.workPath(primary).slice(folder.work.length)}`;
   if (request.work.kind === 'check') {
     const command: Command = [INTERPRETERS[language], ...(language === 'bash' ? ['-n'] : ['-c', CHECK_PYTHON]), script];
     return resultOf(primary, await runLocally(operation, command, {}), 'syntax');
@@ -34,7 +34,7 @@ export async function copyFiles(
   operation: Operation,
   copies: readonly { readonly from: string; readonly to: string }[],
 ): Promise<OperationResult> {
-  const { job } = operation;
+  const { folder } = operation;
   const script = String.raw`set -e
 work=$PWD
 cd
@@ -49,7 +49,7 @@ copy() {
 }
 while [ $# -gt 0 ]; do copy "$1" "$2"; shift 2; done`;
   const paths = copies.flatMap(({ from, to }) => [
-    job.workPath(from).slice(job.work.length),
+    folder.workPath(from).slice(folder.work.length),
     to.replace(/^~(\/|$)/, './'),
   ]);
   return resultOf('Copying the artifacts', await runOnHost(operation, ['sh', '-c', script, 'copy', ...paths], {}));
@@ -67,14 +67,14 @@ async function runLocally(
   [name, ...args]: Command,
   variables: Environment,
 ): Promise<ScriptOutcome> {
-  const { request, job, env } = operation;
+  const { request, folder, env } = operation;
   // Found first, because an input may be named PATH.
   const program = findProgram(name, env);
   if (program === undefined) throw new Error(`${name} was not found`);
-  const outputs = job.path(OUTPUT_FILES.report);
-  const outcome = await supervise(job, request, {
+  const outputs = folder.path(OUTPUT_FILES.report);
+  const outcome = await supervise(folder, request, {
     style: 'script',
-    start: () => startInJob(job, [program, ...args], { ...env, ...variables, OPERA_OUTPUTS: outputs }),
+    start: () => startInFolder(folder, [program, ...args], { ...env, ...variables, OPERA_OUTPUTS: outputs }),
   });
   return { ...outcome, report: outcome.interruption?.kind === 'too-much-output' ? '' : readPart(outputs).toString() };
 }
