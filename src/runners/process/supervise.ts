@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { closeSync, constants, createReadStream, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../diagnostics/limits.js';
 import type { RunFailure, RunRequest } from '../../executor/runner.js';
@@ -111,19 +111,24 @@ export async function startInFolder(
   }
 }
 
+/** How opening fails when nothing is at the path, or a socket is. */
+const NO_FILE: readonly unknown[] = ['ENOENT', 'ENXIO'];
+
 /** Up to `limit` bytes of a file from `offset`; nothing if the operation has removed it. */
 export function readPart(path: string, offset = 0, limit: number = LIMITS.operationOutputBytes): Buffer {
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return Buffer.alloc(0);
   let file: number;
   try {
-    file = openSync(path, 'r');
+    // Without waiting, in case the operation has put a pipe in the file's place.
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (thrown) {
     // When a run ends, the guard removes its folders while their processes' ends are still being reported.
-    if ((thrown as NodeJS.ErrnoException).code === 'ENOENT') return Buffer.alloc(0);
+    if (NO_FILE.includes((thrown as NodeJS.ErrnoException).code)) return Buffer.alloc(0);
     throw thrown;
   }
   try {
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(limit, fstatSync(file).size - offset)));
+    const stats = fstatSync(file);
+    if (!stats.isFile()) return Buffer.alloc(0);
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(limit, stats.size - offset)));
     return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
   } finally {
     closeSync(file);
