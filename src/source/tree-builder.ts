@@ -107,6 +107,10 @@ export class TreeBuilder {
   private scalar({ range: [start, end], source: text, type, tag }: Scalar.Parsed): Measured {
     const size = 1 + Math.floor(text.length / CHARACTERS_PER_VALUE);
     this.count(size, start);
+    if (!text.isWellFormed()) {
+      const hint = 'Write the character itself, or escape it as \\U and eight digits.';
+      throw this.refuse(start, 'not-text', 'This text holds half of a surrogate pair, which is no character.', hint);
+    }
     if (text.includes('@')) maskUrlPasswords(this.source, start, end);
     const wanted = tag?.slice(STANDARD_TAG.length);
     const isText = wanted === undefined ? type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(wanted);

@@ -157,3 +157,10 @@ test('too many keys or brackets are refused before they are parsed', async () =>
     expect([refusal?.code, refusal?.location]).toEqual(['too-many-values', undefined]);
   }
 });
+
+test('half a surrogate pair is refused where it is written, and a whole pair is read', async () => {
+  expect(await refusalsOf(() => read('a: 1\nb: "x\\ud83d"\n'))).toMatchObject([
+    { code: 'not-text', location: { line: 2, column: 4 } },
+  ]);
+  expect(JSON.parse(json('a: "\\ud83d\\ude00"'))).toEqual({ a: '😀' });
+});
