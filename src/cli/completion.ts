@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { quote } from 'shlex';
 
 /** What may be typed after one command. */
 interface Level {
@@ -24,23 +25,22 @@ function levelsOf(command: Command, path = command.name()): Level[] {
 const spellings = ({ short, long }: Option): string[] => [short, long].filter((flag) => flag !== undefined);
 const namesOf = ({ commands }: Level): string => commands.map((command) => command.name()).join(' ');
 const takesPath = (option: Option): boolean => PATH_NAMES.test(/<.*>/.exec(option.flags)?.[0] ?? '');
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-const pathPattern = (levels: readonly Level[]): string => levels.map(({ path }) => quoted(path)).join('|');
+const pathPattern = (levels: readonly Level[]): string => levels.map(({ path }) => quote(path)).join('|');
 
 function bash(levels: readonly Level[]): string {
   const values = levels.flatMap(({ path, options }) =>
     options
       .filter((option) => option.required)
       .map((option) => {
-        const pattern = spellings(option).map((flag) => quoted(`${path} ${flag}`));
-        const offer = takesPath(option) ? 'files=1' : `words=${quoted(option.argChoices?.join(' ') ?? '')}`;
+        const pattern = spellings(option).map((flag) => quote(`${path} ${flag}`));
+        const offer = takesPath(option) ? 'files=1' : `words=${quote(option.argChoices?.join(' ') ?? '')}`;
         return `    ${pattern.join('|')}) ${offer} ;;`;
       }),
   );
   const others = levels.map(
     (level) =>
-      `      ${quoted(level.path)}) flags=${quoted(level.options.flatMap(spellings).join(' '))} ` +
-      `words=${quoted(namesOf(level))}${level.takesFiles ? ' files=1' : ''} ;;`,
+      `      ${quote(level.path)}) flags=${quote(level.options.flatMap(spellings).join(' '))} ` +
+      `words=${quote(namesOf(level))}${level.takesFiles ? ' files=1' : ''} ;;`,
   );
   return `# Load with: source <(opera --shell-completion bash)
 _opera() {
@@ -80,7 +80,7 @@ function zsh(levels: readonly Level[]): string {
   const functions = levels.map(({ path, commands, options, takesFiles }) => {
     const rest =
       commands.length > 0 ? ['(-)1: :->command', '(-)*:: :->rest'] : [takesFiles ? '*:file:_files' : '*: :( )'];
-    const described = commands.map((command) => quoted(`${command.name()}:${command.description()}`));
+    const described = commands.map((command) => quote(`${command.name()}:${command.description()}`));
     const descend = [
       '  case $state in',
       `    command) local -a names=(${described.join(' ')}); _describe command names ;;`,
@@ -90,7 +90,7 @@ function zsh(levels: readonly Level[]): string {
     return [
       `${functionOf(path)}() {`,
       '  local context state state_descr line; local -A opt_args',
-      `  _arguments -s ${[...options.flatMap(specsOf), ...rest].map(quoted).join(' \\\n    ')}`,
+      `  _arguments -s ${[...options.flatMap(specsOf), ...rest].map(quote).join(' \\\n    ')}`,
       ...(commands.length > 0 ? descend : []),
       '}',
     ].join('\n');
@@ -110,12 +110,12 @@ function fish(levels: readonly Level[]): string {
         ...(option.short ? [`-s ${option.short.slice(1)}`] : []),
         `-l ${option.name()}`,
         ...(option.required ? [takesPath(option) ? '-r -F' : '-x'] : []),
-        ...(option.argChoices ? [`-a ${quoted(option.argChoices.join(' '))}`] : []),
-        `-d ${quoted(option.description)}`,
+        ...(option.argChoices ? [`-a ${quote(option.argChoices.join(' '))}`] : []),
+        `-d ${quote(option.description)}`,
       ].join(' ');
     return [
       ...(takesFiles ? [] : [`${start} -f`]),
-      ...commands.map((command) => `${start} -a ${command.name()} -d ${quoted(command.description())}`),
+      ...commands.map((command) => `${start} -a ${command.name()} -d ${quote(command.description())}`),
       ...options.map(flag),
     ];
   });
@@ -123,7 +123,7 @@ function fish(levels: readonly Level[]): string {
 function __opera_at
   set -l level opera
   for word in (commandline -opc)[2..-1]
-    contains -- "$level $word" ${levels.map(({ path }) => quoted(path)).join(' ')}; and set level "$level $word"
+    contains -- "$level $word" ${levels.map(({ path }) => quote(path)).join(' ')}; and set level "$level $word"
   end
   test "$level" = "$argv"
 end
@@ -143,7 +143,7 @@ function tcsh(levels: readonly Level[]): string {
       .filter(({ commands }) => commands.length > 0)
       .map((level, index) => `${index === 0 ? 'p/1' : `n/${level.path.split(' ').at(-1)}`}/(${namesOf(level)})/`),
   ];
-  return `complete opera ${rules.map(quoted).join(' ')}`;
+  return `complete opera ${rules.map(quote).join(' ')}`;
 }
 
 const SHELLS = { bash, zsh, fish, tcsh };

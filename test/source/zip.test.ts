@@ -3,12 +3,8 @@ import { LIMITS } from '../../src/diagnostics/limits.js';
 import { zipRoot } from '../../src/source/zip.js';
 import { codesOf, zipOf } from '../loader/support.js';
 
-const readAll = (zip: Buffer) =>
-  Promise.all(
-    zipRoot('app.zip', zip)
-      .find('.')
-      .map((file) => file.read(Infinity)),
-  );
+const readAll = async (zip: Buffer) =>
+  Promise.all((await zipRoot('app.zip', zip)).find('.').map((file) => file.read(Infinity)));
 
 /** Overwrites one field of each entry in a zip's directory. */
 function claiming(zip: Buffer, fieldOffset: number, value: number): Buffer {
@@ -21,9 +17,14 @@ const [CRC, SIZE] = [16, 24];
 const manyFiles = (count: number) => zipOf(Object.fromEntries(Array.from({ length: count }, (_, n) => [`f${n}`, ''])));
 
 test('files are found by their normalised path, or under their folder', async () => {
-  const root = zipRoot('app.zip', zipOf({ './a/b.txt': 'one', 'a\\c.txt': 'two', 'ab.txt': '' }));
+  const root = await zipRoot('app.zip', zipOf({ './a/b.txt': 'one', 'a\\c.txt': 'two', 'ab.txt': '' }));
   expect(root.find('a').map(({ path }) => path)).toEqual(['a/b.txt', 'a/c.txt']);
   expect(String(await root.find('a/c.txt')[0]!.read(10))).toBe('two');
+});
+
+test('padding after the end of a zip is ignored', async () => {
+  const padded = Buffer.concat([zipOf({ a: 'one' }), Buffer.alloc(10_240)]);
+  expect((await readAll(padded)).map(String)).toEqual(['one']);
 });
 
 test.each<[string, () => Buffer, string]>([

@@ -7,9 +7,10 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
   addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
     async (folder: string | undefined) => {
       const { init } = await import('../../commands/init.js');
+      const { quote } = await import('shlex');
       const files = init({ ...invocation.common(), folder });
       const steps = [
-        ...(folder === undefined ? [] : [`cd ${shellWord(folder)}`]),
+        ...(folder === undefined ? [] : [`cd ${quote(folder)}`]),
         'opera deploy service.yaml',
         'opera plan --input name=TOSCA',
         'opera update --input name=TOSCA',
@@ -38,5 +39,3 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
     if (hasErrors(checkup.problems)) invocation.exitCode = 1;
   });
 }
-
-const shellWord = (text: string): string => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

@@ -1,11 +1,13 @@
+import { diffArrays } from 'diff';
+
 export interface Edit {
   readonly sign: '+' | '-' | ' ';
   readonly text: string;
 }
 
 const CONTEXT = 2;
-/** Beyond this many comparisons, the middle is shown as removed and added whole. */
-const MOST_CELLS = 4_000_000;
+/** Beyond this many removals and additions, the middle is shown as removed and added whole. */
+const MOST_EDITS = 2_000;
 
 /** The fewest removals and additions that turn one list of lines into the other. */
 export function diffLines(before: readonly string[], after: readonly string[]): Edit[] {
@@ -22,23 +24,10 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
 
 export const signed = (sign: Edit['sign'], lines: readonly string[]): Edit[] => lines.map((text) => ({ sign, text }));
 
-function align(before: readonly string[], after: readonly string[]): Edit[] {
-  if (before.length * after.length > MOST_CELLS) return [...signed('-', before), ...signed('+', after)];
-  // common[b][a] is the length of the longest common subsequence of the lines from b and from a onwards.
-  const common = Array.from({ length: before.length + 1 }, () => new Uint32Array(after.length + 1));
-  for (let b = before.length - 1; b >= 0; b--)
-    for (let a = after.length - 1; a >= 0; a--)
-      common[b]![a] =
-        before[b] === after[a] ? common[b + 1]![a + 1]! + 1 : Math.max(common[b + 1]![a]!, common[b]![a + 1]!);
-
-  const edits: Edit[] = [];
-  let [b, a] = [0, 0];
-  while (b < before.length && a < after.length) {
-    if (before[b] === after[a]) edits.push({ sign: ' ', text: (a++, before[b++]!) });
-    else if (common[b + 1]![a]! >= common[b]![a + 1]!) edits.push({ sign: '-', text: before[b++]! });
-    else edits.push({ sign: '+', text: after[a++]! });
-  }
-  return [...edits, ...signed('-', before.slice(b)), ...signed('+', after.slice(a))];
+function align(before: string[], after: string[]): Edit[] {
+  const runs = diffArrays(before, after, { maxEditLength: MOST_EDITS });
+  if (!runs) return [...signed('-', before), ...signed('+', after)];
+  return runs.flatMap(({ added, removed, value }) => signed(added ? '+' : removed ? '-' : ' ', value));
 }
 
 /** Puts a count in the place of each run of lines that is far from any change. */

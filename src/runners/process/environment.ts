@@ -28,8 +28,3 @@ function isProgram(path: string): boolean {
     return false;
   }
 }
-
-/** One word for a POSIX shell. */
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
-}

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { quote, split } from 'shlex';
 import type { Operation } from '../operation.js';
-import { shellQuote, type Environment } from '../process/environment.js';
+import type { Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
 import { startInFolder, supervise, type Outcome } from '../process/supervise.js';
 import type { ProcessFolder } from '../process/workspace.js';
@@ -55,8 +56,8 @@ export async function runRemotely(
  * If the session's input closes first, we have gone, and the session's process group is ended.
  */
 function hostScript(command: Command, variables: Environment, boundary: string): string {
-  const exports = Object.entries(variables).map(([name, text]) => `${name}=${shellQuote(text)}`);
-  const [program, ...args] = command.map(shellQuote);
+  const exports = Object.entries(variables).map(([name, text]) => `${name}=${quote(text)}`);
+  const [program, ...args] = command.map(quote);
   return `cd "$1/work" || exit
 rm "$1/run.sh"
 : >"$1/stdout"; : >"$1/stderr"; : >"$1/outputs"
@@ -96,29 +97,17 @@ function sshArguments({ target, options }: Connection): string[] {
   ];
   return [
     ...options,
-    ...splitWords(target.baseOptions),
+    ...split(target.baseOptions),
     ...settings.flatMap((setting) => (setting ? ['-o', setting] : [])),
     ...(target.identityFile ? ['-i', target.identityFile] : []),
     ...['-l', target.user],
-    ...splitWords(target.extraOptions),
+    ...split(target.extraOptions),
     ...['-T', '--', target.address],
   ];
 }
 
-/** Splits as a shell would, expanding nothing. */
-function splitWords(text: string): string[] {
-  const words = text.match(/(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/gs) ?? [];
-  return words.map((word) =>
-    word.replace(
-      /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs,
-      (_, single?: string, double?: string, escaped?: string) =>
-        single ?? escaped ?? double!.replace(/\\(["\\])/g, '$1'),
-    ),
-  );
-}
-
 function passwordPrompter(folder: ProcessFolder, { target }: Connection): Environment {
   if (target.password === undefined) return {};
-  const prompter = folder.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${shellQuote(target.password)}\n`, 0o700);
+  const prompter = folder.write('askpass', `#!/bin/sh\nprintf '%s\\n' ${quote(target.password)}\n`, 0o700);
   return { SSH_ASKPASS: prompter, SSH_ASKPASS_REQUIRE: 'force' };
 }

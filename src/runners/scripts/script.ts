@@ -1,3 +1,4 @@
+import { split } from 'shlex';
 import type { RunFailure } from '../../executor/runner.js';
 import { formatJson } from '../../values/json.js';
 import { isScalar, string, type Entries } from '../../values/value.js';
@@ -24,7 +25,7 @@ export async function runScript(
   }
   const { python } = connection.target;
   // Scripts get neither Ansible's discovery nor its templates.
-  const chosen = language === 'python' && python && !/^auto|\{/.test(python) ? python.trim().split(/\s+/) : [];
+  const chosen = language === 'python' && python && !/^auto|\{/.test(python) ? split(python) : [];
   const [program = INTERPRETERS[language], ...options] = chosen;
   return resultOf(primary, await runOnHost(operation, [program, ...options, script], variablesOf(request.inputs)));
 }
