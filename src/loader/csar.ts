@@ -1,7 +1,8 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { OperaError, refusal } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
 import { resolveAddress } from '../source/address.js';
@@ -110,21 +111,20 @@ function refuseLinksAbove(destination: string, path: string): void {
 
 /** What `opera info` says of a zip or folder. Anything that is not a sound CSAR is invalid, which is no error. */
 export async function inspectCsar(csar: string | { stored: SourceSet; read: ContentReader }): Promise<CsarInfo> {
-  let info: CsarInfo = { valid: false };
-  try {
+  const layout = await attempt(async () => {
     const root = typeof csar === 'string' ? await openRoot(csar) : storedRoot(csar.stored, csar.read);
-    if (root.kind === 'file') return info;
-    const { entry, meta } = await readLayout(csarAt(root));
-    const csarMetadata: Entries | undefined =
-      meta && META_KEYS.map((key) => [key, meta.has(key) ? string(meta.get(key)!.text) : NULL]);
-    info = { valid: true, entry, csarMetadata };
+    return root.kind === 'file' ? undefined : { root, ...(await readLayout(csarAt(root))) };
+  });
+  if (!layout.ok || !layout.value) return { valid: false };
+  const { root, entry, meta } = layout.value;
+  const csarMetadata: Entries | undefined =
+    meta && META_KEYS.map((key) => [key, meta.has(key) ? string(meta.get(key)!.text) : NULL]);
+  const template = await attempt(async (): Promise<Entries | undefined> => {
     const metadata = templateMetadata(parseYaml(await csarAt(root).readText(entry)).tree);
     const values = TEMPLATE_KEYS.map((key) => child(metadata, key)).map((node) => (node ? valueOf(node) : NULL));
-    return { ...info, templateMetadata: metadata && TEMPLATE_KEYS.map((key, index) => [key, values[index]!]) };
-  } catch (thrown) {
-    if (thrown instanceof OperaError) return info;
-    throw thrown;
-  }
+    return metadata && TEMPLATE_KEYS.map((key, index) => [key, values[index]!]);
+  });
+  return { valid: true, entry, csarMetadata, templateMetadata: template.ok ? template.value : undefined };
 }
 
 function csarAt(root: Root): Csar {

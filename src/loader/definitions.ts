@@ -1,4 +1,5 @@
-import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { attempt } from '../diagnostics/attempt.js';
+import { type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { SourceSet, Sources } from '../model/sources.js';
 import { normativeTypes } from '../parser/normative.js';
 import { parseTemplate, type TemplateFiles } from '../parser/template.js';
@@ -61,13 +62,9 @@ export async function readDefinitions(
   const wanted = [request.template, ...request.substitutes, ...(request.inventory ? [request.inventory] : [])];
   const all: ReadTemplate[] = [];
   for (const [rootNumber, source] of wanted.entries()) {
-    try {
-      const result = await read(source, rootNumber);
-      if (result) all.push(result);
-    } catch (thrown) {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      thrown.diagnostics.forEach(report);
-    }
+    const result = await attempt(() => read(source, rootNumber));
+    if (!result.ok) result.diagnostics.forEach(report);
+    else if (result.value) all.push(result.value);
   }
   const [main, ...substitutes] = all;
   if (!main || all.length < wanted.length) return undefined;

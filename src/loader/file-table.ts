@@ -1,6 +1,6 @@
 import { getHashes } from 'node:crypto';
 import { posix } from 'node:path';
-import { OperaError } from '../diagnostics/diagnostic.js';
+import { attempt, type Attempted } from '../diagnostics/attempt.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { FileRef } from '../model/sources.js';
 import { displayUrl, isUrl } from '../source/address.js';
@@ -13,7 +13,7 @@ interface Row {
   readonly reader: RootReader;
   readonly address: string;
   checksummed: boolean;
-  result?: FileRef | OperaError;
+  result?: Attempted<FileRef>;
   /** Only of a file that has a checksum to match. */
   content?: Uint8Array;
 }
@@ -54,7 +54,7 @@ export class ReferencedFiles implements FileTable {
   lookup({ key, name }: FileReference): FileLookup {
     const result = this.rows.get(key)?.result;
     if (result === undefined) return { kind: 'remote', url: key, file: remoteFile(key) };
-    if (!(result instanceof OperaError)) return { kind: 'found', file: result };
+    if (result.ok) return { kind: 'found', file: result.value };
     const problem = result.diagnostics[0]!;
     return { kind: 'unusable', problem: at(name, problem), missing: problem.code === MISSING_FILE };
   }
@@ -67,13 +67,11 @@ export class ReferencedFiles implements FileTable {
   }
 
   private async fill(row: Row, reading: Promise<FileRef>): Promise<void> {
-    try {
-      row.result = await reading;
-      if (row.checksummed && row.result.tree[0]?.path === '') row.content = await this.contents.read(row.result.digest);
-    } catch (thrown) {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      row.result = thrown;
-    }
+    row.result = await attempt(async () => {
+      const file = await reading;
+      if (row.checksummed && file.tree[0]?.path === '') row.content = await this.contents.read(file.digest);
+      return file;
+    });
   }
 }
 

@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error } from '../diagnostics/diagnostic.js';
 import type { SuppliedInput } from '../resolver/options.js';
 import { decodeText } from '../source/text.js';
@@ -42,10 +43,6 @@ function readInputsFile(name: string, content: Uint8Array): SuppliedInput[] | un
 
 /** Text need not be YAML: that is a mistake only if its input turns out not to be textual. */
 function asYaml(from: string, text: string): TreeNode | undefined {
-  try {
-    return parseYaml(new SourceText(from, text, 'inputs')).tree;
-  } catch (thrown) {
-    if (thrown instanceof OperaError) return undefined;
-    throw thrown;
-  }
+  const parsed = attempt(() => parseYaml(new SourceText(from, text, 'inputs')));
+  return parsed.ok ? parsed.value.tree : undefined;
 }

@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ResolveOptions } from '../resolver/options.js';
 import { resolve } from '../resolver/resolve.js';
@@ -36,18 +37,17 @@ export async function load(request: LoadRequest): Promise<Loaded> {
 function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): ResolveOptions {
   const { purpose, inputsJinja, lenient, allowDangling, bindings } = request;
   const flags = { inputsJinja, lenient, allowDangling, bindings };
-  try {
-    const layers = request.inputs.map(readInputLayer);
-    const inputsGiven = layers.some(
-      (read, at) => read && (request.inputs[at]!.kind === 'file' || read.some(({ optional }) => !optional)),
-    );
-    return { ...flags, purpose, inputs: layers.flatMap((read) => read ?? []), inputsGiven };
-  } catch (thrown) {
-    if (!(thrown instanceof OperaError)) throw thrown;
-    thrown.diagnostics.forEach(report);
+  const attempted = attempt(() => request.inputs.map(readInputLayer));
+  if (!attempted.ok) {
+    attempted.diagnostics.forEach(report);
     // The template is still checked, without reporting each input of the unreadable file as missing.
     return { ...flags, purpose: 'validate', inputs: [], inputsGiven: false };
   }
+  const layers = attempted.value;
+  const inputsGiven = layers.some(
+    (read, at) => read && (request.inputs[at]!.kind === 'file' || read.some(({ optional }) => !optional)),
+  );
+  return { ...flags, purpose, inputs: layers.flatMap((read) => read ?? []), inputsGiven };
 }
 
 /** Drops repeats, orders by file and position, and fixes each excerpt, now that every secret is known. */

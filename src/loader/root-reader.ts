@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { dirname, join, posix } from 'node:path';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -46,14 +47,9 @@ export class RootReader {
 
   /** Counts files towards the template's size, so that too much is refused before any of it is in memory. */
   expect(path: string): void {
-    let files: RootFile[] = [];
-    try {
-      files = this.find(path);
-    } catch (thrown) {
-      // `readRef` reports this where the file is named.
-      if (!(thrown instanceof OperaError)) throw thrown;
-    }
-    for (const file of files) this.weigh(file);
+    const found = attempt(() => this.find(path));
+    // `readRef` reports a refusal where the file is named.
+    if (found.ok) for (const file of found.value) this.weigh(file);
   }
 
   async readRef(path: string): Promise<FileRef> {

@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
 import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -26,22 +27,15 @@ export function parseYaml(source: SourceText, lexemesPerBatch = LEXEMES_PER_BATC
     const message = `${source.name} holds more than the limit of ${LIMITS.expandedValues} lines, items and keys.`;
     throw refusal('too-many-values', message);
   }
-  try {
-    return parseWith(new Lexer(), source, lexemesPerBatch);
-  } catch (thrown) {
-    try {
-      if (isSyntaxError(thrown)) return parseWith(forgivingLexer(), source, lexemesPerBatch);
-    } catch (again) {
-      // The first error is the one to show: only indentation tells where a bracket or quote was left open.
-      if (!(again instanceof OperaError)) throw again;
-    }
-    maskLikelySecretLines(source);
-    throw thrown;
+  const strict = attempt(() => parseWith(new Lexer(), source, lexemesPerBatch));
+  if (strict.ok) return strict.value;
+  if (strict.diagnostics[0]?.code === 'yaml-syntax') {
+    const forgiving = attempt(() => parseWith(forgivingLexer(), source, lexemesPerBatch));
+    if (forgiving.ok) return forgiving.value;
   }
-}
-
-function isSyntaxError(thrown: unknown): boolean {
-  return thrown instanceof OperaError && thrown.diagnostics[0]?.code === 'yaml-syntax';
+  maskLikelySecretLines(source);
+  // The first error is the one to show: only indentation tells where a bracket or quote was left open.
+  throw new OperaError(strict.diagnostics);
 }
 
 function parseWith(lexer: Lexer, source: SourceText, lexemesPerBatch: number): Parsed {

@@ -1,5 +1,6 @@
+import { attempt } from '../../diagnostics/attempt.js';
 import type { Command } from 'commander';
-import { OperaError, hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
 import { STATE, TEMPLATE, addCommand, formats, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -26,10 +27,8 @@ export function addValidateCommand(program: Command, invocation: Invocation): vo
       const diagnostics: Diagnostic[] = [];
       const onEvent = (event: OperaEvent): void =>
         event.type === 'warning' ? void diagnostics.push(event.diagnostic) : invocation.reporter.event(event);
-      await validate({ ...options, onEvent }).catch((thrown: unknown) => {
-        if (!(thrown instanceof OperaError)) throw thrown;
-        diagnostics.push(...thrown.diagnostics);
-      });
+      const outcome = await attempt(() => validate({ ...options, onEvent }));
+      if (!outcome.ok) diagnostics.push(...outcome.diagnostics);
       const valid = !hasErrors(diagnostics);
       const listed = diagnostics.map(({ severity, code, message, hint, location }) => ({
         severity,
