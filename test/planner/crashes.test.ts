@@ -114,7 +114,7 @@ function crashTests(addressFor: (rig: Rig) => StoreAddress) {
 
 describe('in a folder', () => crashTests((rig) => ({ folder: `${rig.folder}/.opera` })));
 
-describe.skipIf(skipPostgres)('in PostgreSQL', () => {
+describe.skipIf(skipPostgres)('in PostgreSQL', { tags: 'postgres' }, () => {
   let server: TestPostgres;
   let deployments = 0;
   beforeAll(async () => void (server = await TestPostgres.start()));
