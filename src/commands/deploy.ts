@@ -1,18 +1,12 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
+import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
-import {
-  confirm,
-  locked,
-  openState,
-  refuseUnknownDeployment,
-  sessionOn,
-  using,
-  withLockedState,
-  type OpenState,
-} from '../engine/open-state.js';
+import { sessionOn, withLockedState, type OpenState } from '../engine/open-state.js';
+import { locked, openState, using } from '../engine/open-store.js';
 import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
+import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner, type LazyRunner } from '../engine/runner.js';
 import { withDefaultsFromFiles } from '../engine/take-over.js';
 import { isBegun } from '../records/record.js';

@@ -1,8 +1,10 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { inputsJinjaOf } from '../engine/inputs.js';
-import { openState, readDeployment, sessionOn, unknownDeployment, using } from '../engine/open-state.js';
+import { readDeployment, sessionOn } from '../engine/open-state.js';
+import { openState, using } from '../engine/open-store.js';
 import { environmentOf, type StateOptions } from '../engine/options.js';
+import { unknownDeployment } from '../engine/require-state.js';
 import { workersOf } from '../engine/runner.js';
 import { statusOf, type Status } from '../records/status.js';
 import { describeRunner, type RunnerDescription } from '../runners/describe.js';

@@ -1,24 +1,12 @@
-import { refusal } from '../diagnostics/diagnostic.js';
-import { suggest } from '../diagnostics/suggest.js';
-import { withState, requireState } from '../engine/open-state.js';
+import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
-import { secretsIn } from '../engine/plan-report.js';
-import type { OperationLog, Run } from '../storage/documents.js';
+import { requireState } from '../engine/require-state.js';
+import { secretsIn } from '../secrets/mark-records.js';
+import type { Run } from '../storage/documents.js';
 
 export interface HistoryEntry extends Omit<Run, 'outcome'> {
   readonly number: number;
   readonly outcome: NonNullable<Run['outcome']> | 'running' | 'killed';
-}
-
-export interface LogsOptions extends StateOptions {
-  /** An instance id or a template name. Its logs come from every run in the history. */
-  readonly instance?: string;
-  /** Default, with no instance: the last run that ran an operation. */
-  readonly run?: number;
-}
-
-export interface LogEntry extends OperationLog {
-  readonly run: number;
 }
 
 /** Oldest first. */
@@ -37,34 +25,5 @@ export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
       number,
       outcome: run.outcome ?? (isRunning(run) ? 'running' : 'killed'),
     }));
-  });
-}
-
-export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
-  return withState(options, async (session) => {
-    await requireState(session);
-    const { deployment, records } = session;
-    const { instance, run } = options;
-    const numbers = [...deployment.runs().keys()].filter((number) => run === undefined || number === run);
-    if (run !== undefined && numbers.length === 0)
-      throw refusal('unknown-run', `There is no run ${run} in the history`, "See 'opera history'.");
-    const names = (id: string): boolean =>
-      id === instance || (records.get(id)?.spec.name ?? id.replace(/_\d+$/, '')) === instance;
-
-    const found: LogEntry[][] = [];
-    for (const number of numbers.reverse()) {
-      const entries: LogEntry[] = [];
-      for await (const log of deployment.logs(number))
-        if (instance === undefined || names(log.instance)) entries.push({ run: number, ...log });
-      found.unshift(entries);
-      if (instance === undefined && entries.length > 0) break;
-    }
-    const entries = found.flat();
-    if (instance !== undefined && entries.length === 0 && ![...records.keys()].some(names)) {
-      throw refusal('unknown-node', `There is no instance '${instance}'`, suggest(instance, records.keys()));
-    }
-    // They were scrubbed when they were stored, but more may have become secret since.
-    const secrets = secretsIn(session);
-    return entries.map((log) => ({ ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) }));
   });
 }

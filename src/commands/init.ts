@@ -2,7 +2,7 @@ import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { warn, type CommonOptions } from '../engine/options.js';
-import { IGNORED, starterFiles } from './starter-project.js';
+import { IGNORED, starterFiles } from '../engine/starter-project.js';
 
 export interface InitOptions extends CommonOptions {
   /** It is made if it is missing. Default: the working folder. */

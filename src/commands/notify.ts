@@ -1,8 +1,10 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { confirm, deployedRevision, withLockedState } from '../engine/open-state.js';
+import { confirm } from '../engine/confirm.js';
+import { withLockedState } from '../engine/open-state.js';
 import { say, type RunOptions } from '../engine/options.js';
 import { recordRun } from '../engine/record-run.js';
+import { deployedRevision } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
 import { statusOf } from '../records/status.js';
 import { scheduleTriggers } from '../workflows/schedules.js';

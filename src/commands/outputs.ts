@@ -1,10 +1,11 @@
 import { warning } from '../diagnostics/diagnostic.js';
-import { deployedRevision, withState } from '../engine/open-state.js';
+import { withState } from '../engine/open-state.js';
 import { warn, type StateOptions } from '../engine/options.js';
-import { withSecretsMarked } from '../engine/plan-report.js';
+import { deployedRevision } from '../engine/require-state.js';
 import { EvaluationError } from '../functions/table.js';
 import { CurrentView, fieldValue } from '../records/views.js';
 import { mask } from '../secrets/known-secrets.js';
+import { withSecretsMarked } from '../secrets/mark-records.js';
 import { toPlain, type Plain } from '../values/plain.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
 

@@ -1,10 +1,11 @@
 import { planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
-import { withState, refuseUnknownDeployment } from '../engine/open-state.js';
+import { withState } from '../engine/open-state.js';
 import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
+import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
-import { planDestroy } from './undeploy.js';
+import { planDestroy } from '../engine/tear-down.js';
 
 export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOptions {
   /** Previews an undeploy. */

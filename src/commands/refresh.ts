@@ -1,7 +1,8 @@
-import { requireState, withLockedState } from '../engine/open-state.js';
+import { withLockedState } from '../engine/open-state.js';
 import { say, type RunOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { recordRun } from '../engine/record-run.js';
+import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
 import { evidently, type Change } from '../planner/change.js';
 import { movedAttributes } from '../planner/compare/drift.js';

@@ -1,24 +1,10 @@
-import { attempt } from '../diagnostics/attempt.js';
-import { existsSync } from 'node:fs';
-import { refusal } from '../diagnostics/diagnostic.js';
-import { loadDesired } from '../engine/load.js';
-import {
-  locked,
-  beginWriting,
-  openState,
-  readDeployment,
-  requireState,
-  sessionOn,
-  using,
-  type LockedState,
-} from '../engine/open-state.js';
-import { say, warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
-import { digestsOf } from '../model/sources.js';
+import { readDeployment, sessionOn, type LockedState } from '../engine/open-state.js';
+import { locked, openState, using } from '../engine/open-store.js';
+import { warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
+import { rebuild } from '../engine/rebuild.js';
+import { requireState } from '../engine/require-state.js';
+import { keepEdits, lostFiles, restoreFiles } from '../engine/restore.js';
 import { KEYS, runOfBlob } from '../storage/documents.js';
-import { withEdits } from '../storage/repair/edits.js';
-import { filesOf } from '../storage/retention.js';
-import type { Damage } from '../storage/store.js';
-import { rebuild } from './rebuild.js';
 
 /** The template and inputs are used only to rebuild what is lost, and should be those that are deployed. */
 export interface RepairOptions extends WriteOptions, TemplateOptions {
@@ -59,44 +45,4 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
       return { repaired: [...repaired, ...lost.map((digest) => `the stored file ${digest}`)], backup };
     }),
   );
-}
-
-async function keepEdits(damage: readonly Damage[], session: LockedState, options: WriteOptions): Promise<void> {
-  const ledger = await beginWriting(session, options);
-  for (const { key, found } of damage) {
-    const before = key?.startsWith(KEYS.instance) ? session.records.get(key.slice(KEYS.instance.length)) : undefined;
-    if (!key || !before || found === undefined) continue;
-    const { record, names } = withEdits(before, session.deployment.documents.get(key)!, found);
-    ledger.put(record);
-    if (names.length > 0) say(options, `Kept the edits to ${names.join(', ')} of ${record.spec.id}.`);
-  }
-  await ledger.commit();
-}
-
-async function lostFiles({ records, revision, readContent }: LockedState): Promise<string[]> {
-  const lost: string[] = [];
-  for (const digest of filesOf(records, revision ? [revision] : [])) {
-    const read = await attempt(() => readContent(digest));
-    if (!read.ok) lost.push(digest);
-  }
-  return lost;
-}
-
-async function restoreFiles(lost: readonly string[], session: LockedState, options: RepairOptions): Promise<void> {
-  const { sources, settings } = (await requireState(session)).recipe;
-  const origin = options.template ?? sources.template.origin;
-  const desired = existsSync(origin)
-    ? await loadDesired({ env: options.env, template: origin, ...settings }, session)
-    : undefined;
-  const available = new Set(desired ? digestsOf(desired.revision.recipe.sources) : []);
-  if (!desired || !lost.every((digest) => available.has(digest))) {
-    throw refusal(
-      'damaged-state',
-      `${lost.length} stored file(s) are lost, and ${origin} no longer has them as they were`,
-      'Put the deployed version of the template there, or name it, and repair again.',
-    );
-  }
-  const ledger = await beginWriting(session, options);
-  await ledger.storeFiles(lost, desired.readContent, true);
-  await ledger.commit();
 }

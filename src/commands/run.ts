@@ -1,18 +1,16 @@
-import { OperaError, error, hasErrors, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { fileLayers, singleLayers } from '../engine/inputs.js';
-import { requireState, withLockedState } from '../engine/open-state.js';
-import { environmentOf, warn, type InputOptions, type RunOptions } from '../engine/options.js';
+import { withLockedState } from '../engine/open-state.js';
+import type { InputOptions, RunOptions } from '../engine/options.js';
 import { recordRun } from '../engine/record-run.js';
+import { requireState } from '../engine/require-state.js';
+import { argumentsFor } from '../engine/run-arguments.js';
 import { withRunner } from '../engine/runner.js';
-import { literal } from '../model/expression.js';
 import { operationOf } from '../model/lifecycle.js';
-import type { Argument, Parameter } from '../model/workflow.js';
+import { recordsNamed } from '../records/find.js';
 import { isBegun } from '../records/record.js';
-import type { Revision } from '../storage/documents.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
 import { scheduleOperation, scheduleWorkflow } from '../workflows/schedules.js';
-import { recordsNamed } from './state.js';
 
 type Options = RunOptions & InputOptions;
 
@@ -75,45 +73,4 @@ export function runOperation(options: Options & { readonly node: string; readonl
       );
     }),
   );
-}
-
-async function argumentsFor(
-  parameters: readonly Parameter[],
-  owner: string,
-  { recipe: { settings } }: Revision,
-  options: Options,
-): Promise<Argument[]> {
-  const [{ readInputLayers }, { typeInput }] = await Promise.all([
-    import('../loader/inputs.js'),
-    import('../resolver/supplied.js'),
-  ]);
-  const supplied = readInputLayers([...(await fileLayers(options)), ...singleLayers(options, environmentOf(options))]);
-  const problems: Diagnostic[] = [];
-  const given = [...new Map(supplied.map((input) => [input.name, input])).values()].flatMap((input): Argument[] => {
-    const parameter = parameters.find(({ name }) => name === input.name);
-    if (!parameter) {
-      const hint = suggest(
-        input.name,
-        parameters.map(({ name }) => name),
-      );
-      if (!input.optional) problems.push(error('unknown-input', `The ${owner} has no input '${input.name}'`, hint));
-      return [];
-    }
-    const { value, diagnostics } = typeInput(input, parameter.schema, {
-      purpose: 'deploy',
-      lenient: settings.lenient,
-      inputsJinja: settings.inputsJinja ?? false,
-    });
-    problems.push(...diagnostics);
-    return [{ name: input.name, expression: literal(value) }];
-  });
-  for (const { name, required, default: fallback } of parameters) {
-    if (!required || fallback || given.some((argument) => argument.name === name)) continue;
-    problems.push(
-      error('missing-input', `The ${owner} needs the input '${name}'`, `Give it with --input ${name}=VALUE.`),
-    );
-  }
-  if (hasErrors(problems)) throw new OperaError(problems);
-  warn(options, problems);
-  return given;
 }

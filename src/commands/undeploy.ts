@@ -1,22 +1,13 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import {
-  confirm,
-  confirmPlan,
-  refuseUnknownDeployment,
-  withLockedState,
-  type OpenState,
-  type LockedState,
-} from '../engine/open-state.js';
-import { say, warn, type RunOptions } from '../engine/options.js';
-import { reportOn, type PlanReport } from '../engine/plan-report.js';
-import { recordRun } from '../engine/record-run.js';
+import { confirm } from '../engine/confirm.js';
+import { withLockedState } from '../engine/open-state.js';
+import { say, type RunOptions } from '../engine/options.js';
+import type { PlanReport } from '../engine/plan-report.js';
+import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
-import type { OperationRunner } from '../executor/runner.js';
-import { NOTHING, plan, type Plan } from '../planner/plan.js';
+import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
 import { statusOf } from '../records/status.js';
-import { checkPreconditions } from '../workflows/preconditions.js';
-import { warnOfSkippedNodes, replaceWithWorkflow } from '../workflows/schedules.js';
 
 export interface UndeployOptions extends RunOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
@@ -48,37 +39,4 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
       return tearDown(planned, session, runner, options);
     }),
   );
-}
-
-export function planDestroy({ records }: OpenState): Plan {
-  return plan(records, NOTHING, { destroy: true });
-}
-
-export async function tearDown(
-  planned: Plan,
-  session: LockedState,
-  runner: OperationRunner,
-  options: RunOptions,
-): Promise<PlanReport> {
-  const workflows = session.revision?.workflows ?? [];
-  const workflow = workflows.find(({ name }) => name === 'undeploy');
-  if (workflow && session.last?.finished) checkPreconditions(workflow, [], planned.records);
-  const program = workflow ? replaceWithWorkflow(planned, workflows, workflow, 'undeploy') : planned;
-  if (workflow) warn(options, warnOfSkippedNodes(planned, program, 'undeploy'));
-  const report = reportOn(planned.changes, planned.warnings, planned);
-  await confirmPlan(options, planned.changes, report);
-  options.onEvent?.({ type: 'plan', plan: report });
-  await recordRun(
-    {
-      command: 'undeploy',
-      schedule: program,
-      changes: planned.changes,
-      lifecycle: { command: 'undeploy' },
-      advice: "Mend the cause, then go on with 'opera undeploy --resume'.",
-    },
-    session,
-    runner,
-    options,
-  );
-  return report;
 }

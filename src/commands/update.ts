@@ -1,30 +1,18 @@
-import { refusal } from '../diagnostics/diagnostic.js';
-import { applyPlan, planFor, type Planned } from '../engine/apply-plan.js';
-import { loadDesired, reloadRevision, withRecipe } from '../engine/load.js';
-import {
-  confirmPlan,
-  refuseUnknownDeployment,
-  requireState,
-  withLockedState,
-  type LockedState,
-} from '../engine/open-state.js';
-import { say, warn, type RunOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
+import { planFor } from '../engine/apply-plan.js';
+import { apply } from '../engine/apply-update.js';
+import { loadDesired, reloadRevision } from '../engine/load.js';
+import { withLockedState, type LockedState } from '../engine/open-state.js';
+import type { RunOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
+import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner, type LazyRunner } from '../engine/runner.js';
 import { checkSavedPlan, readSavedPlan } from '../engine/saved-plan.js';
+import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
-import { KEYS, type Run } from '../storage/documents.js';
-import { isDeploying } from '../storage/retention.js';
-import { planDestroy, tearDown } from './undeploy.js';
 
 export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOptions {
   /** A file saved by `plan`, which then stands for the template, inputs and steering. */
   readonly planFile?: string;
-}
-
-export interface RollbackOptions extends RunOptions, Pick<SteeringOptions, 'onImmutable'> {
-  /** A number from the history. Default: the last successful run with another revision than the current one. */
-  readonly run?: number;
 }
 
 /** Takes the deployment, whatever state it is in, to the template. */
@@ -45,67 +33,6 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
       );
     }),
   );
-}
-
-/** Updates to the revision of an earlier run. */
-export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
-  return withRunner(options, (runner) =>
-    withLockedState('rollback', options, async (session) => {
-      await requireState(session);
-      const { deployment } = session;
-      const [number, revision] = revisionToRestore(session, options.run);
-      const desired = await reloadRevision(
-        deployment.readRevision(revision).recipe,
-        deployment.readContent,
-        options,
-        session,
-      );
-      say(options, `Rolling back to run ${number}.`);
-      const pinned = withRecipe(desired, { ...desired.revision.recipe, pinned: true });
-      return apply(
-        'rollback',
-        planFor(session.records, pinned, { onImmutable: options.onImmutable }),
-        session,
-        runner,
-        options,
-      );
-    }),
-  );
-}
-
-function revisionToRestore({ deployment }: LockedState, asked: number | undefined): [run: number, revision: number] {
-  const isEarlier = (run: Run): boolean =>
-    isDeploying(run) && run.outcome === 'succeeded' && run.revision !== deployment.header?.revision;
-  const [number, run] =
-    [...deployment.runs()].findLast(([it, run]) => (asked === undefined ? isEarlier(run) : it === asked)) ?? [];
-  if (number !== undefined && run?.revision !== undefined && deployment.documents.has(KEYS.revision + run.revision))
-    return [number, run.revision];
-  const message =
-    asked === undefined
-      ? 'There is no earlier successful run to roll back to'
-      : `There is no run ${asked} in the history`;
-  throw refusal('unknown-run', message, "See 'opera history'.");
-}
-
-async function apply(
-  command: string,
-  planned: Planned,
-  session: LockedState,
-  runner: LazyRunner,
-  options: RunOptions,
-): Promise<PlanReport> {
-  const { report } = planned;
-  warn(options, report.warnings);
-  await confirmPlan(options, planned.plan.changes, report);
-  await applyPlan(
-    planned,
-    { command, advice: "Mend the cause, then run 'opera update' again to finish." },
-    session,
-    runner,
-    options,
-  );
-  if (report.changes.length === 0) say(options, 'No changes.');
-  return report;
 }
 
 async function applySaved(

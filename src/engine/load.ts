@@ -1,6 +1,6 @@
-import { attempt } from '../diagnostics/attempt.js';
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { attempt } from '../diagnostics/attempt.js';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';

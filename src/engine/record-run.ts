@@ -1,25 +1,25 @@
 import { attempt } from '../diagnostics/attempt.js';
-import { join, sep } from 'node:path';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
 import { INTERRUPTED, execute } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
-import type { Operation } from '../model/topology.js';
 import type { Change } from '../planner/change.js';
 import type { Schedule } from '../planner/plan.js';
-import { callsOf, type OperationStep } from '../planner/tasks/task.js';
+import { callsOf } from '../planner/tasks/task.js';
 import { refreshReads } from '../records/reads.js';
 import type { Records } from '../records/record.js';
-import { CurrentView } from '../records/views.js';
 import { Secrets } from '../secrets/known-secrets.js';
-import type { Header, OperationLog, Run } from '../storage/documents.js';
+import { withSecretsMarked } from '../secrets/mark-records.js';
+import type { Header, Run } from '../storage/documents.js';
 import type { StateWriter } from '../storage/writer.js';
-import { isScalar } from '../values/value.js';
+import { adoptRevision } from './adopt-revision.js';
 import { concealNewSecrets } from './conceal.js';
-import { CSAR_FOLDER, type Desired } from './load.js';
-import { currentUser, beginWriting, type LockedState } from './open-state.js';
+import type { Desired } from './load.js';
+import { beginWriting, type LockedState } from './open-state.js';
+import { currentUser } from './open-store.js';
 import type { RunOptions } from './options.js';
-import { withSecretsMarked } from './plan-report.js';
+import { isRemoteIn, operationsOf, storedFilesOf } from './preflight.js';
+import { outcomeOf, shortened, withAdvice } from './run-outcome.js';
 import { needsOf, readOriginal, workersOf } from './runner.js';
 
 /** One entry in the history: a program to run, and what to record around it. */
@@ -39,8 +39,6 @@ export interface PendingRun {
   /** What to do after a failure. */
   readonly advice: string;
 }
-
-const LOG_CHARACTERS = 1024 * 1024;
 
 /** Resolves to the records that the job left. Throws an `OperaError` unless all of it was done. */
 export async function recordRun(
@@ -135,60 +133,4 @@ async function runRounds(job: PendingRun, context: ExecutionContext): Promise<Di
 async function diagnosticsOf(act: () => Promise<void>): Promise<readonly Diagnostic[]> {
   const done = await attempt(act);
   return done.ok ? [] : done.diagnostics;
-}
-
-async function adoptRevision(
-  { revision, readContent }: Desired,
-  ledger: StateWriter,
-  { writer, csarHome }: LockedState,
-): Promise<void> {
-  const { kind, files, origin } = revision.recipe.sources.template;
-  const isNews = !ledger.isCurrent(revision);
-  await ledger.setRevision(revision, readContent);
-  // In state taken over from xOpera, the unpacked zip is the template itself.
-  if (!isNews || csarHome === undefined || `${origin}${sep}`.startsWith(join(csarHome, CSAR_FOLDER, sep))) return;
-  const shown = kind === 'zip' ? files : [];
-  await writer.showCsar?.(
-    new Map(await Promise.all(shown.map(async ({ path, digest }) => [path, await readContent(digest)] as const))),
-  );
-}
-
-/** Later rounds may run any operation of an instance that the plan changes. */
-function operationsOf({ schedule: program, changes, next }: PendingRun, calls: readonly OperationStep[]): Operation[] {
-  const later = next ? changes.flatMap(({ id }) => program.wanted.get(id)?.operations ?? []) : [];
-  return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
-}
-
-function isRemoteIn({ records, wanted }: Schedule): (machine: string) => boolean {
-  const scope = new CurrentView(records, wanted);
-  return (instance) => {
-    const { value } = scope.observe({ kind: 'attribute', instance, name: 'public_address' });
-    return isScalar(value) && value.text !== 'localhost';
-  };
-}
-
-/** The files that only the state holds. One that is damaged must be found before the run, not halfway through it. */
-function storedFilesOf(calls: readonly OperationStep[], desired: Desired | undefined): Set<string> {
-  const fromState = calls.filter(({ mode }) => !desired || mode === 'teardown');
-  const files = new Set(
-    fromState.flatMap(({ operation }) => (operation ? [operation.primary, ...operation.dependencies] : [])),
-  );
-  return new Set([...files].flatMap(({ tree }) => tree.map(({ digest }) => digest)));
-}
-
-function shortened(log: OperationLog): OperationLog {
-  const tail = (text: string): string =>
-    text.length > LOG_CHARACTERS ? `(the start is left out)\n${text.slice(-LOG_CHARACTERS)}` : text;
-  return { ...log, stdout: tail(log.stdout), stderr: tail(log.stderr) };
-}
-
-function outcomeOf(failures: readonly Diagnostic[]): Run['outcome'] {
-  if (failures.length === 0) return 'succeeded';
-  return failures.every(({ code }) => code === INTERRUPTED || code === 'operation-stopped') ? 'interrupted' : 'failed';
-}
-
-function withAdvice(failures: readonly Diagnostic[], advice: string): OperaError {
-  const distinct = [...new Map(failures.map((failure) => [failure.message, failure])).values()];
-  const last = distinct.pop()!;
-  return new OperaError([...distinct, { ...last, hint: last.hint ? `${last.hint}\n${advice}` : advice }]);
 }

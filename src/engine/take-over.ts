@@ -1,6 +1,6 @@
-import { attempt } from '../diagnostics/attempt.js';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import { KEYS } from '../storage/documents.js';
 import type { StateReader } from '../storage/reader.js';

@@ -1,4 +1,4 @@
-import { isBegun, isNode, isUp, type Records } from './record.js';
+import { isBegun, isExternal, isNode, isUp, shownState, type InstanceRecord, type Records } from './record.js';
 
 export type LifecycleCommand = 'deploy' | 'update' | 'undeploy';
 
@@ -20,4 +20,9 @@ export function statusOf(records: Records, last: LastCommand | undefined, runnin
   if (nodes.length === 0) return last?.command === 'undeploy' ? 'undeployed' : 'deployed';
   if (nodes.every(isUp)) return 'deployed';
   return nodes.some(isBegun) ? 'unknown' : 'undeployed';
+}
+
+export function stateOf(record: InstanceRecord): string {
+  if (isExternal(record.spec)) return 'external';
+  return record.failed || isNode(record) ? shownState(record) : record.stage;
 }

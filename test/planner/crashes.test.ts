@@ -1,8 +1,7 @@
 // A crash at every write of a run, on both real stores. test/stores kills real processes inside single writes.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { StateStore } from '../../src/storage/store.js';
-import type { StoreAddress } from '../../src/stores/open.js';
-import { openStore } from '../../src/stores/open.js';
+import { openStore, type StoreAddress } from '../../src/stores/open.js';
 import { TestPostgres, skipPostgres } from '../support/postgres.js';
 import { withRig, type Rig } from './rig.js';
 import { needs, props, template } from './template.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { locked, using } from '../../src/engine/open-state.js';
+import { locked, using } from '../../src/engine/open-store.js';
 import { FORMAT, KEYS } from '../../src/storage/documents.js';
 import { openStore } from '../../src/stores/open.js';
 import { projectWithState } from './stored.js';

@@ -7,7 +7,7 @@ export function addCsarCommands(program: Command, invocation: Invocation): void 
     .option('-t, --service-template <file>', 'the entry template, within the folder')
     .option('-o, --output <file>', 'the zip to write')
     .action(async (folder: string, flags: { serviceTemplate?: string; output?: string }) => {
-      const { packageCsar } = await import('../../loader/csar.js');
+      const { packageCsar } = await import('../../commands/package.js');
       invocation.say(
         `CSAR was created and packed to '${await packageCsar({ folder, entry: flags.serviceTemplate, output: flags.output })}'.`,
       );
@@ -16,7 +16,7 @@ export function addCsarCommands(program: Command, invocation: Invocation): void 
   addCommand(program, 'unpackage <csar>', 'unpack a CSAR', 'opera unpackage -d app app.zip')
     .option('-d, --destination <folder>', 'where to unpack it')
     .action(async (zip: string, flags: { destination?: string }) => {
-      const { unpackageCsar } = await import('../../loader/csar.js');
+      const { unpackageCsar } = await import('../../commands/unpackage.js');
       invocation.say(`The CSAR was unpackaged to '${await unpackageCsar({ zip, destination: flags.destination })}'.`);
     });
 }

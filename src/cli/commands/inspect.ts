@@ -84,7 +84,7 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
     .option('--run <number>', "a run from 'opera history'", wholeNumber)
     .action(async (instance: string | undefined, flags: Flags & { run?: number }) => {
       const [{ logs }, { renderLogs }] = await Promise.all([
-        import('../../commands/history.js'),
+        import('../../commands/logs.js'),
         import('../render/records.js'),
       ]);
       invocation.result(renderLogs(await logs({ ...invocation.state(), instance, run: flags.run }), flags.format));

@@ -95,7 +95,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       wholeNumber,
     )
     .action(async (run: number | undefined, flags: Flags) => {
-      const { rollback } = await import('../../commands/update.js');
+      const { rollback } = await import('../../commands/rollback.js');
       await rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
       await invocation.showOutputs();
     });

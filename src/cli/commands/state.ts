@@ -1,6 +1,4 @@
 import type { Command } from 'commander';
-import type { Transfer } from '../../commands/transfer.js';
-import type { WriteOptions } from '../../engine/options.js';
 import { LOCK, OUTPUT, STATE, TEMPLATE, addCommand, formats, readable, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 
@@ -20,7 +18,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     STATE,
   ).action(async (flags: Flags) => {
     const [{ listInstances }, { renderInstances }] = await Promise.all([
-      import('../../commands/state.js'),
+      import('../../commands/state-list.js'),
       import('../render/records.js'),
     ]);
     invocation.result(renderInstances(await listInstances(invocation.state()), flags.format));
@@ -38,7 +36,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     .option('--show-sensitive', 'show secrets')
     .action(async (name: string, flags: Flags & { showSensitive?: boolean }) => {
       const [{ showInstance }, { renderData }] = await Promise.all([
-        import('../../commands/state.js'),
+        import('../../commands/state-show.js'),
         import('../render/data.js'),
       ]);
       invocation.result(
@@ -57,7 +55,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     STATE,
     LOCK,
   ).action(async (names: string[]) => {
-    const { forgetInstances } = await import('../../commands/state.js');
+    const { forgetInstances } = await import('../../commands/state-rm.js');
     const { forgotten, backup } = await forgetInstances({ ...invocation.writing(), names });
     invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
   });
@@ -90,9 +88,10 @@ export function addStateCommands(program: Command, invocation: Invocation): void
   const transfer =
     (direction: 'pushState' | 'pullState') =>
     async (flags: Flags): Promise<void> => {
-      const copy: (options: WriteOptions) => Promise<Transfer> = (await import('../../commands/transfer.js'))[
-        direction
-      ];
+      const copy =
+        direction === 'pushState'
+          ? (await import('../../commands/state-push.js')).pushState
+          : (await import('../../commands/state-pull.js')).pullState;
       const { instancePath, stateUrl, deployment, lockTimeout } = flags;
       const { from, to, backup } = await copy({
         ...invocation.common(),

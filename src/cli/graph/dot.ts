@@ -1,4 +1,4 @@
-import type { Graph, GraphEdge, GraphNode } from '../../commands/graph.js';
+import type { Graph, GraphEdge, GraphNode } from '../../engine/graph-view.js';
 import { oneLine } from '../render/words.js';
 import { COLOURS, EDGE, FAINT_TEXT, TEXT, allNodes, captionOf, keysOf, legendOf } from './style.js';
 

@@ -1,4 +1,4 @@
-import type { Graph, GraphNode, Standing } from '../../commands/graph.js';
+import type { Graph, GraphNode, Standing } from '../../engine/graph-view.js';
 import { oneLine } from '../render/words.js';
 import { COLOURS, TEXT, allNodes, captionOf, keysOf, legendOf } from './style.js';
 

@@ -1,4 +1,4 @@
-import type { Graph, GraphNode, Standing } from '../../commands/graph.js';
+import type { Graph, GraphNode, Standing } from '../../engine/graph-view.js';
 
 export interface Colours {
   readonly fill: string;

@@ -1,5 +1,6 @@
-import type { HistoryEntry, LogEntry } from '../../commands/history.js';
-import type { InstanceSummary } from '../../commands/state.js';
+import type { HistoryEntry } from '../../commands/history.js';
+import type { LogEntry } from '../../commands/logs.js';
+import type { InstanceSummary } from '../../commands/state-list.js';
 import { fromPlain } from '../../values/plain.js';
 import { renderData } from './data.js';
 import { table } from './words.js';

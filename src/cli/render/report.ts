@@ -1,4 +1,5 @@
-import { planDocument, type PlanReport } from '../../engine/plan-report.js';
+import { planDocument } from '../../engine/plan-document.js';
+import type { PlanReport } from '../../engine/plan-report.js';
 import { counted } from '../../support/words.js';
 import { renderData } from './data.js';
 import { PLAIN, type Palette } from './palette.js';

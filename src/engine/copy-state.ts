@@ -1,19 +1,11 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import {
-  locked,
-  beginWriting,
-  openShared,
-  openState,
-  readDeployment,
-  requireState,
-  sessionOn,
-  stateUrlOf,
-  using,
-} from '../engine/open-state.js';
-import type { WriteOptions } from '../engine/options.js';
 import type { StateReader } from '../storage/reader.js';
 import { StagedWriter } from '../storage/staged-writer.js';
 import { changesBetween, type StateStore, type StoreWriter } from '../storage/store.js';
+import { beginWriting, readDeployment, sessionOn } from './open-state.js';
+import { locked, openShared, openState, stateUrlOf, using } from './open-store.js';
+import type { WriteOptions } from './options.js';
+import { requireState } from './require-state.js';
 
 export interface Transfer {
   readonly from: string;
@@ -22,15 +14,7 @@ export interface Transfer {
   readonly backup?: string;
 }
 
-/** Copies the local deployment, with its history, to the database. */
-export const pushState = (options: WriteOptions): Promise<Transfer> =>
-  withBothStores(options, (local, shared) => copy(local, shared, 'state push', options));
-
-/** Copies a deployment in the database to the local folder. */
-export const pullState = (options: WriteOptions): Promise<Transfer> =>
-  withBothStores(options, (local, shared) => copy(shared, local, 'state pull', options));
-
-async function withBothStores(
+export async function withBothStores(
   options: WriteOptions,
   use: (local: StateStore, shared: StateStore) => Promise<Transfer>,
 ): Promise<Transfer> {
@@ -41,7 +25,7 @@ async function withBothStores(
   );
 }
 
-function copy(from: StateStore, to: StateStore, command: string, options: WriteOptions): Promise<Transfer> {
+export function copy(from: StateStore, to: StateStore, command: string, options: WriteOptions): Promise<Transfer> {
   return locked(from, command, options, (reader) =>
     locked(to, command, options, async (writer) => {
       const session = await sessionOn(await readDeployment(from, options), options);

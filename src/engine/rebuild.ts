@@ -1,13 +1,13 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, refusal, warning } from '../diagnostics/diagnostic.js';
-import { loadDesired, reloadRevision, withRecipe, type Desired } from '../engine/load.js';
-import { LOST_REVISION_HINT } from '../engine/open-state.js';
-import { passphraseOf, type StateOptions, type TemplateOptions } from '../engine/options.js';
-import { withDefaultsFromFiles, xoperaInputs } from '../engine/take-over.js';
 import { KEYS } from '../storage/documents.js';
 import { Repair, type Repaired } from '../storage/repair/repair.js';
 import type { Snapshot, StateStore } from '../storage/store.js';
 import { entry } from '../values/value.js';
+import { loadDesired, reloadRevision, withRecipe, type Desired } from './load.js';
+import { passphraseOf, type StateOptions, type TemplateOptions } from './options.js';
+import { LOST_REVISION_HINT } from './require-state.js';
+import { withDefaultsFromFiles, xoperaInputs } from './take-over.js';
 
 /** Works out the state that a repair will leave. It refuses, rather than forget an instance that it could rebuild. */
 export async function rebuild(

@@ -1,0 +1,1 @@
+export { packageCsar } from '../loader/csar.js';

@@ -1,0 +1,50 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import { beginWriting, withLockedState } from '../engine/open-state.js';
+import { currentUser } from '../engine/open-store.js';
+import type { WriteOptions } from '../engine/options.js';
+import { requireState } from '../engine/require-state.js';
+import { recordsNamed } from '../records/find.js';
+import { isBegun, isNode, isRelationship, newRecord, nextEpoch } from '../records/record.js';
+
+/** Forgets instances and their relationships without running anything. The next update creates those that are still wanted. */
+export function forgetInstances(
+  options: WriteOptions & { readonly names: readonly string[] },
+): Promise<{ forgotten: string[]; backup: string }> {
+  return withLockedState('state rm', options, async (session) => {
+    await requireState(session);
+    const { records } = session;
+    const ids = new Set(options.names.flatMap((name) => recordsNamed(name, records)).map(({ spec }) => spec.id));
+    for (const record of records.values()) {
+      if (isRelationship(record) && (ids.has(record.spec.source) || ids.has(record.spec.target)))
+        ids.add(record.spec.id);
+      if (isNode(record) && isBegun(record) && ids.has(record.spec.host ?? '') && !ids.has(record.spec.id)) {
+        throw refusal(
+          'still-hosts',
+          `${record.spec.id} is hosted on ${record.spec.host}, and cannot outlive it`,
+          'Name both to forget both.',
+        );
+      }
+    }
+    const ledger = await beginWriting(session, options);
+    const backup = await session.writer.backup();
+    const epoch = nextEpoch(records);
+    for (const id of ids) {
+      // A blank record stays, so that those who read the instance learn that its values will be new.
+      ledger.put({ ...newRecord(records.get(id)!.spec), epoch });
+      ledger.removeFile(id);
+    }
+    const now = new Date().toISOString();
+    const changes = [...ids].map((id) => ({ id, action: 'forget' }));
+    ledger.setRun(ledger.nextRun, {
+      command: 'state rm',
+      user: currentUser(),
+      started: now,
+      ended: now,
+      outcome: 'succeeded',
+      revision: ledger.header.revision,
+      changes,
+    });
+    await ledger.commitAndPrune();
+    return { forgotten: [...ids], backup };
+  });
+}

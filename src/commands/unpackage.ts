@@ -1,0 +1,1 @@
+export { unpackageCsar } from '../loader/csar.js';

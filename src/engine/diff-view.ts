@@ -1,0 +1,162 @@
+import { findSlot } from '../model/expression.js';
+import { operationOf } from '../model/lifecycle.js';
+import type { Field, RelationshipSpec, Spec } from '../model/topology.js';
+import type { Change, FieldChange } from '../planner/change.js';
+import type { Plan } from '../planner/plan.js';
+import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
+import { fieldValue, lastReadView, orUnset } from '../records/views.js';
+import { mask, type Secrets } from '../secrets/known-secrets.js';
+import { secretsIn } from '../secrets/mark-records.js';
+import { groupBy } from '../support/group-by.js';
+import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
+import { Level } from './diff-level.js';
+import { KNOWN_AFTER_APPLY } from './plan-report.js';
+
+const pair = (before: string, after: string): Value => list([string(before), string(after)]);
+
+export class DiffView {
+  readonly root = new Level();
+  private readonly nodes = this.root.at('nodes');
+  private readonly secrets: Secrets;
+  private readonly actions: ReadonlyMap<string, Change>;
+
+  constructor(
+    private readonly planned: Plan,
+    private readonly recorded: Plan['records'],
+    private readonly templateOnly: boolean,
+  ) {
+    this.secrets = secretsIn(planned);
+    this.actions = new Map(planned.changes.map((change) => [change.id, change]));
+    for (const change of planned.changes) if (change.kind === 'node') this.addNode(change);
+    for (const [id, spec] of planned.wanted) {
+      const before = this.applied(id);
+      if (before && spec.kind === 'node')
+        listNames(() => this.nodes.at(this.labelOf(id), 'attributes'), before.spec.attributes, spec.attributes);
+    }
+    const relationships = planned.changes.filter(({ kind, action }) => kind === 'relationship' && action !== 'rename');
+    const bindingOf = ({ id }: Change): RelationshipSpec =>
+      (planned.wanted.get(id) ?? planned.records.get(id)!.spec) as RelationshipSpec;
+    for (const changes of groupBy(
+      relationships,
+      (change) => `${bindingOf(change).source}\0${bindingOf(change).requirement}`,
+    ).values()) {
+      this.addRequirement(changes.map((change) => ({ change, binding: bindingOf(change) })));
+    }
+  }
+
+  private applied(id: string): InstanceRecord | undefined {
+    const record = this.recorded.get(this.actions.get(id)?.renamedFrom ?? id);
+    return isBegun(record) ? record : undefined;
+  }
+
+  /** xOpera knows one instance of each template; further ones go by their id. */
+  private labelOf(id: string): string {
+    const { name } = this.planned.wanted.get(id) ?? this.planned.records.get(id)!.spec;
+    return id === `${name}_0` ? name : id;
+  }
+
+  private addNode(change: Change): void {
+    const label = this.labelOf(change.id);
+    const before = this.applied(change.id);
+    if (change.action === 'delete') return void this.nodes.deleted.add(label);
+    if (!before) return void this.nodes.added.add(label);
+    const level = this.nodes.at(label);
+    if (change.renamedFrom) level.set('name', pair(before.spec.name, label));
+    this.addFields(level, change, before);
+    if (!isUp(before) && !this.templateOnly) level.set('state', pair(shownState(before), 'started'));
+  }
+
+  private addRequirement(members: readonly { change: Change; binding: RelationshipSpec }[]): void {
+    const { source, requirement } = members[0]!.binding;
+    if (!this.applied(source) || !this.planned.wanted.has(source)) return;
+    const node = this.nodes.at(this.labelOf(source));
+    const requirements = node.at('requirements');
+    const targets = (action: string): string[] =>
+      members
+        .filter(({ change }) => change.action === action && (action === 'delete' || !this.applied(change.id)))
+        .map(({ binding }) => this.labelOf(binding.target));
+    const [lost, gained] = [targets('delete'), targets('create')];
+    if (lost.length > 0 && gained.length > 0)
+      requirements.at(requirement).set('target', pair(lost.join(', '), gained.join(', ')));
+    else if (gained.length > 0) requirements.added.add(requirement);
+    else if (lost.length > 0) requirements.deleted.add(requirement);
+
+    for (const { change, binding } of members) {
+      const before = this.applied(change.id);
+      if (change.action === 'delete') continue;
+      if (before) this.addFields(requirements.at(requirement, 'relationship'), change, before);
+      if (!this.templateOnly && this.actions.get(binding.target)?.action === 'replace')
+        node.append('dependencies', this.labelOf(binding.target));
+    }
+  }
+
+  /** The plan names leaves, and xOpera whole values, so leaves are put back into the value that they belong to. */
+  private addFields(level: Level, change: Change, before: InstanceRecord): void {
+    const after = this.planned.wanted.get(change.id)!;
+    const edits = change.fields.filter((field) => !field.drift);
+    for (const leaves of groupBy(edits, (leaf) => leaf.path.slice(0, depthOf(leaf)).join('\0')).values()) {
+      const first = leaves[0]!;
+      const head = first.path.slice(0, depthOf(first)).map(String);
+      const [section, name] = [head[0], head.at(-1)!];
+      const parent = level.at(...head.slice(0, -1));
+      if (section === 'host' || section === 'role') continue;
+      if (head.length === 1) {
+        level.set(section === 'type' ? 'types' : name, list([first.before ?? NULL, first.after ?? NULL]));
+      } else if (section === 'artifacts' || (section === 'interfaces' && head.length === 5)) {
+        parent.set(name, string(`file ${fileBehind(head, before.spec) ?? fileBehind(head, after)}`));
+      } else {
+        const [old, now] = [fieldAt(head, before.spec), fieldAt(head, after)];
+        if (!old || !now) parent[old ? 'deleted' : 'added'].add(name);
+        else
+          parent.set(
+            name,
+            this.wholeValues(
+              orUnset(() => fieldValue(old, lastReadView(before))),
+              leaves,
+              head.length,
+            ),
+          );
+      }
+    }
+  }
+
+  private wholeValues(applied: Value | undefined, leaves: readonly FieldChange[], depth: number): Value {
+    const put = (side: 'before' | 'after', order: readonly FieldChange[]): Value =>
+      order.reduce(
+        (whole, leaf) =>
+          side === 'before' && !leaf.before ? whole : withValueAt(whole, leaf.path.slice(depth), leaf[side]),
+        applied,
+      ) ?? NULL;
+    const removalsLast = [...leaves.filter((leaf) => leaf.after), ...leaves.filter((leaf) => !leaf.after).reverse()];
+    const values = mask(this.secrets.mark(list([put('before', leaves), put('after', removalsLast)])));
+    return transform(values, (part) => (part.kind === 'unknown' ? string(KNOWN_AFTER_APPLY) : part));
+  }
+}
+
+/** How many steps of a leaf's path name its whole property, input or file. */
+function depthOf({ path }: FieldChange): number {
+  if (path[0] === 'interfaces') return path[4] === 'inputs' ? 6 : 5;
+  return Math.min(path.length, path[0] === 'capabilities' ? 4 : 2);
+}
+
+function fieldAt(head: readonly string[], spec: Spec): Field | undefined {
+  const name = head.at(-1)!;
+  if (head[0] === 'interfaces') return findSlot(operationOf(spec, `${head[1]}.${head[3]}`)?.inputs ?? [], { name });
+  return findSlot(spec.properties, { name, capability: head[0] === 'capabilities' ? head[1] : undefined });
+}
+
+function fileBehind(head: readonly string[], spec: Spec): string | undefined {
+  if (head[0] === 'artifacts')
+    return spec.kind === 'node' ? spec.artifacts.find(({ name }) => name === head[1])?.file.path : undefined;
+  const operation = operationOf(spec, `${head[1]}.${head[3]}`);
+  return head[4] === 'primary'
+    ? operation?.primary.path
+    : operation?.dependencies.map(({ path }) => path).join(', ') || undefined;
+}
+
+function listNames(level: () => Level, before: readonly Field[], after: readonly Field[]): void {
+  const own = (fields: readonly Field[]): string[] =>
+    fields.filter((field) => !field.capability && !field.hidden).map(({ name }) => name);
+  for (const name of own(after)) if (!own(before).includes(name)) level().added.add(name);
+  for (const name of own(before)) if (!own(after).includes(name)) level().deleted.add(name);
+}

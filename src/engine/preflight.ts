@@ -1,0 +1,33 @@
+import type { Operation } from '../model/topology.js';
+import type { Schedule } from '../planner/plan.js';
+import type { OperationStep } from '../planner/tasks/task.js';
+import { CurrentView } from '../records/views.js';
+import { isScalar } from '../values/value.js';
+import type { Desired } from './load.js';
+import type { PendingRun } from './record-run.js';
+
+/** Later rounds may run any operation of an instance that the plan changes. */
+export function operationsOf(
+  { schedule: program, changes, next }: PendingRun,
+  calls: readonly OperationStep[],
+): Operation[] {
+  const later = next ? changes.flatMap(({ id }) => program.wanted.get(id)?.operations ?? []) : [];
+  return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
+}
+
+export function isRemoteIn({ records, wanted }: Schedule): (machine: string) => boolean {
+  const scope = new CurrentView(records, wanted);
+  return (instance) => {
+    const { value } = scope.observe({ kind: 'attribute', instance, name: 'public_address' });
+    return isScalar(value) && value.text !== 'localhost';
+  };
+}
+
+/** The files that only the state holds. One that is damaged must be found before the run, not halfway through it. */
+export function storedFilesOf(calls: readonly OperationStep[], desired: Desired | undefined): Set<string> {
+  const fromState = calls.filter(({ mode }) => !desired || mode === 'teardown');
+  const files = new Set(
+    fromState.flatMap(({ operation }) => (operation ? [operation.primary, ...operation.dependencies] : [])),
+  );
+  return new Set([...files].flatMap(({ tree }) => tree.map(({ digest }) => digest)));
+}
