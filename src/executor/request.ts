@@ -6,7 +6,7 @@ import type { Field } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import { isNode, type Records } from '../records/record.js';
 import { fieldValue, orUnset } from '../records/views.js';
-import { sha256 } from '../storage/cipher.js';
+import { sha256 } from '../support/sha256.js';
 import { conform } from '../values/conform.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, isScalar, markSensitive, string, type Entries, type Value } from '../values/value.js';

@@ -1,5 +1,6 @@
-import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes, scryptSync } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, randomBytes, scryptSync } from 'node:crypto';
 import { refusal } from '../diagnostics/diagnostic.js';
+import { sha256 } from '../support/sha256.js';
 import type { Encryption } from './documents.js';
 
 /** Seals what is stored. `context` says where, so that sealed pieces cannot be swapped. */
@@ -14,8 +15,6 @@ export interface Cipher {
   nameFor(text: string): string;
 }
 
-export const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
-
 export const randomId = (): string => randomBytes(6).toString('base64url');
 
 export const NO_CIPHER: Cipher = {
@@ -25,6 +24,10 @@ export const NO_CIPHER: Cipher = {
   openText: (text) => text,
   nameFor: sha256,
 };
+
+/** The name of the blob that holds a file. */
+export const fileBlob = (cipher: Cipher, digest: string): string =>
+  `file-${cipher.encryption ? cipher.nameFor(digest) : digest}`;
 
 const ALGORITHM = 'aes-256-gcm';
 const NONCE_BYTES = 12;

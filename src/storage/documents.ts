@@ -1,10 +1,8 @@
+/** The documents of a state, as they are in memory. `format/` says how each is stored. */
 import type { Sources } from '../model/sources.js';
 import type { Behaviour } from '../model/topology.js';
 import type { LastCommand } from '../records/status.js';
 import type { Entries } from '../values/value.js';
-
-/** The version of the documents below and of the records. docs/state.md describes them. */
-export const FORMAT = 1;
 
 export const KEYS = {
   header: 'header',
@@ -88,6 +86,23 @@ export interface OperationLog {
   readonly seconds: number;
   readonly stdout: string;
   readonly stderr: string;
+}
+
+/** What a saved plan was made from. Planning is pure, so the same state and recipe give the same plan again. */
+export interface PlanBody {
+  readonly stateVersion: string;
+  /** Absent for a local folder. Empty states all have one version, so only this tells them apart. */
+  readonly deployment?: string;
+  /** Absent for an undeploy. */
+  readonly revision?: Recipe;
+  /** Base64, by digest. */
+  readonly contents: Readonly<Record<string, string>>;
+  readonly steering: {
+    readonly targets?: readonly string[];
+    readonly replace?: readonly string[];
+    readonly onImmutable?: 'replace' | 'error' | 'warn' | 'ignore';
+  };
+  readonly changes: readonly string[];
 }
 
 export const logBlob = (run: number, index: number): string => `log-${run}-${index}`;

@@ -1,20 +1,19 @@
-import { randomUUID } from 'node:crypto';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import type { InstanceRecord, Records } from '../records/record.js';
-import { NO_CIPHER, randomId, sha256, unlock, type Cipher } from './cipher.js';
+import { sha256 } from '../support/sha256.js';
+import { NO_CIPHER, fileBlob, unlock, type Cipher } from './cipher.js';
 import {
-  FORMAT,
   KEYS,
   isXoperaKey,
   logBlob,
   type Header,
   type OperationLog,
+  type Recipe,
   type Revision,
   type Run,
 } from './documents.js';
-import { Codec } from './format/codec.js';
-import type { RecordV1, RevisionV1 } from './format/v1.js';
-import { recordFromV1, revisionFromV1 } from './format/v1-convert.js';
+import type { Decoder } from './format/decoder.js';
+import { decodeHeader, decoderFor } from './format/upgrade.js';
 import type { Damage, Documents, StateStore } from './store.js';
 
 export function damageError(damage: readonly Damage[]): OperaError {
@@ -27,55 +26,12 @@ export function damageError(damage: readonly Damage[]): OperaError {
   );
 }
 
-export const newHeader = (): Header => ({
-  format: FORMAT,
-  lineage: randomUUID(),
-  version: randomId(),
-  trail: [randomId()],
-});
-
-/** Nothing if the text is no header. */
-export function parseHeader(text: string | undefined, location: string): Header | undefined {
-  let header: Header | null;
-  try {
-    header = JSON.parse(text ?? '') as Header | null;
-  } catch {
-    return undefined;
-  }
-  if (typeof header?.format === 'number' && header.format > FORMAT) {
-    throw refusal(
-      'newer-state',
-      `The state in ${location} has format ${header.format}, and this opera reads up to ${FORMAT}`,
-      'Upgrade opera.',
-    );
-  }
-  return header?.format === FORMAT && typeof header.lineage === 'string' && Array.isArray(header.trail)
-    ? header
-    : undefined;
-}
-
-export const fileBlob = (cipher: Cipher, digest: string): string =>
-  `file-${cipher.encryption ? cipher.nameFor(digest) : digest}`;
-
-/** Stores detect corruption themselves. This catches a document that was put there by something else. */
-function isRecordOf(id: string, { spec, stage, written, seen, changedAt }: RecordV1): boolean {
-  const lists = [
-    written,
-    seen,
-    spec.properties,
-    spec.attributes,
-    spec.operations,
-    ...(spec.kind === 'node' ? [spec.after, spec.artifacts, spec.metadata] : []),
-  ];
-  return spec.id === id && typeof stage === 'string' && typeof changedAt === 'number' && lists.every(Array.isArray);
-}
-
 /** One deployment as it was last committed. */
 export class StateReader {
   /** Absent if there is no state, or only xOpera's. */
   readonly header?: Header;
   readonly cipher: Cipher = NO_CIPHER;
-  readonly codec: Codec;
+  private readonly decoder: Decoder;
   private decodedRevision?: Revision;
   private decodedRecords?: Records;
 
@@ -85,11 +41,11 @@ export class StateReader {
     passphrase: string | undefined,
   ) {
     if (documents.has(KEYS.header) || ![...documents.keys()].every(isXoperaKey)) {
-      this.header = parseHeader(documents.get(KEYS.header), store.location);
+      this.header = decodeHeader(documents.get(KEYS.header), store.location);
       if (!this.header) throw this.unreadable(KEYS.header);
       this.cipher = unlock(this.header.encryption, passphrase, `the state in ${store.location}`);
     }
-    this.codec = new Codec(this.cipher, (key) => this.text(key));
+    this.decoder = decoderFor(this.header, (key) => this.text(key));
   }
 
   get revision(): Revision | undefined {
@@ -113,7 +69,9 @@ export class StateReader {
 
   readRecord(id: string): InstanceRecord {
     const key = KEYS.record + id;
-    return this.guarded(key, () => recordFromV1(this.read<RecordV1>(key, (record) => isRecordOf(id, record))));
+    const record = this.read(key, (text) => this.decoder.record(text));
+    if (record.spec.id !== id) throw this.unreadable(key);
+    return record;
   }
 
   namesUnder(prefix: string): string[] {
@@ -129,11 +87,16 @@ export class StateReader {
   }
 
   readRevision(number: number): Revision {
-    return revisionFromV1(this.read<RevisionV1>(KEYS.revision + number, (revision) => Array.isArray(revision.order)));
+    return this.read(KEYS.revision + number, (text) => this.decoder.revision(text));
+  }
+
+  /** It needs no shared part, so it may be readable when its revision is not. */
+  readRecipe(number: number): Recipe {
+    return this.read(KEYS.revision + number, (text) => this.decoder.recipe(text));
   }
 
   readRun(number: number): Run {
-    return this.read<Run>(KEYS.run + number, (run) => Array.isArray(run.changes));
+    return this.read(KEYS.run + number, (text) => this.decoder.run(text));
   }
 
   /** Oldest first. */
@@ -141,9 +104,13 @@ export class StateReader {
     return new Map(this.numbersUnder(KEYS.run).map((number) => [number, this.readRun(number)]));
   }
 
-  /** A document's JSON, in which shared parts are only named. */
-  readShallow(key: string): unknown {
-    return this.guarded(key, () => JSON.parse(this.text(key)) as unknown);
+  /** Throws unless a document can be read. It is neither the header nor one of xOpera's. */
+  check(key: string): void {
+    const name = key.slice(key.indexOf('/') + 1);
+    if (key.startsWith(KEYS.record)) this.readRecord(name);
+    else if (key.startsWith(KEYS.revision)) this.readRevision(Number(name));
+    else if (key.startsWith(KEYS.run)) this.readRun(Number(name));
+    else this.read(key, (text) => this.decoder.checkPart(text));
   }
 
   readonly readContent = async (digest: string): Promise<Uint8Array> => {
@@ -161,7 +128,7 @@ export class StateReader {
     for (let index = 0; ; index++) {
       const content = await this.readBlob(logBlob(run, index));
       if (!content) return;
-      yield this.guarded(logBlob(run, index), () => JSON.parse(Buffer.from(content).toString()) as OperationLog);
+      yield this.guarded(logBlob(run, index), () => this.decoder.log(Buffer.from(content).toString()));
     }
   }
 
@@ -174,12 +141,8 @@ export class StateReader {
     return this.cipher.openText(this.documents.get(key)!, key);
   }
 
-  private read<Data extends object>(key: string, isSound: (data: Data) => boolean): Data {
-    return this.guarded(key, () => {
-      const data = this.codec.decode<Data>(this.text(key));
-      if (!isSound(data)) throw this.unreadable(key);
-      return data;
-    });
+  private read<Data>(key: string, decode: (text: string) => Data): Data {
+    return this.guarded(key, () => decode(this.text(key)));
   }
 
   private guarded<Result>(key: string, read: () => Result): Result {

@@ -34,7 +34,7 @@ export class StagedWriter implements StoreWriter {
     for (const name of names) this.blobs.delete(name);
   }
 
-  // A draft has no backups, damage or lock of its own.
+  // Staged writes have no backups, damage or lock of their own.
   readonly backup = async (): Promise<string> => this.store.location;
   readonly deleteBackups = async (): Promise<void> => undefined;
   readonly repair = this.deleteBackups;

@@ -39,6 +39,9 @@ export interface Snapshot {
   readonly lost?: readonly string[];
 }
 
+/** How many backups a store keeps. */
+export const BACKUPS_KEPT = 10;
+
 export interface LockHolder {
   readonly command: string;
   readonly user: string;

@@ -1,6 +1,6 @@
 import { digestsOf, type ContentReader } from '../model/sources.js';
 import type { InstanceRecord, Records } from '../records/record.js';
-import { newCipher, randomId, type Cipher } from './cipher.js';
+import { fileBlob, newCipher, randomId, type Cipher } from './cipher.js';
 import {
   KEYS,
   SPARE_HEADER,
@@ -12,14 +12,12 @@ import {
   type Revision,
   type Run,
 } from './documents.js';
-import { Codec } from './format/codec.js';
-import { recordToV1, revisionToV1 } from './format/v1-convert.js';
-import { fileBlob, newHeader, type StateReader } from './reader.js';
+import { Encoder, FORMAT, encodeHeader } from './format/encoder.js';
+import { headerForWriter } from './header.js';
+import type { StateReader } from './reader.js';
 import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
 import { nextInstanceFile, revisionFiles } from './xopera/instance-file.js';
-
-const TRAIL_LENGTH = 100;
 
 type HeaderPatch = Partial<Pick<Header, 'revision' | 'last' | 'trail'>>;
 
@@ -31,7 +29,7 @@ export class StateWriter {
   readonly cipher: Cipher;
   header: Header;
 
-  private readonly codec: Codec;
+  private readonly encoder: Encoder;
   /** For each record changed since the last commit, what it was then. */
   private changed = new Map<string, InstanceRecord | undefined>();
   /** Other documents to write, unsealed, or `null` to delete. */
@@ -41,34 +39,26 @@ export class StateWriter {
   private spare?: Header;
   private blobs?: Set<string>;
   private queue: Promise<unknown> = Promise.resolve();
-  /** Every record must be written at the next commit, changed or not. */
-  private rewrite: 'records' | 'records and files' | undefined;
+  /** Every document must be written at the next commit, changed or not: to seal it, or to bring it to the newest format. */
+  private rewrite: 'documents' | 'documents and files' | undefined;
 
   /** `records` are the deployment's own, or those taken over from xOpera. */
   constructor(
-    private readonly deployment: StateReader,
+    private readonly reader: StateReader,
     private readonly writer: StoreWriter,
     records: Records,
     passphrase: string | undefined,
   ) {
-    const encrypts = !deployment.cipher.encryption && !!passphrase;
-    this.cipher = encrypts ? newCipher(passphrase) : deployment.cipher;
-    this.codec = encrypts ? new Codec(this.cipher, () => '') : deployment.codec;
-    const trail = [...(deployment.header?.trail ?? []).slice(1 - TRAIL_LENGTH), randomId()];
-    const { encryption } = this.cipher;
-    this.header = {
-      ...newHeader(),
-      ...deployment.header,
-      trail,
-      encryption,
-    };
+    const encrypts = !reader.cipher.encryption && !!passphrase;
+    this.cipher = encrypts ? newCipher(passphrase) : reader.cipher;
+    this.encoder = new Encoder(this.cipher);
+    this.header = headerForWriter(reader.header, this.cipher.encryption);
     this.records = new Map(records);
-    this.stored = new Set(deployment.documents.keys());
-    this.runs = deployment.runs();
-    for (const number of deployment.numbersUnder(KEYS.revision))
-      this.revisions.set(number, deployment.readRevision(number));
-    if (encrypts) this.rewrite = 'records and files';
-    else if (!deployment.header) this.rewrite = 'records';
+    this.stored = new Set(reader.documents.keys());
+    this.runs = reader.runs();
+    for (const number of reader.numbersUnder(KEYS.revision)) this.revisions.set(number, reader.readRevision(number));
+    if (encrypts) this.rewrite = 'documents and files';
+    else if (reader.header?.format !== FORMAT) this.rewrite = 'documents';
   }
 
   get revision(): Revision | undefined {
@@ -98,15 +88,12 @@ export class StateWriter {
 
   setHeader(patch: HeaderPatch): void {
     const header = { ...this.header, ...patch };
-    if (JSON.stringify(header) !== JSON.stringify(this.header)) this.pending.set(KEYS.header, '');
+    if (encodeHeader(header) !== encodeHeader(this.header)) this.pending.set(KEYS.header, '');
     this.header = header;
   }
 
   isCurrent(revision: Revision): boolean {
-    return (
-      this.revision !== undefined &&
-      this.codec.encode(revisionToV1(this.revision)) === this.codec.encode(revisionToV1(revision))
-    );
+    return this.revision !== undefined && this.encoder.revision(this.revision) === this.encoder.revision(revision);
   }
 
   /** Stores its files, then makes it the current revision. */
@@ -115,18 +102,18 @@ export class StateWriter {
     await this.storeFiles(digestsOf(revision.recipe.sources), read);
     const number = Math.max(0, ...this.revisions.keys()) + 1;
     this.revisions.set(number, revision);
-    this.pending.set(KEYS.revision + number, this.codec.encode(revisionToV1(revision)));
+    this.pending.set(KEYS.revision + number, this.encoder.revision(revision));
     this.setHeader({ revision: number });
     this.showRevision(revision);
   }
 
   setRun(number: number, run: Run): void {
     this.runs.set(number, run);
-    this.pending.set(KEYS.run + number, this.codec.encode(run));
+    this.pending.set(KEYS.run + number, this.encoder.run(run));
   }
 
   writeLog(run: number, index: number, log: OperationLog): Promise<void> {
-    return this.writeBlob(logBlob(run, index), Buffer.from(JSON.stringify(log)));
+    return this.writeBlob(logBlob(run, index), Buffer.from(this.encoder.log(log)));
   }
 
   async storeFiles(digests: Iterable<string>, read: ContentReader, again = false): Promise<void> {
@@ -139,13 +126,14 @@ export class StateWriter {
 
   readonly readContent = async (digest: string): Promise<Uint8Array> => {
     const name = fileBlob(this.cipher, digest);
-    const sealed = this.cipher === this.deployment.cipher ? undefined : await this.deployment.store.readBlob(name);
-    return sealed ? this.cipher.open(sealed, name) : this.deployment.readContent(digest);
+    const sealed = this.cipher === this.reader.cipher ? undefined : await this.reader.store.readBlob(name);
+    return sealed ? this.cipher.open(sealed, name) : this.reader.readContent(digest);
   };
 
   /** If it fails, what it held is part of the next commit. */
   async commit(): Promise<void> {
-    if (this.rewrite === 'records and files' && this.deployment.header) await this.encryptHistory();
+    if (this.rewrite === 'documents and files' && this.reader.header) await this.encryptHistory();
+    if (this.rewrite) this.rewriteHistory();
     await this.inTurn(async () => {
       const [changed, pending, rewrite] = [this.changed, this.pending, this.rewrite];
       const changes = this.gather();
@@ -153,7 +141,7 @@ export class StateWriter {
       if (changes.size === 0) return;
       const moves = pending.has(KEYS.header) || [...changes.keys()].some((key) => key.startsWith(KEYS.record));
       const version = moves ? randomId() : this.header.version;
-      changes.set(KEYS.header, JSON.stringify({ ...this.header, version }));
+      changes.set(KEYS.header, encodeHeader({ ...this.header, version }));
       try {
         await this.writer.commit(changes);
       } catch (thrown) {
@@ -179,10 +167,8 @@ export class StateWriter {
     await this.commit();
     if (!this.spare) return;
 
-    const parts = new Set<string>();
-    for (const data of [...this.records.values(), ...this.revisions.values()]) this.codec.collect(data, parts);
+    const parts = this.encoder.keepPartsOf(this.records.values(), this.revisions.values());
     for (const key of this.stored) if (key.startsWith(KEYS.shared) && !parts.has(key)) this.pending.set(key, null);
-    for (const key of this.codec.parts.keys()) if (!parts.has(key)) this.codec.parts.delete(key);
     await this.commit();
     const files = new Set(
       [...filesOf(this.records, this.revisions.values())].map((digest) => fileBlob(this.cipher, digest)),
@@ -208,19 +194,22 @@ export class StateWriter {
   private async keepSpareHeader(): Promise<void> {
     if (this.spare && this.spare.revision === this.header.revision) return;
     const { header } = this;
-    await this.writer.writeBlob(SPARE_HEADER, Buffer.from(JSON.stringify(header)));
+    await this.writer.writeBlob(SPARE_HEADER, Buffer.from(encodeHeader(header)));
     this.spare = header;
   }
 
   /** A passphrase is set for the first time. Old logs are dropped, as a blob cannot change in step with a commit. */
   private async encryptHistory(): Promise<void> {
-    await this.storeFiles(filesOf(this.records, this.revisions.values()), this.deployment.readContent);
-    const runs = this.deployment.numbersUnder(KEYS.run);
+    await this.storeFiles(filesOf(this.records, this.revisions.values()), this.reader.readContent);
+    const runs = this.reader.numbersUnder(KEYS.run);
     await this.inTurn(() => this.writer.deleteBlobs([...this.blobs!].filter((name) => runs.includes(runOfBlob(name)))));
-    for (const [number, revision] of this.revisions)
-      this.pending.set(KEYS.revision + number, this.codec.encode(revisionToV1(revision)));
-    for (const [number, run] of this.runs) this.setRun(number, run);
     if (this.revision) this.showRevision(this.revision);
+  }
+
+  private rewriteHistory(): void {
+    for (const [number, revision] of this.revisions)
+      this.pending.set(KEYS.revision + number, this.encoder.revision(revision));
+    for (const [number, run] of this.runs) this.setRun(number, run);
   }
 
   private gather(): Map<string, string | null> {
@@ -233,16 +222,16 @@ export class StateWriter {
     for (const id of this.rewrite ? new Set([...this.changed.keys(), ...this.records.keys()]) : this.changed.keys()) {
       const record = this.records.get(id);
       const before = this.changed.has(id) ? this.changed.get(id) : record;
-      const text = record ? this.codec.encode(recordToV1(record)) : null;
-      if (!this.rewrite && before && text === this.codec.encode(recordToV1(before))) continue;
+      const text = record ? this.encoder.record(record) : null;
+      if (!this.rewrite && before && text === this.encoder.record(before)) continue;
       write(KEYS.record + id, text);
 
       const key = KEYS.instance + id;
-      const shown = this.rewrite === 'records and files' ? undefined : before;
+      const shown = this.rewrite === 'documents and files' ? undefined : before;
       const file = nextInstanceFile(record, { exists: this.stored.has(key), shown }, encrypted);
       if (file !== undefined) write(key, file);
     }
-    for (const [key, text] of this.codec.parts) if (!this.stored.has(key)) write(key, text);
+    for (const [key, text] of this.encoder.parts) if (!this.stored.has(key)) write(key, text);
     for (const [key, text] of this.pending) write(key, text);
     return changes;
   }

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
 import type { LockHolder } from '../storage/store.js';
 
-export const BACKUPS_KEPT = 10;
 const LOCK_POLL_MILLISECONDS = 100;
 
 /** A holder is unknown while it is still announcing itself. */
@@ -36,27 +35,6 @@ function describeHolder(holder: LockHolder | undefined): string {
   return `'${holder.command}' (${holder.user} on ${holder.machine}, pid ${holder.pid}, since ${holder.since})`;
 }
 
-export function newerFormat(location: string, found: number, supported: number): OperaError {
-  return refusal(
-    'state-too-new',
-    `The state in ${location} has format ${found}, which is newer than this opera reads (${supported}).`,
-    'Upgrade opera.',
-  );
-}
-
 export function writerReleased(location: string): OperaError {
   return refusal('lock-lost', `This run has released its lock on the state in ${location}.`);
-}
-
-/** Names reach a store from stored documents, so a bad one must never become a path. */
-export function isBlobName(name: string): boolean {
-  return /^[a-z0-9-]+$/.test(name);
-}
-
-export function checkBlobName(name: string): void {
-  if (!isBlobName(name)) throw refusal('bad-blob-name', `${JSON.stringify(name)} cannot name a stored file.`);
-}
-
-export function codeOf(thrown: unknown): string {
-  return thrown instanceof Object && 'code' in thrown ? String(thrown.code) : '';
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { locked, using } from '../../src/engine/open-store.js';
-import { FORMAT, KEYS } from '../../src/storage/documents.js';
+import { KEYS } from '../../src/storage/documents.js';
+import { FORMAT } from '../../src/storage/format/encoder.js';
 import { openStore } from '../../src/stores/open.js';
 import { projectWithState } from './stored.js';
 

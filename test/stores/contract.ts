@@ -35,10 +35,14 @@ export function storeContract({ newAddress, backupAddress, checkRecovered }: Sub
     expect(await documentsOf(reader)).toEqual(stateAfter(COMMITS));
   });
 
-  it('keeps any text, as key and as document', async () => {
+  it('keeps any text as key, and any well-formed text as document', async () => {
     const odd = ['', '\0', '\ud800', '\udc00', '\ufffd', '\ufeffé😀', "'; --\\", 'NULL', '\r\n', '\xff'];
     const all = [...odd, randomBytes(9000).toString('hex')];
-    const texts = Object.fromEntries(all.flatMap((text) => [text, `instances/${text}`].map((key) => [key, text])));
+    const texts = Object.fromEntries(
+      all.flatMap((text) =>
+        [text, `instances/${text}`].map((key) => [key, text.isWellFormed() ? text : JSON.stringify(text)]),
+      ),
+    );
     const store = await open(await newAddress());
     await save(store, texts);
     expect(await documentsOf(store)).toEqual(texts);

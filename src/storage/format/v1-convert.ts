@@ -1,5 +1,6 @@
+/** Converts between format 1 and the in-memory types. What has the same shape (`v1-shapes.ts`) is passed on, not copied. */
 import type { InstanceRecord } from '../../records/record.js';
-import type { Revision } from '../documents.js';
+import type { Recipe, Revision } from '../documents.js';
 import type { RecordV1, RevisionV1 } from './v1.js';
 
 export function recordFromV1(stored: RecordV1): InstanceRecord {
@@ -27,17 +28,24 @@ export function recordToV1(record: InstanceRecord): RecordV1 {
     baseline: beforeRefresh,
     built: wasStarted,
     due: planned && (planned === 'forced-replace' ? 'replace' : 'change'),
-    doomed: planned === 'replace' || undefined,
+    doomed: planned === 'replace' || planned === 'forced-replace' || undefined,
     owed: unfinishedUpdate?.reason,
-    attempted: unfinishedUpdate?.attempted,
+    attempted: unfinishedUpdate?.attempted.length ? unfinishedUpdate.attempted : undefined,
     finished: doneSteps,
   };
 }
 
-export function revisionFromV1({ order, outputs, workflows, triggers, ...recipe }: RevisionV1): Revision {
+export function recipeFromV1({ sources, rootFile, home, inputs, settings, pinned }: RevisionV1): Recipe {
+  return { sources, rootFile, home, inputs, settings, pinned };
+}
+
+export function revisionFromV1(stored: RevisionV1): Revision {
+  const { order, outputs, workflows, triggers } = stored;
+  const recipe = recipeFromV1(stored);
   return { recipe, order, outputs, workflows, triggers };
 }
 
+/** Members are in a fixed order, as revisions are compared by their text. */
 export function revisionToV1({ recipe, order, outputs, workflows, triggers }: Revision): RevisionV1 {
   const { sources, rootFile, home, inputs, settings, pinned } = recipe;
   return { sources, rootFile, home, inputs, settings, order, outputs, workflows, triggers, pinned };

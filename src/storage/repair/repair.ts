@@ -1,13 +1,15 @@
 import { OperaError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { Topology } from '../../model/topology.js';
-import { isBegun, isExternal, type InstanceRecord, type Records } from '../../records/record.js';
-import { newCipher, randomId } from '../cipher.js';
-import { KEYS, SPARE_HEADER, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
-import { recordToV1, revisionToV1 } from '../format/v1-convert.js';
-import { StateReader, newHeader, parseHeader } from '../reader.js';
+import { isBegun, isExternal, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
+import { randomId } from '../cipher.js';
+import { KEYS, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
+import { Encoder, encodeHeader } from '../format/encoder.js';
+import { decodeHeader } from '../format/upgrade.js';
+import { StateReader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
 import { nextInstanceFile, revisionFiles } from '../xopera/instance-file.js';
 import { lastCommand, recordsFromFiles } from '../xopera/read-state.js';
+import { lostHeader } from './lost-header.js';
 
 export interface Repaired {
   /** All of it can be read. */
@@ -25,13 +27,14 @@ export class Repair {
   /** Whether more was wrong than files that the store can rewrite. */
   readonly hasGaps: boolean;
   private readonly warnings: Diagnostic[] = [];
+  private readonly encoder: Encoder;
   private header?: Header;
 
   static async of(store: StateStore, found: Snapshot, passphrase: string | undefined): Promise<Repair> {
     const documents = new Map(found.documents);
-    if (!parseHeader(documents.get(KEYS.header), store.location)) {
+    if (!decodeHeader(documents.get(KEYS.header), store.location)) {
       const header = await lostHeader(store, found, passphrase);
-      if (header) documents.set(KEYS.header, JSON.stringify(header));
+      if (header) documents.set(KEYS.header, encodeHeader(header));
     }
     return new Repair(store, found, documents, passphrase);
   }
@@ -43,6 +46,7 @@ export class Repair {
     private readonly passphrase: string | undefined,
   ) {
     this.damaged = new StateReader(store, documents, passphrase);
+    this.encoder = new Encoder(this.damaged.cipher);
     this.header = this.damaged.header;
     const isStoreDamaged = found.damage.some(({ key }) => key === undefined);
     const isHeaderNew = documents.get(KEYS.header) !== found.documents.get(KEYS.header);
@@ -51,8 +55,7 @@ export class Repair {
 
   /** What the current revision was made from. It needs no shared part, so it can outlive the revision. */
   get recipe(): Recipe | undefined {
-    const stored = ifReadable(() => this.damaged.readShallow(KEYS.revision + this.header?.revision) as Recipe | null);
-    return stored?.sources ? stored : undefined;
+    return ifReadable(() => this.damaged.readRecipe(this.header?.revision ?? NaN));
   }
 
   /** Those that can be read. */
@@ -71,13 +74,17 @@ export class Repair {
 
   /** Fills the gaps from the deployed topology and the instances' files. */
   rebuild(topology: Topology, revision: Revision): void {
-    const { codec, store } = this.damaged;
+    const {
+      encoder,
+      damaged: { store },
+    } = this;
     // Shared parts are named by their content, so these make the records that use them readable again.
-    codec.encode([topology, revision]);
-    for (const [key, text] of codec.parts) if (!this.isReadable(key)) this.put(key, text);
+    for (const spec of [...topology.nodes, ...topology.relationships]) encoder.record(newRecord(spec));
+    const revisionText = encoder.revision(revision);
+    for (const [key, text] of encoder.parts) if (!this.isReadable(key)) this.put(key, text);
     if (!this.revision) {
       const number = Math.max(0, this.header!.revision ?? 0, ...this.damaged.numbersUnder(KEYS.revision)) + 1;
-      this.put(KEYS.revision + number, codec.encode(revisionToV1(revision)));
+      this.put(KEYS.revision + number, revisionText);
       this.header = { ...this.header!, revision: number };
       this.note(
         `The deployed revision was rebuilt from ${revision.recipe.rootFile}`,
@@ -120,7 +127,7 @@ export class Repair {
     // The number of a lost revision may be given out again.
     for (const [number, run] of this.damaged.runs()) {
       if (run.revision !== undefined && !this.documents.has(KEYS.revision + run.revision))
-        this.put(KEYS.run + number, this.damaged.codec.encode({ ...run, revision: undefined }));
+        this.put(KEYS.run + number, this.encoder.run({ ...run, revision: undefined }));
     }
     const gone = [...(this.found.lost ?? []), ...unreadable].filter((key) => !this.documents.has(key));
     if (gone.length > 0) this.note(`Lost for good: ${gone.join(', ')}`);
@@ -132,7 +139,7 @@ export class Repair {
     };
     if (changesBetween(this.found.documents, this.documents).size === 0 && mended.revision === header.revision) return;
     this.header = { ...mended, version: randomId() };
-    this.documents.set(KEYS.header, JSON.stringify(this.header));
+    this.documents.set(KEYS.header, encodeHeader(this.header));
   }
 
   private reopened(): StateReader {
@@ -154,19 +161,12 @@ export class Repair {
   }
 
   private isReadable(key: string): boolean {
-    const { damaged: wreck } = this;
-    const name = key.slice(key.indexOf('/') + 1);
-    const read = (): unknown => {
-      if (key.startsWith(KEYS.record)) return wreck.readRecord(name);
-      if (key.startsWith(KEYS.revision)) return wreck.readRevision(Number(name));
-      return key.startsWith(KEYS.run) ? wreck.readRun(Number(name)) : wreck.readShallow(key);
-    };
-    return ifReadable(read) !== undefined;
+    return ifReadable(() => (this.damaged.check(key), true)) ?? false;
   }
 
   private putRecord(record: InstanceRecord): void {
     const { id } = record.spec;
-    this.put(KEYS.record + id, this.damaged.codec.encode(recordToV1(record)));
+    this.put(KEYS.record + id, this.encoder.record(record));
     const file = nextInstanceFile(record, { exists: true }, this.isEncrypted);
     if (file) this.documents.set(KEYS.instance + id, file);
   }
@@ -178,22 +178,6 @@ export class Repair {
   private note(message: string, hint?: string): void {
     this.warnings.push(warning('salvaged', message, hint));
   }
-}
-
-/** A header in place of one that is gone. Nothing if there never was one, as in xOpera's state. */
-async function lostHeader(store: StateStore, found: Snapshot, passphrase = ''): Promise<Header | undefined> {
-  const copy = await store.readBlob(SPARE_HEADER);
-  const keys = [...found.documents.keys(), ...(found.lost ?? [])].filter((key) => !isXoperaKey(key));
-  if (!copy && keys.length === 0) return undefined;
-  const spare = parseHeader(copy && Buffer.from(copy).toString(), store.location);
-  const numbers = keys
-    .filter((key) => key.startsWith(KEYS.revision))
-    .map((key) => Number(key.slice(KEYS.revision.length)));
-  const revision = Math.max(spare?.revision ?? 0, ...numbers) || undefined;
-  if (spare) return { ...spare, revision, last: undefined };
-  // What was sealed is lost with its salt, but what takes its place must be sealed too.
-  const wasSealed = keys.some((key) => key !== KEYS.header && /^[\w+/=]+$/.test(found.documents.get(key) ?? ''));
-  return { ...newHeader(), revision, encryption: wasSealed ? newCipher(passphrase).encryption : undefined };
 }
 
 function ifReadable<Data>(read: () => Data): Data | undefined {

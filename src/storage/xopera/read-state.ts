@@ -18,7 +18,7 @@ import { markBySchema } from '../../values/conform.js';
 import { parseJson } from '../../values/json.js';
 import { sameValue } from '../../values/meaning.js';
 import { childSchema, type Schema } from '../../values/schema.js';
-import { NULL, contains, entry, isScalar, transform, type Entries, type Value } from '../../values/value.js';
+import { NULL, contains, entry, isScalar, transform, valueAt, type Entries, type Value } from '../../values/value.js';
 import { KEYS, type Header } from '../documents.js';
 import type { Documents } from '../store.js';
 import { isWithheld, withoutSecrets } from './instance-file.js';
@@ -88,7 +88,7 @@ export function recordsFromFiles(
     const progress =
       spec.kind === 'node' ? nodeProgress(state) : bindingProgress(records.get(spec.source), records.get(spec.target));
     // Whatever is not the template's own value, unevaluated or not, was put there by an operation.
-    const written = attributes.flatMap(([name, value]): SlotValue[] => {
+    const reported = attributes.flatMap(([name, value]): SlotValue[] => {
       const read = { kind: 'attribute', instance: spec.id, name } as const;
       const field = declarationOf(spec, read);
       if (!field || progress.stage === 'initial' || contains(value, isCall)) return [];
@@ -111,19 +111,29 @@ export function recordsFromFiles(
       }
       return [{ name, value: markBySchema(value, field.schema) }];
     });
-    records.set(spec.id, { ...newRecord(spec), ...progress, reported: written });
+    records.set(spec.id, { ...newRecord(spec), ...progress, reported });
   }
 
   const scope = new CurrentView(records);
   for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: seeAll(spec, scope) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
-    if (!key.startsWith(KEYS.instance) || records.has(id) || !/"data":\s*"started"/.test(documents.get(key)!)) continue;
+    if (!key.startsWith(KEYS.instance) || records.has(id) || !showsStarted(documents.get(key)!)) continue;
     warnings.push(
       warning('xopera-orphan', `${id} is started, but the deployed template does not have it; it is left alone`),
     );
   }
   return { records, last: lastCommand([...records.values()]), warnings };
+}
+
+/** A file that cannot be read shows nothing: it is no part of the deployment, so it is not damage. */
+function showsStarted(instanceFile: string): boolean {
+  try {
+    const state = valueAt(parseJson(instanceFile), ['state', 'data']);
+    return state?.kind === 'string' && state.text === 'started';
+  } catch {
+    return false;
+  }
 }
 
 function nodeProgress(state: string): Progress {

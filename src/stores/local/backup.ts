@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { BACKUPS_KEPT } from '../locking.js';
+import { BACKUPS_KEPT } from '../../storage/store.js';
 import { flush, flushAll, makeFolder, namesIn, PRIVATE_FILE, remove, tolerating, type Staging } from './files.js';
 import { BACKUPS, BLOBS, INSTANCES, JOURNAL, TOP_FILES, type Folder } from './layout.js';
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, refusal } from '../../diagnostics/diagnostic.js';
-import { codeOf } from '../locking.js';
+import { codeOf } from '../error-code.js';
 import { STAGING, type Folder } from './layout.js';
 
 export const PRIVATE_FILE = 0o600;

@@ -3,7 +3,7 @@
  * A commit is a head line, its documents' texts, and an index of their keys, lengths and checksums.
  * Each text has a checksum of its own, so a superseded one can be blanked without rewriting the file.
  */
-import crypto from 'node:crypto';
+import { sha256 } from '../../support/sha256.js';
 
 export const FORMAT = 1;
 
@@ -37,10 +37,7 @@ export interface Extent {
 export const COMMIT_MARK = 'commit ';
 
 export function checksumOf(content: Uint8Array | string): string {
-  // The one-shot call, new in Node 20.12, is several times faster on short texts.
-  const digest =
-    crypto.hash?.('sha256', content, 'base64url') ?? crypto.createHash('sha256').update(content).digest('base64url');
-  return digest.slice(0, 16);
+  return sha256(content, 'base64url').slice(0, 16);
 }
 
 function fixedWidth(offset: number): string {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { uptime } from 'node:os';
-import { newerFormat } from '../locking.js';
+import { newerFormat } from '../newer-format.js';
 import { tolerating } from './files.js';
 import {
   checksumOf,

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { refusal, type OperaError } from '../../diagnostics/diagnostic.js';
-import { decodeText, encodeText } from '../text.js';
+import { decodeText } from '../text.js';
 import { flush, ifPresent, wasReplaced, withFile, writeAt, type Staging } from './files.js';
 import {
   checksumOf,
@@ -70,7 +70,7 @@ function writeCommit(fd: number, offset: number, changes: Iterable<Change>): Com
     [batch, written] = [[], end];
   };
   for (const [key, text] of changes) {
-    const bytes = encodeText(text ?? '');
+    const bytes = Buffer.from(text ?? '');
     rows.push(text === null ? [key] : [key, bytes.length, checksumOf(bytes)]);
     batch.push(bytes);
     end += bytes.length;
@@ -138,7 +138,7 @@ export class JournalWriter {
   holds([key, text]: Change): boolean {
     const extent = this.extents.get(key);
     if (extent === undefined || text === null) return extent === undefined && text === null;
-    return checksumOf(encodeText(text)) === extent.checksum;
+    return checksumOf(text) === extent.checksum;
   }
 
   /** The last commit's text for each of `keys`. */

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { join, resolve, sep } from 'node:path';
-import { encodeText, fitsUtf8 } from '../text.js';
+import { sha256 } from '../../support/sha256.js';
+import { keyBytes } from '../text.js';
 
 /** The names in a state folder, besides xOpera's. The prefix keeps them apart from a user's own files. */
 export const JOURNAL = 'opera.journal';
@@ -40,10 +40,12 @@ export function plainFileOf(key: string): string | undefined {
   if (!key.startsWith(INSTANCE_PREFIX)) return TOP_FILES.includes(key) ? key : undefined;
   const id = key.slice(INSTANCE_PREFIX.length);
   if (isOrdinary(id)) return key;
-  const hash = createHash('sha256').update(encodeText(id)).digest('hex').slice(0, 32);
+  const hash = sha256(keyBytes(id)).slice(0, 32);
   return `${INSTANCE_PREFIX}${id.slice(0, 64).replace(/[^\w-]/g, '_')}%${hash}`;
 }
 
 function isOrdinary(id: string): boolean {
-  return !/^\.{0,2}$|[/\0]/.test(id) && fitsUtf8(id) && Buffer.byteLength(id) <= NAME_BYTES && !ESCAPED_NAME.test(id);
+  return (
+    !/^\.{0,2}$|[/\0]/.test(id) && id.isWellFormed() && Buffer.byteLength(id) <= NAME_BYTES && !ESCAPED_NAME.test(id)
+  );
 }

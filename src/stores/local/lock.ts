@@ -9,7 +9,8 @@ import type { Server } from 'node:net';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LockHolder } from '../../storage/store.js';
-import { codeOf, type LockAttempt } from '../locking.js';
+import { codeOf } from '../error-code.js';
+import { type LockAttempt } from '../locking.js';
 import {
   closeToOthers,
   ifPresent,

@@ -1,7 +1,6 @@
 /** xOpera's files: `root_file`, `inputs` and `instances/<id>`. */
 import fs from 'node:fs';
 import type { Damage } from '../../storage/store.js';
-import { fitsUtf8 } from '../text.js';
 import { flushAll, makeFolder, remove, tolerating, writePrivate, type Staging } from './files.js';
 import type { Change } from './journal-writer.js';
 import { INSTANCES, plainFileOf, TOP_FILES, type Folder } from './layout.js';
@@ -38,7 +37,7 @@ export function plainFileDamage(folder: Folder, key: string, text: string): Dama
   if (name === undefined) return undefined;
   const found = readPlain(folder, name);
   if (found === undefined) return { file: folder.display(name), problem: 'it is missing', key };
-  if (found === text || (!fitsUtf8(text) && found === Buffer.from(text).toString())) return undefined;
+  if (found === text.toWellFormed()) return undefined;
   if (key !== 'root_file' && isSameJson(found, text)) return undefined;
   const problem = found === '' ? 'it is empty' : 'it differs from what was last recorded';
   return { file: folder.display(name), problem, key, found };

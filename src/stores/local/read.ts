@@ -48,9 +48,9 @@ function readWithJournal(folder: Folder, fd: number): Snapshot | undefined {
   const problem = reader.problems[0] ?? describeUnreadable(unreadable);
   if (problem !== undefined) {
     if (reader.hasChanged()) return undefined;
-    const salvaged = new Map([...readXOperaFiles(folder), ...documents]);
-    const lost = unreadable.filter((key) => !salvaged.has(key));
-    return { documents: salvaged, damage: [{ file: folder.display(JOURNAL), problem }], lost };
+    const readable = new Map([...readXOperaFiles(folder), ...documents]);
+    const lost = unreadable.filter((key) => !readable.has(key));
+    return { documents: readable, damage: [{ file: folder.display(JOURNAL), problem }], lost };
   }
 
   const suspects = new Map<string, Damage>();

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOf } from '../locking.js';
+import { codeOf } from '../error-code.js';
 import { remove, wasReplaced } from './files.js';
 
 /** A socket's path may have about 100 bytes, so a folder is reached through a short alias. */

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { LockHolder, Snapshot, StateStore, StoreWriter } from '../../storage/store.js';
-import { isBlobName, waitForLock } from '../locking.js';
+import { isBlobName } from '../blob-names.js';
+import { waitForLock } from '../locking.js';
 import { explained, ifPresent } from './files.js';
 import { BLOBS, Folder } from './layout.js';
 import { findHolder, tryLock } from './lock.js';

@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { refusal } from '../../diagnostics/diagnostic.js';
 import { withChanges, type Changes, type Documents, type StoreWriter } from '../../storage/store.js';
-import { checkBlobName, isBlobName, writerReleased } from '../locking.js';
+import { checkBlobName, isBlobName } from '../blob-names.js';
+import { writerReleased } from '../locking.js';
 import { backUp, discard } from './backup.js';
 import { showCsar } from './csar.js';
 import {

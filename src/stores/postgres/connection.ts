@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { messageOf, refusal, type OperaError } from '../../diagnostics/diagnostic.js';
-import { codeOf } from '../locking.js';
+import { codeOf } from '../error-code.js';
 import type { Address } from './address.js';
 
 const CONNECT_SECONDS = 10;

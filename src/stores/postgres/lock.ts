@@ -1,7 +1,8 @@
 /** The lock is an advisory lock of the writer's session. A row in opera_locks only says whose session that is. */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LockHolder } from '../../storage/store.js';
+import { sha256 } from '../../support/sha256.js';
 import type { LockAttempt } from '../locking.js';
 import type { Query } from './connection.js';
 
@@ -19,7 +20,7 @@ export const WRITER_SETTINGS = `
                   ELSE current_setting(name, true) IS NOT NULL END`;
 
 function lockNumber(deployment: string): number {
-  return createHash('sha256').update(deployment).digest().readUInt32BE() >>> 1;
+  return Number.parseInt(sha256(deployment).slice(0, 8), 16) >>> 1;
 }
 
 /** What is taken is a token for `stillHolds`. */

@@ -1,5 +1,6 @@
 import type { LockHolder, Snapshot, StateStore, StoreWriter } from '../../storage/store.js';
-import { isBlobName, waitForLock, type LockAttempt } from '../locking.js';
+import { isBlobName } from '../blob-names.js';
+import { waitForLock, type LockAttempt } from '../locking.js';
 import { decodeText } from '../text.js';
 import { checkDeploymentName, parseAddress, type Address } from './address.js';
 import { Connection, type Query } from './connection.js';

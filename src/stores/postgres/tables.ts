@@ -1,4 +1,4 @@
-import { newerFormat } from '../locking.js';
+import { newerFormat } from '../newer-format.js';
 import type { Query } from './connection.js';
 
 const FORMAT = 1;

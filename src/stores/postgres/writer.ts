@@ -1,7 +1,9 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
 import type { Changes, StoreWriter } from '../../storage/store.js';
-import { BACKUPS_KEPT, checkBlobName, isBlobName, writerReleased } from '../locking.js';
-import { encodeText } from '../text.js';
+import { BACKUPS_KEPT } from '../../storage/store.js';
+import { checkBlobName, isBlobName } from '../blob-names.js';
+import { writerReleased } from '../locking.js';
+import { keyBytes } from '../text.js';
 import { PROMPT_SECONDS, type Connection, type Query } from './connection.js';
 import { stillHolds, unlock } from './lock.js';
 import { BACKUP_INFIX } from './tables.js';
@@ -135,8 +137,8 @@ function* inBatches(changes: Changes): Generator<[keys: Buffer[], contents: (Buf
   let batch: [Buffer[], (Buffer | null)[]] = [[], []];
   let bytes = 0;
   for (const [key, text] of changes) {
-    batch[0].push(encodeText(key));
-    batch[1].push(text === null ? null : encodeText(text));
+    batch[0].push(keyBytes(key));
+    batch[1].push(text === null ? null : Buffer.from(text));
     bytes += key.length + (text?.length ?? 0);
     if (bytes < STATEMENT_BYTES) continue;
     yield batch;
