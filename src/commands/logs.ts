@@ -3,6 +3,7 @@ import { suggest } from '../diagnostics/suggest.js';
 import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
+import { parseInstanceId } from '../model/instance-id.js';
 import { secretsIn } from '../secrets/mark-records.js';
 import type { OperationLog } from '../storage/documents.js';
 
@@ -26,7 +27,7 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     if (run !== undefined && numbers.length === 0)
       throw refusal('unknown-run', `There is no run ${run} in the history`, "See 'opera history'.");
     const names = (id: string): boolean =>
-      id === instance || (records.get(id)?.spec.name ?? id.replace(/_\d+$/, '')) === instance;
+      id === instance || (records.get(id)?.spec.name ?? parseInstanceId(id)?.base) === instance;
 
     const found: LogEntry[][] = [];
     for (const number of numbers.reverse()) {

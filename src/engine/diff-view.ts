@@ -1,4 +1,5 @@
 import { findSlot } from '../model/expression.js';
+import { instanceId } from '../model/instance-id.js';
 import { operationOf } from '../model/lifecycle.js';
 import type { Field, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Change, FieldChange } from '../planner/change.js';
@@ -52,7 +53,7 @@ export class DiffView {
   /** xOpera knows one instance of each template; further ones go by their id. */
   private labelOf(id: string): string {
     const { name } = this.planned.wanted.get(id) ?? this.planned.records.get(id)!.spec;
-    return id === `${name}_0` ? name : id;
+    return id === instanceId(name, 0) ? name : id;
   }
 
   private addNode(change: Change): void {

@@ -1,6 +1,7 @@
 import { reachable } from '../graph/order.js';
 import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
+import { checkNodeIds, checkRelationshipIds } from './check-ids.js';
 import { checkValues } from './check-values.js';
 import { newPass } from './context.js';
 import type { Context, InstanceOrLink, Instance, Link, TopologyScope } from './context.js';
@@ -41,7 +42,9 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
   }
   checkSubstitutesUsed(scopes, context);
   const kept = [...usedInventory(existing, instances, specs, context), ...instances];
-  checkDistinctIds([...existing, ...instances], context);
+  const relationships = [...links.values()].flat();
+  checkNodeIds([...existing, ...instances], context);
+  checkRelationshipIds(relationships, kept, context);
   checkValues(specs, context);
 
   const readThrough = readingThrough([...specs.values()]);
@@ -49,7 +52,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     withOperationOutputs(readThrough(specs.get(holder)!), holder, context);
   return {
     nodes: kept.map(finish) as NodeSpec[],
-    relationships: [...links.values()].flat().map(finish) as RelationshipSpec[],
+    relationships: relationships.map(finish) as RelationshipSpec[],
     inputs: suppliedValues(main),
     ...behaviours[0]!,
     triggers: behaviours.flatMap(({ triggers }) => triggers),
@@ -125,13 +128,4 @@ function usedInventory(
     },
   );
   return existing.filter((instance) => used.has(instance));
-}
-
-function checkDistinctIds(instances: readonly Instance[], { types }: Context): void {
-  const seen = new Map<string, Instance>();
-  for (const instance of instances) {
-    const first = seen.get(instance.id);
-    if (first) types.hierarchy.names.reportDuplicate('node template', instance.entity.name, first.entity.name);
-    seen.set(instance.id, instance);
-  }
 }

@@ -215,3 +215,21 @@ it('warns when a node without a count stays below its min_instances', async () =
   const template = nodes('vm: {type: Compute, capabilities: {scalable: {properties: {min_instances: 2}}}}');
   expect(await warningsOf(template)).toMatch(/would have 1 instance, but its min_instances is 2/);
 });
+
+describe('an id that two instances would share', () => {
+  const requiring = (target: string) => `{type: Compute, requirements: [dependency: ${target}]}`;
+
+  it('is refused for a node and a relationship', async () => {
+    const template = nodes(`a: ${requiring('b')}, b: {type: Compute}, a_0--b: {type: Compute}`);
+    expect(await errorsOf(template)).toContain(
+      "The node 'a_0--b' and the relationship from 'a' to 'b' would both have the id 'a_0--b_0'.",
+    );
+  });
+
+  it('is refused for two relationships', async () => {
+    const template = nodes(
+      `a: ${requiring('b_0--c')}, b_0--c: {type: Compute}, a_0--b: ${requiring('c')}, c: {type: Compute}`,
+    );
+    expect(await errorsOf(template)).toContain("would both have the id 'a_0--b_0--c_0'.");
+  });
+});

@@ -1,28 +1,26 @@
-import { LIMITS } from '../../diagnostics/limits.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
-import { cached } from '../../support/cached.js';
-import { listed } from '../../support/words.js';
-import type { Span, TreeNode } from '../../syntax/tree.js';
+import type { Name } from '../../syntax/definitions.js';
+import type { MapNode, TreeNode } from '../../syntax/tree.js';
+import { holdsSecrets } from '../../values/conform.js';
 import { describeType } from '../../values/form.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import { UNKNOWN } from '../../values/value.js';
-import type { Bound, Entity, Site, SlotKind } from '../context.js';
+import { UNKNOWN, string } from '../../values/value.js';
+import type { Bound, Context, Entity, Input, Site, SlotKind, TopologyScope } from '../context.js';
 import type { Marker } from '../secret-inputs.js';
-import { isCollection } from '../types/primitives.js';
-import { bindCall } from './functions.js';
-import { isCall } from './literals.js';
+import { STRING, isCollection } from '../types/primitives.js';
+import { fold } from './fold.js';
+import { noteSecretUse, wantsAllInputs } from './inputs.js';
+import { isCall, type FunctionName } from './literals.js';
+import { getArtifact, getNodesOfType, getOperationOutput } from './lookups.js';
+import { pick, type PathStep } from './paths.js';
+import { getSlot } from './reads.js';
+import { UNBOUND, apply, authored } from './results.js';
+import { SIGNATURES } from './signatures.js';
 import { assignedNode, declarationOf, slotName } from './slots.js';
-import { fit, typeTree, type Typing } from './typing.js';
+import { fit, listOf, typeTree, type Typing } from './typing.js';
 
-/** Stands in for what could not be bound, so that one mistake is reported once. */
-export const UNBOUND: Bound = { expression: literal(UNKNOWN), schema: ANY };
-
-export const NO_VALUE: Bound = { expression: UNSET, schema: ANY };
-
-/** What a reference to something missing gives. `--lenient` lets it through, as xOpera never evaluates some of them. */
-export function missingValue({ context }: Site): Bound {
-  return context.options.lenient ? NO_VALUE : UNBOUND;
-}
+// A value may hold calls, and a call may copy in another value: an input's, a policy's or a group's. All of that
+// recursion is here. The files beside this one find what a call names, and bind nothing themselves.
 
 export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => void): Typing {
   const { report, types, pass } = site.context;
@@ -85,23 +83,95 @@ export function defaultLabel(name: string): string {
   return `the default of '${name}'`;
 }
 
-/** Binds, once, a value that is copied into whatever reads it, and so must not read itself. */
-export function fold(owner: object, name: string, span: Span, site: Site, bind: () => Bound): Bound {
-  const { pass, report } = site.context;
-  const known = cached(pass.folded, owner, () => new Map());
-  const done = known.get(name);
-  if (done) return done;
-  if (known.has(name) || pass.depth > LIMITS.nestingDepth) {
-    const open = [...pass.folded.values()].flatMap((each) => [...each].filter(([, bound]) => !bound));
-    const members = listed(open.map(([member]) => `'${member}'`));
-    if (known.has(name)) report.error(span, 'cycle', `There is a cycle of functions: ${members}.`);
-    else report.error(span, 'limit', `Functions lead through more than the limit of ${LIMITS.nestingDepth} inputs.`);
+/** Binds a node that `isCall`. `destination` is the type of the place that it fills. */
+function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
+  const { key, value } = (call as MapNode).entries[0]!;
+  const name = key.text as FunctionName;
+  const { usage, min, max = Infinity, names: nameCount = 0 } = SIGNATURES[name];
+  const args = value.kind === 'list' ? value.items : nameCount === 1 ? [value] : [];
+  const names = args.slice(0, nameCount).filter((argument) => argument.kind === 'scalar');
+  if (args.length < min || args.length > max || names.length < nameCount) {
+    site.context.report.error(key, 'bad-call', `The function ${name} takes ${usage}.`);
     return UNBOUND;
   }
-  known.set(name, undefined);
-  pass.depth++;
-  const bound = bind();
-  pass.depth--;
-  known.set(name, bound);
-  return bound;
+  const { scope } = site;
+  if (!scope) return UNBOUND;
+  const path = args.slice(1).map((node): PathStep => ({ node, bind: () => bindArgument(node, site) }));
+  switch (name) {
+    case 'get_input':
+      return getInput(names[0]!, path, destination, site, scope);
+    case 'get_property':
+    case 'get_attribute': {
+      const found = getSlot(name === 'get_property' ? 'property' : 'attribute', names[0]!, path, site, scope);
+      if ('expression' in found) return found;
+      return pick(bindOwned(found.owner, found.name, site, found.kind), path.slice(1), `'${found.name}'`, site);
+    }
+    case 'get_artifact':
+      return getArtifact(names, args[2], site, scope);
+    case 'get_operation_output':
+      return getOperationOutput(names, site, scope);
+    case 'get_nodes_of_type':
+      return getNodesOfType(names[0]!, site, scope);
+    default: {
+      const bound = args.map((argument) => bindArgument(argument, site));
+      return { expression: apply(name, bound, key, site), schema: STRING };
+    }
+  }
+}
+
+/** An argument of a text function, or a step of a path. A number keeps the spelling that it is written in. */
+function bindArgument(node: TreeNode, site: Site): Expression {
+  if (node.kind === 'list') return listOf(node.items.map((item) => bindArgument(item, site)));
+  if (node.kind === 'map' || node.core === 'null') return typeTree(node, ANY, 'an argument', typingAt(site));
+  if (node.text !== 'INDEX' || node.quoted) return literal(authored(string(node.text)));
+  const { self, scope } = site;
+  if (self === 'any') return literal(UNKNOWN);
+  const instance = self?.kind === 'relationship' ? self.source : (self ?? scope?.outer);
+  if (instance) return literal(authored({ kind: 'integer', text: String(instance.index) }));
+  site.context.report.error(node, 'bad-call', 'INDEX has no meaning outside a node or relationship.');
+  return literal(UNKNOWN);
+}
+
+function getInput(name: Name, path: readonly PathStep[], destination: Schema, site: Site, scope: TopologyScope): Bound {
+  const label = `the input '${name.text}'`;
+  const parameter = site.parameters?.get(name.text);
+  if (parameter) {
+    return pick({ expression: { kind: 'parameter', name: name.text }, schema: parameter.schema }, path, label, site);
+  }
+  const input = scope.inputs.get(name.text);
+  if (!input) {
+    site.context.report.unknown(name, 'input', [...scope.inputs.keys(), ...(site.parameters?.keys() ?? [])]);
+    return UNBOUND;
+  }
+  input.used = true;
+  const whole = bindInput(input, site.context, scope);
+  const part = pick(whole, path, label, site);
+  if (holdsSecrets(destination)) noteSecretUse(input, part.schema, path, destination, site);
+  return part;
+}
+
+export function bindDefault({ declaration }: Input, context: Context, scope: TopologyScope): Bound | undefined {
+  const { name, schema, default: fallback } = declaration;
+  const mark = context.secretInputs.known.markerOf(name);
+  return fallback && bindValue(fallback, schema, `the default of the input '${name.text}'`, { context, scope }, mark);
+}
+
+export function bindInput(input: Input, context: Context, scope: TopologyScope): Bound {
+  const { name, schema, required } = input.declaration;
+  const site = { context, scope };
+  return fold(scope.inputs, name.text, name, site, () => {
+    const label = `the input '${name.text}'`;
+    if (input.supplied) return { expression: literal(input.supplied), schema };
+    if (input.fed) return { expression: fit(input.fed, schema, { label, span: name }, typingAt(site)), schema };
+    const mayCome = required || (scope.role === 'main' && !wantsAllInputs(context));
+    return bindDefault(input, context, scope) ?? { expression: mayCome ? literal(UNKNOWN) : UNSET, schema };
+  });
+}
+
+export function bindOwned(owner: Entity, name: string, { context }: Site, kind: SlotKind = 'property'): Bound {
+  const site = { context, scope: owner.scope, owner };
+  return fold(owner, kind === 'property' ? name : `${name} (attribute)`, owner.name, site, () => ({
+    expression: bindSlot(owner, kind, { name }, site),
+    schema: declarationOf(owner, kind, { name })!.schema,
+  }));
 }

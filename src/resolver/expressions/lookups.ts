@@ -3,13 +3,13 @@ import { cached } from '../../support/cached.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
-import { string } from '../../values/value.js';
+import { list, string } from '../../values/value.js';
 import type { Bound, InstanceOrLink, NodeEntity, TopologyScope, Site } from '../context.js';
-import { fileOf } from '../specs/files.js';
+import { fileOf } from '../file-refs.js';
+import { isA } from '../types/hierarchy.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import { STRING } from '../types/primitives.js';
-import { UNBOUND } from './bind.js';
-import { authored } from './functions.js';
+import { UNBOUND, authored } from './results.js';
 import { searchIn } from './subjects.js';
 
 /** `get_artifact` gives the file's name in the operation's working folder. */
@@ -92,4 +92,11 @@ export function getOperationOutput(names: readonly Name[], site: Site, scope: To
     site,
     scope,
   );
+}
+
+export function getNodesOfType(name: Name, { context }: Site, scope: TopologyScope): Bound {
+  const type = context.types.hierarchy.require('node', name);
+  const nodes = [...scope.nodes.values()].filter((node) => type && !node.selects && isA(node.type, type));
+  const ids = nodes.flatMap(({ instances }) => instances.map(({ id }) => authored(string(id))));
+  return { expression: literal(list(ids)), schema: ANY };
 }

@@ -4,16 +4,22 @@ import { ANY, childSchema, type Schema } from '../../values/schema.js';
 import { isScalar } from '../../values/value.js';
 import type { Bound, Site } from '../context.js';
 import { isCollection } from '../types/primitives.js';
-import { apply, bindArgument } from './functions.js';
+import { apply } from './results.js';
 import { sensitive } from './typing.js';
 
+/** An argument of a call. It is bound only once it turns out to be a key or index, and not a name. */
+export interface PathStep {
+  readonly node: TreeNode;
+  readonly bind: () => Expression;
+}
+
 /** The part of a value that further arguments name. The path is checked against the value's type. */
-export function pick(whole: Bound, path: readonly TreeNode[], label: string, site: Site): Bound {
+export function pick(whole: Bound, path: readonly PathStep[], label: string, site: Site): Bound {
   let { schema } = whole;
   let secret = schema.sensitive;
   const steps: Expression[] = [];
-  for (const node of path) {
-    const step = bindArgument(node, site);
+  for (const { node, bind } of path) {
+    const step = bind();
     const key = step.kind === 'literal' && isScalar(step.value) && !step.value.sensitive ? step.value.text : undefined;
     const flaw = flawOf(schema, key);
     if (flaw) {
@@ -26,7 +32,7 @@ export function pick(whole: Bound, path: readonly TreeNode[], label: string, sit
     schema = key === undefined ? (schema.entry ?? ANY) : childSchema(schema, key);
     secret ??= schema.sensitive;
   }
-  const part = steps.length > 0 ? apply('pick', [whole.expression, ...steps], path[0]!, site) : whole.expression;
+  const part = steps.length > 0 ? apply('pick', [whole.expression, ...steps], path[0]!.node, site) : whole.expression;
   return { expression: secret ? sensitive(part) : part, schema };
 }
 

@@ -1,13 +1,12 @@
 import type { Slot } from '../../model/expression.js';
 import { listed } from '../../support/words.js';
 import type { Name } from '../../syntax/definitions.js';
-import type { TreeNode } from '../../syntax/tree.js';
 import { bindsSeveral, isOpaque } from '../context.js';
 import type { Bound, Choice, Entity, InstanceOrLink, TopologyScope, Site, SlotKind } from '../context.js';
 import { isA } from '../types/hierarchy.js';
 import { STRING } from '../types/primitives.js';
-import { NO_VALUE, UNBOUND, bindSlot, fold, missingValue } from './bind.js';
-import { pick } from './paths.js';
+import { pick, type PathStep } from './paths.js';
+import { NO_VALUE, UNBOUND, missingValue } from './results.js';
 import {
   BUILT_IN_ATTRIBUTES,
   declarationOf,
@@ -18,17 +17,24 @@ import {
 } from './slots.js';
 import { oneOrList, searchIn } from './subjects.js';
 
-const nameAt = (path: readonly TreeNode[], index: number): Name | undefined =>
-  path[index]?.kind === 'scalar' ? path[index] : undefined;
+const nameAt = (path: readonly PathStep[], index: number): Name | undefined =>
+  path[index]?.node.kind === 'scalar' ? path[index].node : undefined;
+
+/** A slot of a template that has no instance to read from, so that its value is to be copied. */
+export interface OwnedSlot {
+  readonly owner: Entity;
+  readonly kind: SlotKind;
+  readonly name: string;
+}
 
 /** `get_property` and `get_attribute`. */
 export function getSlot(
   kind: SlotKind,
   subject: Name,
-  path: readonly TreeNode[],
+  path: readonly PathStep[],
   site: Site,
   scope: TopologyScope,
-): Bound {
+): Bound | OwnedSlot {
   const owner = ownerNamed(subject, nameAt(path, 0)!, site, scope);
   if (owner) return getOwned(owner, path, site);
   const unused = scope.nodes.has(subject.text) ? undefined : scope.relationships.get(subject.text);
@@ -37,11 +43,11 @@ export function getSlot(
   const choice = typeof site.self === 'object' && site.self.kind === 'relationship' ? site.self.choice : undefined;
   const atEnd = (holder: InstanceOrLink): Bound | undefined =>
     readSlot(holder, kind, { name: nameAt(path, 0)!.text, capability: choice?.capability }, path.slice(1), site);
-  const plain = path.every((step) => step.kind === 'scalar' && step.text !== 'INDEX');
+  const plain = path.every(({ node }) => node.kind === 'scalar' && node.text !== 'INDEX');
   return searchIn(
     subject,
     {
-      key: plain ? [kind, ...path.map((step) => (step as Name).text)].join('\0') : undefined,
+      key: plain ? [kind, ...path.map(({ node }) => (node as Name).text)].join('\0') : undefined,
       find: (holder) => find(holder, kind, path, site) ?? (subject.text === 'TARGET' ? atEnd(holder) : undefined),
       missing: (entities) => reportMissing(entities, kind, path, site),
     },
@@ -55,7 +61,7 @@ export function readSlot(
   holder: InstanceOrLink,
   kind: SlotKind,
   slot: Slot,
-  path: readonly TreeNode[],
+  path: readonly PathStep[],
   site: Site,
 ): Bound | undefined {
   const builtIn = kind === 'attribute' && slot.capability === undefined && BUILT_IN_ATTRIBUTES.includes(slot.name);
@@ -68,7 +74,7 @@ export function readSlot(
 }
 
 /** The path starts with a slot's name, or with a capability's or requirement's name before it. */
-function find(holder: InstanceOrLink, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound | undefined {
+function find(holder: InstanceOrLink, kind: SlotKind, path: readonly PathStep[], site: Site): Bound | undefined {
   const [first, second] = [nameAt(path, 0)?.text, nameAt(path, 1)?.text];
   if (first === undefined) return undefined;
   const inCapability =
@@ -86,7 +92,7 @@ function find(holder: InstanceOrLink, kind: SlotKind, path: readonly TreeNode[],
 function findInTarget(
   { target, capability, need, link }: Choice,
   kind: SlotKind,
-  path: readonly TreeNode[],
+  path: readonly PathStep[],
   site: Site,
 ): Bound {
   const slot = { name: nameAt(path, 0)!.text, capability };
@@ -113,18 +119,16 @@ function ownerNamed(subject: Name, property: Name, site: Site, scope: TopologySc
 }
 
 /** Policies and groups have no instances to read from, so their properties are copied. */
-function getOwned(owner: Entity, path: readonly TreeNode[], site: Site): Bound {
+function getOwned(owner: Entity, path: readonly PathStep[], site: Site): Bound | OwnedSlot {
   const name = nameAt(path, 0)!;
   site.context.pass.used.add(owner);
-  if (owner.shape.properties.has(name.text)) {
-    return pick(bindOwned(owner, name.text, site), path.slice(1), `'${name.text}'`, site);
-  }
+  if (owner.shape.properties.has(name.text)) return { owner, kind: 'property', name: name.text };
   if (!isOpaque(owner)) site.context.report.unknown(name, 'property', owner.shape.properties.keys(), owner.label);
   return UNBOUND;
 }
 
 /** A relationship template that no requirement uses has no instance either. xOpera reads what it declares. */
-function getDeclared(template: Entity, kind: SlotKind, path: readonly TreeNode[], site: Site): Bound {
+function getDeclared(template: Entity, kind: SlotKind, path: readonly PathStep[], site: Site): Bound | OwnedSlot {
   const name = nameAt(path, 0)!.text;
   if (!readableDeclaration(template, kind, { name })) {
     if (!isOpaque(template)) reportMissing([template], kind, path, site);
@@ -132,18 +136,10 @@ function getDeclared(template: Entity, kind: SlotKind, path: readonly TreeNode[]
   }
   const from = writtenNode(template, kind, { name }) ? kind : 'property';
   if (!declarationOf(template, from, { name })) return NO_VALUE;
-  return pick(bindOwned(template, name, site, from), path.slice(1), `'${name}'`, site);
+  return { owner: template, kind: from, name };
 }
 
-export function bindOwned(owner: Entity, name: string, { context }: Site, kind: SlotKind = 'property'): Bound {
-  const site = { context, scope: owner.scope, owner };
-  return fold(owner, kind === 'property' ? name : `${name} (attribute)`, owner.name, site, () => ({
-    expression: bindSlot(owner, kind, { name }, site),
-    schema: declarationOf(owner, kind, { name })!.schema,
-  }));
-}
-
-function reportMissing(entities: readonly Entity[], kind: SlotKind, path: readonly TreeNode[], site: Site): void {
+function reportMissing(entities: readonly Entity[], kind: SlotKind, path: readonly PathStep[], site: Site): void {
   const { report } = site.context;
   const [first, second] = [nameAt(path, 0)!, nameAt(path, 1)];
   const capability =

@@ -5,7 +5,7 @@ import { isOpaque } from '../context.js';
 import type { Bound, Entity, InstanceOrLink, Instance, NodeEntity, TopologyScope, Site } from '../context.js';
 import { hostOf } from '../instances/ends.js';
 import { HOSTED_ON, isA } from '../types/hierarchy.js';
-import { NO_VALUE, UNBOUND, missingValue } from './bind.js';
+import { NO_VALUE, UNBOUND, missingValue } from './results.js';
 import { listOf } from './typing.js';
 
 /** How a function looks for one thing in a node or relationship. */

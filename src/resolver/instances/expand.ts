@@ -1,4 +1,5 @@
 import { LIMITS } from '../../diagnostics/limits.js';
+import { innerPrefix, instanceId } from '../../model/instance-id.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import { counted } from '../../support/words.js';
@@ -7,7 +8,6 @@ import { renamesOf } from '../specs/steering.js';
 import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest } from './filters.js';
-import { instanceId } from './history.js';
 import { Matcher, type Request } from './matcher.js';
 import { needsOf } from './needs.js';
 import { placeInstances } from './placement.js';
@@ -67,7 +67,7 @@ function noteRenames(scope: TopologyScope, renames: ReadonlyMap<string, string>,
   for (const instance of instances) {
     const name = instance.entity.name.text;
     if (formerOuter === undefined && !formerNames.has(name)) continue;
-    const prefix = formerOuter === undefined ? scope.prefix : `${formerOuter}/`;
+    const prefix = formerOuter === undefined ? scope.prefix : innerPrefix(formerOuter);
     instance.renamedFrom = instanceId(prefix + (formerNames.get(name) ?? name), instance.index);
   }
 }

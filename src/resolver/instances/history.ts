@@ -1,16 +1,7 @@
+import { enclosingIds, parseInstanceId, renameInstance, withEnds } from '../../model/instance-id.js';
 import type { Binding } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
-
-/** An instance's id: its template's name with its scope's prefix, and its index. */
-export function instanceId(base: string, index: number): string {
-  return `${base}_${index}`;
-}
-
-/** The id itself, and the ids of the substituted nodes around it. */
-export function enclosingIds(id: string): string[] {
-  return [id, ...[...id.matchAll(/(?<=_\d+)\//g)].map(({ index }) => id.slice(0, index))];
-}
 
 /** The bindings that are deployed now, under the names that the template now uses. */
 export class DeployedBindings {
@@ -22,16 +13,8 @@ export class DeployedBindings {
   /** `renames` maps old names of templates to new ones, in the scope whose ids start with `prefix`. */
   rename(prefix: string, renames: ReadonlyMap<string, string>): void {
     if (renames.size === 0) return;
-    const renamed = (id: string): string => {
-      const [, name = '', rest] =
-        (id.startsWith(prefix) && /^(.*?)(_\d+(?:\/.*)?)$/s.exec(id.slice(prefix.length))) || [];
-      return renames.has(name) ? `${prefix}${renames.get(name)}${rest}` : id;
-    };
-    this.bindings = this.bindings.map((binding) => {
-      const [source, target] = [renamed(binding.source), renamed(binding.target)];
-      const suffix = binding.id.slice(`${binding.source}--${binding.target}`.length);
-      return { ...binding, id: `${source}--${target}${suffix}`, source, target };
-    });
+    const renamed = (id: string): string => renameInstance(id, prefix, renames);
+    this.bindings = this.bindings.map((each) => withEnds(each, renamed(each.source), renamed(each.target)));
     this.bySource = this.indexes = undefined;
   }
 
@@ -50,11 +33,11 @@ export class DeployedBindings {
   /** The indexes of a template's instances that have bindings, lowest first. */
   indexesOf(base: string): number[] {
     if (!this.indexes) {
-      const split = (id: string): number => id.lastIndexOf('_');
-      const groups = groupBy(this.sources().keys(), (id) => id.slice(0, split(id)));
-      const indexesIn = (ids: string[]): number[] =>
-        ids.map((id) => Number(id.slice(split(id) + 1))).sort((a, b) => a - b);
-      this.indexes = new Map([...groups].map(([name, ids]) => [name, indexesIn(ids)]));
+      const ids = [...this.sources().keys()].flatMap((id) => parseInstanceId(id) ?? []);
+      const groups = groupBy(ids, (id) => id.base);
+      this.indexes = new Map(
+        [...groups].map(([name, own]) => [name, own.map(({ index }) => index).sort((a, b) => a - b)]),
+      );
     }
     return this.indexes.get(base) ?? [];
   }

@@ -1,3 +1,4 @@
+import { relationshipId } from '../../model/instance-id.js';
 import { cached } from '../../support/cached.js';
 import type { Context, Instance, Link, TopologyScope } from '../context.js';
 import { endsOf, isHandedDown } from './ends.js';
@@ -22,9 +23,7 @@ export function linksOf(source: Instance, { history }: Context): Link[] {
     );
   const used = new Set(wanted.map(({ id }) => id));
   const freshId = (target: Instance): string => {
-    const plain = `${source.id}--${target.id}`;
-    let id = plain;
-    for (let number = 2; used.has(id); number++) id = `${plain}--${number}`;
+    const id = relationshipId(source.id, target.id, used);
     used.add(id);
     return id;
   };

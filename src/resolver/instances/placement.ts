@@ -1,6 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
+import { instanceId } from '../../model/instance-id.js';
 import { counted } from '../../support/words.js';
 import type { Span } from '../../syntax/tree.js';
 import { bindsSeveral } from '../context.js';
@@ -8,7 +9,6 @@ import type { Choice, Context, Instance, NodeEntity, TopologyScope } from '../co
 import { assignedNode, writtenNode } from '../expressions/slots.js';
 import { SCALABLE, isA } from '../types/hierarchy.js';
 import { INTEGER } from '../types/primitives.js';
-import { instanceId } from './history.js';
 import type { Matcher } from './matcher.js';
 import { newInstance } from './scopes.js';
 

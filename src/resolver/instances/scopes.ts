@@ -1,4 +1,5 @@
 import { reachable } from '../../graph/order.js';
+import { innerPrefix, instanceId } from '../../model/instance-id.js';
 import type { Document, GroupDefinition, Name, NodeTemplate, PolicyDefinition } from '../../syntax/definitions.js';
 import type { TopologyTemplate } from '../../syntax/definitions.js';
 import type { Context, Entity, GroupEntity, Instance, NodeEntity, PolicyEntity, TopologyScope } from '../context.js';
@@ -6,7 +7,6 @@ import { checkSteeringKeys, refuseSteering } from '../metadata.js';
 import { inherited, isA, type Type } from '../types/hierarchy.js';
 import { overlay } from '../types/shapes.js';
 import { capabilitiesOf, entityOf } from './entities.js';
-import { instanceId } from './history.js';
 
 const DIRECTIVES = ['select', 'substitute'];
 
@@ -26,7 +26,7 @@ export function openScope(
     document,
     parts: [...merged].flatMap(({ topology }) => topology ?? []),
     outer,
-    prefix: outer ? `${outer.id}/` : '',
+    prefix: outer ? innerPrefix(outer.id) : '',
     mappings: document.topology?.substitution,
     inputs: new Map(),
     nodes: new Map(),

@@ -4,14 +4,14 @@ import type { Field, Language, Operation, OutputMapping } from '../../model/topo
 import { cached } from '../../support/cached.js';
 import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../syntax/definitions.js';
 import { childSchema } from '../../values/schema.js';
-
 import type { Context, InstanceOrLink, Instance, Site } from '../context.js';
 import { bindOperationInput } from '../expressions/bind.js';
 import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
+import { fileOf } from '../file-refs.js';
 import { isA } from '../types/hierarchy.js';
 import { LIFECYCLES, type OperationShape } from '../types/interfaces.js';
 import type { Declaration } from '../types/schemas.js';
-import { checkArtifact, fileOf } from './files.js';
+import { checkArtifact } from './artifacts.js';
 import type { Machines } from './machines.js';
 
 const NONE: readonly never[] = [];

@@ -1,7 +1,7 @@
 import type { Trigger } from '../../model/workflow.js';
 import type { Name, TriggerDefinition } from '../../syntax/definitions.js';
 import type { Context, NodeEntity, PolicyEntity, TopologyScope } from '../context.js';
-import { bindOwned } from '../expressions/reads.js';
+import { bindOwned } from '../expressions/bind.js';
 import { checkRequired } from '../instances/entities.js';
 import { isA } from '../types/hierarchy.js';
 import { conditionOf, holdersOf, type BehaviourContext } from './activities.js';

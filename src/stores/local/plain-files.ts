@@ -1,5 +1,6 @@
 /** xOpera's files: `root_file`, `inputs` and `instances/<id>`. */
 import fs from 'node:fs';
+import { parseInstanceId } from '../../model/instance-id.js';
 import type { Damage } from '../../storage/store.js';
 import { flushAll, makeFolder, remove, tolerating, writePrivate, type Staging } from './files.js';
 import type { Change } from './journal-writer.js';
@@ -8,8 +9,6 @@ import { INSTANCES, plainFileOf, TOP_FILES, type Folder } from './layout.js';
 const NO_SUCH_FILE = ['ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP'];
 /** Node copies its default options on each call that names only an encoding. */
 const AS_TEXT = { encoding: 'utf8' } as const;
-/** Every id that xOpera makes ends in an index, which tells it from an editor's backup or a `.DS_Store`. */
-const XOPERA_ID = /_\d+$/;
 
 /** A plain file's next content, waiting at `staged`; without that the file is to go. */
 export interface StagedFile {
@@ -25,7 +24,8 @@ function readPlain(folder: Folder, name: string): string | undefined {
 export function readXOperaFiles(folder: Folder): Map<string, string> {
   const ids = tolerating(NO_SUCH_FILE, () => fs.readdirSync(folder.path(INSTANCES))) ?? [];
   const documents = new Map<string, string>();
-  for (const name of [...TOP_FILES, ...ids.filter((id) => XOPERA_ID.test(id)).map((id) => `${INSTANCES}/${id}`)]) {
+  // Every id that xOpera makes ends in an index, which tells it from an editor's backup or a `.DS_Store`.
+  for (const name of [...TOP_FILES, ...ids.filter(parseInstanceId).map((id) => `${INSTANCES}/${id}`)]) {
     const text = readPlain(folder, name);
     if (text !== undefined) documents.set(name, text);
   }

@@ -1,27 +1,10 @@
-import type { FileRef } from '../../model/sources.js';
 import type { Artifact } from '../../model/topology.js';
-import { cached } from '../../support/cached.js';
-import type { ArtifactDefinition, FileReference } from '../../syntax/definitions.js';
+import type { ArtifactDefinition } from '../../syntax/definitions.js';
 import { siteOf } from '../context.js';
 import type { Context, Instance, Site } from '../context.js';
 import { bindValue } from '../expressions/bind.js';
+import { fileOf } from '../file-refs.js';
 import { STRING } from '../types/primitives.js';
-
-/** The file behind a reference. If it is `needed` and still remote, it is put on the list to download. */
-export function fileOf(reference: FileReference, needed: boolean, context: Context): FileRef | undefined {
-  const lookup = context.definitions.files.lookup(reference);
-  if (lookup.kind === 'unusable') {
-    context.report.add(reference.name, lookup.problem);
-    return undefined;
-  }
-  if (lookup.kind === 'remote' && needed && context.options.purpose === 'deploy')
-    context.pass.neededUrls.add(lookup.url);
-  const files = cached(internedFiles, context.definitions, () => new Map());
-  const { path, origin, digest } = lookup.file;
-  return cached(files, `${path}\0${origin}\0${digest}`, () => lookup.file);
-}
-
-const internedFiles = new WeakMap<object, Map<string, FileRef>>();
 
 export function artifactsOf(instance: Instance, context: Context): Artifact[] {
   const site = siteOf(instance, context);
