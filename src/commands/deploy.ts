@@ -2,8 +2,8 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
-import { sessionOn, withLockedState, type OpenState } from '../engine/open-state.js';
-import { locked, openState, using } from '../engine/open-store.js';
+import { openState, withLockedState, type OpenState } from '../engine/open-state.js';
+import { withLock, openNamedStore, withStore } from '../engine/open-store.js';
 import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
@@ -32,8 +32,8 @@ export function deploy(options: DeployOptions = {}): Promise<PlanReport> {
 }
 
 function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
-  return withLockedState('deploy', options, async (session) => {
-    const { records, last } = session;
+  return withLockedState('deploy', options, async (state) => {
+    const { records, last } = state;
     const broken = statusOf(records, last, false) === 'error';
     if (broken && !options.resume) {
       const hint =
@@ -46,16 +46,16 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
         hint,
       );
     }
-    if (options.template === undefined) await refuseUnknownDeployment(session);
+    if (options.template === undefined) await refuseUnknownDeployment(state);
     const isLive = [...records.values()].some(isBegun);
-    const desired = await loadDesired(options, session, broken || !isLive ? runner.warmUp : undefined);
+    const desired = await loadDesired(options, state, broken || !isLive ? runner.warmUp : undefined);
     const isRepeat = isLive && !options.resume;
     const planned = planFor(records, desired, isRepeat ? { preview: true } : { resume: isLive });
     if (isRepeat) refusePending(planned.plan.changes);
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
     // A repeat still records what needs no operation, such as new outputs or a new passphrase.
-    const report = await applyPlan(planned, { command: 'deploy', advice: ADVICE }, session, runner, options);
+    const report = await applyPlan(planned, { command: 'deploy', advice: ADVICE }, state, runner, options);
     if (isRepeat) say(options, 'All instances have already been deployed.');
     return report;
   });
@@ -73,40 +73,40 @@ function refusePending(changes: readonly { readonly id: string }[]): void {
 
 /** Needs only a template and inputs, so it also works on state that is damaged. */
 function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanReport> {
-  return using(openState(options), (store) =>
-    locked(store, 'deploy', options, async (writer) => {
+  return withStore(openNamedStore(options), (store) =>
+    withLock(store, 'deploy', options, async (storeWriter) => {
       const found = await store.read();
-      const { deployment, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
+      const { deployment: reader, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
       const isDamaged = found.damage.length > 0 || changes.size > 0;
-      const blank = await sessionOn(new StateReader(store, new Map(), undefined), options);
-      const session: OpenState = {
+      const blank = await openState(new StateReader(store, new Map(), undefined), options);
+      const state: OpenState = {
         ...blank,
-        deployment,
-        revision: deployment.revision,
-        readContent: deployment.readContent,
+        reader,
+        revision: reader.revision,
+        readContent: reader.readContent,
       };
       const desired = await loadDesired(
-        deployment.revision ? options : withDefaultsFromFiles(options, deployment),
-        session,
+        reader.revision ? options : withDefaultsFromFiles(options, reader),
+        state,
         runner.warmUp,
       );
       const planned = planFor(new Map(), desired, {});
 
-      const ids = new Set([...deployment.namesUnder(KEYS.instance), ...deployment.namesUnder(KEYS.record)]);
+      const ids = new Set([...reader.namesUnder(KEYS.instance), ...reader.namesUnder(KEYS.record)]);
       if (ids.size > 0 || isDamaged) {
         await confirm(options, {
           text: 'A clean state forgets what is deployed without deleting any of it, and deploys everything again.',
         });
-        await writer.backup();
-        if (isDamaged) await writer.repair(changes);
+        await storeWriter.backup();
+        if (isDamaged) await storeWriter.repair(changes);
       }
-      const prepare = (ledger: StateWriter): void => {
-        for (const id of ids) ledger.remove(id);
+      const prepare = (stateWriter: StateWriter): void => {
+        for (const id of ids) stateWriter.remove(id);
       };
       return applyPlan(
         planned,
         { command: 'deploy', advice: ADVICE, prepare },
-        { ...session, writer },
+        { ...state, storeWriter },
         runner,
         options,
       );

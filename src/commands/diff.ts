@@ -13,12 +13,12 @@ export interface DiffOptions extends StateOptions, TemplateOptions {
 
 /** The plan, in the shape of xOpera's diff. */
 export function diff(options: DiffOptions): Promise<Value> {
-  return withState(options, async (session) => {
-    await requireState(session);
-    const { topology } = await loadDesired(options, session);
+  return withState(options, async (state) => {
+    await requireState(state);
+    const { topology } = await loadDesired(options, state);
     return new DiffView(
-      plan(session.records, topology, { preview: true }),
-      session.records,
+      plan(state.records, topology, { preview: true }),
+      state.records,
       options.templateOnly === true,
     ).root.toValue();
   });

@@ -1,8 +1,8 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { inputsJinjaOf } from '../engine/inputs.js';
-import { readDeployment, sessionOn } from '../engine/open-state.js';
-import { openState, using } from '../engine/open-store.js';
+import { readState, openState } from '../engine/open-state.js';
+import { openNamedStore, withStore } from '../engine/open-store.js';
 import { environmentOf, type StateOptions } from '../engine/options.js';
 import { unknownDeployment } from '../engine/require-state.js';
 import { workersOf } from '../engine/runner.js';
@@ -43,7 +43,7 @@ export async function doctor(options: StateOptions = {}): Promise<Checkup> {
   await check(() => workersOf(options));
   await check(() => inputsJinjaOf(undefined, env));
   const store: StoreFindings = {};
-  await check(() => using(openState(options), (opened) => examine(opened, store, problems, options)));
+  await check(() => withStore(openNamedStore(options), (opened) => examine(opened, store, problems, options)));
   if (store.status === 'error')
     problems.push(
       error(
@@ -64,10 +64,10 @@ async function examine(
 ): Promise<void> {
   findings.location = store.folder ?? store.location;
   findings.holder = (await store.holder()) ?? null;
-  const { deployment, revision, records, last } = await sessionOn(await readDeployment(store, options), options);
+  const { reader, revision, records, last } = await openState(await readState(store, options), options);
   findings.status = revision ? statusOf(records, last, findings.holder !== null) : 'empty';
-  findings.encrypted = deployment.header?.encryption !== undefined;
-  const unknown = await unknownDeployment(deployment);
+  findings.encrypted = reader.header?.encryption !== undefined;
+  const unknown = await unknownDeployment(reader);
   // It is no error before a first deploy.
   if (unknown) problems.push({ ...unknown, severity: 'warning' });
 }

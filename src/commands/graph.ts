@@ -1,4 +1,4 @@
-import { assemble, byState, specsOf, type Graph } from '../engine/graph-view.js';
+import { assembleGraph, standingByState, specsOf, type Graph } from '../engine/graph-view.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
 import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
@@ -13,21 +13,21 @@ export interface GraphOptions extends StateOptions, TemplateOptions, SteeringOpt
 /** The instances of a template or of the deployment. It changes nothing, and takes no lock. */
 export function graph(options: GraphOptions = {}): Promise<Graph> {
   const { template, targets, replace, onImmutable, colorBy = template === undefined ? 'state' : 'plan' } = options;
-  return withState(options, async (session) => {
-    const { records } = session;
+  return withState(options, async (state) => {
+    const { records } = state;
     if (template === undefined && colorBy === 'state') {
-      await requireState(session);
-      return assemble(specsOf(records), byState(records));
+      await requireState(state);
+      return assembleGraph(specsOf(records), standingByState(records));
     }
-    if (template === undefined) await refuseUnknownDeployment(session);
-    const { topology } = await loadDesired(options, session);
+    if (template === undefined) await refuseUnknownDeployment(state);
+    const { topology } = await loadDesired(options, state);
     const wanted = [...topology.nodes, ...topology.relationships];
-    if (colorBy === 'state') return assemble(wanted, byState(records));
+    if (colorBy === 'state') return assembleGraph(wanted, standingByState(records));
 
     const planned = plan(records, topology, { targets, replace, onImmutable, preview: true });
     const changes = new Map(planned.changes.map((change) => [change.id, change]));
     const deleted = specsOf(planned.records).filter(({ id }) => changes.get(id)?.action === 'delete');
-    return assemble([...wanted, ...deleted], (spec) => {
+    return assembleGraph([...wanted, ...deleted], (spec) => {
       const change = changes.get(spec.id);
       return change?.incidental ? undefined : (change?.action ?? (spec.kind === 'node' ? 'unchanged' : undefined));
     });

@@ -11,14 +11,14 @@ export interface HistoryEntry extends Omit<Run, 'outcome'> {
 
 /** Oldest first. */
 export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
-  return withState(options, async (session) => {
-    await requireState(session);
-    const { deployment } = session;
-    const runs = [...deployment.runs()];
-    const holder = await deployment.store.holder();
+  return withState(options, async (state) => {
+    await requireState(state);
+    const { reader } = state;
+    const runs = [...reader.runs()];
+    const holder = await reader.store.holder();
     const isRunning = (run: Run): boolean =>
       holder !== undefined && run === runs.at(-1)?.[1] && holder.since <= run.started;
-    const secrets = secretsIn(session);
+    const secrets = secretsIn(state);
     return runs.map(([number, run]) => ({
       ...run,
       error: run.error && secrets.scrub(run.error),

@@ -19,11 +19,11 @@ export interface InfoOptions extends StateOptions {
 /** xOpera's summary of a project, key for key. */
 export function info(options: InfoOptions = {}): Promise<Value> {
   const { csar = '.' } = options;
-  return withState(options, async (session) => {
+  return withState(options, async (state) => {
     if (!existsSync(csar)) throw refusal('unreadable-file', `${csar} does not exist`);
-    const revision = await deployedRevision(session);
-    const { deployment, readContent } = session;
-    const unpacked = deployment.store.folder && join(deployment.store.folder, CSAR_FOLDER);
+    const revision = await deployedRevision(state);
+    const { reader, readContent } = state;
+    const unpacked = reader.store.folder && join(reader.store.folder, CSAR_FOLDER);
     const template = revision?.recipe.sources.template;
     const deployedZip = template && (template.kind === 'zip' || template.origin === unpacked) ? template : undefined;
     const found = await inspectCsar(deployedZip ? { stored: deployedZip, read: readContent } : csar);
@@ -35,7 +35,7 @@ export function info(options: InfoOptions = {}): Promise<Value> {
       ['service_template', text(revision?.recipe.rootFile ?? found.entry)],
       ['content_root', text(deployedRoot ?? (found.valid ? csar : undefined))],
       ['inputs', section(revision?.recipe.inputs)],
-      ['status', text(await statusFor(session))],
+      ['status', text(await statusFor(state))],
       ['csar_metadata', section(found.csarMetadata)],
       ['service_template_metadata', section(found.templateMetadata)],
       ['csar_valid', boolean(found.valid)],
@@ -43,13 +43,13 @@ export function info(options: InfoOptions = {}): Promise<Value> {
   });
 }
 
-async function statusFor({ revision, takenOver, deployment, records, last }: OpenState): Promise<string | undefined> {
+async function statusFor({ revision, takenOver, reader, records, last }: OpenState): Promise<string | undefined> {
   if (!revision) return undefined;
-  if (takenOver && deployment.namesUnder(KEYS.instance).length === 0) return 'initialized';
+  if (takenOver && reader.namesUnder(KEYS.instance).length === 0) return 'initialized';
   if (last?.finished !== false) return statusOf(records, last, false);
-  if (await deployment.store.holder()) return statusOf(records, last, true);
+  if (await reader.store.holder()) return statusOf(records, last, true);
   // The writer may have finished between the two looks.
-  const header = (await deployment.store.read()).documents.get(KEYS.header);
-  const moved = header !== undefined && header !== deployment.documents.get(KEYS.header);
+  const header = (await reader.store.read()).documents.get(KEYS.header);
+  const moved = header !== undefined && header !== reader.documents.get(KEYS.header);
   return statusOf(records, last, moved);
 }

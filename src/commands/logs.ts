@@ -19,11 +19,11 @@ export interface LogEntry extends OperationLog {
 }
 
 export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
-  return withState(options, async (session) => {
-    await requireState(session);
-    const { deployment, records } = session;
+  return withState(options, async (state) => {
+    await requireState(state);
+    const { reader, records } = state;
     const { instance, run } = options;
-    const numbers = [...deployment.runs().keys()].filter((number) => run === undefined || number === run);
+    const numbers = [...reader.runs().keys()].filter((number) => run === undefined || number === run);
     if (run !== undefined && numbers.length === 0)
       throw refusal('unknown-run', `There is no run ${run} in the history`, "See 'opera history'.");
     const names = (id: string): boolean =>
@@ -32,7 +32,7 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     const found: LogEntry[][] = [];
     for (const number of numbers.reverse()) {
       const entries: LogEntry[] = [];
-      for await (const log of deployment.logs(number))
+      for await (const log of reader.logs(number))
         if (instance === undefined || names(log.instance)) entries.push({ run: number, ...log });
       found.unshift(entries);
       if (instance === undefined && entries.length > 0) break;
@@ -42,7 +42,7 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
       throw refusal('unknown-node', `There is no instance '${instance}'`, suggest(instance, records.keys()));
     }
     // They were scrubbed when they were stored, but more may have become secret since.
-    const secrets = secretsIn(session);
+    const secrets = secretsIn(state);
     return entries.map((log) => ({ ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) }));
   });
 }

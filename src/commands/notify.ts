@@ -18,9 +18,9 @@ export interface NotifyOptions extends RunOptions {
 
 export function notify(options: NotifyOptions): Promise<void> {
   return withRunner(options, (runner) =>
-    withLockedState('notify', options, async (session) => {
-      const revision = await deployedRevision(session);
-      const { records, last } = session;
+    withLockedState('notify', options, async (state) => {
+      const revision = await deployedRevision(state);
+      const { records, last } = state;
       if (!revision) return say(options, 'There is no root_file in storage.');
       const fired = revision.triggers.filter(
         ({ name, event }) => name === options.trigger || event === options.trigger,
@@ -42,14 +42,9 @@ export function notify(options: NotifyOptions): Promise<void> {
               : 'Nothing is deployed for a trigger to act on.',
         });
       }
-      const program = scheduleTriggers(records, revision.workflows, fired, options.notification);
+      const schedule = scheduleTriggers(records, revision.workflows, fired, options.notification);
       const advice = "Mend the cause and notify again, or clear the error with 'opera update'.";
-      await recordRun(
-        { command: `notify ${options.trigger}`, schedule: program, changes: [], advice },
-        session,
-        runner,
-        options,
-      );
+      await recordRun({ command: `notify ${options.trigger}`, schedule, changes: [], advice }, state, runner, options);
     }),
   );
 }

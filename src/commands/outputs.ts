@@ -26,10 +26,10 @@ export interface OutputValue {
 
 /** The topology's outputs, from the state alone. One that cannot be evaluated is null, with a warning. */
 export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
-  return withState(options, async (session) => {
-    const revision = await deployedRevision(session);
+  return withState(options, async (state) => {
+    const revision = await deployedRevision(state);
     if (!revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
-    const scope = new CurrentView(withSecretsMarked(session.records));
+    const scope = new CurrentView(withSecretsMarked(state.records));
     return (revision?.outputs ?? []).map((output) => {
       const { name, description } = output;
       let found: Value | undefined;

@@ -16,17 +16,17 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
 
 /** What `update` would do. It changes nothing, and takes no lock. */
 export function plan(options: PlanOptions = {}): Promise<PlanReport> {
-  return withState(options, async (session) => {
+  return withState(options, async (state) => {
     const { out, destroy, targets, replace, onImmutable } = options;
-    if (destroy || options.template === undefined) await refuseUnknownDeployment(session);
+    if (destroy || options.template === undefined) await refuseUnknownDeployment(state);
     if (destroy) {
-      const planned = planDestroy(session);
-      if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, session, options);
+      const planned = planDestroy(state);
+      if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);
       return reportOn(planned.changes, planned.warnings, planned);
     }
     const steering = { targets, replace, onImmutable };
-    const { desired, plan: planned, report } = planFor(session.records, await loadDesired(options, session), steering);
-    if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, session, options);
+    const { desired, plan: planned, report } = planFor(state.records, await loadDesired(options, state), steering);
+    if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, state, options);
     return report;
   });
 }

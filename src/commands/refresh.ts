@@ -11,22 +11,22 @@ import { scheduleRefresh } from '../workflows/schedules.js';
 /** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
 export function refresh(options: RunOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    withLockedState('refresh', options, async (session) => {
-      await requireState(session);
-      const program = scheduleRefresh(session.records);
-      if (program.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
+    withLockedState('refresh', options, async (state) => {
+      await requireState(state);
+      const schedule = scheduleRefresh(state.records);
+      if (schedule.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
       const records = await recordRun(
         {
           command: 'refresh',
-          schedule: program,
+          schedule,
           changes: [],
           advice: "Mend the cause, then run 'opera refresh' again.",
         },
-        session,
+        state,
         runner,
         options,
       );
-      const changes = [...session.records].flatMap(([id, before]): Change[] => {
+      const changes = [...state.records].flatMap(([id, before]): Change[] => {
         const after = records.get(id) ?? before;
         const fields = after.reported === before.reported ? [] : movedAttributes(before, after);
         const { kind, type } = after.spec;

@@ -1,7 +1,7 @@
-import { readDeployment, sessionOn, type LockedState } from '../engine/open-state.js';
-import { locked, openState, using } from '../engine/open-store.js';
+import { readState, openState, type LockedState } from '../engine/open-state.js';
+import { withLock, openNamedStore, withStore } from '../engine/open-store.js';
 import { warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
-import { rebuild } from '../engine/rebuild.js';
+import { planRepair } from '../engine/rebuild.js';
 import { requireState } from '../engine/require-state.js';
 import { keepEdits, lostFiles, restoreFiles } from '../engine/restore.js';
 import { KEYS, runOfBlob } from '../storage/documents.js';
@@ -14,32 +14,32 @@ export interface RepairOptions extends WriteOptions, TemplateOptions {
 
 /** Rebuilds what is damaged, and warns of what is lost. `backup` is absent if nothing was damaged. */
 export function repairState(options: RepairOptions = {}): Promise<{ repaired: string[]; backup?: string }> {
-  return using(openState(options), (store) =>
-    locked(store, 'state repair', options, async (writer) => {
+  return withStore(openNamedStore(options), (store) =>
+    withLock(store, 'state repair', options, async (storeWriter) => {
       const open = async (): Promise<LockedState> => ({
-        ...(await sessionOn(await readDeployment(store, options), options)),
-        writer,
+        ...(await openState(await readState(store, options), options)),
+        storeWriter,
       });
       const found = await store.read();
-      const { deployment, changes, warnings } = await rebuild(store, found, options);
+      const { deployment: reader, changes, warnings } = await planRepair(store, found, options);
       const repaired = found.damage.map(({ file }) => file);
       if (repaired.length === 0 && changes.size > 0) repaired.push(store.location);
-      let backup = repaired.length > 0 ? await writer.backup() : undefined;
+      let backup = repaired.length > 0 ? await storeWriter.backup() : undefined;
       if (backup) {
-        await writer.repair(changes);
+        await storeWriter.repair(changes);
         // The next run would take these for its own.
         const isOfLostRun = (name: string): boolean =>
-          runOfBlob(name) > 0 && !deployment.documents.has(KEYS.run + runOfBlob(name));
-        await writer.deleteBlobs((await writer.listBlobs()).filter(isOfLostRun));
+          runOfBlob(name) > 0 && !reader.documents.has(KEYS.run + runOfBlob(name));
+        await storeWriter.deleteBlobs((await storeWriter.listBlobs()).filter(isOfLostRun));
       }
       warn(options, warnings);
-      const session = await open();
-      if (found.documents.size === 0 && !backup) await requireState(session);
+      const state = await open();
+      if (found.documents.size === 0 && !backup) await requireState(state);
 
-      const lost = await lostFiles(session);
+      const lost = await lostFiles(state);
       if (lost.length > 0) {
-        backup ??= await writer.backup();
-        await restoreFiles(lost, session, options);
+        backup ??= await storeWriter.backup();
+        await restoreFiles(lost, state, options);
       }
       if (options.keepEdits) await keepEdits(found.damage, await open(), options);
       return { repaired: [...repaired, ...lost.map((digest) => `the stored file ${digest}`)], backup };

@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { planFor } from '../engine/apply-plan.js';
-import { apply } from '../engine/apply-update.js';
+import { applyUpdate } from '../engine/apply-update.js';
 import { reloadRevision, withRecipe } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
 import { say, type RunOptions, type SteeringOptions } from '../engine/options.js';
@@ -18,22 +18,17 @@ export interface RollbackOptions extends RunOptions, Pick<SteeringOptions, 'onIm
 /** Updates to the revision of an earlier run. */
 export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    withLockedState('rollback', options, async (session) => {
-      await requireState(session);
-      const { deployment } = session;
-      const [number, revision] = revisionToRestore(session, options.run);
-      const desired = await reloadRevision(
-        deployment.readRevision(revision).recipe,
-        deployment.readContent,
-        options,
-        session,
-      );
+    withLockedState('rollback', options, async (state) => {
+      await requireState(state);
+      const { reader } = state;
+      const [number, revision] = revisionToRestore(state, options.run);
+      const desired = await reloadRevision(reader.readRevision(revision).recipe, reader.readContent, options, state);
       say(options, `Rolling back to run ${number}.`);
       const pinned = withRecipe(desired, { ...desired.revision.recipe, pinned: true });
-      return apply(
+      return applyUpdate(
         'rollback',
-        planFor(session.records, pinned, { onImmutable: options.onImmutable }),
-        session,
+        planFor(state.records, pinned, { onImmutable: options.onImmutable }),
+        state,
         runner,
         options,
       );
@@ -41,12 +36,12 @@ export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   );
 }
 
-function revisionToRestore({ deployment }: LockedState, asked: number | undefined): [run: number, revision: number] {
+function revisionToRestore({ reader }: LockedState, asked: number | undefined): [run: number, revision: number] {
   const isEarlier = (run: Run): boolean =>
-    isDeploying(run) && run.outcome === 'succeeded' && run.revision !== deployment.header?.revision;
+    isDeploying(run) && run.outcome === 'succeeded' && run.revision !== reader.header?.revision;
   const [number, run] =
-    [...deployment.runs()].findLast(([it, run]) => (asked === undefined ? isEarlier(run) : it === asked)) ?? [];
-  if (number !== undefined && run?.revision !== undefined && deployment.documents.has(KEYS.revision + run.revision))
+    [...reader.runs()].findLast(([it, run]) => (asked === undefined ? isEarlier(run) : it === asked)) ?? [];
+  if (number !== undefined && run?.revision !== undefined && reader.documents.has(KEYS.revision + run.revision))
     return [number, run.revision];
   const message =
     asked === undefined

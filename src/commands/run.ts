@@ -19,8 +19,8 @@ const ADVICE = "Mend the cause and run it again, or clear the error with 'opera 
 /** Runs an imperative workflow of the deployed revision. The inputs are the workflow's. */
 export function runWorkflow(options: Options & { readonly workflow: string }): Promise<void> {
   return withRunner(options, (runner) =>
-    withLockedState('run', options, async (session) => {
-      const revision = await requireState(session);
+    withLockedState('run', options, async (state) => {
+      const revision = await requireState(state);
       const workflow = revision.workflows.find(({ name }) => name === options.workflow);
       if (!workflow) {
         const names = revision.workflows.map(({ name }) => name);
@@ -30,11 +30,11 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
         throw refusal('unknown-workflow', `The deployed template has no workflow '${options.workflow}'`, hint);
       }
       const given = await argumentsFor(workflow.inputs, `workflow ${workflow.name}`, revision, options);
-      checkPreconditions(workflow, given, session.records);
-      const program = scheduleWorkflow(session.records, revision.workflows, workflow, given);
+      checkPreconditions(workflow, given, state.records);
+      const schedule = scheduleWorkflow(state.records, revision.workflows, workflow, given);
       await recordRun(
-        { command: `run ${workflow.name}`, schedule: program, changes: [], advice: ADVICE },
-        session,
+        { command: `run ${workflow.name}`, schedule, changes: [], advice: ADVICE },
+        state,
         runner,
         options,
       );
@@ -45,9 +45,9 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
 /** Runs one operation on each instance of a node. The inputs override the operation's own. */
 export function runOperation(options: Options & { readonly node: string; readonly operation: string }): Promise<void> {
   return withRunner(options, (runner) =>
-    withLockedState('run', options, async (session) => {
-      const revision = await requireState(session);
-      const records = recordsNamed(options.node, session.records);
+    withLockedState('run', options, async (state) => {
+      const revision = await requireState(state);
+      const records = recordsNamed(options.node, state.records);
       const { spec } = records[0]!;
       const operation = operationOf(spec, options.operation);
       if (!operation) {
@@ -59,15 +59,15 @@ export function runOperation(options: Options & { readonly node: string; readonl
       if (absent) throw refusal('not-deployed', `${absent.spec.id} is not deployed`, "Run 'opera update' first.");
       const parameters = operation.inputs.map(({ name, schema }) => ({ name, schema, required: false }));
       const given = await argumentsFor(parameters, `operation ${operation.name}`, revision, options);
-      const program = scheduleOperation(
-        session.records,
+      const schedule = scheduleOperation(
+        state.records,
         records.map((record) => record.spec.id),
         operation.name,
         given,
       );
       await recordRun(
-        { command: `run ${options.node} ${operation.name}`, schedule: program, changes: [], advice: ADVICE },
-        session,
+        { command: `run ${options.node} ${operation.name}`, schedule, changes: [], advice: ADVICE },
+        state,
         runner,
         options,
       );

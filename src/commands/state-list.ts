@@ -11,9 +11,9 @@ export interface InstanceSummary {
 }
 
 export function listInstances(options: StateOptions = {}): Promise<InstanceSummary[]> {
-  return withState(options, async (session) => {
-    await requireState(session);
-    return [...session.records.values()].map((record) => ({
+  return withState(options, async (state) => {
+    await requireState(state);
+    return [...state.records.values()].map((record) => ({
       id: record.spec.id,
       kind: record.spec.kind,
       type: record.spec.type,

@@ -10,9 +10,9 @@ import { isBegun, isNode, isRelationship, newRecord, nextEpoch } from '../record
 export function forgetInstances(
   options: WriteOptions & { readonly names: readonly string[] },
 ): Promise<{ forgotten: string[]; backup: string }> {
-  return withLockedState('state rm', options, async (session) => {
-    await requireState(session);
-    const { records } = session;
+  return withLockedState('state rm', options, async (state) => {
+    await requireState(state);
+    const { records } = state;
     const ids = new Set(options.names.flatMap((name) => recordsNamed(name, records)).map(({ spec }) => spec.id));
     for (const record of records.values()) {
       if (isRelationship(record) && (ids.has(record.spec.source) || ids.has(record.spec.target)))
@@ -25,26 +25,26 @@ export function forgetInstances(
         );
       }
     }
-    const ledger = await beginWriting(session, options);
-    const backup = await session.writer.backup();
+    const stateWriter = await beginWriting(state, options);
+    const backup = await state.storeWriter.backup();
     const epoch = nextEpoch(records);
     for (const id of ids) {
       // A blank record stays, so that those who read the instance learn that its values will be new.
-      ledger.put({ ...newRecord(records.get(id)!.spec), epoch });
-      ledger.removeFile(id);
+      stateWriter.put({ ...newRecord(records.get(id)!.spec), epoch });
+      stateWriter.removeFile(id);
     }
     const now = new Date().toISOString();
     const changes = [...ids].map((id) => ({ id, action: 'forget' }));
-    ledger.setRun(ledger.nextRun, {
+    stateWriter.setRun(stateWriter.nextRun, {
       command: 'state rm',
       user: currentUser(),
       started: now,
       ended: now,
       outcome: 'succeeded',
-      revision: ledger.header.revision,
+      revision: stateWriter.header.revision,
       changes,
     });
-    await ledger.commitAndPrune();
+    await stateWriter.commitAndPrune();
     return { forgotten: [...ids], backup };
   });
 }

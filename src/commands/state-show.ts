@@ -12,13 +12,13 @@ import { NULL, list, map, type Value } from '../values/value.js';
 export function showInstance(
   options: StateOptions & { readonly name: string; readonly showSensitive?: boolean },
 ): Promise<Value> {
-  return withState(options, async (session) => {
-    await requireState(session);
+  return withState(options, async (state) => {
+    await requireState(state);
     const shown = (record: InstanceRecord): Value => {
       const attributes = map(attributesOf(record).map(({ name, value }) => [name, value ?? NULL]));
       return options.showSensitive ? attributes : mask(attributes);
     };
-    const found = recordsNamed(options.name, withSecretsMarked(session.records)).map(shown);
+    const found = recordsNamed(options.name, withSecretsMarked(state.records)).map(shown);
     return found.length === 1 ? found[0]! : list(found);
   });
 }

@@ -17,13 +17,13 @@ export interface UndeployOptions extends RunOptions {
 /** Tears everything down as it was deployed. It reads no template. */
 export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    withLockedState('undeploy', options, async (session) => {
-      await refuseUnknownDeployment(session);
-      const status = statusOf(session.records, session.last, false);
-      if ((!session.revision || status === 'undeployed') && ![...session.records.values()].some(isBegun)) {
+    withLockedState('undeploy', options, async (state) => {
+      await refuseUnknownDeployment(state);
+      const status = statusOf(state.records, state.last, false);
+      if ((!state.revision || status === 'undeployed') && ![...state.records.values()].some(isBegun)) {
         say(
           options,
-          session.revision ? 'All instances have already been undeployed.' : 'There is no root_file in storage.',
+          state.revision ? 'All instances have already been undeployed.' : 'There is no root_file in storage.',
         );
         return { changes: [], warnings: [] };
       }
@@ -34,9 +34,9 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
           'Use --resume/-r to tear down whatever was begun.',
         );
       }
-      const planned = planDestroy(session);
+      const planned = planDestroy(state);
       if (status === 'error') await confirm(options, { text: 'Resuming tears down every instance that was begun.' });
-      return tearDown(planned, session, runner, options);
+      return tearDown(planned, state, runner, options);
     }),
   );
 }

@@ -1,5 +1,5 @@
 import { planFor } from '../engine/apply-plan.js';
-import { apply } from '../engine/apply-update.js';
+import { applyUpdate } from '../engine/apply-update.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
 import type { RunOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
@@ -18,16 +18,16 @@ export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOpti
 /** Takes the deployment, whatever state it is in, to the template. */
 export function update(options: UpdateOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
-    withLockedState('update', options, async (session) => {
-      if (options.planFile !== undefined) return applySaved(options.planFile, session, runner, options);
-      if (options.template === undefined) await refuseUnknownDeployment(session);
-      const willRun = session.last?.finished === false || ![...session.records.values()].some(isBegun);
-      const desired = await loadDesired(options, session, willRun ? runner.warmUp : undefined);
+    withLockedState('update', options, async (state) => {
+      if (options.planFile !== undefined) return applySaved(options.planFile, state, runner, options);
+      if (options.template === undefined) await refuseUnknownDeployment(state);
+      const willRun = state.last?.finished === false || ![...state.records.values()].some(isBegun);
+      const desired = await loadDesired(options, state, willRun ? runner.warmUp : undefined);
       const { targets, replace, onImmutable } = options;
-      return apply(
+      return applyUpdate(
         'update',
-        planFor(session.records, desired, { targets, replace, onImmutable }),
-        session,
+        planFor(state.records, desired, { targets, replace, onImmutable }),
+        state,
         runner,
         options,
       );
@@ -37,23 +37,23 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
 
 async function applySaved(
   file: string,
-  session: LockedState,
+  state: LockedState,
   runner: LazyRunner,
   options: UpdateOptions,
 ): Promise<PlanReport> {
-  const saved = await readSavedPlan(file, session, options);
+  const saved = await readSavedPlan(file, state, options);
   // Saving the plan and naming it here is the approval.
   const approved = { ...options, confirm: undefined };
   if (!saved.revision) {
-    const planned = planDestroy(session);
+    const planned = planDestroy(state);
     checkSavedPlan(file, saved, planned.changes);
-    return tearDown(planned, session, runner, approved);
+    return tearDown(planned, state, runner, approved);
   }
   const planned = planFor(
-    session.records,
-    await reloadRevision(saved.revision, saved.readContent, options, session),
+    state.records,
+    await reloadRevision(saved.revision, saved.readContent, options, state),
     saved.steering,
   );
   checkSavedPlan(file, saved, planned.plan.changes);
-  return apply('update', planned, session, runner, approved);
+  return applyUpdate('update', planned, state, runner, approved);
 }

@@ -5,16 +5,16 @@ import type { LockedState } from './open-state.js';
 
 export async function adoptRevision(
   { revision, readContent }: Desired,
-  ledger: StateWriter,
-  { writer, csarHome }: LockedState,
+  stateWriter: StateWriter,
+  { storeWriter, csarHome }: LockedState,
 ): Promise<void> {
   const { kind, files, origin } = revision.recipe.sources.template;
-  const isNews = !ledger.isCurrent(revision);
-  await ledger.setRevision(revision, readContent);
+  const isNews = !stateWriter.isCurrent(revision);
+  await stateWriter.setRevision(revision, readContent);
   // In state taken over from xOpera, the unpacked zip is the template itself.
   if (!isNews || csarHome === undefined || `${origin}${sep}`.startsWith(join(csarHome, CSAR_FOLDER, sep))) return;
   const shown = kind === 'zip' ? files : [];
-  await writer.showCsar?.(
+  await storeWriter.showCsar?.(
     new Map(await Promise.all(shown.map(async ({ path, digest }) => [path, await readContent(digest)] as const))),
   );
 }

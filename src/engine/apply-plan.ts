@@ -62,7 +62,7 @@ function coversAll({ topology }: Desired, { wanted, records }: Plan): boolean {
 export async function applyPlan(
   planned: Planned,
   how: Pick<PendingRun, 'command' | 'advice' | 'prepare'>,
-  session: LockedState,
+  state: LockedState,
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
@@ -77,17 +77,17 @@ export async function applyPlan(
     return round;
   };
 
-  const workflow = deployWorkflow(planned, session);
-  const program = workflow ? replaceWithWorkflow(first, desired.topology.workflows, workflow, 'deploy') : first;
+  const workflow = deployWorkflow(planned, state);
+  const schedule = workflow ? replaceWithWorkflow(first, desired.topology.workflows, workflow, 'deploy') : first;
   if (workflow) {
-    if (!session.last?.byWorkflow || session.last.finished) checkPreconditions(workflow, [], first.records);
-    warn(options, warnOfSkippedNodes(first, program, 'deploy'));
+    if (!state.last?.byWorkflow || state.last.finished) checkPreconditions(workflow, [], first.records);
+    warn(options, warnOfSkippedNodes(first, schedule, 'deploy'));
   }
   options.onEvent?.({ type: 'plan', plan: report });
   const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
   await recordRun(
-    { ...how, schedule: program, changes: first.changes, next: first.next && next, desired, lifecycle },
-    session,
+    { ...how, schedule, changes: first.changes, next: first.next && next, desired, lifecycle },
+    state,
     runner,
     options,
   );

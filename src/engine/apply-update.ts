@@ -5,10 +5,10 @@ import { say, warn, type RunOptions } from './options.js';
 import type { PlanReport } from './plan-report.js';
 import type { LazyRunner } from './runner.js';
 
-export async function apply(
+export async function applyUpdate(
   command: string,
   planned: Planned,
-  session: LockedState,
+  state: LockedState,
   runner: LazyRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
@@ -18,7 +18,7 @@ export async function apply(
   await applyPlan(
     planned,
     { command, advice: "Mend the cause, then run 'opera update' again to finish." },
-    session,
+    state,
     runner,
     options,
   );

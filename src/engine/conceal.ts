@@ -2,7 +2,7 @@ import { findSlot } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../records/record.js';
 import { fieldValue, orUnset, lastReadView } from '../records/views.js';
-import { Secrets } from '../secrets/known-secrets.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
 import type { StateReader } from '../storage/reader.js';
 import type { StateWriter } from '../storage/writer.js';
@@ -15,19 +15,23 @@ import type { LockedState } from './open-state.js';
  * Takes the values that `desired` newly calls secret out of the history, while it is still known what they are:
  * once one is rotated, nothing could recognise it. Resolves to those values.
  */
-export async function concealNewSecrets(desired: Desired, ledger: StateWriter, session: LockedState): Promise<Secrets> {
-  const secrets = new Secrets();
+export async function concealNewSecrets(
+  desired: Desired,
+  stateWriter: StateWriter,
+  state: LockedState,
+): Promise<KnownSecrets> {
+  const secrets = new KnownSecrets();
   const learn = (old: Value | undefined, now: Value | undefined): void => {
     for (const part of newlyMarked(old, now)) secrets.learn(markSensitive(part));
   };
   for (const [name, now] of desired.revision.recipe.inputs) {
     // Earlier revisions stay unmarked, so only the current one tells whether a mark is new.
-    const current = entry(session.revision?.recipe.inputs ?? [], name);
+    const current = entry(state.revision?.recipe.inputs ?? [], name);
     if (current && newlyMarked(current, now).length === 0) continue;
-    for (const { recipe } of ledger.revisions.values()) learn(entry(recipe.inputs, name), now);
+    for (const { recipe } of stateWriter.revisions.values()) learn(entry(recipe.inputs, name), now);
   }
   for (const spec of [...desired.topology.nodes, ...desired.topology.relationships]) {
-    const record = session.records.get(spec.id);
+    const record = state.records.get(spec.id);
     for (const [old, { schema, expression }] of record ? heldValues(record, spec) : []) {
       learn(old, markBySchema(old, schema));
       if (expression.kind === 'literal') learn(old, expression.value);
@@ -35,8 +39,8 @@ export async function concealNewSecrets(desired: Desired, ledger: StateWriter, s
   }
   if (secrets.isEmpty) return secrets;
 
-  await scrubHistory(secrets, ledger, session.deployment);
-  if (ledger.cipher.encryption) await session.writer.deleteBackups();
+  await scrubHistory(secrets, stateWriter, state.reader);
+  if (stateWriter.cipher.encryption) await state.storeWriter.deleteBackups();
   return secrets;
 }
 
@@ -74,14 +78,14 @@ function newlyMarked(old: Value | undefined, now: Value | undefined): Value[] {
   return steps.flatMap((step) => newlyMarked(valueAt(old, [step]), now.sensitive ? now : valueAt(now, [step])));
 }
 
-async function scrubHistory(secrets: Secrets, ledger: StateWriter, deployment: StateReader): Promise<void> {
-  for (const [number, run] of ledger.runs) {
+async function scrubHistory(secrets: KnownSecrets, stateWriter: StateWriter, reader: StateReader): Promise<void> {
+  for (const [number, run] of stateWriter.runs) {
     const error = run.error && secrets.scrub(run.error);
-    if (error !== run.error) ledger.setRun(number, { ...run, error });
+    if (error !== run.error) stateWriter.setRun(number, { ...run, error });
     let index = 0;
-    for await (const log of deployment.logs(number)) {
+    for await (const log of reader.logs(number)) {
       const clean: OperationLog = { ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) };
-      if (clean.stdout !== log.stdout || clean.stderr !== log.stderr) await ledger.writeLog(number, index, clean);
+      if (clean.stdout !== log.stdout || clean.stderr !== log.stderr) await stateWriter.writeLog(number, index, clean);
       index++;
     }
   }

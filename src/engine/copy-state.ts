@@ -2,8 +2,8 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import type { StateReader } from '../storage/reader.js';
 import { StagedWriter } from '../storage/staged-writer.js';
 import { changesBetween, type StateStore, type StoreWriter } from '../storage/store.js';
-import { beginWriting, readDeployment, sessionOn } from './open-state.js';
-import { locked, openShared, openState, stateUrlOf, using } from './open-store.js';
+import { beginWriting, readState, openState } from './open-state.js';
+import { withLock, openSharedStore, openNamedStore, stateUrlOf, withStore } from './open-store.js';
 import type { WriteOptions } from './options.js';
 import { requireState } from './require-state.js';
 
@@ -20,31 +20,31 @@ export async function withBothStores(
 ): Promise<Transfer> {
   const url = stateUrlOf(options);
   if (!url) throw refusal('no-state-url', 'No database is named', 'Give --state-url, or set OPERA_STATE_URL.');
-  return using(openState({ instancePath: options.instancePath, env: {} }), (local) =>
-    using(openShared(options, url), (shared) => use(local, shared)),
+  return withStore(openNamedStore({ instancePath: options.instancePath, env: {} }), (local) =>
+    withStore(openSharedStore(options, url), (shared) => use(local, shared)),
   );
 }
 
-export function copy(from: StateStore, to: StateStore, command: string, options: WriteOptions): Promise<Transfer> {
-  return locked(from, command, options, (reader) =>
-    locked(to, command, options, async (writer) => {
-      const session = await sessionOn(await readDeployment(from, options), options);
-      await requireState(session);
-      const target = await readDeployment(to, options);
-      refuseOverwriting(session.deployment, target);
+export function copyState(from: StateStore, to: StateStore, command: string, options: WriteOptions): Promise<Transfer> {
+  return withLock(from, command, options, (sourceLock) =>
+    withLock(to, command, options, async (storeWriter) => {
+      const state = await openState(await readState(from, options), options);
+      await requireState(state);
+      const target = await readState(to, options);
+      refuseOverwriting(state.reader, target);
 
       // Taking over from xOpera, and a new passphrase, are for the copy alone.
-      const source = session.deployment;
-      const draft = new StagedWriter(from, source.documents, await reader.listBlobs());
-      const ledger = await beginWriting({ ...session, writer: draft }, options);
+      const source = state.reader;
+      const staged = new StagedWriter(from, source.documents, await sourceLock.listBlobs());
+      const stateWriter = await beginWriting({ ...state, storeWriter: staged }, options);
       // Encrypting is no run, so the next copy may still replace this one.
-      if (source.header && ledger.cipher !== source.cipher) ledger.setHeader({ trail: source.header.trail });
-      await ledger.commit();
+      if (source.header && stateWriter.cipher !== source.cipher) stateWriter.setHeader({ trail: source.header.trail });
+      await stateWriter.commit();
 
-      const backup = target.documents.size > 0 ? await writer.backup() : undefined;
-      await replaceState(draft, target, writer);
-      if (ledger.cipher.encryption && backup && !target.cipher.encryption) {
-        await writer.deleteBackups();
+      const backup = target.documents.size > 0 ? await storeWriter.backup() : undefined;
+      await replaceState(staged, target, storeWriter);
+      if (stateWriter.cipher.encryption && backup && !target.cipher.encryption) {
+        await storeWriter.deleteBackups();
         return { from: from.location, to: to.location };
       }
       return { from: from.location, to: to.location, backup };
@@ -72,12 +72,12 @@ function refuseOverwriting(source: StateReader, target: StateReader): void {
 }
 
 /** Blobs go first and are dropped last, so that the state is whole at every instant. */
-async function replaceState(source: StagedWriter, target: StateReader, writer: StoreWriter): Promise<void> {
+async function replaceState(source: StagedWriter, target: StateReader, storeWriter: StoreWriter): Promise<void> {
   const blobs = new Set(await source.listBlobs());
   for (const name of blobs) {
     const content = await source.readBlob(name);
-    if (content) await writer.writeBlob(name, content);
+    if (content) await storeWriter.writeBlob(name, content);
   }
-  await writer.commit(changesBetween(target.documents, source.documents));
-  await writer.deleteBlobs((await writer.listBlobs()).filter((name) => !blobs.has(name)));
+  await storeWriter.commit(changesBetween(target.documents, source.documents));
+  await storeWriter.deleteBlobs((await storeWriter.listBlobs()).filter((name) => !blobs.has(name)));
 }

@@ -6,19 +6,19 @@ import type { Change, FieldChange } from '../planner/change.js';
 import type { Plan } from '../planner/plan.js';
 import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
 import { fieldValue, lastReadView, orUnset } from '../records/views.js';
-import { mask, type Secrets } from '../secrets/known-secrets.js';
+import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
 import { secretsIn } from '../secrets/mark-records.js';
 import { groupBy } from '../support/group-by.js';
 import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
-import { Level } from './diff-level.js';
+import { DiffLevel } from './diff-level.js';
 import { KNOWN_AFTER_APPLY } from './plan-report.js';
 
 const pair = (before: string, after: string): Value => list([string(before), string(after)]);
 
 export class DiffView {
-  readonly root = new Level();
+  readonly root = new DiffLevel();
   private readonly nodes = this.root.at('nodes');
-  private readonly secrets: Secrets;
+  private readonly secrets: KnownSecrets;
   private readonly actions: ReadonlyMap<string, Change>;
 
   constructor(
@@ -92,7 +92,7 @@ export class DiffView {
   }
 
   /** The plan names leaves, and xOpera whole values, so leaves are put back into the value that they belong to. */
-  private addFields(level: Level, change: Change, before: InstanceRecord): void {
+  private addFields(level: DiffLevel, change: Change, before: InstanceRecord): void {
     const after = this.planned.wanted.get(change.id)!;
     const edits = change.fields.filter((field) => !field.drift);
     for (const leaves of groupBy(edits, (leaf) => leaf.path.slice(0, depthOf(leaf)).join('\0')).values()) {
@@ -155,7 +155,7 @@ function fileBehind(head: readonly string[], spec: Spec): string | undefined {
     : operation?.dependencies.map(({ path }) => path).join(', ') || undefined;
 }
 
-function listNames(level: () => Level, before: readonly Field[], after: readonly Field[]): void {
+function listNames(level: () => DiffLevel, before: readonly Field[], after: readonly Field[]): void {
   const own = (fields: readonly Field[]): string[] =>
     fields.filter((field) => !field.capability && !field.hidden).map(({ name }) => name);
   for (const name of own(after)) if (!own(before).includes(name)) level().added.add(name);

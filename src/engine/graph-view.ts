@@ -33,7 +33,7 @@ type StandingOf = (spec: Spec) => Standing | undefined;
 
 export const specsOf = (records: Records): Spec[] => [...records.values()].map(({ spec }) => spec);
 
-export function byState(records: Records): StandingOf {
+export function standingByState(records: Records): StandingOf {
   return ({ id, kind }) => {
     const record = records.get(id);
     const state = record ? stateOf(record) : 'initial';
@@ -43,7 +43,7 @@ export function byState(records: Records): StandingOf {
   };
 }
 
-export function assemble(specs: readonly Spec[], standingOf: StandingOf): Graph {
+export function assembleGraph(specs: readonly Spec[], standingOf: StandingOf): Graph {
   const nodes = new Map(specs.filter((spec): spec is NodeSpec => spec.kind === 'node').map((spec) => [spec.id, spec]));
   const drawn = new Map(
     [...nodes].map(([id, spec]) => {

@@ -19,14 +19,14 @@ export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<Inp
 }
 
 /** An input that is `undefined` is not given. */
-export function given<Item>(inputs: Readonly<Record<string, Item | undefined>> = {}): [string, Item][] {
+export function givenEntries<Item>(inputs: Readonly<Record<string, Item | undefined>> = {}): [string, Item][] {
   return Object.entries(inputs).filter((pair): pair is [string, Item] => pair[1] !== undefined);
 }
 
 /** Variables that name no input are dropped, as one environment often serves several templates. */
 export function singleLayers({ inputTexts, inputs }: InputOptions, env: NodeJS.ProcessEnv): InputLayer[] {
   const variables = Object.entries(env).filter(([name]) => name.startsWith(PREFIX));
-  const values = given(inputs).map(([name, plain]) => [name, fromPlain(plain)] as const);
+  const values = givenEntries(inputs).map(([name, plain]) => [name, fromPlain(plain)] as const);
   return [
     ...variables.map(([from, text = '']): InputLayer => ({
       kind: 'text',
@@ -35,7 +35,7 @@ export function singleLayers({ inputTexts, inputs }: InputOptions, env: NodeJS.P
       from,
       optional: true,
     })),
-    ...given(inputTexts).map(([name, text]): InputLayer => ({ kind: 'text', name, text, from: '--input' })),
+    ...givenEntries(inputTexts).map(([name, text]): InputLayer => ({ kind: 'text', name, text, from: '--input' })),
     ...(values.length > 0 ? [{ kind: 'values', values, from: 'the given inputs' } as const] : []),
   ];
 }

@@ -37,14 +37,14 @@ export function bindingsOf(records: Records): Binding[] {
 /** Loads the given template, or else the deployed one from where it came, or else its stored copy. */
 export async function loadDesired(
   options: TemplateOptions & CommonOptions,
-  baseline: LoadDefaults,
+  defaults: LoadDefaults,
   onPlaybookSeen?: () => void,
 ): Promise<Desired> {
-  const stored = baseline.revision?.recipe;
+  const stored = defaults.revision?.recipe;
   const env = environmentOf(options);
   const inherited = options.template === undefined ? stored : undefined;
   const pathOf = (set: SourceSet): string | undefined => {
-    const moved = stored?.home && baseline.home ? [resolve(baseline.home, relative(stored.home, set.origin))] : [];
+    const moved = stored?.home && defaults.home ? [resolve(defaults.home, relative(stored.home, set.origin))] : [];
     return [...moved, set.origin].find((candidate) => existsSync(candidate));
   };
   const again = (set: SourceSet): TemplateSource => {
@@ -86,12 +86,12 @@ export async function loadDesired(
     lenient: options.lenient || inherited?.settings.lenient === true,
     allowDangling: options.allowDangling || inherited?.settings.allowDangling === true,
     offline: options.offline === true,
-    bindings: bindingsOf(baseline.records),
+    bindings: bindingsOf(defaults.records),
     downloads: stored?.sources.downloads ?? [],
-    readStored: baseline.readContent,
+    readStored: defaults.readContent,
     onPlaybookSeen,
   };
-  const desired = await loadRequest(request, options, options.template ?? stored!.rootFile, baseline);
+  const desired = await loadRevision(request, options, options.template ?? stored!.rootFile, defaults);
   if (!inherited?.pinned) return desired;
   if (await differsOnDisk(request, desired.revision.recipe.sources, pathOf)) {
     const message = `After a rollback the stored copy of ${inherited.rootFile} is used, and the files here differ from it`;
@@ -132,7 +132,7 @@ export async function reloadRevision(
   recipe: Recipe,
   readStored: ContentReader,
   options: CommonOptions,
-  baseline: LoadDefaults,
+  defaults: LoadDefaults,
 ): Promise<Desired> {
   const { sources, settings, inputs, rootFile } = recipe;
   const request: LoadRequest = {
@@ -143,16 +143,16 @@ export async function reloadRevision(
     inputs: [{ kind: 'values', values: inputs, from: 'the stored inputs' }],
     ...settings,
     offline: true,
-    bindings: bindingsOf(baseline.records),
+    bindings: bindingsOf(defaults.records),
     downloads: sources.downloads,
     readStored,
   };
-  const desired = await loadRequest(request, options, rootFile, baseline);
+  const desired = await loadRevision(request, options, rootFile, defaults);
   // Loading says where the state is now, which for a saved plan may be another folder. The rest of the recipe stays.
   return withRecipe(desired, { ...recipe, ...desired.revision.recipe });
 }
 
-export async function loadRequest(
+export async function loadRevision(
   request: LoadRequest,
   options: CommonOptions,
   typedPath: string,

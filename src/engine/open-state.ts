@@ -3,13 +3,13 @@ import { StateReader, damageError } from '../storage/reader.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
 import { StateWriter } from '../storage/writer.js';
 import type { Desired, LoadDefaults } from './load.js';
-import { locked, openState, using } from './open-store.js';
+import { withLock, openNamedStore, withStore } from './open-store.js';
 import { passphraseOf, type StateOptions, type WriteOptions } from './options.js';
-import { isXoperas, takeOver } from './take-over.js';
+import { isFromXopera, takeOverFromXopera } from './take-over.js';
 
 /** A deployment that is open for reading, whoever wrote it. */
 export interface OpenState extends LoadDefaults {
-  readonly deployment: StateReader;
+  readonly reader: StateReader;
   readonly revision?: Revision;
   readonly last: Header['last'];
   /** Set if xOpera wrote the state. */
@@ -17,22 +17,22 @@ export interface OpenState extends LoadDefaults {
 }
 
 export interface LockedState extends OpenState {
-  readonly writer: StoreWriter;
+  readonly storeWriter: StoreWriter;
 }
 
-export async function readDeployment(store: StateStore, options: StateOptions): Promise<StateReader> {
+export async function readState(store: StateStore, options: StateOptions): Promise<StateReader> {
   const { documents, damage } = await store.read();
   if (damage.length > 0) throw damageError(damage);
   return new StateReader(store, documents, passphraseOf(options));
 }
 
-export async function sessionOn(deployment: StateReader, options: StateOptions): Promise<OpenState> {
-  const home = deployment.store.folder;
+export async function openState(reader: StateReader, options: StateOptions): Promise<OpenState> {
+  const home = reader.store.folder;
   const csarHome = passphraseOf(options) ? undefined : home;
-  if (isXoperas(deployment)) {
-    const taken = await takeOver(deployment, options);
+  if (isFromXopera(reader)) {
+    const taken = await takeOverFromXopera(reader, options);
     return {
-      deployment,
+      reader,
       home,
       csarHome,
       takenOver: taken,
@@ -42,44 +42,44 @@ export async function sessionOn(deployment: StateReader, options: StateOptions):
       readContent: taken.readContent,
     };
   }
-  const { records, revision, header, readContent } = deployment;
-  return { deployment, home, csarHome, records, revision, last: header?.last, readContent };
+  const { records, revision, header, readContent } = reader;
+  return { reader, home, csarHome, records, revision, last: header?.last, readContent };
 }
 
 export function withState<Result>(
   options: StateOptions,
-  use: (session: OpenState) => Promise<Result> | Result,
+  use: (state: OpenState) => Promise<Result> | Result,
 ): Promise<Result> {
-  return using(openState(options), async (store) =>
-    use(await sessionOn(await readDeployment(store, options), options)),
+  return withStore(openNamedStore(options), async (store) =>
+    use(await openState(await readState(store, options), options)),
   );
 }
 
 export function withLockedState<Result>(
   command: string,
   options: WriteOptions,
-  use: (session: LockedState) => Promise<Result>,
+  use: (state: LockedState) => Promise<Result>,
 ): Promise<Result> {
-  return using(openState(options), (store) =>
-    locked(store, command, options, async (writer) =>
-      use({ ...(await sessionOn(await readDeployment(store, options), options)), writer }),
+  return withStore(openNamedStore(options), (store) =>
+    withLock(store, command, options, async (storeWriter) =>
+      use({ ...(await openState(await readState(store, options), options)), storeWriter }),
     ),
   );
 }
 
 /** Begins to write. State taken over from xOpera is stored with the first commit. */
-export async function beginWriting(session: LockedState, options: StateOptions): Promise<StateWriter> {
-  const { deployment, writer, records, takenOver, last } = session;
-  const ledger = new StateWriter(deployment, writer, records, passphraseOf(options));
+export async function beginWriting(state: LockedState, options: StateOptions): Promise<StateWriter> {
+  const { reader, storeWriter, records, takenOver, last } = state;
+  const stateWriter = new StateWriter(reader, storeWriter, records, passphraseOf(options));
   if (takenOver) {
-    await ledger.setRevision(takenOver.revision, takenOver.readContent);
-    ledger.setHeader({ last });
+    await stateWriter.setRevision(takenOver.revision, takenOver.readContent);
+    stateWriter.setHeader({ last });
   }
-  if (ledger.cipher !== deployment.cipher && deployment.documents.size > 0) {
+  if (stateWriter.cipher !== reader.cipher && reader.documents.size > 0) {
     // The passphrase is new, and nothing that was stored in the clear may stay.
-    await ledger.commitAndPrune();
-    await writer.deleteBackups();
-    await writer.showCsar?.(new Map());
+    await stateWriter.commitAndPrune();
+    await storeWriter.deleteBackups();
+    await storeWriter.showCsar?.(new Map());
   }
-  return ledger;
+  return stateWriter;
 }

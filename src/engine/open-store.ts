@@ -13,15 +13,15 @@ function deploymentNameOf(options: StateOptions): string | undefined {
   return options.deployment || environmentOf(options).OPERA_DEPLOYMENT || undefined;
 }
 
-export function openShared(options: StateOptions, url: string): Promise<StateStore> {
+export function openSharedStore(options: StateOptions, url: string): Promise<StateStore> {
   return (options.backends?.openStore ?? openStore)({ url, deployment: deploymentNameOf(options) ?? 'default' });
 }
 
 /** A folder that is named wins over the environment. */
-export function openState(options: StateOptions): Promise<StateStore> {
+export function openNamedStore(options: StateOptions): Promise<StateStore> {
   const { instancePath } = options;
   const url = stateUrlOf(options);
-  if (instancePath === undefined && url) return openShared(options, url);
+  if (instancePath === undefined && url) return openSharedStore(options, url);
   // A pipeline whose URL is an unset secret must not deploy everything again into a fresh folder.
   const name = instancePath === undefined ? deploymentNameOf(options) : options.deployment;
   if (!url && (name || options.stateUrl === '')) {
@@ -41,7 +41,7 @@ export function openState(options: StateOptions): Promise<StateStore> {
   return (options.backends?.openStore ?? openStore)({ folder: instancePath ?? '.opera' });
 }
 
-export async function using<Result>(
+export async function withStore<Result>(
   opening: Promise<StateStore>,
   use: (store: StateStore) => Promise<Result>,
 ): Promise<Result> {
@@ -53,11 +53,11 @@ export async function using<Result>(
   }
 }
 
-export async function locked<Result>(
+export async function withLock<Result>(
   store: StateStore,
   command: string,
   options: WriteOptions,
-  use: (writer: StoreWriter) => Promise<Result>,
+  use: (storeWriter: StoreWriter) => Promise<Result>,
 ): Promise<Result> {
   const holder = {
     command,
@@ -66,11 +66,11 @@ export async function locked<Result>(
     pid: process.pid,
     since: new Date().toISOString(),
   };
-  const writer = await store.lock(holder, options.lockTimeout ?? 0, options.signal);
+  const storeWriter = await store.lock(holder, options.lockTimeout ?? 0, options.signal);
   try {
-    return await use(writer);
+    return await use(storeWriter);
   } finally {
-    await writer.release();
+    await storeWriter.release();
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import type { Schedule } from '../planner/plan.js';
-import { Secrets, mask } from '../secrets/known-secrets.js';
+import { KnownSecrets, mask } from '../secrets/known-secrets.js';
 import { secretsIn } from '../secrets/mark-records.js';
 import { formatPath, hasSensitive } from '../values/value.js';
 
@@ -27,11 +27,11 @@ export interface PlanReport {
 export function reportOn(
   changes: readonly Change[],
   warnings: readonly Diagnostic[],
-  program: Pick<Schedule, 'records' | 'wanted'>,
+  schedule: Pick<Schedule, 'records' | 'wanted'>,
 ): PlanReport {
-  let secrets: Secrets | undefined;
+  let secrets: KnownSecrets | undefined;
   const reportField = (field: FieldChange): FieldReport => {
-    const known = (secrets ??= secretsIn(program));
+    const known = (secrets ??= secretsIn(schedule));
     const [before, after] = [field.before, field.after].map((value) => value && known.mark(value));
     const sensitive = hasSensitive(before) || hasSensitive(after);
     return {

@@ -7,11 +7,11 @@ import type { Desired } from './load.js';
 import type { PendingRun } from './record-run.js';
 
 /** Later rounds may run any operation of an instance that the plan changes. */
-export function operationsOf(
-  { schedule: program, changes, next }: PendingRun,
+export function possibleOperations(
+  { schedule, changes, next }: PendingRun,
   calls: readonly OperationStep[],
 ): Operation[] {
-  const later = next ? changes.flatMap(({ id }) => program.wanted.get(id)?.operations ?? []) : [];
+  const later = next ? changes.flatMap(({ id }) => schedule.wanted.get(id)?.operations ?? []) : [];
   return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
 }
 

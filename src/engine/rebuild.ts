@@ -10,22 +10,22 @@ import { LOST_REVISION_HINT } from './require-state.js';
 import { withDefaultsFromFiles, xoperaInputs } from './take-over.js';
 
 /** Works out the state that a repair will leave. It refuses, rather than forget an instance that it could rebuild. */
-export async function rebuild(
+export async function planRepair(
   store: StateStore,
   found: Snapshot,
   options: StateOptions & TemplateOptions,
 ): Promise<Repaired> {
-  const salvage = await Repair.of(store, found, passphraseOf(options));
-  if (!salvage.hasGaps) return salvage.finish();
-  const loaded = await attempt(() => loadDeployed(salvage, options));
+  const repair = await Repair.of(store, found, passphraseOf(options));
+  if (!repair.hasGaps) return repair.finish();
+  const loaded = await attempt(() => loadDeployed(repair, options));
   if (loaded.ok) {
-    salvage.rebuild(loaded.value.topology, loaded.value.revision);
-    return salvage.finish();
+    repair.rebuild(loaded.value.topology, loaded.value.revision);
+    return repair.finish();
   }
 
-  const { unrecorded } = salvage;
-  const salvaged = salvage.finish();
-  const isNews = found.damage.length > 0 || salvaged.changes.size > 0;
+  const { unrecorded } = repair;
+  const repaired = repair.finish();
+  const isNews = found.damage.length > 0 || repaired.changes.size > 0;
   if (unrecorded.length > 0 || !isNews) {
     const lost = unrecorded.length > 0 ? `The records of ${unrecorded.join(', ')}` : 'The deployed revision';
     const hint = `Nothing was changed. ${LOST_REVISION_HINT}\nOr forget what is deployed, with 'opera deploy --clean-state'.`;
@@ -34,36 +34,36 @@ export async function rebuild(
       error('damaged-state', `${lost} cannot be rebuilt without the deployed template and its inputs`, hint),
     ]);
   }
-  if (salvaged.deployment.revision) return salvaged;
+  if (repaired.deployment.revision) return repaired;
   const hint = `${LOST_REVISION_HINT}\nAn undeploy works without, and so does an update that names them.`;
   const lost = warning(
     'lost-revision',
     `The deployed revision is lost, and cannot be rebuilt: ${new OperaError(loaded.diagnostics).message}`,
     hint,
   );
-  return { ...salvaged, warnings: [...salvaged.warnings, lost] };
+  return { ...repaired, warnings: [...repaired.warnings, lost] };
 }
 
 /** From the stored revision if it is there, or else as xOpera's files and the options describe it. */
 async function loadDeployed(
-  { recipe, records, damaged: wreck }: Repair,
+  { recipe, records, damaged }: Repair,
   options: StateOptions & TemplateOptions,
 ): Promise<Desired> {
-  const baseline = {
+  const defaults = {
     records,
     revision: recipe && { recipe },
-    readContent: wreck.readContent,
-    home: wreck.store.folder,
+    readContent: damaged.readContent,
+    home: damaged.store.folder,
   };
-  if (recipe && options.template === undefined) return reloadRevision(recipe, wreck.readContent, options, baseline);
-  if (recipe) return loadDesired({ ...options, ...recipe.settings }, baseline);
+  if (recipe && options.template === undefined) return reloadRevision(recipe, damaged.readContent, options, defaults);
+  if (recipe) return loadDesired({ ...options, ...recipe.settings }, defaults);
 
-  const defaulted = withDefaultsFromFiles(options, wreck);
-  const rootFile = options.template ?? wreck.documents.get(KEYS.rootFile);
+  const defaulted = withDefaultsFromFiles(options, damaged);
+  const rootFile = options.template ?? damaged.documents.get(KEYS.rootFile);
   if (defaulted.template === undefined) throw refusal('no-template', `${rootFile ?? 'The template'} cannot be found`);
-  const desired = await loadDesired(defaulted, baseline);
+  const desired = await loadDesired(defaulted, defaults);
   // A default must not stand in, unnoticed, for a secret that was given.
-  const lacking = xoperaInputs(wreck).filter(([name]) => !entry(desired.revision.recipe.inputs, name));
+  const lacking = xoperaInputs(damaged).filter(([name]) => !entry(desired.revision.recipe.inputs, name));
   if (lacking.length > 0)
     throw refusal('lost-input', `No value is given for ${lacking.map(([name]) => name).join(', ')}`);
   return withRecipe(desired, { ...desired.revision.recipe, rootFile: rootFile! });

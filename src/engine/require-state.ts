@@ -19,20 +19,20 @@ export async function unknownDeployment({ store, documents }: StateReader): Prom
   return error('unknown-deployment', message, hints.filter(Boolean).join(' '));
 }
 
-export async function refuseUnknownDeployment({ deployment }: OpenState): Promise<void> {
-  const problem = await unknownDeployment(deployment);
+export async function refuseUnknownDeployment({ reader }: OpenState): Promise<void> {
+  const problem = await unknownDeployment(reader);
   if (problem) throw new OperaError([problem]);
 }
 
 /** Nothing if nothing was deployed. A misspelt deployment and a lost revision must not pass for that. */
-export async function deployedRevision(session: OpenState): Promise<Revision | undefined> {
-  await refuseUnknownDeployment(session);
-  if (session.revision || session.records.size === 0) return session.revision;
+export async function deployedRevision(state: OpenState): Promise<Revision | undefined> {
+  await refuseUnknownDeployment(state);
+  if (state.revision || state.records.size === 0) return state.revision;
   throw refusal('lost-revision', 'The deployed revision is lost', LOST_REVISION_HINT);
 }
 
-export async function requireState(session: OpenState): Promise<Revision> {
-  const revision = await deployedRevision(session);
+export async function requireState(state: OpenState): Promise<Revision> {
+  const revision = await deployedRevision(state);
   if (revision) return revision;
   throw refusal(
     'no-state',

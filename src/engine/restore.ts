@@ -11,16 +11,16 @@ import { beginWriting, type LockedState } from './open-state.js';
 import { say, type TemplateOptions, type WriteOptions } from './options.js';
 import { requireState } from './require-state.js';
 
-export async function keepEdits(damage: readonly Damage[], session: LockedState, options: WriteOptions): Promise<void> {
-  const ledger = await beginWriting(session, options);
+export async function keepEdits(damage: readonly Damage[], state: LockedState, options: WriteOptions): Promise<void> {
+  const stateWriter = await beginWriting(state, options);
   for (const { key, found } of damage) {
-    const before = key?.startsWith(KEYS.instance) ? session.records.get(key.slice(KEYS.instance.length)) : undefined;
+    const before = key?.startsWith(KEYS.instance) ? state.records.get(key.slice(KEYS.instance.length)) : undefined;
     if (!key || !before || found === undefined) continue;
-    const { record, names } = withEdits(before, session.deployment.documents.get(key)!, found);
-    ledger.put(record);
+    const { record, names } = withEdits(before, state.reader.documents.get(key)!, found);
+    stateWriter.put(record);
     if (names.length > 0) say(options, `Kept the edits to ${names.join(', ')} of ${record.spec.id}.`);
   }
-  await ledger.commit();
+  await stateWriter.commit();
 }
 
 export async function lostFiles({ records, revision, readContent }: LockedState): Promise<string[]> {
@@ -34,13 +34,13 @@ export async function lostFiles({ records, revision, readContent }: LockedState)
 
 export async function restoreFiles(
   lost: readonly string[],
-  session: LockedState,
+  state: LockedState,
   options: WriteOptions & TemplateOptions,
 ): Promise<void> {
-  const { sources, settings } = (await requireState(session)).recipe;
+  const { sources, settings } = (await requireState(state)).recipe;
   const origin = options.template ?? sources.template.origin;
   const desired = existsSync(origin)
-    ? await loadDesired({ env: options.env, template: origin, ...settings }, session)
+    ? await loadDesired({ env: options.env, template: origin, ...settings }, state)
     : undefined;
   const available = new Set(desired ? digestsOf(desired.revision.recipe.sources) : []);
   if (!desired || !lost.every((digest) => available.has(digest))) {
@@ -50,7 +50,7 @@ export async function restoreFiles(
       'Put the deployed version of the template there, or name it, and repair again.',
     );
   }
-  const ledger = await beginWriting(session, options);
-  await ledger.storeFiles(lost, desired.readContent, true);
-  await ledger.commit();
+  const stateWriter = await beginWriting(state, options);
+  await stateWriter.storeFiles(lost, desired.readContent, true);
+  await stateWriter.commit();
 }

@@ -4,13 +4,13 @@ import type { OperationLog, Run } from '../storage/documents.js';
 
 const LOG_CHARACTERS = 1024 * 1024;
 
-export function shortened(log: OperationLog): OperationLog {
+export function shortenLog(log: OperationLog): OperationLog {
   const tail = (text: string): string =>
     text.length > LOG_CHARACTERS ? `(the start is left out)\n${text.slice(-LOG_CHARACTERS)}` : text;
   return { ...log, stdout: tail(log.stdout), stderr: tail(log.stderr) };
 }
 
-export function outcomeOf(failures: readonly Diagnostic[]): Run['outcome'] {
+export function runOutcomeOf(failures: readonly Diagnostic[]): Run['outcome'] {
   if (failures.length === 0) return 'succeeded';
   return failures.every(({ code }) => code === INTERRUPTED || code === 'operation-stopped') ? 'interrupted' : 'failed';
 }

@@ -37,7 +37,7 @@ export async function withRunner<Result>(
 }
 
 /** `isRemote` says whether a Compute instance is known to need SSH. */
-export function needsOf(
+export function runnerNeedsOf(
   operations: readonly Operation[],
   isRemote: (machine: string) => boolean,
 ): Parameters<OperationRunner['require']>[0] {

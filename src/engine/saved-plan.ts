@@ -24,7 +24,7 @@ const summarise = (changes: readonly Change[]): string[] =>
 export async function writeSavedPlan(
   file: string,
   { desired, steering, changes }: { desired?: Desired; steering: SteeringOptions; changes: readonly Change[] },
-  { deployment }: OpenState,
+  { reader: deployment }: OpenState,
   options: StateOptions,
 ): Promise<void> {
   const contents: Record<string, string> = {};
@@ -54,7 +54,7 @@ export async function writeSavedPlan(
 
 export async function readSavedPlan(
   file: string,
-  { deployment }: OpenState,
+  { reader: deployment }: OpenState,
   options: StateOptions,
 ): Promise<SavedPlan> {
   const text = await readFile(file, 'utf8').catch((thrown: unknown) => {

@@ -8,12 +8,12 @@ import { isWithheld } from '../storage/xopera/instance-file.js';
 import { readXoperaFile, recordsFromFiles, type TakenOver } from '../storage/xopera/read-state.js';
 import { toPlain } from '../values/plain.js';
 import { contains, type Entries } from '../values/value.js';
-import { given } from './inputs.js';
-import { CSAR_FOLDER, loadRequest, type Desired } from './load.js';
+import { givenEntries } from './inputs.js';
+import { CSAR_FOLDER, loadRevision, type Desired } from './load.js';
 import { warn, type CommonOptions, type TemplateOptions } from './options.js';
 
-export function isXoperas(deployment: StateReader): boolean {
-  return !deployment.header && deployment.documents.has(KEYS.rootFile);
+export function isFromXopera(reader: StateReader): boolean {
+  return !reader.header && reader.documents.has(KEYS.rootFile);
 }
 
 export function xoperaInputs({ documents, store }: StateReader): Entries {
@@ -33,31 +33,28 @@ function xoperaTemplate({ documents, store }: StateReader): string | undefined {
 }
 
 /** Where no revision is stored, `root_file` and `inputs` supply the defaults, less any secret that they withhold. */
-export function withDefaultsFromFiles<Options extends TemplateOptions>(
-  options: Options,
-  deployment: StateReader,
-): Options {
-  const shown = options.inputFiles?.length ? [] : xoperaInputs(deployment);
+export function withDefaultsFromFiles<Options extends TemplateOptions>(options: Options, reader: StateReader): Options {
+  const shown = options.inputFiles?.length ? [] : xoperaInputs(reader);
   const defaults = shown.filter(
     ([name, value]) =>
-      options.inputTexts?.[name] === undefined && !(deployment.cipher.encryption && contains(value, isWithheld)),
+      options.inputTexts?.[name] === undefined && !(reader.cipher.encryption && contains(value, isWithheld)),
   );
   return {
     ...options,
-    template: options.template ?? xoperaTemplate(deployment),
+    template: options.template ?? xoperaTemplate(reader),
     inputs: Object.fromEntries([
       ...defaults.map(([name, value]) => [name, toPlain(value)] as const),
-      ...given(options.inputs),
+      ...givenEntries(options.inputs),
     ]),
-    inputsJinja: options.inputsJinja ?? (isXoperas(deployment) || undefined),
+    inputsJinja: options.inputsJinja ?? (isFromXopera(reader) || undefined),
   };
 }
 
 /** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
-export async function takeOver(deployment: StateReader, options: CommonOptions): Promise<Desired & TakenOver> {
-  const { documents, store } = deployment;
+export async function takeOverFromXopera(reader: StateReader, options: CommonOptions): Promise<Desired & TakenOver> {
+  const { documents, store } = reader;
   const rootFile = documents.get(KEYS.rootFile)!;
-  const path = xoperaTemplate(deployment);
+  const path = xoperaTemplate(reader);
   if (path === undefined) {
     const message = `The state in ${store.location} was written by xOpera from ${rootFile}, which cannot be found`;
     throw refusal(
@@ -67,21 +64,19 @@ export async function takeOver(deployment: StateReader, options: CommonOptions):
     );
   }
   const loaded = await attempt(() =>
-    loadRequest(
+    loadRevision(
       {
         purpose: 'deploy',
         template: { path },
         substitutes: [],
-        inputs: [
-          { kind: 'values', values: xoperaInputs(deployment), from: `${store.location}/inputs`, optional: true },
-        ],
+        inputs: [{ kind: 'values', values: xoperaInputs(reader), from: `${store.location}/inputs`, optional: true }],
         inputsJinja: true,
         lenient: true,
         allowDangling: true,
         offline: false,
         bindings: [],
         downloads: [],
-        readStored: deployment.readContent,
+        readStored: reader.readContent,
       },
       {},
       rootFile,

@@ -14,27 +14,27 @@ export function planDestroy({ records }: OpenState): Plan {
 
 export async function tearDown(
   planned: Plan,
-  session: LockedState,
+  state: LockedState,
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
-  const workflows = session.revision?.workflows ?? [];
+  const workflows = state.revision?.workflows ?? [];
   const workflow = workflows.find(({ name }) => name === 'undeploy');
-  if (workflow && session.last?.finished) checkPreconditions(workflow, [], planned.records);
-  const program = workflow ? replaceWithWorkflow(planned, workflows, workflow, 'undeploy') : planned;
-  if (workflow) warn(options, warnOfSkippedNodes(planned, program, 'undeploy'));
+  if (workflow && state.last?.finished) checkPreconditions(workflow, [], planned.records);
+  const schedule = workflow ? replaceWithWorkflow(planned, workflows, workflow, 'undeploy') : planned;
+  if (workflow) warn(options, warnOfSkippedNodes(planned, schedule, 'undeploy'));
   const report = reportOn(planned.changes, planned.warnings, planned);
   await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });
   await recordRun(
     {
       command: 'undeploy',
-      schedule: program,
+      schedule,
       changes: planned.changes,
       lifecycle: { command: 'undeploy' },
       advice: "Mend the cause, then go on with 'opera undeploy --resume'.",
     },
-    session,
+    state,
     runner,
     options,
   );

@@ -1,6 +1,6 @@
 import type { ContentReader, FileRef } from '../model/sources.js';
 import type { InstanceRecord, Records } from '../records/record.js';
-import type { Secrets } from '../secrets/known-secrets.js';
+import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
 import type { ExecutionEvent } from './events.js';
 import type { OperationRunner } from './runner.js';
@@ -21,7 +21,7 @@ export interface ExecutionContext {
   readonly readOriginal: (file: FileRef) => Promise<Uint8Array | undefined>;
   readonly log: (entry: OperationLog) => Promise<void>;
   readonly emit: (event: ExecutionEvent) => void;
-  readonly secrets: Secrets;
+  readonly secrets: KnownSecrets;
   readonly workers: number;
   /** Values that break their constraints at run time only get a warning. */
   readonly lenient: boolean;

@@ -4,7 +4,7 @@ import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, OutputMapping, Spec } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import type { Report } from '../records/reported.js';
-import type { Secrets } from '../secrets/known-secrets.js';
+import type { KnownSecrets } from '../secrets/known-secrets.js';
 import { conform } from '../values/conform.js';
 import { ANY, childSchema } from '../values/schema.js';
 import { entry, formatPath, type Entries } from '../values/value.js';
@@ -24,7 +24,7 @@ export function routeOutputs(
   call: OperationStep,
   outputs: Entries,
   specOf: (id: string) => Spec | undefined,
-  secrets: Secrets,
+  secrets: KnownSecrets,
 ): Routed {
   const { spec } = call;
   const mappings = call.operation?.outputs ?? [];

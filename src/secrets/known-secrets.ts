@@ -12,7 +12,7 @@ export function mask(value: Value, replacement: Value = string(MASK)): Value {
 const DISTINCTIVE_LENGTH = 4;
 
 /** Recognises known secrets in text that carries no marks, such as what a playbook prints or reports. */
-export class Secrets {
+export class KnownSecrets {
   private readonly texts = new Set<string>();
   private pattern?: RegExp;
 

@@ -3,15 +3,15 @@ import type { Spec } from '../model/topology.js';
 import type { InstanceRecord } from '../records/record.js';
 import { declarationOf } from '../records/views.js';
 import { markBySchema } from '../values/conform.js';
-import type { Secrets } from './known-secrets.js';
+import type { KnownSecrets } from './known-secrets.js';
 
-export function learnFromSpec(secrets: Secrets, spec: Spec): void {
+export function learnFromSpec(secrets: KnownSecrets, spec: Spec): void {
   for (const field of [...spec.properties, ...spec.attributes, ...spec.operations.flatMap(({ inputs }) => inputs)]) {
     learnFromExpression(secrets, field.expression, field.schema.sensitive === true);
   }
 }
 
-export function learnFromRecord(secrets: Secrets, record: InstanceRecord): void {
+export function learnFromRecord(secrets: KnownSecrets, record: InstanceRecord): void {
   learnFromSpec(secrets, record.spec);
   for (const { value } of record.reads) secrets.learn(value);
   for (const slot of record.reported) {
@@ -22,7 +22,7 @@ export function learnFromRecord(secrets: Secrets, record: InstanceRecord): void 
 }
 
 /** `isSecret` covers a literal, but not the arguments of a function: a separator in a secret is no secret. */
-function learnFromExpression(secrets: Secrets, expression: Expression, isSecret: boolean): void {
+function learnFromExpression(secrets: KnownSecrets, expression: Expression, isSecret: boolean): void {
   if (expression.kind === 'literal') secrets.learn(expression.value, isSecret);
   else if (expression.kind === 'list')
     for (const item of expression.items) learnFromExpression(secrets, item, isSecret);

@@ -1,11 +1,11 @@
 import type { InstanceRecord, Records } from '../records/record.js';
 import type { WantedSpecs } from '../records/views.js';
 import type { Value } from '../values/value.js';
-import { Secrets } from './known-secrets.js';
+import { KnownSecrets } from './known-secrets.js';
 import { learnFromRecord, learnFromSpec } from './learn.js';
 
 /** A record may have taken in a value before the template called it a secret. One that has not stays the same object. */
-export function withSecretsMarked(records: Records, known?: Secrets): Records {
+export function withSecretsMarked(records: Records, known?: KnownSecrets): Records {
   const secrets = secretsIn({ records }, known);
   if (secrets.isEmpty) return records;
   const mark = (value: Value | undefined): Value | undefined => value && secrets.mark(value);
@@ -22,8 +22,8 @@ export function withSecretsMarked(records: Records, known?: Secrets): Records {
 
 export function secretsIn(
   { records, wanted }: { records: Records; wanted?: WantedSpecs },
-  secrets = new Secrets(),
-): Secrets {
+  secrets = new KnownSecrets(),
+): KnownSecrets {
   for (const record of records.values()) learnFromRecord(secrets, record);
   for (const spec of wanted?.values() ?? []) learnFromSpec(secrets, spec);
   return secrets;

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { Secrets } from '../../src/secrets/known-secrets.js';
+import { KnownSecrets } from '../../src/secrets/known-secrets.js';
 import { markSensitive, string } from '../../src/values/value.js';
 
 it.each([
@@ -10,7 +10,7 @@ it.each([
   ['quote with nothing safe', 'it%27s%20a%2Fp%40ss%21%28%2A%29~'],
   ['quote_plus', 'it%27s+a%2Fp%40ss%21%28%2A%29~'],
 ])('a secret is scrubbed as %s spells it', (_, spelling) => {
-  const secrets = new Secrets();
+  const secrets = new KnownSecrets();
   secrets.learn(markSensitive(string("it's a/p@ss!(*)~")));
   expect(secrets.scrub(`<${spelling}>`)).toBe('<(sensitive)>');
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { locked, using } from '../../src/engine/open-store.js';
+import { withLock, withStore } from '../../src/engine/open-store.js';
 import { KEYS } from '../../src/storage/documents.js';
 import { FORMAT } from '../../src/storage/format/encoder.js';
 import { openStore } from '../../src/stores/open.js';
@@ -28,10 +28,10 @@ describe('a stored state', () => {
 
   it('of a newer format is refused, and left as it is', async () => {
     const project = projectWithState('format-1');
-    await using(openStore({ folder: project.path('.opera') }), async (store) => {
+    await withStore(openStore({ folder: project.path('.opera') }), async (store) => {
       const header = JSON.parse((await store.read()).documents.get(KEYS.header)!) as object;
       const newer = new Map([[KEYS.header, JSON.stringify({ ...header, format: FORMAT + 1 })]]);
-      await locked(store, 'upgrade', {}, (writer) => writer.commit(newer));
+      await withLock(store, 'upgrade', {}, (writer) => writer.commit(newer));
     });
     const state = project.snapshot('.opera');
     for (const command of ['outputs', 'update', 'undeploy', 'deploy -cf service.yaml', 'state repair'])

@@ -78,7 +78,7 @@ const optionsFor = (fixture: string): StateOptions => ({
 
 describe('damaged documents give a result or an OperaError', () => {
   it('in format 1', () =>
-    withState(optionsFor('format-1'), ({ deployment: { store, documents } }) =>
+    withState(optionsFor('format-1'), ({ reader: { store, documents } }) =>
       expectResultOrRefusal(documents, (changed) => {
         const deployment = new StateReader(store, changed, undefined);
         return [deployment.version, deployment.records, deployment.runs()];
@@ -86,7 +86,7 @@ describe('damaged documents give a result or an OperaError', () => {
     ));
 
   it("in xOpera's format", () =>
-    withState(optionsFor('xopera'), ({ deployment: { documents }, takenOver }) =>
+    withState(optionsFor('xopera'), ({ reader: { documents }, takenOver }) =>
       expectResultOrRefusal(documents, (changed) => recordsFromFiles(changed, takenOver!.topology, '.opera')),
     ));
 });
