@@ -1,13 +1,9 @@
-import { createHash } from 'node:crypto';
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { ContentReader, Sources } from '../model/sources.js';
 import { displayUrl } from '../source/address.js';
 import { download } from '../source/download.js';
+import { sha256 } from '../support/sha256.js';
 import type { LoadRequest } from './request.js';
-
-export function digestOf(content: Uint8Array | string, algorithm = 'sha256'): string {
-  return createHash(algorithm).update(content).digest('hex');
-}
 
 /** All bytes that one load has seen, kept so that what runs is what was checked, whatever happens to the files. */
 export class Contents {
@@ -19,7 +15,7 @@ export class Contents {
   readonly read: ContentReader = async (digest) => this.byDigest.get(digest) ?? this.request.readStored(digest);
 
   keep(content: Uint8Array): string {
-    const digest = digestOf(content);
+    const digest = sha256(content);
     this.byDigest.set(digest, content);
     return digest;
   }

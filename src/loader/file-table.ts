@@ -1,4 +1,5 @@
-import { getHashes } from 'node:crypto';
+import { sha256 } from '../support/sha256.js';
+import { createHash, getHashes } from 'node:crypto';
 import { posix } from 'node:path';
 import { attempt, type Attempted } from '../diagnostics/attempt.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -6,7 +7,7 @@ import type { FileRef } from '../model/sources.js';
 import { displayUrl, isUrl } from '../source/address.js';
 import type { FileLookup, FileReference, FileTable } from '../syntax/definitions.js';
 import { at } from '../syntax/tree.js';
-import { digestOf, type Contents } from './contents.js';
+import type { Contents } from './contents.js';
 import { MISSING_FILE, type RootReader } from './root-reader.js';
 
 interface Row {
@@ -63,7 +64,7 @@ export class ReferencedFiles implements FileTable {
     const content = this.rows.get(key)?.content;
     const bare = (name: string): string => name.toLowerCase().replace(/[-_ /]/g, '');
     const hash = getHashes().find((known) => bare(known) === bare(algorithm));
-    return content && hash && digestOf(content, hash);
+    return content && hash && createHash(hash).update(content).digest('hex');
   }
 
   private async fill(row: Row, reading: Promise<FileRef>): Promise<void> {
@@ -79,5 +80,5 @@ function remoteFile(url: string, digest?: string): FileRef {
   const path = displayUrl(url);
   const last = posix.basename(path.replace(/#.*/s, ''));
   const name = /^\.*$/.test(last) ? 'download' : last;
-  return { name, path, digest: digest ?? digestOf(url), tree: digest ? [{ path: '', digest }] : [] };
+  return { name, path, digest: digest ?? sha256(url), tree: digest ? [{ path: '', digest }] : [] };
 }

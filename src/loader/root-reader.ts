@@ -1,4 +1,5 @@
 import { attempt } from '../diagnostics/attempt.js';
+import { sha256 } from '../support/sha256.js';
 import { dirname, join, posix } from 'node:path';
 import { OperaError, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -8,7 +9,7 @@ import { climbOf, displayUrl, isUrl } from '../source/address.js';
 import type { Root, RootFile } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
 import type { SourceText } from '../syntax/source-text.js';
-import { digestOf, type Contents } from './contents.js';
+import type { Contents } from './contents.js';
 
 export const MISSING_FILE = 'missing-file';
 
@@ -67,7 +68,7 @@ export class RootReader {
       path,
       ...(kind === 'zip' ? {} : { origin: join(kind === 'file' ? dirname(origin) : origin, path) }),
       digest:
-        tree[0]?.path === '' ? tree[0].digest : digestOf(JSON.stringify(tree.map((file) => [file.path, file.digest]))),
+        tree[0]?.path === '' ? tree[0].digest : sha256(JSON.stringify(tree.map((file) => [file.path, file.digest]))),
       tree,
     };
   }
