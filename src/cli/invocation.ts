@@ -1,3 +1,4 @@
+import { commands, render } from './late.js';
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
@@ -83,9 +84,8 @@ export class Invocation {
   /** After a deploy or update, for a reporter that shows them. */
   async showOutputs(): Promise<void> {
     if (!this.reporter.showOutputs) return;
-    const { outputs } = await import('../commands/outputs.js');
     // The run has succeeded, whether or not its state can be read again just now.
-    const found = await outputs(stateOptions(this.flags)).catch(() => []);
+    const found = await commands.outputs(stateOptions(this.flags)).catch(() => []);
     this.reporter.showOutputs(found);
   }
 
@@ -125,8 +125,7 @@ export class Invocation {
     if (plan && !(process.stdin.isTTY && process.stdout.isTTY)) return true;
     const { askYesOrNo } = await import('./prompt.js');
     if (plan) {
-      const { renderReport } = await import('./render/report.js');
-      process.stdout.write(`${renderReport(plan, 'plan', 'text', paletteFor(process.stdout))}\n\n`);
+      process.stdout.write(`${await render.report(plan, 'plan', 'text', paletteFor(process.stdout))}\n\n`);
     }
     this.asking = true;
     return askYesOrNo(text, this.drain.signal).finally(() => (this.asking = false));

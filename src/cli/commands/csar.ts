@@ -1,3 +1,4 @@
+import { commands } from '../late.js';
 import type { Command } from 'commander';
 import { addCommand } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -7,16 +8,16 @@ export function addCsarCommands(program: Command, invocation: Invocation): void 
     .option('-t, --service-template <file>', 'the entry template, within the folder')
     .option('-o, --output <file>', 'the zip to write')
     .action(async (folder: string, flags: { serviceTemplate?: string; output?: string }) => {
-      const { packageCsar } = await import('../../commands/package.js');
       invocation.say(
-        `CSAR was created and packed to '${await packageCsar({ folder, entry: flags.serviceTemplate, output: flags.output })}'.`,
+        `CSAR was created and packed to '${await commands.packageCsar({ folder, entry: flags.serviceTemplate, output: flags.output })}'.`,
       );
     });
 
   addCommand(program, 'unpackage <csar>', 'unpack a CSAR', 'opera unpackage -d app app.zip')
     .option('-d, --destination <folder>', 'where to unpack it')
     .action(async (zip: string, flags: { destination?: string }) => {
-      const { unpackageCsar } = await import('../../commands/unpackage.js');
-      invocation.say(`The CSAR was unpackaged to '${await unpackageCsar({ zip, destination: flags.destination })}'.`);
+      invocation.say(
+        `The CSAR was unpackaged to '${await commands.unpackageCsar({ zip, destination: flags.destination })}'.`,
+      );
     });
 }

@@ -1,3 +1,4 @@
+import { commands, render } from '../late.js';
 import { extname } from 'node:path';
 import { Option, type Command } from 'commander';
 import {
@@ -30,8 +31,7 @@ export function addGraphCommand(program: Command, invocation: Invocation): void 
     STEERING,
     STATE,
   ).action(async (template: string | undefined, flags: Flags & { colorBy?: 'state' | 'plan' }, command: Command) => {
-    const { graph } = await import('../../commands/graph.js');
-    const drawn = await graph({
+    const drawn = await commands.graph({
       ...templateOptions(readable(template), flags),
       ...steeringOptions(flags),
       ...invocation.state(),
@@ -39,8 +39,7 @@ export function addGraphCommand(program: Command, invocation: Invocation): void 
     });
     const implied = command.getOptionValueSource('format') === 'default' && BY_EXTENSION[extname(flags.output ?? '')];
     const format = implied || flags.format;
-    if (format === 'mermaid') return invocation.result((await import('../graph/mermaid.js')).renderMermaid(drawn));
-    const { renderDot, renderSvg } = await import('../graph/dot.js');
-    invocation.result(format === 'dot' ? renderDot(drawn) : await renderSvg(drawn));
+    if (format === 'mermaid') return invocation.result(await render.mermaid(drawn));
+    invocation.result(format === 'dot' ? await render.dot(drawn) : await render.svg(drawn));
   });
 }

@@ -1,3 +1,4 @@
+import { commands, render } from '../late.js';
 import type { Command } from 'commander';
 import { refusal } from '../../diagnostics/diagnostic.js';
 import { suggest } from '../../diagnostics/suggest.js';
@@ -18,11 +19,7 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
     .option('--show-sensitive', 'show secrets, as --format json and --raw do')
     .action(async (name: string | undefined, flags: Flags & { raw?: boolean; showSensitive?: boolean }) => {
       if (flags.raw && name === undefined) throw new UsageError('--raw needs the name of an output');
-      const [{ outputs }, { renderOutputs, renderRaw }] = await Promise.all([
-        import('../../commands/outputs.js'),
-        import('../render/data.js'),
-      ]);
-      const all = await outputs({
+      const all = await commands.outputs({
         ...invocation.state(),
         showSensitive: flags.showSensitive || flags.raw || flags.format === 'json',
       });
@@ -37,7 +34,7 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
           ),
         );
       if (flags.raw && chosen[0]!.value === null) throw refusal('unset-output', `Output '${name}' has no value`);
-      invocation.result(flags.raw ? renderRaw(chosen[0]!.exact) : renderOutputs(chosen, flags.format));
+      invocation.result(flags.raw ? await render.raw(chosen[0]!.exact) : await render.outputs(chosen, flags.format));
     });
 
   addCommand(
@@ -49,11 +46,7 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
     OUTPUT,
     STATE,
   ).action(async (csar: string | undefined, flags: Flags) => {
-    const [{ info }, { renderData }] = await Promise.all([
-      import('../../commands/info.js'),
-      import('../render/data.js'),
-    ]);
-    invocation.result(renderData(await info({ ...invocation.state(), csar }), flags.format));
+    invocation.result(await render.data(await commands.info({ ...invocation.state(), csar }), flags.format));
   });
 
   addCommand(
@@ -65,11 +58,7 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
     OUTPUT,
     STATE,
   ).action(async (flags: Flags) => {
-    const [{ history }, { renderHistory }] = await Promise.all([
-      import('../../commands/history.js'),
-      import('../render/records.js'),
-    ]);
-    invocation.result(renderHistory(await history(invocation.state()), flags.format));
+    invocation.result(await render.history(await commands.history(invocation.state()), flags.format));
   });
 
   addCommand(
@@ -83,10 +72,8 @@ export function addInspectCommands(program: Command, invocation: Invocation): vo
   )
     .option('--run <number>', "a run from 'opera history'", wholeNumber)
     .action(async (instance: string | undefined, flags: Flags & { run?: number }) => {
-      const [{ logs }, { renderLogs }] = await Promise.all([
-        import('../../commands/logs.js'),
-        import('../render/records.js'),
-      ]);
-      invocation.result(renderLogs(await logs({ ...invocation.state(), instance, run: flags.run }), flags.format));
+      invocation.result(
+        await render.logs(await commands.logs({ ...invocation.state(), instance, run: flags.run }), flags.format),
+      );
     });
 }

@@ -1,3 +1,4 @@
+import { commands } from '../late.js';
 import { Option, type Command } from 'commander';
 import {
   FORCE,
@@ -30,8 +31,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     .addOption(new Option('-r, --resume', 'finish an interrupted deploy or update').conflicts('cleanState'))
     .option('-c, --clean-state', 'forget what is deployed, deleting nothing, and start over')
     .action(async (template: string | undefined, flags: Flags & { resume?: boolean; cleanState?: boolean }) => {
-      const { deploy } = await import('../../commands/deploy.js');
-      await deploy({
+      await commands.deploy({
         ...templateOptions(readable(template), flags),
         ...invocation.writing(),
         resume: flags.resume,
@@ -56,8 +56,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     .action(async (template: string | undefined, flags: Flags & { plan?: string }) => {
       if (flags.plan !== undefined && template !== undefined)
         throw new UsageError('a saved plan already holds its template');
-      const { update } = await import('../../commands/update.js');
-      await update({
+      await commands.update({
         ...templateOptions(readable(template), flags),
         ...steeringOptions(flags),
         ...invocation.writing(),
@@ -69,9 +68,8 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
   addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, FORCE)
     .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
     .action(async (flags: Flags & { resume?: boolean }) => {
-      const { undeploy } = await import('../../commands/undeploy.js');
       const { confirm, ...options } = invocation.writing();
-      await undeploy({
+      await commands.undeploy({
         ...options,
         resume: flags.resume,
         // As in xOpera, typing the command approves its plan.
@@ -95,8 +93,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       wholeNumber,
     )
     .action(async (run: number | undefined, flags: Flags) => {
-      const { rollback } = await import('../../commands/rollback.js');
-      await rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
+      await commands.rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
       await invocation.showOutputs();
     });
 }

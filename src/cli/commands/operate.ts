@@ -1,3 +1,4 @@
+import { commands } from '../late.js';
 import type { Command } from 'commander';
 import {
   FORCE,
@@ -25,11 +26,10 @@ export function addOperateCommands(program: Command, invocation: Invocation): vo
     .argument('<name>', 'a workflow, or a node or instance')
     .argument('[operation]', "the node's Interface.operation")
     .action(async (name: string, operation: string | undefined, flags: Flags) => {
-      const { runOperation, runWorkflow } = await import('../../commands/run.js');
       const options = { ...inputOptions(flags), ...invocation.writing() };
       await (operation === undefined
-        ? runWorkflow({ ...options, workflow: name })
-        : runOperation({ ...options, node: name, operation }));
+        ? commands.runWorkflow({ ...options, workflow: name })
+        : commands.runOperation({ ...options, node: name, operation }));
     });
 
   addCommand(
@@ -49,7 +49,6 @@ export function addOperateCommands(program: Command, invocation: Invocation): vo
       if (trigger === undefined) throw new UsageError('the following arguments are required: --trigger/-t/--event/-e');
       const notification =
         flags.notification === undefined ? undefined : Buffer.from(readArgumentFile(flags.notification)).toString();
-      const { notify } = await import('../../commands/notify.js');
-      await notify({ ...invocation.writing(), trigger, notification });
+      await commands.notify({ ...invocation.writing(), trigger, notification });
     });
 }

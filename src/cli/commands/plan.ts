@@ -1,5 +1,5 @@
+import { commands, render } from '../late.js';
 import { Option, type Command } from 'commander';
-import { warn } from '../../engine/options.js';
 import type { PlanReport } from '../../engine/plan-report.js';
 import {
   OUTPUT,
@@ -29,11 +29,11 @@ const REPORT = (): Option[] => [
 
 export function addPlanCommands(program: Command, invocation: Invocation): void {
   const show = async (report: PlanReport, of: 'plan' | 'refresh', flags: ReportFlags): Promise<void> => {
-    const { renderReport } = await import('../render/report.js');
     invocation.result(
-      renderReport(report, of, flags.format, flags.output === undefined ? paletteFor(process.stdout) : PLAIN),
+      await render.report(report, of, flags.format, flags.output === undefined ? paletteFor(process.stdout) : PLAIN),
     );
-    warn(invocation.common(), report.warnings);
+    const { onEvent } = invocation.common();
+    for (const diagnostic of report.warnings) onEvent?.({ type: 'warning', diagnostic });
     if (flags.detailedExitcode && report.changes.length > 0) invocation.exitCode = 2;
   };
 
@@ -50,10 +50,9 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     .addOption(new Option('--destroy', 'show what an undeploy would do').conflicts(['target', 'replace']))
     .option('--out <file>', "save the plan, for 'opera update --plan'")
     .action(async (template: string | undefined, flags: ReportFlags & { destroy?: boolean; out?: string }) => {
-      const { plan } = await import('../../commands/plan.js');
       const { destroy, out } = flags;
       await show(
-        await plan({
+        await commands.plan({
           ...templateOptions(readable(template), flags),
           ...steeringOptions(flags),
           ...invocation.state(),
@@ -74,8 +73,7 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     STATE,
     RUN,
   ).action(async (flags: ReportFlags) => {
-    const { refresh } = await import('../../commands/refresh.js');
-    await show(await refresh(invocation.writing()), 'refresh', flags);
+    await show(await commands.refresh(invocation.writing()), 'refresh', flags);
   });
 
   addCommand(
@@ -90,15 +88,11 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
   )
     .option('-t, --template-only', 'leave out what follows from the instances')
     .action(async (template: string, flags: Flags & { templateOnly?: boolean }) => {
-      const [{ diff }, { renderData }] = await Promise.all([
-        import('../../commands/diff.js'),
-        import('../render/data.js'),
-      ]);
-      const found = await diff({
+      const found = await commands.diff({
         ...templateOptions(readable(template), flags),
         ...invocation.state(),
         templateOnly: flags.templateOnly,
       });
-      invocation.result(renderData(found, flags.format));
+      invocation.result(await render.data(found, flags.format));
     });
 }

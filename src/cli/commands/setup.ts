@@ -1,3 +1,4 @@
+import { commands, render } from '../late.js';
 import type { Command } from 'commander';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { STATE, addCommand } from '../flags.js';
@@ -6,9 +7,8 @@ import type { Invocation } from '../invocation.js';
 export function addSetupCommands(program: Command, invocation: Invocation): void {
   addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
     async (folder: string | undefined) => {
-      const { init } = await import('../../commands/init.js');
       const { quote } = await import('shlex');
-      const files = init({ ...invocation.common(), folder });
+      const files = await commands.init({ ...invocation.common(), folder });
       const steps = [
         ...(folder === undefined ? [] : [`cd ${quote(folder)}`]),
         'opera deploy service.yaml',
@@ -28,13 +28,9 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
     'opera doctor --state-url postgres://ci@localhost/opera',
     STATE,
   ).action(async () => {
-    const [{ doctor }, { renderCheckup }] = await Promise.all([
-      import('../../commands/doctor.js'),
-      import('../render/checkup.js'),
-    ]);
-    const checkup = await doctor(invocation.state());
+    const checkup = await commands.doctor(invocation.state());
     const verdict = checkup.problems.length === 0 ? '\n\nNothing is wrong.' : '';
-    invocation.result(renderCheckup(checkup, program.version()!) + verdict);
+    invocation.result((await render.checkup(checkup, program.version()!)) + verdict);
     invocation.fail(checkup.problems);
     if (hasErrors(checkup.problems)) invocation.exitCode = 1;
   });

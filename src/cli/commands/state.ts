@@ -1,3 +1,4 @@
+import { commands, render } from '../late.js';
 import type { Command } from 'commander';
 import { LOCK, OUTPUT, STATE, TEMPLATE, addCommand, formats, readable, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
@@ -17,11 +18,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     OUTPUT,
     STATE,
   ).action(async (flags: Flags) => {
-    const [{ listInstances }, { renderInstances }] = await Promise.all([
-      import('../../commands/state-list.js'),
-      import('../render/records.js'),
-    ]);
-    invocation.result(renderInstances(await listInstances(invocation.state()), flags.format));
+    invocation.result(await render.instances(await commands.listInstances(invocation.state()), flags.format));
   });
 
   addCommand(
@@ -35,13 +32,9 @@ export function addStateCommands(program: Command, invocation: Invocation): void
   )
     .option('--show-sensitive', 'show secrets')
     .action(async (name: string, flags: Flags & { showSensitive?: boolean }) => {
-      const [{ showInstance }, { renderData }] = await Promise.all([
-        import('../../commands/state-show.js'),
-        import('../render/data.js'),
-      ]);
       invocation.result(
-        renderData(
-          await showInstance({ ...invocation.state(), name, showSensitive: flags.showSensitive }),
+        await render.data(
+          await commands.showInstance({ ...invocation.state(), name, showSensitive: flags.showSensitive }),
           flags.format,
         ),
       );
@@ -55,8 +48,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     STATE,
     LOCK,
   ).action(async (names: string[]) => {
-    const { forgetInstances } = await import('../../commands/state-rm.js');
-    const { forgotten, backup } = await forgetInstances({ ...invocation.writing(), names });
+    const { forgotten, backup } = await commands.forgetInstances({ ...invocation.writing(), names });
     invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
   });
 
@@ -72,8 +64,7 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     .argument('[template]', 'the deployed template, if the state has lost its own copy')
     .option('--keep-edits', 'store the attribute values that were edited in instance files')
     .action(async (template: string | undefined, flags: Flags & { keepEdits?: boolean }) => {
-      const { repairState } = await import('../../commands/repair.js');
-      const { repaired, backup } = await repairState({
+      const { repaired, backup } = await commands.repairState({
         ...templateOptions(readable(template), flags),
         ...invocation.writing(),
         keepEdits: flags.keepEdits,
@@ -88,12 +79,8 @@ export function addStateCommands(program: Command, invocation: Invocation): void
   const transfer =
     (direction: 'pushState' | 'pullState') =>
     async (flags: Flags): Promise<void> => {
-      const copy =
-        direction === 'pushState'
-          ? (await import('../../commands/state-push.js')).pushState
-          : (await import('../../commands/state-pull.js')).pullState;
       const { instancePath, stateUrl, deployment, lockTimeout } = flags;
-      const { from, to, backup } = await copy({
+      const { from, to, backup } = await commands[direction]({
         ...invocation.common(),
         instancePath,
         stateUrl,

@@ -1,4 +1,5 @@
 import { attempt } from '../../diagnostics/attempt.js';
+import { commands } from '../late.js';
 import type { Command } from 'commander';
 import { hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
@@ -17,17 +18,16 @@ export function addValidateCommand(program: Command, invocation: Invocation): vo
   )
     .option('-e, --executors', 'also check the syntax of playbooks and scripts')
     .action(async (template: string | undefined, flags: Flags & { executors?: boolean }) => {
-      const { validate } = await import('../../commands/validate.js');
       const options = { ...templateOptions(template, flags), executors: flags.executors };
       if (flags.format === 'text') {
         invocation.say('Validating TOSCA CSAR or service template...');
-        await validate({ ...options, ...invocation.common() });
+        await commands.validate({ ...options, ...invocation.common() });
         return invocation.say('Done.');
       }
       const diagnostics: Diagnostic[] = [];
       const onEvent = (event: OperaEvent): void =>
         event.type === 'warning' ? void diagnostics.push(event.diagnostic) : invocation.reporter.event(event);
-      const outcome = await attempt(() => validate({ ...options, onEvent }));
+      const outcome = await attempt(() => commands.validate({ ...options, onEvent }));
       if (!outcome.ok) diagnostics.push(...outcome.diagnostics);
       const valid = !hasErrors(diagnostics);
       const listed = diagnostics.map(({ severity, code, message, hint, location }) => ({
