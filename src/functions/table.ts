@@ -1,87 +1,70 @@
-import { LIMITS } from '../diagnostics/limits.js';
 import type { Call } from '../model/expression.js';
-import {
-  UNKNOWN,
-  contains,
-  hasSensitive,
-  hasUnknown,
-  isScalar,
-  markSensitive,
-  valueAt,
-  type Value,
-} from '../values/value.js';
+import type { SchemaType } from '../values/schema.js';
+import { markSensitive, type Value } from '../values/value.js';
+import type { Arguments } from './arguments.js';
+import { pick } from './pick.js';
+import { concat, join, textFunction, token } from './text.js';
 
-/** A function cannot use its arguments. The message never quotes them, as they may be secrets. */
-export class EvaluationError extends Error {
-  override readonly name = 'EvaluationError';
+export { EvaluationError } from './arguments.js';
+
+interface Signature {
+  /** The fewest and the most arguments. */
+  readonly arity: readonly [number, number];
+  /** `any` where the type is that of what the arguments name. */
+  readonly result: SchemaType;
 }
 
-type Arguments = readonly (Value | undefined)[];
+/** Its arguments name something, and the resolver puts that in the call's place. */
+interface Lookup extends Signature {
+  readonly kind: 'lookup';
+  /** How many of the first arguments are names. */
+  readonly names: number;
+}
 
-const TEXT_FUNCTIONS = { concat, join, token };
+/** Its result follows from the values of its arguments. */
+interface Computation extends Signature {
+  readonly kind: 'computation';
+  readonly evaluate: (args: Arguments) => Value | undefined;
+}
+
+const MANY = Infinity;
+
+function lookup(arity: Signature['arity'], names: number, result: SchemaType = 'any'): Lookup {
+  return { kind: 'lookup', arity, names, result };
+}
+
+function computation(arity: Signature['arity'], result: SchemaType, evaluate: Computation['evaluate']): Computation {
+  return { kind: 'computation', arity, result, evaluate };
+}
+
+/** What a TOSCA 1.x template may call. `usage` describes the arguments in messages. */
+const TOSCA_1 = {
+  concat: { usage: '[text, text, …]', ...computation([1, MANY], 'string', textFunction(concat)) },
+  join: { usage: '[list, delimiter]', ...computation([1, 2], 'string', textFunction(join)) },
+  token: { usage: '[text, separators, index]', ...computation([3, 3], 'string', textFunction(token)) },
+  get_input: { usage: "an input's name, or [input, key or index, …]", ...lookup([1, MANY], 1) },
+  get_property: { usage: '[node, property, key or index, …]', ...lookup([2, MANY], 2) },
+  get_attribute: { usage: '[node, attribute, key or index, …]', ...lookup([2, MANY], 2) },
+  get_artifact: { usage: '[node, artifact]', ...lookup([2, 4], 2, 'string') },
+  get_operation_output: { usage: '[node, interface, operation, output]', ...lookup([4, 4], 4) },
+  get_nodes_of_type: { usage: "a node type's name", ...lookup([1, 1], 1, 'list') },
+};
+
+/** Every function: those that templates call, and those that the resolver makes of what they say. */
+export const FUNCTIONS = {
+  ...TOSCA_1,
+  pick: computation([2, MANY], 'any', pick),
+  sensitive: computation([1, 1], 'any', ([value]) => value && markSensitive(value)),
+};
+
+export type Tosca1Function = keyof typeof TOSCA_1;
+
+export const TOSCA_1_FUNCTIONS = Object.keys(TOSCA_1) as readonly Tosca1Function[];
+
+export function isTosca1Function(name: string): name is Tosca1Function {
+  return Object.hasOwn(TOSCA_1, name);
+}
 
 export function callFunction(name: Call['name'], args: Arguments): Value | undefined {
-  if (name === 'sensitive') return args[0] && markSensitive(args[0]);
-  if (name === 'pick') return pick(args);
-
-  // Marks are gathered before anything else, so that no function can drop one.
-  const secrecy = args.some(hasSensitive) ? ({ sensitive: true } as const) : {};
-  if (args.some(hasUnknown)) return { ...UNKNOWN, ...secrecy };
-  if (args.some((argument) => argument === undefined || contains(argument, (part) => part.kind === 'null'))) {
-    return undefined;
-  }
-  const authored = !args.some((argument) => contains(argument, (part) => isScalar(part) && !part.authored));
-  const text = TEXT_FUNCTIONS[name](args);
-  return { kind: 'string', text, ...secrecy, ...(authored ? { authored } : {}) };
-}
-
-function pick([whole, ...steps]: Arguments): Value | undefined {
-  if (steps.includes(undefined)) return undefined;
-  const part = steps.some(hasUnknown)
-    ? UNKNOWN
-    : valueAt(
-        whole,
-        steps.map((step) => textOf(step, 'A path')),
-      );
-  return part && (whole?.sensitive || steps.some(hasSensitive)) ? markSensitive(part) : part;
-}
-
-function concat(args: Arguments): string {
-  return joinTexts(
-    args.map((argument) => textOf(argument, 'concat')),
-    '',
-  );
-}
-
-function join([items, delimiter]: Arguments): string {
-  if (items?.kind !== 'list') throw new EvaluationError('join needs a list as its first argument');
-  return joinTexts(
-    items.items.map((item) => textOf(item, 'join')),
-    delimiter ? textOf(delimiter, 'join') : '',
-  );
-}
-
-function joinTexts(texts: readonly string[], delimiter: string): string {
-  if (texts.reduce((sum, text) => sum + text.length + delimiter.length, 0) > LIMITS.yamlFileBytes) {
-    throw new EvaluationError(`the joined text is longer than the limit of ${LIMITS.yamlFileBytes} characters`);
-  }
-  return texts.join(delimiter);
-}
-
-function token([subject, separators, position]: Arguments): string {
-  const [text, separator, index] = [textOf(subject, 'token'), textOf(separators, 'token'), textOf(position, 'token')];
-  if (separator === '') throw new EvaluationError('token needs at least one separator character');
-  if (!/^\d+$/.test(index)) throw new EvaluationError('token needs a whole number, from 0, as its index');
-  // xOpera splits on the whole separator and TOSCA on each of its characters. Where the whole occurs, xOpera wins.
-  const [first = '', ...others] = text.includes(separator) ? [separator] : [...separator];
-  const parts = others.reduce((rest, other) => rest.replaceAll(other, () => first), text).split(first);
-  const part = parts[Number(index)];
-  if (part === undefined) throw new EvaluationError(`token's index is past the last of ${parts.length} parts`);
-  return part;
-}
-
-function textOf(value: Value | undefined, user: string): string {
-  if (!isScalar(value))
-    throw new EvaluationError(`${user} needs text or a number, not a ${value?.kind ?? 'missing value'}`);
-  return value.text;
+  return FUNCTIONS[name].evaluate(args);
 }

@@ -1,3 +1,4 @@
+import { TOSCA_1_FUNCTIONS } from '../functions/table.js';
 import type {
   Assignment,
   ConstraintClause,
@@ -9,19 +10,8 @@ import { child, isNull, type TreeNode } from '../syntax/tree.js';
 import type { ConstraintOperator } from '../values/schema.js';
 import { NONE, countOf, entriesOf, hasAnyKey, itemsOf, nameAt, section, shortOr, type Node } from './nodes.js';
 
-// These two lists tell a definition from a value, as `parameterOrValue` and `parameterOrScalar` do in the grammar.
+// These keys tell a definition from a value, as in the grammar's `parameterOrValue`.
 const DEFINITION_KEYS = ['type', 'description', 'required', 'default', 'value', 'constraints', 'entry_schema'];
-const FUNCTIONS = [
-  'get_input',
-  'get_property',
-  'get_attribute',
-  'get_operation_output',
-  'get_nodes_of_type',
-  'get_artifact',
-  'concat',
-  'join',
-  'token',
-];
 
 /** Which field a bare value goes to. */
 type Bare = 'default' | 'value';
@@ -29,7 +19,9 @@ type Bare = 'default' | 'value';
 /** Parameters that are mostly definitions: only a function call, or what is not a map, is a bare value. */
 export function readParameters(parent: Node, key: string, bare: Bare): readonly ParameterDefinition[] {
   return section(parent, key, (name, body) =>
-    body.kind === 'map' && !hasAnyKey(body, FUNCTIONS) ? readParameter(name, body) : bareParameter(name, body, bare),
+    body.kind === 'map' && !hasAnyKey(body, TOSCA_1_FUNCTIONS)
+      ? readParameter(name, body)
+      : bareParameter(name, body, bare),
   );
 }
 
@@ -108,7 +100,7 @@ function readConstraints(clause: TreeNode): ConstraintClause[] {
 /** In filters and conditions: one clause or a list of them, where a bare value or call means `equal`. */
 export function readFilterClauses(clauses: TreeNode): ConstraintClause[] {
   return itemsOf(clauses).flatMap((clause) =>
-    clause.kind === 'map' && !hasAnyKey(clause, FUNCTIONS)
+    clause.kind === 'map' && !hasAnyKey(clause, TOSCA_1_FUNCTIONS)
       ? readConstraints(clause)
       : [{ operator: 'equal', operand: clause, span: clause }],
   );

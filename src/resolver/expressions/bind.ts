@@ -1,3 +1,4 @@
+import { FUNCTIONS, type Tosca1Function } from '../../functions/table.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { MapNode, TreeNode } from '../../syntax/tree.js';
@@ -7,15 +8,14 @@ import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, string } from '../../values/value.js';
 import type { Bound, Context, Entity, Input, Site, SlotKind, TopologyScope } from '../context.js';
 import type { Marker } from '../secret-inputs.js';
-import { STRING, isCollection } from '../types/primitives.js';
+import { PRIMITIVES, isCollection } from '../types/primitives.js';
 import { fold } from './fold.js';
 import { noteSecretUse, wantsAllInputs } from './inputs.js';
-import { isCall, type FunctionName } from './literals.js';
+import { isCall } from './literals.js';
 import { getArtifact, getNodesOfType, getOperationOutput } from './lookups.js';
 import { pick, type PathStep } from './paths.js';
 import { getSlot } from './reads.js';
 import { UNBOUND, apply, authored } from './results.js';
-import { SIGNATURES } from './signatures.js';
 import { assignedNode, declarationOf, slotName } from './slots.js';
 import { fit, listOf, typeTree, type Typing } from './typing.js';
 
@@ -86,12 +86,14 @@ export function defaultLabel(name: string): string {
 /** Binds a node that `isCall`. `destination` is the type of the place that it fills. */
 function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
   const { key, value } = (call as MapNode).entries[0]!;
-  const name = key.text as FunctionName;
-  const { usage, min, max = Infinity, names: nameCount = 0 } = SIGNATURES[name];
+  const name = key.text as Tosca1Function;
+  const definition = FUNCTIONS[name];
+  const [min, max] = definition.arity;
+  const nameCount = definition.kind === 'lookup' ? definition.names : 0;
   const args = value.kind === 'list' ? value.items : nameCount === 1 ? [value] : [];
   const names = args.slice(0, nameCount).filter((argument) => argument.kind === 'scalar');
   if (args.length < min || args.length > max || names.length < nameCount) {
-    site.context.report.error(key, 'bad-call', `The function ${name} takes ${usage}.`);
+    site.context.report.error(key, 'bad-call', `The function ${name} takes ${definition.usage}.`);
     return UNBOUND;
   }
   const { scope } = site;
@@ -114,7 +116,7 @@ function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
       return getNodesOfType(names[0]!, site, scope);
     default: {
       const bound = args.map((argument) => bindArgument(argument, site));
-      return { expression: apply(name, bound, key, site), schema: STRING };
+      return { expression: apply(name, bound, key, site), schema: PRIMITIVES.get(definition.result) ?? ANY };
     }
   }
 }

@@ -1,28 +1,15 @@
+import { FUNCTIONS, isTosca1Function } from '../../functions/table.js';
 import { coreValue, valueOf, yaml11Value, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import { list, map, string, type Value } from '../../values/value.js';
 import { isTextual } from '../types/primitives.js';
 
-const TEXT_FUNCTIONS = ['concat', 'join', 'token'] as const;
-
-export const FUNCTIONS = [
-  ...TEXT_FUNCTIONS,
-  'get_input',
-  'get_property',
-  'get_attribute',
-  'get_artifact',
-  'get_operation_output',
-  'get_nodes_of_type',
-] as const;
-
-export type FunctionName = (typeof FUNCTIONS)[number];
-
 /** Whether a node is a function call. `{ token: abc }` is data wherever a map could stand. */
 export function isCall(node: TreeNode, schema: Schema): boolean {
   if (node.kind !== 'map' || node.entries.length !== 1) return false;
   const { key, value } = node.entries[0]!;
-  if (!FUNCTIONS.some((name) => name === key.text)) return false;
-  if (!TEXT_FUNCTIONS.some((name) => name === key.text)) return true;
+  if (!isTosca1Function(key.text)) return false;
+  if (FUNCTIONS[key.text].kind === 'lookup') return true;
   if (schema.fields?.some((field) => field.name === key.text)) return false;
   return value.kind === 'list' || !['any', 'map', 'record'].includes(schema.type);
 }

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../diagnostics/limits.js';
+import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
 import { hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
@@ -11,7 +12,7 @@ import type { Entries, Path, Value } from '../../values/value.js';
 import type { Reporter } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
 import type { Declaration } from '../types/schemas.js';
-import { FUNCTIONS, isCall, readScalar } from './literals.js';
+import { isCall, readScalar } from './literals.js';
 import { excess } from './size.js';
 
 /** A value, or a part of one, as messages name and locate it. */
@@ -155,7 +156,7 @@ function fitParts(
     if (schema.key) fit(literal(string(key)), schema.key, atKey, typing);
     // A data type with no properties at all stands for any map.
     if (schema.fields?.length && !schema.fields.some(({ name }) => name === key)) {
-      const hint = typing.report.suggest(key, [...schema.fields.map(({ name }) => name), ...FUNCTIONS]);
+      const hint = typing.report.suggest(key, [...schema.fields.map(({ name }) => name), ...TOSCA_1_FUNCTIONS]);
       const message = `${describe(subject)} has a field '${key}' that ${schema.name} does not define.`;
       if (source && holdsSecrets(schema)) hideInExcerpts(source.value);
       typing.report.errorUnlessLenient(atKey.span, 'unknown-field', message, hint);
@@ -203,7 +204,7 @@ function fitWhole(
   }
   const lone = node?.kind === 'map' && node.entries.length === 1 ? node.entries[0]!.key.text : undefined;
   for (const { message } of problems)
-    complain(subject, message, typing, lone && typing.report.suggest(lone, FUNCTIONS));
+    complain(subject, message, typing, lone && typing.report.suggest(lone, TOSCA_1_FUNCTIONS));
   return value === expression.value ? expression : literal(value);
 }
 
