@@ -62,6 +62,17 @@ describe('rollback', () => {
     expect((await project.exits(2, 'plan --detailed-exitcode service.yaml')).stderr).toBe('');
   });
 
+  it('stays in force after a saved plan is applied', async () => {
+    const project = await deployed();
+    project.edit('service.yaml', '    db:', '    extra: { type: Recorded }\n    db:');
+    await project.ok('update');
+    await project.ok('rollback');
+    await project.ok('plan --input size=3 --out saved.plan');
+    await project.ok('update --plan saved.plan');
+    expect(project.attributes('db_0').size).toBe(3);
+    expect(await project.planned()).toEqual([]);
+  });
+
   it('undoes an update that failed halfway', async () => {
     const project = await deployed();
     const mend = project.failAt('resize:db_0');

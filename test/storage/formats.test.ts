@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { withLock, withStore } from '../../src/engine/open-store.js';
 import { KEYS } from '../../src/storage/documents.js';
 import { FORMAT } from '../../src/storage/format/encoder.js';
 import { openStore } from '../../src/stores/open.js';
+import type { Project } from '../support/project.js';
 import { projectWithState } from './stored.js';
 
 describe('a stored state', () => {
@@ -37,6 +39,42 @@ describe('a stored state', () => {
     for (const command of ['outputs', 'update', 'undeploy', 'deploy -cf service.yaml', 'state repair'])
       expect(await project.fails(command)).toContain('Upgrade opera');
     expect(project.snapshot('.opera')).toEqual(state);
+  });
+});
+
+describe('a state that release 0.1.0 left in the middle of several runs', () => {
+  const unfinished = (): Project => projectWithState('format-1-full', 'full-template');
+
+  it('shows its outputs, history and logs, and plans as that release did', async () => {
+    const project = unfinished();
+    const state = project.snapshot('.opera');
+    expect(await project.outputs()).toEqual({ label: 'db-rotate', made: 'yes' });
+    expect(await project.ok('history')).toMatch(/^6 .* rollback .* failed /m);
+    expect(await project.ok('logs forced_0')).toContain('refused');
+    // The rollback pinned the stored template.
+    project.write('service.yaml', 'not a template');
+    const plan = await project.ok('plan');
+    expect(plan).toMatch(/edge_0 .* created\s+# it was stopped, and is started again/);
+    expect(plan).toMatch(/resized_0 .* in place\s+# its update was interrupted\s+~ properties.size = 2 -> 1/);
+    expect(plan).toMatch(/moved_0 .* may be replaced/);
+    expect(plan).toMatch(/db_0 .* in place\s+~ properties.size = 7 -> 5 +# restores drift/);
+    expect(plan).toMatch(/forced_0 .* replaced\s+# an earlier run left it to be replaced/);
+    expect(plan).toContain('1 to create, 2 to update, 2 to replace (1 conditional), 0 to delete');
+    expect(project.snapshot('.opera')).toEqual(state);
+  });
+
+  it('takes the plan that the release saved, and then has nothing left to do', async () => {
+    const project = unfinished();
+    project.write('saved.plan', readFileSync(new URL('fixtures/format-1-plans/full.plan', import.meta.url)));
+    await project.ok('update --plan saved.plan');
+    expect(project.journal().sort()).toEqual(['apply:db_0', 'apply:resized_0', 'stop:edge_0', 'stop:forced_0']);
+    expect(await project.planned()).toEqual([]);
+  });
+
+  it('resumes its undeploy workflow after the activity that had finished', async () => {
+    const project = unfinished();
+    await project.ok('undeploy -rf');
+    expect(project.journal().filter((step) => step.endsWith(':edge_0'))).toEqual(['stop:edge_0']);
   });
 });
 
