@@ -76,7 +76,7 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
   return withStore(openNamedStore(options), (store) =>
     withLock(store, 'deploy', options, async (storeWriter) => {
       const found = await store.read();
-      const { deployment: reader, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
+      const { reader, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
       const isDamaged = found.damage.length > 0 || changes.size > 0;
       const blank = await openState(new StateReader(store, new Map(), undefined), options);
       const state: OpenState = {

@@ -21,7 +21,7 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
         storeWriter,
       });
       const found = await store.read();
-      const { deployment: reader, changes, warnings } = await planRepair(store, found, options);
+      const { reader, changes, warnings } = await planRepair(store, found, options);
       const repaired = found.damage.map(({ file }) => file);
       if (repaired.length === 0 && changes.size > 0) repaired.push(store.location);
       let backup = repaired.length > 0 ? await storeWriter.backup() : undefined;

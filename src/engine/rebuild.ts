@@ -34,7 +34,7 @@ export async function planRepair(
       error('damaged-state', `${lost} cannot be rebuilt without the deployed template and its inputs`, hint),
     ]);
   }
-  if (repaired.deployment.revision) return repaired;
+  if (repaired.reader.revision) return repaired;
   const hint = `${LOST_REVISION_HINT}\nAn undeploy works without, and so does an update that names them.`;
   const lost = warning(
     'lost-revision',

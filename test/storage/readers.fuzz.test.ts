@@ -80,8 +80,8 @@ describe('damaged documents give a result or an OperaError', () => {
   it('in format 1', () =>
     withState(optionsFor('format-1'), ({ reader: { store, documents } }) =>
       expectResultOrRefusal(documents, (changed) => {
-        const deployment = new StateReader(store, changed, undefined);
-        return [deployment.version, deployment.records, deployment.runs()];
+        const reader = new StateReader(store, changed, undefined);
+        return [reader.version, reader.records, reader.runs()];
       }),
     ));
 

@@ -13,7 +13,7 @@ import { lostHeader } from './lost-header.js';
 
 export interface Repaired {
   /** All of it can be read. */
-  readonly deployment: StateReader;
+  readonly reader: StateReader;
   /** They turn what was found into that. */
   readonly changes: Changes;
   /** What was rebuilt, and what is lost. */
@@ -117,8 +117,8 @@ export class Repair {
   /** Drops what still cannot be read. */
   finish(): Repaired {
     if (this.header && this.hasGaps) this.closeGaps(this.header);
-    const deployment = this.header === this.damaged.header ? this.damaged : this.reopened();
-    return { deployment, changes: changesBetween(this.found.documents, this.documents), warnings: this.warnings };
+    const reader = this.header === this.damaged.header ? this.damaged : this.reopened();
+    return { reader, changes: changesBetween(this.found.documents, this.documents), warnings: this.warnings };
   }
 
   private closeGaps(header: Header): void {

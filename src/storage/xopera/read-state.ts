@@ -114,8 +114,8 @@ export function recordsFromFiles(
     records.set(spec.id, { ...newRecord(spec), ...progress, reported });
   }
 
-  const scope = new CurrentView(records);
-  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: seeAll(spec, scope) });
+  const view = new CurrentView(records);
+  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: seeAll(spec, view) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
     if (!key.startsWith(KEYS.instance) || records.has(id) || !showsStarted(documents.get(key)!)) continue;
