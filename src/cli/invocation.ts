@@ -7,7 +7,7 @@ import { stateOptions, type Flags } from './flags.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
 import type { Reporter } from './reporters/reporter.js';
-import { withoutUrlPasswords } from './url-passwords.js';
+import { maskPasswordsOf } from '../support/url-passwords.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -78,7 +78,14 @@ export class Invocation {
   }
 
   fail(diagnostics: readonly Diagnostic[]): void {
-    this.reporter.fail(diagnostics.map((diagnostic) => withoutUrlPasswords(diagnostic, this.argv)));
+    const masked = (text: string): string => maskPasswordsOf(this.argv, text);
+    this.reporter.fail(
+      diagnostics.map((found) => ({
+        ...found,
+        message: masked(found.message),
+        hint: found.hint && masked(found.hint),
+      })),
+    );
   }
 
   /** After a deploy or update, for a reporter that shows them. */

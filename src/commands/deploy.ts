@@ -50,7 +50,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
     const isLive = [...records.values()].some(isBegun);
     const desired = await loadDesired(options, state, broken || !isLive ? runner.warmUp : undefined);
     const isRepeat = isLive && !options.resume;
-    const planned = planFor(records, desired, isRepeat ? { preview: true } : { resume: isLive });
+    const planned = planFor(state, desired, isRepeat ? { preview: true } : { resume: isLive });
     if (isRepeat) refusePending(planned.plan.changes);
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
@@ -84,13 +84,14 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
         reader,
         revision: reader.revision,
         readContent: reader.readContent,
+        secrets: blank.secrets.learnFrom({ inputs: reader.revision?.recipe.inputs }),
       };
       const desired = await loadDesired(
         reader.revision ? options : withDefaultsFromFiles(options, reader),
         state,
         runner.warmUp,
       );
-      const planned = planFor(new Map(), desired, {});
+      const planned = planFor(state, desired, {});
 
       const ids = new Set([...reader.namesUnder(KEYS.instance), ...reader.namesUnder(KEYS.record)]);
       if (ids.size > 0 || isDamaged) {

@@ -1,9 +1,9 @@
+import { planFor } from '../engine/apply-plan.js';
 import { DiffView } from '../engine/diff-view.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
 import type { StateOptions, TemplateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
-import { plan } from '../planner/plan.js';
 import type { Value } from '../values/value.js';
 
 export interface DiffOptions extends StateOptions, TemplateOptions {
@@ -15,11 +15,7 @@ export interface DiffOptions extends StateOptions, TemplateOptions {
 export function diff(options: DiffOptions): Promise<Value> {
   return withState(options, async (state) => {
     await requireState(state);
-    const { topology } = await loadDesired(options, state);
-    return new DiffView(
-      plan(state.records, topology, { preview: true }),
-      state.records,
-      options.templateOnly === true,
-    ).root.toValue();
+    const { plan } = planFor(state, await loadDesired(options, state), { preview: true });
+    return new DiffView(plan, state, options.templateOnly === true).root.toValue();
   });
 }

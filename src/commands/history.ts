@@ -1,7 +1,6 @@
 import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
-import { secretsIn } from '../secrets/mark-records.js';
 import type { Run } from '../storage/documents.js';
 
 export interface HistoryEntry extends Omit<Run, 'outcome'> {
@@ -13,15 +12,14 @@ export interface HistoryEntry extends Omit<Run, 'outcome'> {
 export function history(options: StateOptions = {}): Promise<HistoryEntry[]> {
   return withState(options, async (state) => {
     await requireState(state);
-    const { reader } = state;
+    const { reader, secrets } = state;
     const runs = [...reader.runs()];
     const holder = await reader.store.holder();
     const isRunning = (run: Run): boolean =>
       holder !== undefined && run === runs.at(-1)?.[1] && holder.since <= run.started;
-    const secrets = secretsIn(state);
     return runs.map(([number, run]) => ({
       ...run,
-      error: run.error && secrets.scrub(run.error),
+      error: run.error && secrets.redact(run.error),
       number,
       outcome: run.outcome ?? (isRunning(run) ? 'running' : 'killed'),
     }));

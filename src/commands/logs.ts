@@ -4,7 +4,6 @@ import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
 import { parseInstanceId } from '../model/instance-id.js';
-import { secretsIn } from '../secrets/mark-records.js';
 import type { OperationLog } from '../storage/documents.js';
 
 export interface LogsOptions extends StateOptions {
@@ -21,7 +20,7 @@ export interface LogEntry extends OperationLog {
 export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
   return withState(options, async (state) => {
     await requireState(state);
-    const { reader, records } = state;
+    const { reader, records, secrets } = state;
     const { instance, run } = options;
     const numbers = [...reader.runs().keys()].filter((number) => run === undefined || number === run);
     if (run !== undefined && numbers.length === 0)
@@ -41,8 +40,7 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     if (instance !== undefined && entries.length === 0 && ![...records.keys()].some(names)) {
       throw refusal('unknown-node', `There is no instance '${instance}'`, suggest(instance, records.keys()));
     }
-    // They were scrubbed when they were stored, but more may have become secret since.
-    const secrets = secretsIn(state);
-    return entries.map((log) => ({ ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) }));
+    // They were redacted when they were stored, but more may have become secret since.
+    return entries.map((log) => ({ ...log, stdout: secrets.redact(log.stdout), stderr: secrets.redact(log.stderr) }));
   });
 }

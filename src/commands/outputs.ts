@@ -29,7 +29,7 @@ export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
   return withState(options, async (state) => {
     const revision = await deployedRevision(state);
     if (!revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
-    const scope = new CurrentView(withSecretsMarked(state.records));
+    const scope = new CurrentView(withSecretsMarked(state.records, state.secrets));
     return (revision?.outputs ?? []).map((output) => {
       const { name, description } = output;
       let found: Value | undefined;

@@ -22,10 +22,10 @@ export function plan(options: PlanOptions = {}): Promise<PlanReport> {
     if (destroy) {
       const planned = planDestroy(state);
       if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);
-      return reportOn(planned.changes, planned.warnings, planned);
+      return reportOn(planned.changes, planned.warnings, state.secrets);
     }
     const steering = { targets, replace, onImmutable };
-    const { desired, plan: planned, report } = planFor(state.records, await loadDesired(options, state), steering);
+    const { desired, plan: planned, report } = planFor(state, await loadDesired(options, state), steering);
     if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, state, options);
     return report;
   });

@@ -44,7 +44,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
             ]
           : [];
       });
-      return reportOn(changes, [], { records, wanted: new Map() });
+      return reportOn(changes, [], state.secrets);
     }),
   );
 }

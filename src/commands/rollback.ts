@@ -27,7 +27,7 @@ export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
       const pinned = withRecipe(desired, { ...desired.revision.recipe, pinned: true });
       return applyUpdate(
         'rollback',
-        planFor(state.records, pinned, { onImmutable: options.onImmutable }),
+        planFor(state, pinned, { onImmutable: options.onImmutable }),
         state,
         runner,
         options,

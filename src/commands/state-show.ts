@@ -18,7 +18,7 @@ export function showInstance(
       const attributes = map(attributesOf(record).map(({ name, value }) => [name, value ?? NULL]));
       return options.showSensitive ? attributes : mask(attributes);
     };
-    const found = recordsNamed(options.name, withSecretsMarked(state.records)).map(shown);
+    const found = recordsNamed(options.name, withSecretsMarked(state.records, state.secrets)).map(shown);
     return found.length === 1 ? found[0]! : list(found);
   });
 }

@@ -24,13 +24,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
       const willRun = state.last?.finished === false || ![...state.records.values()].some(isBegun);
       const desired = await loadDesired(options, state, willRun ? runner.warmUp : undefined);
       const { targets, replace, onImmutable } = options;
-      return applyUpdate(
-        'update',
-        planFor(state.records, desired, { targets, replace, onImmutable }),
-        state,
-        runner,
-        options,
-      );
+      return applyUpdate('update', planFor(state, desired, { targets, replace, onImmutable }), state, runner, options);
     }),
   );
 }
@@ -50,7 +44,7 @@ async function applySaved(
     return tearDown(planned, state, runner, approved);
   }
   const planned = planFor(
-    state.records,
+    state,
     await reloadRevision(saved.revision, saved.readContent, options, state),
     saved.steering,
   );

@@ -20,14 +20,15 @@ export interface Planned {
 }
 
 /** Plans, and warns of the changes that `targets` or `resume` leave out. */
-export function planFor(records: Records, desired: Desired, options: PlanOptions): Planned {
+export function planFor({ records, secrets }: OpenState, desired: Desired, options: PlanOptions): Planned {
   const planned = plan(records, desired.topology, options);
+  secrets.learnFrom(desired.topology).learnFrom({ records: planned.records });
   const warnings = [
     ...planned.warnings,
     ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
     ...(options.targets?.length ? skippedWorkflow(records, desired, planned) : []),
   ];
-  return { desired, plan: planned, report: reportOn(planned.changes, warnings, planned) };
+  return { desired, plan: planned, report: reportOn(planned.changes, warnings, secrets) };
 }
 
 function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagnostic[] {

@@ -25,7 +25,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       readOriginal,
       log: () => Promise.resolve(),
       emit: (event) => options.onEvent?.(event),
-      secrets: new KnownSecrets(),
+      secrets: new KnownSecrets().learnFrom(topology),
       workers: 1,
       lenient: true,
       drain: never,

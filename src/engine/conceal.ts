@@ -7,7 +7,7 @@ import type { OperationLog } from '../storage/documents.js';
 import type { StateReader } from '../storage/reader.js';
 import type { StateWriter } from '../storage/writer.js';
 import { holdsSecrets, markBySchema } from '../values/conform.js';
-import { children, entry, hasSensitive, isScalar, markSensitive, valueAt, type Value } from '../values/value.js';
+import { children, entry, hasSensitive, isScalar, valueAt, type Value } from '../values/value.js';
 import type { Desired } from './load.js';
 import type { LockedState } from './open-state.js';
 
@@ -20,9 +20,12 @@ export async function concealNewSecrets(
   stateWriter: StateWriter,
   state: LockedState,
 ): Promise<KnownSecrets> {
-  const secrets = new KnownSecrets();
+  const newSecrets = new KnownSecrets();
   const learn = (old: Value | undefined, now: Value | undefined): void => {
-    for (const part of newlyMarked(old, now)) secrets.learn(markSensitive(part));
+    for (const part of newlyMarked(old, now)) {
+      newSecrets.learn(part, true);
+      state.secrets.learn(part, true);
+    }
   };
   for (const [name, now] of desired.revision.recipe.inputs) {
     // Earlier revisions stay unmarked, so only the current one tells whether a mark is new.
@@ -37,11 +40,11 @@ export async function concealNewSecrets(
       if (expression.kind === 'literal') learn(old, expression.value);
     }
   }
-  if (secrets.isEmpty) return secrets;
+  if (newSecrets.isEmpty) return newSecrets;
 
-  await scrubHistory(secrets, stateWriter, state.reader);
+  await redactHistory(newSecrets, stateWriter, state.reader);
   if (stateWriter.cipher.encryption) await state.storeWriter.deleteBackups();
-  return secrets;
+  return newSecrets;
 }
 
 /** Each value that a record holds, with the field that `spec` has in its place. */
@@ -78,13 +81,13 @@ function newlyMarked(old: Value | undefined, now: Value | undefined): Value[] {
   return steps.flatMap((step) => newlyMarked(valueAt(old, [step]), now.sensitive ? now : valueAt(now, [step])));
 }
 
-async function scrubHistory(secrets: KnownSecrets, stateWriter: StateWriter, reader: StateReader): Promise<void> {
+async function redactHistory(secrets: KnownSecrets, stateWriter: StateWriter, reader: StateReader): Promise<void> {
   for (const [number, run] of stateWriter.runs) {
-    const error = run.error && secrets.scrub(run.error);
+    const error = run.error && secrets.redact(run.error);
     if (error !== run.error) stateWriter.setRun(number, { ...run, error });
     let index = 0;
     for await (const log of reader.logs(number)) {
-      const clean: OperationLog = { ...log, stdout: secrets.scrub(log.stdout), stderr: secrets.scrub(log.stderr) };
+      const clean: OperationLog = { ...log, stdout: secrets.redact(log.stdout), stderr: secrets.redact(log.stderr) };
       if (clean.stdout !== log.stdout || clean.stderr !== log.stderr) await stateWriter.writeLog(number, index, clean);
       index++;
     }

@@ -6,11 +6,10 @@ import type { Change, FieldChange } from '../planner/change.js';
 import type { Plan } from '../planner/plan.js';
 import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
 import { fieldValue, lastReadView, orUnset } from '../records/views.js';
-import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
-import { secretsIn } from '../secrets/mark-records.js';
 import { groupBy } from '../support/group-by.js';
 import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
 import { DiffLevel } from './diff-level.js';
+import type { OpenState } from './open-state.js';
 import { KNOWN_AFTER_APPLY } from './plan-report.js';
 
 const pair = (before: string, after: string): Value => list([string(before), string(after)]);
@@ -18,15 +17,13 @@ const pair = (before: string, after: string): Value => list([string(before), str
 export class DiffView {
   readonly root = new DiffLevel();
   private readonly nodes = this.root.at('nodes');
-  private readonly secrets: KnownSecrets;
   private readonly actions: ReadonlyMap<string, Change>;
 
   constructor(
     private readonly planned: Plan,
-    private readonly recorded: Plan['records'],
+    private readonly state: OpenState,
     private readonly templateOnly: boolean,
   ) {
-    this.secrets = secretsIn(planned);
     this.actions = new Map(planned.changes.map((change) => [change.id, change]));
     for (const change of planned.changes) if (change.kind === 'node') this.addNode(change);
     for (const [id, spec] of planned.wanted) {
@@ -46,7 +43,7 @@ export class DiffView {
   }
 
   private applied(id: string): InstanceRecord | undefined {
-    const record = this.recorded.get(this.actions.get(id)?.renamedFrom ?? id);
+    const record = this.state.records.get(this.actions.get(id)?.renamedFrom ?? id);
     return isBegun(record) ? record : undefined;
   }
 
@@ -129,7 +126,7 @@ export class DiffView {
         applied,
       ) ?? NULL;
     const removalsLast = [...leaves.filter((leaf) => leaf.after), ...leaves.filter((leaf) => !leaf.after).reverse()];
-    const values = mask(this.secrets.mark(list([put('before', leaves), put('after', removalsLast)])));
+    const values = this.state.secrets.redact(list([put('before', leaves), put('after', removalsLast)]));
     return transform(values, (part) => (part.kind === 'unknown' ? string(KNOWN_AFTER_APPLY) : part));
   }
 }

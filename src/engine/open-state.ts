@@ -1,3 +1,4 @@
+import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Header, Revision } from '../storage/documents.js';
 import { StateReader, damageError } from '../storage/reader.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
@@ -12,6 +13,8 @@ export interface OpenState extends LoadDefaults {
   readonly reader: StateReader;
   readonly revision?: Revision;
   readonly last: Header['last'];
+  /** Those of the stored inputs and records. A command adds what it loads, and a run what operations report. */
+  readonly secrets: KnownSecrets;
   /** Set if xOpera wrote the state. */
   readonly takenOver?: Desired;
 }
@@ -29,21 +32,11 @@ export async function readState(store: StateStore, options: StateOptions): Promi
 export async function openState(reader: StateReader, options: StateOptions): Promise<OpenState> {
   const home = reader.store.folder;
   const csarHome = passphraseOf(options) ? undefined : home;
-  if (isFromXopera(reader)) {
-    const taken = await takeOverFromXopera(reader, options);
-    return {
-      reader,
-      home,
-      csarHome,
-      takenOver: taken,
-      records: taken.records,
-      revision: taken.revision,
-      last: taken.last,
-      readContent: taken.readContent,
-    };
-  }
-  const { records, revision, header, readContent } = reader;
-  return { reader, home, csarHome, records, revision, last: header?.last, readContent };
+  const takenOver = isFromXopera(reader) ? await takeOverFromXopera(reader, options) : undefined;
+  const { records, revision, readContent } = takenOver ?? reader;
+  const { last } = takenOver ?? reader.header ?? {};
+  const secrets = new KnownSecrets().learnFrom({ records, inputs: revision?.recipe.inputs });
+  return { reader, home, csarHome, takenOver, records, revision, last, readContent, secrets };
 }
 
 export function withState<Result>(

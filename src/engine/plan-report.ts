@@ -1,8 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Change, FieldChange } from '../planner/change.js';
-import type { Schedule } from '../planner/plan.js';
 import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
-import { secretsIn } from '../secrets/mark-records.js';
 import { formatPath, hasSensitive, type Value } from '../values/value.js';
 
 export const KNOWN_AFTER_APPLY = '(known after apply)';
@@ -54,9 +52,8 @@ export interface PlanReport {
 export function reportOn(
   changes: readonly Change[],
   warnings: readonly Diagnostic[],
-  schedule: Pick<Schedule, 'records' | 'wanted'>,
+  secrets: KnownSecrets,
 ): PlanReport {
-  const secrets = secretsIn(schedule);
   return { changes: changes.map((change) => reportChange(change, secrets)), warnings };
 }
 

@@ -64,7 +64,7 @@ export async function recordRun(
     (state.last?.finished !== true || (state.last.command === 'undeploy') !== (lifecycle.command === 'undeploy'));
   // A run that finds nothing to do stays out of the history, where it would push out those that did something.
   const isIdle = !isNews && !isUnfinished && !pending.prepare && pending.changes.length === 0 && calls.length === 0;
-  const secrets = isNews ? await concealNewSecrets(desired, stateWriter, state) : new KnownSecrets();
+  const newSecrets = isNews ? await concealNewSecrets(desired, stateWriter, state) : new KnownSecrets();
   if (desired) await adoptRevision(desired, stateWriter, state);
 
   const number = stateWriter.nextRun;
@@ -85,8 +85,6 @@ export async function recordRun(
     await stateWriter.commit();
   }
 
-  for (const [, value] of [...(state.revision?.recipe.inputs ?? []), ...(stateWriter.revision?.recipe.inputs ?? [])])
-    secrets.learn(value);
   let logs = 0;
   const context: ExecutionContext = {
     writer: stateWriter,
@@ -95,7 +93,7 @@ export async function recordRun(
     readOriginal,
     log: (entry) => stateWriter.writeLog(number, logs++, shortenLog(entry)),
     emit: (event) => options.onEvent?.(event),
-    secrets,
+    secrets: state.secrets,
     workers,
     lenient: stateWriter.revision?.recipe.settings.lenient === true,
     drain,
@@ -104,6 +102,10 @@ export async function recordRun(
   const failures = await runRounds(pending, context);
 
   for (const record of refreshReads(stateWriter.records)) stateWriter.put(record);
+  // If no operation ran, the secrets of the old records are left out, or a value could never cease to be one.
+  const secrets = logs > 0 ? state.secrets : newSecrets;
+  for (const { revision } of [state, stateWriter]) secrets.learnFrom({ inputs: revision?.recipe.inputs });
+  secrets.learnFrom({ records: stateWriter.records });
   for (const record of withSecretsMarked(stateWriter.records, secrets).values()) stateWriter.put(record);
   if (!isIdle) {
     stateWriter.setRun(number, {

@@ -21,6 +21,7 @@ export interface ExecutionContext {
   readonly readOriginal: (file: FileRef) => Promise<Uint8Array | undefined>;
   readonly log: (entry: OperationLog) => Promise<void>;
   readonly emit: (event: ExecutionEvent) => void;
+  /** Already knows those of the schedule's specs and records. */
   readonly secrets: KnownSecrets;
   readonly workers: number;
   /** Values that break their constraints at run time only get a warning. */

@@ -69,6 +69,6 @@ export function routeOutputs(
     missing: mappings
       .filter(({ output, optional }) => !optional && !entry(outputs, output))
       .map(({ output }) => output),
-    warnings: warnings.map((found) => ({ ...found, message: secrets.scrub(found.message) })),
+    warnings: warnings.map((found) => ({ ...found, message: secrets.redact(found.message) })),
   };
 }

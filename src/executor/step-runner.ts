@@ -4,8 +4,6 @@ import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, type Transition } from '../records/transitions.js';
 import { CurrentView, type Observation, type WantedSpecs } from '../records/views.js';
-import { mask } from '../secrets/known-secrets.js';
-import { learnFromRecord, learnFromSpec } from '../secrets/learn.js';
 import type { ExecutionContext } from './context.js';
 import { routeOutputs, type Routed } from './outputs.js';
 import { checkLateProperties, filesOf, hostOf, inputsOf, machineOf, workOf } from './request.js';
@@ -29,7 +27,6 @@ export interface CallHooks {
 /** Takes single steps: moves records, and makes calls with their intent committed first. */
 export class StepRunner {
   private readonly constants = new Map<string, Observation>();
-  private knowsSecrets = false;
 
   constructor(
     private readonly context: ExecutionContext,
@@ -73,10 +70,10 @@ export class StepRunner {
     emit({
       type: 'operation-started',
       ...subject,
-      inputs: request.inputs.map(([name, value]) => [name, mask(secrets.mark(value))]),
+      inputs: request.inputs.map(([name, value]) => [name, secrets.redact(value)]),
     });
     const started = performance.now();
-    const onTask = (task: string): void => emit({ type: 'task-started', ...subject, task: secrets.scrub(task) });
+    const onTask = (task: string): void => emit({ type: 'task-started', ...subject, task: secrets.redact(task) });
     const result = await runner.run({ ...request, signal: this.context.abort, onTask });
 
     const failure = this.record(call, request, result);
@@ -88,8 +85,8 @@ export class StepRunner {
       operation: subject.operation,
       ok: !failure,
       seconds,
-      stdout: secrets.scrub(result.stdout),
-      stderr: secrets.scrub(result.stderr),
+      stdout: secrets.redact(result.stdout),
+      stderr: secrets.redact(result.stderr),
     };
     emit({ type: 'operation-finished', worker, ...log });
     await books.commit();
@@ -99,11 +96,6 @@ export class StepRunner {
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
     const { writer: books, secrets } = this.context;
-    if (!this.knowsSecrets) {
-      for (const record of books.records.values()) learnFromRecord(secrets, record);
-      for (const spec of this.wanted.values()) learnFromSpec(secrets, spec);
-      this.knowsSecrets = true;
-    }
     const files = await filesOf(call, this.context);
     const record = books.records.get(call.spec.id);
     const recorded = new CurrentView(books.records);
@@ -164,9 +156,9 @@ export class StepRunner {
   ): Diagnostic {
     if (mode !== 'observe') this.set(spec.id, { failed: true });
     const { secrets } = this.context;
-    const where = task === undefined ? '' : ` in task "${secrets.scrub(task)}"`;
-    const text = `Error processing ${spec.kind} ${spec.id}: ${operation} failed${where}: ${secrets.scrub(message)}`;
-    return error(kind === 'failed' ? 'operation-failed' : `operation-${kind}`, text, hint && secrets.scrub(hint));
+    const where = task === undefined ? '' : ` in task "${secrets.redact(task)}"`;
+    const text = `Error processing ${spec.kind} ${spec.id}: ${operation} failed${where}: ${secrets.redact(message)}`;
+    return error(kind === 'failed' ? 'operation-failed' : `operation-${kind}`, text, hint && secrets.redact(hint));
   }
 
   private set(id: string, set: Partial<Progress>): void {

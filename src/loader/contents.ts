@@ -1,6 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { ContentReader, Sources } from '../model/sources.js';
-import { displayUrl } from '../source/address.js';
+import { displayUrl } from '../support/url-passwords.js';
 import { download } from '../source/download.js';
 import { sha256 } from '../support/sha256.js';
 import type { LoadRequest } from './request.js';

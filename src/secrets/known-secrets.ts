@@ -1,7 +1,7 @@
+import { MASK } from '../support/mask.js';
 import { escapeNonAscii } from '../values/json.js';
 import { children, isScalar, markSensitive, string, transform, type Value } from '../values/value.js';
-
-export const MASK = '(sensitive)';
+import { visitSources, type SecretSources } from './sources.js';
 
 /** A copy that is safe to show: each sensitive part is replaced, and its siblings stay. */
 export function mask(value: Value, replacement: Value = string(MASK)): Value {
@@ -14,10 +14,20 @@ const DISTINCTIVE_LENGTH = 4;
 /** Recognises known secrets in text that carries no marks, such as what a playbook prints or reports. */
 export class KnownSecrets {
   private readonly texts = new Set<string>();
+  private readonly unvisited: SecretSources[] = [];
+  private readonly visited = new WeakSet<object>();
   private pattern?: RegExp;
 
   get isEmpty(): boolean {
+    for (const sources of this.unvisited.splice(0))
+      visitSources(sources, this.visited, (value, isSecret) => this.learn(value, isSecret));
     return this.texts.size === 0;
+  }
+
+  /** The sources are searched only when a secret is first looked for, as many commands show no value. */
+  learnFrom(sources: SecretSources): this {
+    this.unvisited.push(sources);
+    return this;
   }
 
   learn(value: Value | undefined, inSecret = false): void {
@@ -29,8 +39,12 @@ export class KnownSecrets {
     this.texts.add(value.text);
   }
 
-  scrub(text: string): string {
-    return this.isEmpty ? text : text.replace(this.matcher(), MASK);
+  /** A copy that is safe to show. A text loses each secret in it, and a value each part that is or holds one. */
+  redact(text: string): string;
+  redact(value: Value): Value;
+  redact(shown: string | Value): string | Value {
+    if (typeof shown !== 'string') return mask(this.mark(shown));
+    return this.isEmpty ? shown : shown.replace(this.matcher(), MASK);
   }
 
   /** Marks each leaf that holds a known secret. */
@@ -38,7 +52,7 @@ export class KnownSecrets {
     if (this.isEmpty) return value;
     return transform(value, (part) => {
       const texts = isScalar(part) ? [part.text] : part.kind === 'map' ? part.entries.map(([key]) => key) : [];
-      return texts.some((text) => this.scrub(text) !== text) ? markSensitive(part) : part;
+      return texts.some((text) => this.redact(text) !== text) ? markSensitive(part) : part;
     });
   }
 

@@ -1,12 +1,9 @@
 import type { InstanceRecord, Records } from '../records/record.js';
-import type { WantedSpecs } from '../records/views.js';
 import type { Value } from '../values/value.js';
-import { KnownSecrets } from './known-secrets.js';
-import { learnFromRecord, learnFromSpec } from './learn.js';
+import type { KnownSecrets } from './known-secrets.js';
 
 /** A record may have taken in a value before the template called it a secret. One that has not stays the same object. */
-export function withSecretsMarked(records: Records, known?: KnownSecrets): Records {
-  const secrets = secretsIn({ records }, known);
+export function withSecretsMarked(records: Records, secrets: KnownSecrets): Records {
   if (secrets.isEmpty) return records;
   const mark = (value: Value | undefined): Value | undefined => value && secrets.mark(value);
   const markedRecord = (record: InstanceRecord): InstanceRecord => {
@@ -18,13 +15,4 @@ export function withSecretsMarked(records: Records, known?: KnownSecrets): Recor
     return JSON.stringify(held) === JSON.stringify({ reported, reads }) ? record : { ...record, ...held };
   };
   return new Map([...records].map(([id, record]) => [id, markedRecord(record)]));
-}
-
-export function secretsIn(
-  { records, wanted }: { records: Records; wanted?: WantedSpecs },
-  secrets = new KnownSecrets(),
-): KnownSecrets {
-  for (const record of records.values()) learnFromRecord(secrets, record);
-  for (const spec of wanted?.values() ?? []) learnFromSpec(secrets, spec);
-  return secrets;
 }

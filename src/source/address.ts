@@ -30,8 +30,3 @@ export function inRepository(repositoryUrl: string, file: string): string {
   const isBareHost = !isUrl(repositoryUrl) && /^[\w-]+[.:][\w-]/.test(repositoryUrl);
   return `${isBareHost ? 'https://' : ''}${repositoryUrl.replace(/\/$/, '')}/${file.replace(/^\//, '')}`;
 }
-
-/** A URL as it may be shown: without a user and password, or a query, which often holds a token. */
-export function displayUrl(url: string): string {
-  return url.replace(/^([^/]*\/\/)[^/]*@/, '$1').replace(/\?.*/s, '');
-}

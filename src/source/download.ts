@@ -1,6 +1,6 @@
 import { OperaError, messageOf, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
-import { displayUrl } from './address.js';
+import { displayUrl } from '../support/url-passwords.js';
 import { tooLarge } from './text.js';
 
 export async function download(

@@ -1,10 +1,10 @@
+import { urlPasswordRanges } from '../support/url-passwords.js';
 import type { SourceText } from '../syntax/source-text.js';
 import { child, hideInExcerpts, type MapEntry, type TreeNode } from '../syntax/tree.js';
 
 // Some problems are reported before any type says what is sensitive. Until then, names are the only guide.
 
 const SECRET_NAME = /password|passwd|passphrase|secret|(?:token|keys?)$/i;
-const URL_PASSWORD = /(?<=:\/\/[^\s/:]{0,200}:)[^\s/]{1,500}(?=@)/g;
 const HARMLESS_IN_DEFINITION = /^(?:type|derived_from|description|required|status|entry_schema|key_schema|get_\w+)$/;
 
 export function maskIfLikelySecret({ key, value }: MapEntry): void {
@@ -24,9 +24,7 @@ function mayHoldValue(key: string, value: TreeNode): boolean {
 
 /** Masks the password of each `scheme://user:password@host` in a part of a text. */
 export function maskUrlPasswords(source: SourceText, start: number, end: number): void {
-  for (const { index, 0: password } of source.text.slice(start, end).matchAll(URL_PASSWORD)) {
-    source.mask(start + index, start + index + password.length);
-  }
+  for (const [from, to] of urlPasswordRanges(source.text.slice(start, end))) source.mask(start + from, start + to);
 }
 
 /** For a text that did not parse: masks the rest of each line that may assign a secret, and the lines it runs on to. */

@@ -1,6 +1,6 @@
 import type { Location } from '../diagnostics/diagnostic.js';
+import { MASK } from '../support/mask.js';
 
-const MASK = '(sensitive)';
 const EXCERPT_CHARACTERS = 400;
 
 /** The text of one file, which turns offsets into locations and keeps secrets out of their excerpts. */

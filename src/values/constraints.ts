@@ -1,3 +1,4 @@
+import { MASK } from '../support/mask.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { formatJson } from './json.js';
 import { compareValues, sameValue } from './meaning.js';
@@ -35,7 +36,7 @@ export function satisfies(value: Value, schema: Schema, constraint: Constraint):
 
 /** A value as a message shows it. */
 export function quote(value: Value): string {
-  if (hasSensitive(value)) return '(sensitive)';
+  if (hasSensitive(value)) return MASK;
   const text = value.kind === 'string' ? `'${value.text}'` : formatJson(value);
   return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
 }

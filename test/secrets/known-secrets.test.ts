@@ -12,5 +12,5 @@ it.each([
 ])('a secret is scrubbed as %s spells it', (_, spelling) => {
   const secrets = new KnownSecrets();
   secrets.learn(markSensitive(string("it's a/p@ss!(*)~")));
-  expect(secrets.scrub(`<${spelling}>`)).toBe('<(sensitive)>');
+  expect(secrets.redact(`<${spelling}>`)).toBe('<(sensitive)>');
 });

@@ -1,5 +1,5 @@
 import { KNOWN_AFTER_APPLY } from '../../engine/plan-report.js';
-import { MASK } from '../../secrets/known-secrets.js';
+import { MASK } from '../../support/mask.js';
 import type { Value } from '../../values/value.js';
 
 const keyText = (key: string): string => (/^[\w.-]+$/.test(key) ? key : JSON.stringify(key));

@@ -1,6 +1,7 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
+import { withoutPassword } from '../../support/url-passwords.js';
 
-const URL_SHAPE = /^postgres(?:ql)?:\/\/(?:([^:/?#]*)(?::[^/?#]*)?@)?([^@/?#]*)(\/[^@?#]*)?(?:\?[^@#]*)?$/;
+const URL_SHAPE = /^postgres(?:ql)?:\/\/(?:[^/?#]*@)?([^@/?#]*)(?:\/[^@?#]*)?(?:\?[^@#]*)?$/;
 const HOST_SHAPE = /^(?:\[[\da-f:.]+\]|[\w.%-]*)(?::\d{1,5})?$/i;
 const NAME_LENGTH = 200;
 
@@ -12,16 +13,15 @@ export interface Address {
 
 /** Strict about `@`, `#` and the host, because a password with a bare `/` or `?` would spill into them. */
 export function parseAddress(url: string): Address {
-  const match = URL_SHAPE.exec(url);
-  const [, user, host = '', database = ''] = match ?? [];
-  if (match === null || !HOST_SHAPE.test(host)) {
+  const host = URL_SHAPE.exec(url)?.[1];
+  if (host === undefined || !HOST_SHAPE.test(host)) {
     throw refusal(
       'bad-state-url',
       'The state URL is not a valid PostgreSQL URL. It is not shown, as it may hold a password.',
       'Write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, and percent-encode any of / ? # @ % in the password.',
     );
   }
-  return { url, server: `postgres://${user ? `${user}@` : ''}${host}${database}` };
+  return { url, server: withoutPassword(url).replace(/^postgresql:/, 'postgres:') };
 }
 
 export function checkDeploymentName(name: string): void {
