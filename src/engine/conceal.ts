@@ -1,7 +1,8 @@
 import { findSlot } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
+import { fieldValue, orUnset } from '../records/fields.js';
 import type { InstanceRecord } from '../records/record.js';
-import { fieldValue, orUnset, lastReadView } from '../records/views.js';
+import { lastReadView } from '../records/views.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
 import type { StateReader } from '../storage/reader.js';

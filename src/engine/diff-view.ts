@@ -1,13 +1,15 @@
 import { findSlot } from '../model/expression.js';
 import { instanceId } from '../model/instance-id.js';
 import { operationOf } from '../model/lifecycle.js';
+import { pathOf, wholeOf, type Subject } from '../model/subject.js';
 import type { Field, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import type { Plan } from '../planner/plan.js';
+import { fieldValue, orUnset } from '../records/fields.js';
 import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
-import { fieldValue, lastReadView, orUnset } from '../records/views.js';
+import { lastReadView } from '../records/views.js';
 import { groupBy } from '../support/group-by.js';
-import { NULL, list, string, transform, withValueAt, type Value } from '../values/value.js';
+import { NULL, list, string, transform, withValueAt, type Path, type Value } from '../values/value.js';
 import { DiffLevel } from './diff-level.js';
 import type { OpenState } from './open-state.js';
 import { KNOWN_AFTER_APPLY } from './plan-report.js';
@@ -91,29 +93,21 @@ export class DiffView {
   /** The plan names leaves, and xOpera whole values, so leaves are put back into the value that they belong to. */
   private addFields(level: DiffLevel, change: Change, before: InstanceRecord): void {
     const after = this.planned.wanted.get(change.id)!;
-    const edits = change.fields.filter((field) => !field.drift);
-    for (const leaves of groupBy(edits, (leaf) => leaf.path.slice(0, depthOf(leaf)).join('\0')).values()) {
-      const first = leaves[0]!;
-      const head = first.path.slice(0, depthOf(first)).map(String);
-      const [section, name] = [head[0], head.at(-1)!];
-      const parent = level.at(...head.slice(0, -1));
-      if (section === 'host' || section === 'role') continue;
-      if (head.length === 1) {
-        level.set(section === 'type' ? 'types' : name, list([first.before ?? NULL, first.after ?? NULL]));
-      } else if (section === 'artifacts' || (section === 'interfaces' && head.length === 5)) {
-        parent.set(name, string(`file ${fileBehind(head, before.spec) ?? fileBehind(head, after)}`));
+    const edits = change.fields.filter((field) => field.cause !== 'drift');
+    for (const leaves of groupBy(edits, ({ subject }) => headOf(subject).join('\0')).values()) {
+      const { subject, ...first } = leaves[0]!;
+      const head = headOf(subject);
+      const [parent, name] = [level.at(...head.slice(0, -1)), head.at(-1)!];
+      if (subject.kind === 'identity') {
+        if (subject.aspect === 'host' || subject.aspect === 'role') continue;
+        level.set(subject.aspect === 'type' ? 'types' : name, list([first.before ?? NULL, first.after ?? NULL]));
+      } else if (subject.kind === 'artifact' || subject.kind === 'implementation') {
+        parent.set(name, string(`file ${fileBehind(subject, before.spec) ?? fileBehind(subject, after)}`));
       } else {
-        const [old, now] = [fieldAt(head, before.spec), fieldAt(head, after)];
+        const [old, now] = [fieldAt(subject, before.spec), fieldAt(subject, after)];
+        const applied = orUnset(() => fieldValue(old, lastReadView(before)));
         if (!old || !now) parent[old ? 'deleted' : 'added'].add(name);
-        else
-          parent.set(
-            name,
-            this.wholeValues(
-              orUnset(() => fieldValue(old, lastReadView(before))),
-              leaves,
-              head.length,
-            ),
-          );
+        else parent.set(name, this.wholeValues(applied, leaves, head.length));
       }
     }
   }
@@ -122,7 +116,7 @@ export class DiffView {
     const put = (side: 'before' | 'after', order: readonly FieldChange[]): Value =>
       order.reduce(
         (whole, leaf) =>
-          side === 'before' && !leaf.before ? whole : withValueAt(whole, leaf.path.slice(depth), leaf[side]),
+          side === 'before' && !leaf.before ? whole : withValueAt(whole, pathOf(leaf.subject).slice(depth), leaf[side]),
         applied,
       ) ?? NULL;
     const removalsLast = [...leaves.filter((leaf) => leaf.after), ...leaves.filter((leaf) => !leaf.after).reverse()];
@@ -131,23 +125,25 @@ export class DiffView {
   }
 }
 
-/** How many steps of a leaf's path name its whole property, input or file. */
-function depthOf({ path }: FieldChange): number {
-  if (path[0] === 'interfaces') return path[4] === 'inputs' ? 6 : 5;
-  return Math.min(path.length, path[0] === 'capabilities' ? 4 : 2);
+/** The path of a leaf's whole property, input or file. */
+function headOf(subject: Subject): string[] {
+  return pathOf(subject.kind === 'artifact' ? { ...subject, part: 'file' } : wholeOf(subject)).map(String);
 }
 
-function fieldAt(head: readonly string[], spec: Spec): Field | undefined {
-  const name = head.at(-1)!;
-  if (head[0] === 'interfaces') return findSlot(operationOf(spec, `${head[1]}.${head[3]}`)?.inputs ?? [], { name });
-  return findSlot(spec.properties, { name, capability: head[0] === 'capabilities' ? head[1] : undefined });
+function fieldAt(subject: Extract<Subject, { path: Path }>, spec: Spec): Field | undefined {
+  return subject.kind === 'input'
+    ? findSlot(operationOf(spec, subject.operation)?.inputs ?? [], { name: subject.name })
+    : findSlot(spec.properties, subject.slot);
 }
 
-function fileBehind(head: readonly string[], spec: Spec): string | undefined {
-  if (head[0] === 'artifacts')
-    return spec.kind === 'node' ? spec.artifacts.find(({ name }) => name === head[1])?.file.path : undefined;
-  const operation = operationOf(spec, `${head[1]}.${head[3]}`);
-  return head[4] === 'primary'
+function fileBehind(
+  subject: Extract<Subject, { kind: 'artifact' | 'implementation' }>,
+  spec: Spec,
+): string | undefined {
+  if (subject.kind === 'artifact')
+    return spec.kind === 'node' ? spec.artifacts.find(({ name }) => name === subject.name)?.file.path : undefined;
+  const operation = operationOf(spec, subject.operation);
+  return subject.part === 'primary'
     ? operation?.primary.path
     : operation?.dependencies.map(({ path }) => path).join(', ') || undefined;
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { pathOf } from '../model/subject.js';
 import type { Change, FieldChange } from '../planner/change.js';
 import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
 import { formatPath, hasSensitive, type Value } from '../values/value.js';
@@ -73,15 +74,15 @@ function reportChange(change: Change, secrets: KnownSecrets): ChangeReport {
 }
 
 function reportField(field: FieldChange, secrets: KnownSecrets): FieldReport {
-  const { forcesReplacement, uncertain, drift } = field;
+  const { forcesReplacement, cause } = field;
   const [before, after] = [field.before, field.after].map((value) => value && secrets.mark(value));
   return {
-    path: formatPath(field.path),
+    path: formatPath(pathOf(field.subject)),
     before: before && mask(before),
     after: after && mask(after),
     forcesReplacement,
     sensitive: hasSensitive(before) || hasSensitive(after),
-    ...(uncertain !== undefined && { uncertain }),
-    ...(drift !== undefined && { drift }),
+    uncertain: cause === 'unknown',
+    ...(cause === 'drift' && { drift: true }),
   };
 }

@@ -1,6 +1,5 @@
 import type { Operation } from '../model/topology.js';
-import type { Schedule } from '../planner/plan.js';
-import type { OperationStep } from '../planner/tasks/task.js';
+import type { OperationStep, Schedule } from '../planner/tasks/task.js';
 import { CurrentView } from '../records/views.js';
 import { isScalar } from '../values/value.js';
 import type { Desired } from './load.js';

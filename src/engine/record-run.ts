@@ -4,8 +4,7 @@ import type { ExecutionContext } from '../executor/context.js';
 import { INTERRUPTED, execute } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Change } from '../planner/change.js';
-import type { Schedule } from '../planner/plan.js';
-import { callsOf } from '../planner/tasks/task.js';
+import { callsOf, type Schedule } from '../planner/tasks/task.js';
 import { refreshReads } from '../records/reads.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
@@ -20,7 +19,7 @@ import { currentUser } from './open-store.js';
 import type { RunOptions } from './options.js';
 import { isRemoteIn, possibleOperations, storedFilesOf } from './preflight.js';
 import { runOutcomeOf, shortenLog, withAdvice } from './run-outcome.js';
-import { runnerNeedsOf, readOriginal, workersOf } from './runner.js';
+import { readOriginal, runnerNeedsOf, workersOf } from './runner.js';
 
 /** One entry in the history: a schedule to run, and what to record around it. */
 export interface PendingRun {

@@ -1,9 +1,15 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { holds } from '../functions/condition.js';
-import { ReadyQueue } from '../graph/ready.js';
-import type { Schedule } from '../planner/plan.js';
-import { callsOf, rankOf, type Announcement, type Outcome, type Step, type Task } from '../planner/tasks/task.js';
-import { orUnset } from '../records/views.js';
+import {
+  callsOf,
+  queueOf,
+  type Announcement,
+  type Outcome,
+  type Schedule,
+  type Step,
+  type Task,
+} from '../planner/tasks/task.js';
+import { orUnset } from '../records/fields.js';
 import type { ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
 import { StepRunner } from './step-runner.js';
@@ -13,18 +19,18 @@ export const INTERRUPTED = 'interrupted';
 /** Tasks without calls are committed together, but not so many that one commit takes much memory. */
 const TASKS_PER_COMMIT = 2000;
 
-/** Runs a program's tasks on the workers. Resolves, once nothing is running, to what went wrong. */
-export async function execute(program: Schedule, context: ExecutionContext): Promise<Diagnostic[]> {
-  const { writer: books } = context;
-  for (const id of [...books.records.keys()]) if (!program.records.has(id)) books.remove(id);
-  for (const record of program.records.values()) books.put(record);
-  context.emit({ type: 'round-started', operations: callsOf(program.tasks).length });
-  return new Execution(program, context).run();
+/** Runs a schedule's tasks on the workers. Resolves, once nothing is running, to what went wrong. */
+export async function execute(schedule: Schedule, context: ExecutionContext): Promise<Diagnostic[]> {
+  const { writer } = context;
+  for (const id of [...writer.records.keys()]) if (!schedule.records.has(id)) writer.remove(id);
+  for (const record of schedule.records.values()) writer.put(record);
+  context.emit({ type: 'round-started', operations: callsOf(schedule.tasks).length });
+  return new Execution(schedule, context).run();
 }
 
 class Execution {
-  private readonly performer: StepRunner;
-  private readonly outcomes: Outcome[] = [];
+  private readonly stepRunner: StepRunner;
+  private readonly outcomes = new Map<Task, Outcome>();
   private readonly failures: Diagnostic[] = [];
   /** What was thrown, as when the state cannot be written. Nothing starts after it, not even a recovery. */
   private readonly faults: unknown[] = [];
@@ -32,22 +38,18 @@ class Execution {
   private tasksDone = 0;
 
   constructor(
-    private readonly program: Schedule,
+    private readonly schedule: Schedule,
     private readonly context: ExecutionContext,
   ) {
-    this.performer = new StepRunner(context, program.wanted);
+    this.stepRunner = new StepRunner(context, schedule.wanted);
   }
 
   async run(): Promise<Diagnostic[]> {
-    const { tasks } = this.program;
-    const queue = new ReadyQueue(
-      tasks.map((task) => task.after),
-      rankOf(tasks),
-    );
+    const queue = queueOf(this.schedule.tasks);
     const running = new Map<number, Promise<void>>();
     for (;;) {
-      const index = running.size < this.context.workers ? queue.take() : undefined;
-      if (index === undefined) {
+      const task = running.size < this.context.workers ? queue.take() : undefined;
+      if (!task) {
         if (running.size === 0) break;
         await Promise.race(running.values());
         continue;
@@ -55,12 +57,12 @@ class Execution {
       let worker = 0;
       while (running.has(worker)) worker++;
       const finish = (outcome: Outcome): void => {
-        this.outcomes[index] = outcome;
+        this.outcomes.set(task, outcome);
         running.delete(worker);
-        queue.finish(index);
+        queue.finish(task);
       };
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
-      running.set(worker, this.runTask(tasks[index]!, worker).catch(fault).then(finish));
+      running.set(worker, this.runTask(task, worker).catch(fault).then(finish));
     }
 
     const [fault] = this.faults;
@@ -72,27 +74,27 @@ class Execution {
   }
 
   private async runTask(task: Task, worker: number): Promise<Outcome> {
-    if (task.gate?.((other) => this.outcomes[other] ?? 'skipped') === false) return 'skipped';
+    if (task.gate?.((other) => this.outcomes.get(other) ?? 'skipped') === false) return 'skipped';
     const { condition } = task;
     const steps = task.replan?.(this.context.writer.records) ?? task.steps;
-    // Once nothing was left undone, an interruption need not keep the books from being closed.
+    // Once nothing was left undone, an interruption need not keep the records from being completed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
-    if (condition && !orUnset(() => holds(condition, this.performer.scope()))) return 'filtered';
+    if (condition && !orUnset(() => holds(condition, this.stepRunner.scope()))) return 'filtered';
 
     let next = 0;
     const announcements: Announcement[] = [];
     const takeUpToCall = (): void => {
       for (let step: Step | undefined; (step = steps[next]) && step.kind !== 'call'; next++) {
         if (step.kind === 'announce') announcements.push(step);
-        else this.performer.apply(step);
+        else this.stepRunner.apply(step);
       }
     };
     for (takeUpToCall(); ;) {
       for (const announcement of announcements.splice(0)) this.context.emit(eventOf(announcement, worker));
       const call = steps[next++];
       if (call?.kind !== 'call') break;
-      const outcome = await this.performer.call(call, {
+      const outcome = await this.stepRunner.call(call, {
         worker,
         mayStart: () => this.mayStart(task),
         onSuccess: takeUpToCall,

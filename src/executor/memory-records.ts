@@ -1,7 +1,7 @@
 import type { InstanceRecord } from '../records/record.js';
 import type { RecordWriter } from './context.js';
 
-/** Books that are never stored, for runs that must leave the state alone. */
+/** Records that are never stored, for runs that must leave the state alone. */
 export class MemoryRecords implements RecordWriter {
   readonly records = new Map<string, InstanceRecord>();
 

@@ -4,8 +4,8 @@ import { EvaluationError } from '../functions/table.js';
 import type { FileRef } from '../model/sources.js';
 import type { Field } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
+import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
-import { fieldValue, orUnset } from '../records/views.js';
 import { sha256 } from '../support/sha256.js';
 import { conform } from '../values/conform.js';
 import { ANY } from '../values/schema.js';
@@ -97,13 +97,13 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
 
 /** The primary, its dependencies and the node's artifacts, by base name and in that order. */
 export async function filesOf(
-  { operation, spec, useCurrentFiles: retry }: OperationStep,
+  { operation, spec, files: version }: OperationStep,
   context: ExecutionContext,
 ): Promise<WorkFile[]> {
   const own = operation ? [operation.primary, ...operation.dependencies] : [];
   const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
   const mended = new Map<string, Uint8Array>();
-  for (const file of retry ? own : []) {
+  for (const file of version === 'current' ? own : []) {
     const content = await context.readOriginal(file);
     const stored = file.tree[0]?.digest;
     if (!content || !stored) continue;

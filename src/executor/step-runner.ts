@@ -36,24 +36,24 @@ export class StepRunner {
   readonly scope = (): CurrentView => new CurrentView(this.context.writer.records, this.wanted, this.constants);
 
   apply(transition: Transition): void {
-    const { writer: books } = this.context;
-    const record = books.records.get(transition.id);
+    const { writer } = this.context;
+    const record = writer.records.get(transition.id);
     const moved = record && applyTransition(record, transition, this.scope);
-    if (moved) books.put(moved);
-    else if (record) books.remove(transition.id);
+    if (moved) writer.put(moved);
+    else if (record) writer.remove(transition.id);
   }
 
-  async call(call: OperationStep, turn: CallHooks): Promise<Outcome> {
-    const { writer: books, emit, runner, secrets } = this.context;
+  async call(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
+    const { writer, emit, runner, secrets } = this.context;
     const { id } = call.spec;
-    const { worker } = turn;
+    const { worker } = hooks;
     const subject = { worker, instance: id, operation: call.operation?.name ?? COPY_ARTIFACTS };
     let request: Prepared;
     try {
       request = await this.prepare(call, subject.operation);
     } catch (thrown) {
       if (!(thrown instanceof OperaError)) throw thrown;
-      turn.onFailure(
+      hooks.onFailure(
         this.fail(call, subject.operation, {
           kind: 'failed',
           message: thrown.message,
@@ -62,11 +62,11 @@ export class StepRunner {
       );
       return 'failed';
     }
-    if (!turn.mayStart()) return 'skipped';
+    if (!hooks.mayStart()) return 'skipped';
 
     for (const transition of call.intent) this.apply(transition);
     if (call.mode !== 'observe') this.set(id, { failed: undefined });
-    await books.commit();
+    await writer.commit();
     emit({
       type: 'operation-started',
       ...subject,
@@ -77,8 +77,8 @@ export class StepRunner {
     const result = await runner.run({ ...request, signal: this.context.abort, onTask });
 
     const failure = this.record(call, request, result);
-    if (failure) turn.onFailure(this.fail(call, subject.operation, failure));
-    else turn.onSuccess();
+    if (failure) hooks.onFailure(this.fail(call, subject.operation, failure));
+    else hooks.onSuccess();
     const seconds = Math.round(performance.now() - started) / 1000;
     const log = {
       instance: id,
@@ -89,21 +89,21 @@ export class StepRunner {
       stderr: secrets.redact(result.stderr),
     };
     emit({ type: 'operation-finished', worker, ...log });
-    await books.commit();
+    await writer.commit();
     await this.context.log(log);
     return failure ? 'failed' : 'done';
   }
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
-    const { writer: books, secrets } = this.context;
+    const { writer, secrets } = this.context;
     const files = await filesOf(call, this.context);
-    const record = books.records.get(call.spec.id);
-    const recorded = new CurrentView(books.records);
+    const record = writer.records.get(call.spec.id);
+    const recorded = new CurrentView(writer.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
     const scope = tearsDown ? recorded.teardownView(record) : this.scope();
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = inputsOf(call, scope);
-    const host = hostOf(machineOf(call), books.records, tearsDown ? recorded : scope);
+    const host = hostOf(machineOf(call), writer.records, tearsDown ? recorded : scope);
     for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
     return {
       instance: call.spec.id,
@@ -135,13 +135,13 @@ export class StepRunner {
   }
 
   private store({ reports, warnings }: Routed): void {
-    const { writer: books, emit } = this.context;
+    const { writer, emit } = this.context;
     for (const diagnostic of warnings) emit({ type: 'warning', diagnostic });
     for (const report of reports) {
-      const before = books.records.get(report.instance);
+      const before = writer.records.get(report.instance);
       if (!before) continue;
       const { record, accepted } = storeReport(before, report);
-      books.put(record);
+      writer.put(record);
       for (const leaf of accepted) {
         const message = `${leaf} of ${report.instance} still differs after it was restored, so its value is accepted`;
         emit({ type: 'warning', diagnostic: warning('drift-accepted', message) });

@@ -1,30 +1,43 @@
-/** Hands out the nodes of a graph, numbered from 0, once all that they follow are finished: lowest rank first. */
-export class ReadyQueue {
+/** Hands out items once all that they follow are finished. Of those that are ready, the earliest in the list comes first. */
+export class ReadyQueue<Item> {
+  /** The positions of the ready items. */
   private readonly heap: number[] = [];
+  private readonly positions: ReadonlyMap<Item, number>;
   private readonly waitingFor: number[];
   private readonly followers: number[][];
 
   constructor(
-    after: readonly (readonly number[])[],
-    private readonly rank: (node: number) => number = (node) => node,
+    private readonly items: readonly Item[],
+    after: (item: Item) => readonly Item[],
   ) {
-    this.waitingFor = after.map((earlier) => earlier.length);
-    this.followers = after.map(() => []);
-    after.forEach((earlier, node) => {
-      for (const other of earlier) this.followers[other]!.push(node);
-      if (earlier.length === 0) this.push(node);
+    this.positions = new Map(items.map((item, position) => [item, position]));
+    this.waitingFor = items.map((item) => after(item).length);
+    this.followers = items.map(() => []);
+    items.forEach((item, position) => {
+      for (const other of after(item)) this.followers[this.positions.get(other)!]!.push(position);
+      if (this.waitingFor[position] === 0) this.push(position);
     });
   }
 
-  take(): number | undefined {
+  take(): Item | undefined {
+    const position = this.pop();
+    return position === undefined ? undefined : this.items[position];
+  }
+
+  finish(item: Item): void {
+    for (const follower of this.followers[this.positions.get(item)!]!)
+      if (--this.waitingFor[follower]! === 0) this.push(follower);
+  }
+
+  private pop(): number | undefined {
     const { heap } = this;
     const first = heap[0];
     const last = heap.pop();
     if (last === undefined || heap.length === 0) return first;
     let at = 0;
     for (let child = 1; child < heap.length; child = 2 * at + 1) {
-      if (child + 1 < heap.length && this.rank(heap[child + 1]!) < this.rank(heap[child]!)) child++;
-      if (this.rank(last) <= this.rank(heap[child]!)) break;
+      if (child + 1 < heap.length && heap[child + 1]! < heap[child]!) child++;
+      if (last <= heap[child]!) break;
       heap[at] = heap[child]!;
       at = child;
     }
@@ -32,15 +45,10 @@ export class ReadyQueue {
     return first;
   }
 
-  finish(node: number): void {
-    for (const follower of this.followers[node]!) if (--this.waitingFor[follower]! === 0) this.push(follower);
-  }
-
-  private push(node: number): void {
+  private push(position: number): void {
     const { heap } = this;
     let at = heap.length;
-    for (; at > 0 && this.rank(heap[(at - 1) >> 1]!) > this.rank(node); at = (at - 1) >> 1)
-      heap[at] = heap[(at - 1) >> 1]!;
-    heap[at] = node;
+    for (; at > 0 && heap[(at - 1) >> 1]! > position; at = (at - 1) >> 1) heap[at] = heap[(at - 1) >> 1]!;
+    heap[at] = position;
   }
 }

@@ -1,18 +1,19 @@
-import type { Path, Value } from '../values/value.js';
+import type { Subject } from '../model/subject.js';
+import type { Value } from '../values/value.js';
 
 export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename';
 
 /** One leaf that differs. */
 export interface FieldChange {
-  /** Starts with the section: `properties`, `capabilities`, `artifacts`, `interfaces`, `type`, `host`, … */
-  readonly path: Path;
+  readonly subject: Subject;
   readonly before: Value | undefined;
   readonly after: Value | undefined;
   readonly forcesReplacement: boolean;
-  /** It may turn out equal, once a value that it reads is known. */
-  readonly uncertain?: boolean;
-  /** The world moved, not the template. */
-  readonly drift?: boolean;
+  /**
+   * `edit`: the template differs. `unknown`: it may, once a value that it reads is known.
+   * `drift`: the world has left the template. `refresh`: an attribute was found with a new value.
+   */
+  readonly cause: 'edit' | 'unknown' | 'drift' | 'refresh';
 }
 
 export interface Reason {

@@ -1,9 +1,9 @@
 import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { readsOf } from '../model/expression.js';
 import type { Binding, Topology } from '../model/topology.js';
+import { isIdentity } from '../records/fields.js';
 import { isBegun, isRelationship, type InstanceRecord, type Records } from '../records/record.js';
 import { renameIn } from '../records/rename.js';
-import { isIdentity } from '../records/views.js';
 
 export interface Renamed {
   readonly records: Map<string, InstanceRecord>;

@@ -2,11 +2,11 @@ import { memoizeDeep } from '../graph/memo.js';
 import { preferredOrder } from '../graph/order.js';
 import { readKey, readsOf, type Read } from '../model/expression.js';
 import type { NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
+import { declarationOf, isIdentity } from '../records/fields.js';
 import { allReads, comparedReads } from '../records/reads.js';
-import { declarationOf, isIdentity } from '../records/views.js';
 import { groupBy } from '../support/group-by.js';
 
-/** The wanted topology as a graph: who requires whom, who reads whom, and the order in which to judge them. */
+/** The wanted topology as a graph: who requires whom, who reads whom, and the order in which to decide them. */
 export class WantedGraph {
   readonly specs: ReadonlyMap<string, Spec>;
   /** Each node after those that it requires and, unless that would close a cycle, those that it reads. */
@@ -72,14 +72,14 @@ export class WantedGraph {
     return [...this.requiredBy(id), ...reads.map((read) => this.ownerOf(read.instance))];
   }
 
-  /** A relationship is judged and built with its source. */
+  /** A relationship is decided and built with its source. */
   ownerOf(id: string): string {
     const spec = this.specs.get(id);
     return spec?.kind === 'relationship' ? spec.source : id;
   }
 
   /**
-   * Whether `producer` is judged before `reader`. If not, it depends on the reader, and its
+   * Whether `producer` is decided before `reader`. If not, it depends on the reader, and its
    * new values cannot count as changes: each would replace the reader, and so the producer again.
    */
   precedes(producer: string, reader: string): boolean {

@@ -4,7 +4,7 @@ import type { Field, Spec } from '../model/topology.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY } from '../values/schema.js';
 import { hasSensitive, markSensitive } from '../values/value.js';
-import { isBegun, isNode, isUp, type InstanceRecord, type Records, type RecordedRead } from './record.js';
+import { isBegun, isNode, isUp, type InstanceRecord, type RecordedRead, type Records } from './record.js';
 import { CurrentView, recordedRead } from './views.js';
 
 function foreignReads(spec: Spec, fields: readonly Field[]): Read[] {
@@ -23,8 +23,8 @@ export function allReads(spec: Spec): Read[] {
   return foreignReads(spec, [...spec.properties, ...spec.attributes, ...inputs]);
 }
 
-export function seeAll(spec: Spec, scope: CurrentView): RecordedRead[] {
-  return allReads(spec).map((read) => ({ read, ...scope.observe(read) }));
+export function observeReads(spec: Spec, view: CurrentView): RecordedRead[] {
+  return allReads(spec).map((read) => ({ read, ...view.observe(read) }));
 }
 
 /** What an instance sees now, when no operation tells it so: its properties stay as they were applied. */
@@ -45,13 +45,13 @@ export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]
  * What an update or replacement changed stays as it was, so that the next plan finds the difference.
  */
 export function refreshReads(records: Records): InstanceRecord[] {
-  const scope = new CurrentView(records);
+  const view = new CurrentView(records);
   const moved: InstanceRecord[] = [];
   for (const record of records.values()) {
     if (record.reads.length === 0 || !isBegun(record)) continue;
     const compared = new Set(comparedReads(record.spec).map(readKey));
-    const seen = record.reads.map((before) => {
-      const now = scope.observe(before.read);
+    const reads = record.reads.map((before) => {
+      const now = view.observe(before.read);
       const pending =
         compared.has(readKey(before.read)) &&
         (before.producerEpoch === undefined || before.producerEpoch !== now.producerEpoch);
@@ -59,8 +59,8 @@ export function refreshReads(records: Records): InstanceRecord[] {
         now.producerEpoch === before.producerEpoch && JSON.stringify(now.value) === JSON.stringify(before.value);
       return pending || same || !isBegun(records.get(before.read.instance)) ? before : { read: before.read, ...now };
     });
-    if (seen.some((entry, index) => entry !== record.reads[index]))
-      moved.push({ ...record, reads: keepApplied(record, seen) });
+    if (reads.some((entry, index) => entry !== record.reads[index]))
+      moved.push({ ...record, reads: keepApplied(record, reads) });
   }
   return moved;
 }

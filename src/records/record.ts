@@ -1,4 +1,6 @@
 import type { Read, Slot } from '../model/expression.js';
+import { CONFIGURE, CREATE, DELETE, START, STOP } from '../model/lifecycle.js';
+import type { Subject } from '../model/subject.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
 import type { Path, Value } from '../values/value.js';
 
@@ -23,7 +25,7 @@ export interface RecordedRead {
 }
 
 export interface Attempt {
-  readonly path: Path;
+  readonly subject: Subject;
   readonly before: Value | undefined;
   readonly after: Value | undefined;
 }
@@ -99,6 +101,15 @@ export function shownState(record: InstanceRecord): string {
   return isNode(record) ? record.stage : 'initial';
 }
 
+/** A node's stage while each lifecycle operation runs, and once it is done. */
+export const STAGES: Readonly<Record<string, { readonly during: NodeStage; readonly after: NodeStage }>> = {
+  [CREATE]: { during: 'creating', after: 'created' },
+  [CONFIGURE]: { during: 'configuring', after: 'configured' },
+  [START]: { during: 'starting', after: 'started' },
+  [STOP]: { during: 'stopping', after: 'configured' },
+  [DELETE]: { during: 'deleting', after: 'initial' },
+};
+
 export const BUILD_STAGES: readonly Progress['stage'][] = [
   'initial',
   'creating',
@@ -119,7 +130,7 @@ export function nextEpoch(records: Records): number {
   let latest = 0;
   for (const record of records.values()) {
     latest = record.reads.reduce(
-      (most, seen) => Math.max(most, seen.producerEpoch ?? 0),
+      (most, read) => Math.max(most, read.producerEpoch ?? 0),
       Math.max(latest, record.epoch),
     );
   }

@@ -9,7 +9,10 @@ export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord
   return {
     ...record,
     spec: renameInSpec(record.spec, rename),
-    reads: record.reads.map((seen) => ({ ...seen, read: { ...seen.read, instance: rename(seen.read.instance) } })),
+    reads: record.reads.map((recorded) => ({
+      ...recorded,
+      read: { ...recorded.read, instance: rename(recorded.read.instance) },
+    })),
   };
 }
 

@@ -2,9 +2,10 @@ import { findSlot, type Slot } from '../model/expression.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY, childSchema } from '../values/schema.js';
 import { NULL, formatPath, valueAt, withValueAt, type Path, type Value } from '../values/value.js';
+import { declarationOf, orUnset } from './fields.js';
 import type { InstanceRecord } from './record.js';
 import { withSlot } from './transitions.js';
-import { appliedView, declarationOf, orUnset } from './views.js';
+import { appliedView } from './views.js';
 
 export function attributeValue(record: InstanceRecord, slot: Slot): Value | undefined {
   const read = { kind: 'attribute', instance: record.spec.id, name: slot.name, capability: slot.capability } as const;
@@ -31,15 +32,15 @@ export function storeReport(record: InstanceRecord, report: Report): { record: I
   );
 
   const held = findSlot(record.beforeRefresh ?? [], slot)?.value ?? before ?? NULL;
-  const baseline = stuck.reduce((whole, leaf) => withValueAt(whole, leaf.path, leaf.value) ?? NULL, held);
-  const moved = report.observed && !sameValue(baseline, value, schema);
-  const baselines = withSlot(record.beforeRefresh ?? [], slot, moved ? baseline : undefined);
+  const unmoved = stuck.reduce((whole, leaf) => withValueAt(whole, leaf.path, leaf.value) ?? NULL, held);
+  const moved = report.observed && !sameValue(unmoved, value, schema);
+  const beforeRefresh = withSlot(record.beforeRefresh ?? [], slot, moved ? unmoved : undefined);
   const unconfirmed = record.restored?.filter((leaf) => !restored.includes(leaf)) ?? [];
   return {
     record: {
       ...record,
       reported: withSlot(record.reported, slot, value),
-      beforeRefresh: baselines.length > 0 ? baselines : undefined,
+      beforeRefresh: beforeRefresh.length > 0 ? beforeRefresh : undefined,
       restored: unconfirmed.length > 0 ? unconfirmed : undefined,
     },
     accepted: stuck.map((leaf) => formatPath([leaf.name, ...leaf.path])),

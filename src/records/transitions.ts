@@ -1,7 +1,7 @@
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import { withValueAt, type Path, type Value } from '../values/value.js';
-import { keepApplied, seeAll } from './reads.js';
+import { keepApplied, observeReads } from './reads.js';
 import {
   hasReached,
   isUp,
@@ -29,8 +29,10 @@ export type Transition = { readonly id: string } & (
   /** Its update operation, or a relationship's `target_changed`, must run even if nothing differs by then. */
   | { readonly kind: 'require-update'; readonly reason: string }
   | { readonly kind: 'finish'; readonly what: string }
-  /** The spec now counts as applied, with the values that it reads at this moment. `idle` if nothing ran to apply them. */
-  | { readonly kind: 'adopt'; readonly spec: Spec; readonly idle?: boolean }
+  /** The spec now counts as applied, with the values that it reads at this moment. */
+  | { readonly kind: 'adopt'; readonly spec: Spec }
+  /** Likewise, but nothing ran to apply those values, so its properties stay as they were applied. */
+  | { readonly kind: 'keep'; readonly spec: Spec }
   /** Without an epoch, its readers see no change. */
   | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
   /** Torn down. `next` is what it will be built as, if anything. */
@@ -41,7 +43,7 @@ export type Transition = { readonly id: string } & (
 export function applyTransition(
   record: InstanceRecord,
   transition: Transition,
-  scope: () => CurrentView,
+  view: () => CurrentView,
 ): InstanceRecord | undefined {
   switch (transition.kind) {
     case 'progress':
@@ -57,10 +59,11 @@ export function applyTransition(
     }
     case 'finish':
       return { ...record, doneSteps: [...(record.doneSteps ?? []), transition.what] };
-    case 'adopt': {
-      const { spec, idle } = transition;
-      const seen = seeAll(spec, scope());
-      return { ...record, spec, reads: idle ? keepApplied(record, seen) : seen, planned: undefined };
+    case 'adopt':
+    case 'keep': {
+      const { spec, kind } = transition;
+      const reads = observeReads(spec, view());
+      return { ...record, spec, reads: kind === 'keep' ? keepApplied(record, reads) : reads, planned: undefined };
     }
     case 'updated':
       return {
@@ -70,10 +73,10 @@ export function applyTransition(
       };
     case 'clear': {
       // As in xOpera, an undeployed relationship's file still shows what it reported.
-      const written = record.spec.kind === 'relationship' && !transition.next ? record.reported : [];
+      const reported = record.spec.kind === 'relationship' && !transition.next ? record.reported : [];
       const epoch = record.stage === 'initial' ? record.epoch : transition.epoch;
-      const seen = transition.next ? [] : record.reads;
-      return { ...newRecord(transition.next ?? record.spec), reported: written, reads: seen, epoch };
+      const reads = transition.next ? [] : record.reads;
+      return { ...newRecord(transition.next ?? record.spec), reported, reads, epoch };
     }
     case 'forget':
       return undefined;

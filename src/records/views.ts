@@ -1,11 +1,17 @@
-import { evaluate, type Scope } from '../functions/evaluate.js';
-import { EvaluationError } from '../functions/table.js';
+import type { Scope } from '../functions/evaluate.js';
 import { memoizeDeep } from '../graph/memo.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
-import type { Field, Spec } from '../model/topology.js';
-import { markBySchema } from '../values/conform.js';
-import { string, type Value } from '../values/value.js';
-import { isBegun, shownState, type InstanceRecord, type Records, type RecordedRead } from './record.js';
+import type { Spec } from '../model/topology.js';
+import type { Value } from '../values/value.js';
+import { answer, declarationOf, orUnset } from './fields.js';
+import { isBegun, type InstanceRecord, type RecordedRead, type Records } from './record.js';
+
+// The views in which a read of another instance is answered. Say `app` was built when `db`'s url was `a`,
+// a trigger has made it `b`, and the plan replaces `db`:
+//   applied     a         what its properties were built with
+//   last read   b         what it took note of at the end of the last run
+//   current     b         what the records hold now
+//   planned     unknown   what it will be after the plan; that view is the planner's
 
 /** The specs that a run is bringing instances to, which it reads in place of the recorded ones. */
 export type WantedSpecs = ReadonlyMap<string, Spec>;
@@ -15,72 +21,43 @@ export interface Observation {
   readonly producerEpoch: number | undefined;
 }
 
-export function isIdentity(read: Read): boolean {
-  return read.kind === 'attribute' && !read.capability && (read.name === 'tosca_id' || read.name === 'tosca_name');
-}
-
-/** The declaration behind a read. An attribute with no value of its own is a copy of the property. */
-export function declarationOf(spec: Spec, read: Omit<Read, 'instance'>): Field | undefined {
-  const attribute = read.kind === 'attribute' ? findSlot(spec.attributes, read) : undefined;
-  return attribute && attribute.expression.kind !== 'unset'
-    ? attribute
-    : (findSlot(spec.properties, read) ?? attribute);
-}
-
-export function fieldValue(field: Field | undefined, scope: Scope): Value | undefined {
-  if (field?.expression.kind === 'literal') return field.expression.value;
-  const value = field && evaluate(field.expression, scope);
-  return value && markBySchema(value, field.schema);
-}
-
-/** For values that are only shown or compared. Whoever needs the value for an operation gets the error. */
-export function orUnset<Result>(compute: () => Result): Result | undefined {
-  try {
-    return compute();
-  } catch (thrown) {
-    if (thrown instanceof EvaluationError) return undefined;
-    throw thrown;
-  }
-}
-
-function answer(read: Read, spec: Spec, record: InstanceRecord | undefined, scope: Scope): Value | undefined {
-  if (isIdentity(read)) return string(read.name === 'tosca_id' ? spec.id : spec.name);
-  const field = declarationOf(spec, read);
-  if (read.kind === 'property') return fieldValue(field, scope);
-  if (read.name === 'state' && !read.capability) return string(record ? shownState(record) : 'initial');
-  const written = record && findSlot(record.reported, read)?.value;
-  if (written) return field ? markBySchema(written, field.schema) : written;
-  return fieldValue(field, scope);
-}
-
-const seenIndexes = new WeakMap<readonly RecordedRead[], Map<string, RecordedRead>>();
+const readIndexes = new WeakMap<readonly RecordedRead[], Map<string, RecordedRead>>();
 
 export function recordedRead(record: InstanceRecord, read: Read): RecordedRead | undefined {
   if (record.reads.length === 0) return undefined;
   // A node that reads thousands of instances must not search a list for each.
-  let index = seenIndexes.get(record.reads);
-  if (!index) seenIndexes.set(record.reads, (index = new Map(record.reads.map((seen) => [readKey(seen.read), seen]))));
+  let index = readIndexes.get(record.reads);
+  if (!index)
+    readIndexes.set(
+      record.reads,
+      (index = new Map(record.reads.map((recorded) => [readKey(recorded.read), recorded]))),
+    );
   return index.get(readKey(read));
 }
 
 /** The world as one instance last saw it. It needs no other record. */
 export function lastReadView(record: InstanceRecord): Scope {
-  return scopeOf(record, (read) => recordedRead(record, read)?.value);
+  return recordView(record, (read) => recordedRead(record, read)?.value);
 }
 
 /** Likewise, but with the values that its properties were applied with. */
 export function appliedView(record: InstanceRecord): Scope {
-  return scopeOf(record, (read) => {
-    const seen = recordedRead(record, read);
-    return seen?.applied ?? seen?.value;
+  return recordView(record, (read) => {
+    const recorded = recordedRead(record, read);
+    return recorded?.applied ?? recorded?.value;
   });
 }
 
-function scopeOf(record: InstanceRecord, readOther: Scope['read']): Scope {
+function recordView(record: InstanceRecord, readOther: Scope['read']): Scope {
   const scope: Scope = {
     read: (read) => (read.instance === record.spec.id ? answer(read, record.spec, record, scope) : readOther(read)),
   };
   return scope;
+}
+
+/** One instance's own fields from one view, and all else from another. */
+export function combinedView(id: string, own: Scope, others: Scope): Scope {
+  return { read: (read) => (read.instance === id ? own : others).read(read) };
 }
 
 /** The world as it is. It caches what it reads, so make a new one after the records change. */
@@ -111,15 +88,15 @@ export class CurrentView implements Scope {
    * or `delete` would be aimed at the wrong thing.
    */
   teardownView(record: InstanceRecord): Scope {
-    return scopeOf(record, (read) => {
-      const seen = recordedRead(record, read);
-      if (!seen) return this.read(read);
+    return recordView(record, (read) => {
+      const recorded = recordedRead(record, read);
+      if (!recorded) return this.read(read);
       const now = this.observe(read);
       const current =
-        seen.producerEpoch !== undefined &&
-        seen.producerEpoch === now.producerEpoch &&
+        recorded.producerEpoch !== undefined &&
+        recorded.producerEpoch === now.producerEpoch &&
         isBegun(this.records.get(read.instance));
-      return seen.applied ?? (current ? now.value : seen.value);
+      return recorded.applied ?? (current ? now.value : recorded.value);
     });
   }
 
@@ -138,8 +115,8 @@ export class CurrentView implements Scope {
   /** An instance that this run does not bring up to date keeps the properties it took from others. */
   private applied(id: string, read: Read): RecordedRead | undefined {
     const record = this.wanted.has(id) ? undefined : this.records.get(id);
-    const seen = record && recordedRead(record, read);
-    return seen?.producerEpoch === undefined ? seen : undefined;
+    const recorded = record && recordedRead(record, read);
+    return recorded?.producerEpoch === undefined ? recorded : undefined;
   }
 
   private compute(read: Read): Observation {

@@ -1,7 +1,7 @@
 import type { Expression } from '../model/expression.js';
 import type { Spec, Topology } from '../model/topology.js';
+import { declarationOf } from '../records/fields.js';
 import type { InstanceRecord, Records } from '../records/record.js';
-import { declarationOf } from '../records/views.js';
 import { markBySchema } from '../values/conform.js';
 import type { Entries, Value } from '../values/value.js';
 

@@ -1,17 +1,18 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { UNSET, mapLeaves, type Expression } from '../model/expression.js';
-import { CONFIGURE, CREATE, DELETE, START, STOP, operationOf } from '../model/lifecycle.js';
+import { BRING_UP, DELETE, STOP } from '../model/lifecycle.js';
 import type { Spec } from '../model/topology.js';
 import type { Activity, Argument } from '../model/workflow.js';
 import {
   adopt,
-  advance,
   buildSteps,
-  copyArtifacts,
   dismantleSteps,
+  lifecycleSteps,
+  perform,
   progress,
   unbindSteps,
-  type Linking,
+  undoSteps,
+  type PendingBinding,
 } from '../planner/tasks/steps.js';
 import { announced, type Step } from '../planner/tasks/task.js';
 import {
@@ -22,7 +23,6 @@ import {
   isUp,
   nextEpoch,
   type InstanceRecord,
-  type NodeStage,
   type Records,
   type RelationshipRecord,
 } from '../records/record.js';
@@ -31,12 +31,6 @@ import { groupBy } from '../support/group-by.js';
 
 /** The relationships at one end of each node. */
 type Bindings = ReadonlyMap<string, readonly RelationshipRecord[]>;
-
-const STAGES_OF: Readonly<Record<string, readonly [NodeStage, NodeStage]>> = {
-  [CREATE]: ['creating', 'created'],
-  [CONFIGURE]: ['configuring', 'configured'],
-  [START]: ['starting', 'started'],
-};
 
 /** Puts a workflow's arguments in place of its parameters. */
 export function bind(expression: Expression, parameters: readonly Argument[]): Expression {
@@ -74,32 +68,20 @@ export class Activities {
   }
 
   private call(record: InstanceRecord, activity: Extract<Activity, { kind: 'call' }>, now: Records): Step[] {
-    const { spec } = record;
-    const { id } = spec;
-    const name = activity.operation;
-    const declared = operationOf(spec, name);
-    const operation = declared && activity.host ? { ...declared, host: activity.host.machine } : declared;
-    const call = (intent: Transition[], done: Transition[], undoing?: NodeStage): Step[] => {
-      const how = undoing
-        ? ({ mode: 'teardown', retry: record.stage === undoing } as const)
-        : ({ mode: 'apply' } as const);
-      return operation ? [{ kind: 'call', spec, operation, intent, done, arguments: activity.inputs, ...how }] : done;
+    const { operation: name, host, inputs } = activity;
+    const { id } = record.spec;
+    const withOverrides = (step: Step): Step =>
+      step.kind === 'call' && step.operation
+        ? { ...step, operation: host ? { ...step.operation, host: host.machine } : step.operation, arguments: inputs }
+        : step;
+    const steps = (): Step[] => {
+      if (!isNode(record))
+        return perform(record.spec, name, isBegun(record) ? [] : [progress(id, { stage: 'binding' })], []);
+      if (name === STOP) return undoSteps(record, name, this.undeploying);
+      if (name === DELETE) return [...undoSteps(record, name, this.undeploying), ...this.clear(id, now)];
+      return BRING_UP.node.includes(name) ? lifecycleSteps(record.spec, name) : perform(record.spec, name, [], []);
     };
-    if (spec.kind === 'relationship') return call(isBegun(record) ? [] : [progress(id, { stage: 'binding' })], []);
-
-    const { undeploying } = this;
-    if (name === STOP)
-      return call(
-        [progress(id, { stage: 'stopping', undeploying })],
-        [progress(id, { stage: 'configured' })],
-        'stopping',
-      );
-    if (name === DELETE)
-      return [...call([progress(id, { stage: 'deleting', undeploying })], [], 'deleting'), ...this.clear(id, now)];
-    const stages = STAGES_OF[name];
-    if (!stages) return call([], []);
-    const intent = [advance(id, stages[0])];
-    return [...(name === CREATE ? copyArtifacts(spec, intent) : []), ...call(intent, [advance(id, stages[1])])];
+    return steps().map(withOverrides);
   }
 
   private setState({ id, kind }: Spec, state: string, now: Records): Step[] {
@@ -117,12 +99,12 @@ export class Activities {
   private deploy(id: string, now: Records): Step[] {
     const record = now.get(id);
     if (!isNode(record)) return [];
-    const unbound = (bindings: Bindings): Linking[] =>
+    const unbound = (bindings: Bindings): PendingBinding[] =>
       current(bindings, id, now)
         .filter((relationship) => !isUp(relationship))
-        .map(({ spec, doneSteps: finished = [] }) => ({ spec, finished }));
+        .map(({ spec, doneSteps = [] }) => ({ spec, doneSteps }));
     const links = unbound(this.outgoing);
-    const bindAgain = (link: Linking): Step[] => {
+    const bindAgain = (link: PendingBinding): Step[] => {
       const source = now.get(link.spec.source);
       return isNode(source) && isUp(source)
         ? [adopt(link.spec), ...buildSteps(source.spec, 'started', [link], [])]

@@ -1,8 +1,9 @@
 import { OperaError, error } from '../diagnostics/diagnostic.js';
 import { holds } from '../functions/condition.js';
 import type { Argument, Workflow } from '../model/workflow.js';
+import { orUnset } from '../records/fields.js';
 import type { Records } from '../records/record.js';
-import { CurrentView, orUnset } from '../records/views.js';
+import { CurrentView } from '../records/views.js';
 import { bindCondition, withDefaults } from './workflow-graph.js';
 
 /** Throws an `OperaError` that names each instance on which a precondition does not hold. */

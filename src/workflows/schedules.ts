@@ -4,9 +4,8 @@ import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.
 import type { Operation, Spec, Topology } from '../model/topology.js';
 import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
 import { refuseProtected } from '../planner/decide/refusals.js';
-import type { Schedule } from '../planner/plan.js';
 import { adopt, progress } from '../planner/tasks/steps.js';
-import { announced, callsOf, type OperationStep, type Step, type Task } from '../planner/tasks/task.js';
+import { announced, callsOf, type OperationStep, type Schedule, type Step, type Task } from '../planner/tasks/task.js';
 import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { string } from '../values/value.js';
@@ -24,6 +23,7 @@ const callOf = (spec: Spec, operation: Operation, mode: OperationStep['mode']): 
   spec,
   operation,
   mode,
+  files: 'stored',
   intent: [],
   done: [],
 });
@@ -81,10 +81,14 @@ export function replaceWithWorkflow(
 }
 
 /** Warns of the nodes on which the plan would run operations, and the workflow that takes it over runs none. */
-export function warnOfSkippedNodes(planned: Schedule, program: Schedule, command: 'deploy' | 'undeploy'): Diagnostic[] {
+export function warnOfSkippedNodes(
+  planned: Schedule,
+  schedule: Schedule,
+  command: 'deploy' | 'undeploy',
+): Diagnostic[] {
   const calledBy = ({ tasks }: Schedule): Set<string> =>
     new Set(callsOf(tasks).flatMap(({ spec }) => (spec.kind === 'node' ? [spec.id] : [])));
-  const called = calledBy(program);
+  const called = calledBy(schedule);
   const state = command === 'deploy' ? 'started' : 'deleted';
   return [...calledBy(planned)]
     .filter((id) => !called.has(id) && !planned.records.get(id)?.doneSteps)
@@ -134,7 +138,7 @@ export function scheduleTriggers(
   );
   const graph = new WorkflowGraph(records, workflows);
   let last = graph.add({ after: [], steps: [] });
-  const then = (...steps: Step[]): number => graph.add({ after: [last], steps });
+  const then = (...steps: Step[]): Task => graph.add({ after: [last], steps });
   for (const { spec } of records.values()) {
     if (isExternal(spec) || (spec.kind !== 'node' && !firings.has(spec.id))) continue;
     last = then({ kind: 'announce', phase: 'started', instance: spec.id, doing: 'notify' });

@@ -6,12 +6,12 @@ import type { Outcome, Step, Task } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
 
-type OutcomeOf = (task: number) => Outcome;
+type OutcomeOf = (task: Task) => Outcome;
 
 /** Where a piece of a workflow hangs in the graph. */
 export interface Place {
   /** It runs once this task is done. */
-  readonly after: number;
+  readonly after: Task;
   readonly parameters: readonly Argument[];
   readonly recovers: boolean;
   /** Names the piece in the records, so that a resume can skip it. */
@@ -19,7 +19,7 @@ export interface Place {
 }
 
 interface Compiled {
-  readonly tasks: readonly number[];
+  readonly tasks: readonly Task[];
   readonly recovers: boolean;
   readonly succeeded: (outcomeOf: OutcomeOf) => boolean;
 }
@@ -47,12 +47,13 @@ export class WorkflowGraph {
     this.activities = new Activities(records, command === 'undeploy' || undefined);
   }
 
-  add(task: Task): number {
-    return this.tasks.push(task) - 1;
+  add(task: Task): Task {
+    this.tasks.push(task);
+    return task;
   }
 
   /** Returns a task that is done once the whole workflow has ended without a failure. */
-  addWorkflow(workflow: Workflow, place: Place): number {
+  addWorkflow(workflow: Workflow, place: Place): Task {
     const first = this.tasks.length;
     const compiled = new Map<WorkflowStep, Compiled>();
     const leadingTo = (step: WorkflowStep, edge: 'onSuccess' | 'onFailure'): WorkflowStep[] =>
@@ -65,14 +66,14 @@ export class WorkflowGraph {
         leadingTo(step, edge).map((other) => compiled.get(other)!);
       compiled.set(step, this.addStep(step, before('onSuccess'), before('onFailure'), place));
     }
-    const all = this.tasksSince(first);
+    const all = this.tasks.slice(first);
     const gate = (outcomeOf: OutcomeOf): boolean =>
       outcomeOf(place.after) === 'done' && all.every((task) => outcomeOf(task) !== 'failed');
     return this.add({ after: [place.after, ...all], steps: [], gate, recovers: place.recovers });
   }
 
   /** Returns the task that checks the action's condition, and the last one. `opening` runs if the condition holds. */
-  addAction(action: Action, place: Place, opening: readonly Step[] = []): { guard: number; last: number } {
+  addAction(action: Action, place: Place, opening: readonly Step[] = []): { guard: Task; last: Task } {
     const guard = this.follow(place, opening, {
       condition: action.condition && bindCondition(action.condition, place.parameters),
     });
@@ -100,7 +101,7 @@ export class WorkflowGraph {
         (!record.doneSteps?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
       ) {
         const given = activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity;
-        // A handler is owed to every failure, so a resume never skips it.
+        // Every failure gets its handler, so a resume never skips it.
         const noted: Step[] =
           this.command && !place.recovers ? [{ kind: 'finish', id: action.instance, what: here.key }] : [];
         const replan = (now: Records): Step[] => [...this.activities.stepsFor(record, given, now), ...noted];
@@ -114,11 +115,11 @@ export class WorkflowGraph {
     { after, recovers }: Pick<Place, 'after' | 'recovers'>,
     steps: readonly Step[],
     how: Pick<Task, 'condition' | 'replan'> = {},
-  ): number {
+  ): Task {
     return this.add({ after: [after], steps, gate: (outcomeOf) => outcomeOf(after) === 'done', recovers, ...how });
   }
 
-  private addInline(workflow: Workflow, given: readonly Argument[], place: Place): number {
+  private addInline(workflow: Workflow, given: readonly Argument[], place: Place): Task {
     const parameters = withDefaults(workflow, given);
     const clauses = workflow.preconditions.map(({ condition }) => bindCondition(condition, parameters));
     const guard = this.follow(place, [], { condition: { kind: 'and', clauses } });
@@ -141,6 +142,7 @@ export class WorkflowGraph {
       const failed = onFailure.some((other) => other.tasks.some((task) => outcomeOf(task) === 'failed'));
       return failed || (onSuccess.length > 0 && onSuccess.every((other) => other.succeeded(outcomeOf)));
     };
+    const first = this.tasks.length;
     const start = this.add({
       after: [place.after, ...earlier.flatMap((other) => other.tasks)],
       steps: [],
@@ -153,10 +155,6 @@ export class WorkflowGraph {
     const succeeded = (outcomeOf: OutcomeOf): boolean =>
       outcomeOf(start) === 'done' &&
       actions.every(({ guard, last }) => outcomeOf(guard) === 'filtered' || outcomeOf(last) === 'done');
-    return { tasks: this.tasksSince(start), recovers, succeeded };
-  }
-
-  private tasksSince(first: number): number[] {
-    return Array.from({ length: this.tasks.length - first }, (_, offset) => first + offset);
+    return { tasks: this.tasks.slice(first), recovers, succeeded };
   }
 }

@@ -1,4 +1,5 @@
 import { findSlot } from '../../model/expression.js';
+import { isWithin, slotSubject, startsWith } from '../../model/subject.js';
 import type { NodeSpec } from '../../model/topology.js';
 import type { InstanceRecord, NodeRecord } from '../../records/record.js';
 import { attributeValue } from '../../records/reported.js';
@@ -9,11 +10,11 @@ import { children, markSensitive, valueAt, type Path, type Value } from '../../v
 import type { FieldChange } from '../change.js';
 import type { Comparison } from './instance.js';
 import { followed } from './patches.js';
-import { appliedProperty, pathOf, rulesFor, updatesInPlace } from './properties.js';
-import { differences, isEmpty, memberLike, startsWith } from './values.js';
+import { appliedProperty, rulesFor, updatesInPlace } from './properties.js';
+import { differences, isEmpty, memberLike } from './values.js';
 
 export interface Drift {
-  /** Absent if the leaf moved to what the template wants, so that only its baseline must follow. */
+  /** Absent if the leaf moved to what the template wants, so that only `beforeRefresh` must follow. */
   readonly field?: FieldChange;
   readonly patch: Patch;
 }
@@ -26,20 +27,24 @@ interface AssignedLeaf {
 
 /** The assigned leaves that a refresh found moved, less those that the template now changes anyway. */
 export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comparison<NodeSpec>): Drift[] {
-  return (record.beforeRefresh ?? []).flatMap((baseline) => {
-    const field = findSlot(wanted.properties, baseline);
+  return (record.beforeRefresh ?? []).flatMap((unmoved) => {
+    const field = findSlot(wanted.properties, unmoved);
     if (!field?.assigned) return [];
     const declared = comparison.declaredValue(field);
     const current = attributeValue(record, field);
     const { ignored = [] } = rulesFor(wanted, field);
     return assignedLeaves(declared, field.schema, [], false).flatMap((leaf): Drift[] => {
-      const path = [...pathOf(field, 'properties'), ...leaf.path];
-      const [was, is, should] = [baseline.value, current, declared].map((whole) => valueAt(whole, leaf.path));
+      const subject = slotSubject('property', field, leaf.path);
+      const [was, is, should] = [unmoved.value, current, declared].map((whole) => valueAt(whole, leaf.path));
       if (sameValue(is, was, leaf.schema) || ignored.some((prefix) => startsWith(leaf.path, prefix))) return [];
-      const touches = (edit: FieldChange): boolean => startsWith(path, edit.path) || startsWith(edit.path, path);
+      const touches = (edit: FieldChange): boolean =>
+        isWithin(subject, edit.subject) || isWithin(edit.subject, subject);
       const edits = comparison.fields.filter(touches);
       // An edit to some members of a set does not bring back another that was lost.
-      if (comparison.held.some(touches) || edits.some((edit) => !leaf.schema.unordered || startsWith(path, edit.path)))
+      if (
+        comparison.held.some(touches) ||
+        edits.some((edit) => !leaf.schema.unordered || isWithin(subject, edit.subject))
+      )
         return [];
       const place = { name: field.name, capability: field.capability, path: leaf.path };
       if (holds(is, was, should, leaf.schema)) return edits.length > 0 ? [] : [{ patch: { ...place, value: is } }];
@@ -50,11 +55,11 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
       return [
         {
           field: {
-            path,
+            subject,
             before: shown(is),
             after: shown(members || should),
             forcesReplacement: leaf.immutable || !updatesInPlace(wanted),
-            drift: true,
+            cause: 'drift',
           },
           patch: { ...place, value: members || was, drifted: { value: is } },
         },
@@ -91,10 +96,11 @@ export function movedAttributes(before: InstanceRecord, after: InstanceRecord): 
     if (!field || field.hidden) return [];
     return differences(attributeValue(before, slot), attributeValue(after, slot), field.schema, { facts: true }).map(
       (difference) => ({
-        path: [...pathOf(slot, 'attributes'), ...difference.path],
+        subject: slotSubject('attribute', slot, difference.path),
         before: difference.before,
         after: difference.after,
         forcesReplacement: false,
+        cause: 'refresh',
       }),
     );
   });

@@ -1,15 +1,19 @@
 import type { Scope } from '../../functions/evaluate.js';
 import { UNSET, findSlot, literal, type Read } from '../../model/expression.js';
 import { BRING_UP, CONFIGURE, CREATE, operationOf } from '../../model/lifecycle.js';
-import type { Artifact, Field, Spec } from '../../model/topology.js';
+import { slotSubject } from '../../model/subject.js';
+import type { Field, Spec } from '../../model/topology.js';
+import { fieldValue, orUnset } from '../../records/fields.js';
 import { hasReached, type InstanceRecord } from '../../records/record.js';
 import type { Patch } from '../../records/transitions.js';
-import { fieldValue, orUnset, lastReadView } from '../../records/views.js';
-import { UNKNOWN, hasUnknown, string, type Value } from '../../values/value.js';
+import { combinedView, lastReadView } from '../../records/views.js';
+import { UNKNOWN, hasUnknown, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
-import { compareOperation, describeFile, type Leaf } from './operations.js';
+import { compareArtifacts } from './artifacts.js';
+import { compareIdentity } from './identity.js';
+import { compareOperation } from './operations.js';
 import { patchesFor } from './patches.js';
-import { compareProperty, pathOf, updatesInPlace } from './properties.js';
+import { compareProperty, updatesInPlace } from './properties.js';
 import { isEmpty, revert, type Difference } from './values.js';
 
 export interface Comparison<Of extends Spec> {
@@ -32,7 +36,7 @@ export function compare<Of extends Spec>(
   readOther: ReadOther,
   holdsReplacements: boolean,
 ): Comparison<Of> {
-  const remembered = lastReadView(record);
+  const before = lastReadView(record);
   const inPlace = updatesInPlace(wanted);
   const fields: FieldChange[] = [];
   const held: FieldChange[] = [];
@@ -46,11 +50,11 @@ export function compare<Of extends Spec>(
     const declared = declaredValue(field);
     const comparison = compareProperty(record, wanted, field, declared, holdsReplacements);
     const describe = (difference: Difference): FieldChange => ({
-      path: [...pathOf(field, 'properties'), ...difference.path],
+      subject: slotSubject('property', field, difference.path),
       before: difference.before,
       after: difference.after,
       forcesReplacement: difference.immutable || !inPlace,
-      uncertain: hasUnknown(difference.after),
+      cause: hasUnknown(difference.after) ? 'unknown' : 'edit',
     });
     fields.push(...comparison.taken.map(describe));
     held.push(...comparison.held.map(describe));
@@ -61,9 +65,7 @@ export function compare<Of extends Spec>(
     settled.set(field, result);
     return result;
   };
-  const othersAfter: Scope = {
-    read: (read) => (read.instance === wanted.id ? remembered.read(read) : readOther(read)),
-  };
+  const othersAfter = combinedView(wanted.id, before, { read: readOther });
   const after: Scope = {
     read: (read) => {
       const own =
@@ -78,7 +80,7 @@ export function compare<Of extends Spec>(
     .map((field) => settle({ ...field, expression: UNSET }))
     .filter(({ value }) => !isEmpty(value));
 
-  const scopes = { before: remembered, after, othersAfter };
+  const scopes = { before, after, othersAfter };
   const others: FieldChange[] = [
     ...compareIdentity(record.spec, wanted).map((leaf) => ({ ...leaf, forcesReplacement: true })),
     ...[
@@ -108,12 +110,20 @@ export function describeNew(wanted: Spec, readOther: ReadOther): FieldChange[] {
       return read.kind === 'property' ? fieldValue(findSlot(wanted.properties, read), scope) : UNKNOWN;
     },
   };
-  return wanted.properties.flatMap((field) => {
+  return wanted.properties.flatMap((field): FieldChange[] => {
     const after =
       field.capability === undefined || field.assigned ? orUnset(() => fieldValue(field, scope)) : undefined;
     return isEmpty(after)
       ? []
-      : [{ path: pathOf(field, 'properties'), before: undefined, after, forcesReplacement: false }];
+      : [
+          {
+            subject: slotSubject('property', field),
+            before: undefined,
+            after,
+            forcesReplacement: false,
+            cause: 'edit',
+          },
+        ];
   });
 }
 
@@ -127,41 +137,4 @@ function appliedOperations(record: InstanceRecord): readonly string[] {
     : hasReached(record.stage, 'created')
       ? [CREATE]
       : [];
-}
-
-function compareIdentity(before: Spec, after: Spec): Leaf[] {
-  const identity = (spec: Spec): Record<string, string | undefined> =>
-    spec.kind === 'node'
-      ? { type: spec.type, host: spec.host, role: spec.role }
-      : { type: spec.type, requirement: spec.requirement };
-  const [old, now] = [identity(before), identity(after)];
-  const text = (value: string | undefined): Value | undefined => (value === undefined ? undefined : string(value));
-  return Object.keys(now).flatMap((key) =>
-    old[key] === now[key] || (key === 'type' && hasSameType(before, after))
-      ? []
-      : [{ path: [key], before: text(old[key]), after: text(now[key]) }],
-  );
-}
-
-/** A new prefix makes no new type, unless the old name still stands for another. */
-function hasSameType(before: Spec, after: Spec): boolean {
-  const bare = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
-  return bare(before) === bare(after) && !after.namesakes?.includes(before.type);
-}
-
-function compareArtifacts(before: Spec, after: Spec): Leaf[] {
-  if (before.kind !== 'node' || after.kind !== 'node') return [];
-  const named = (artifacts: readonly Artifact[], name: string): Artifact | undefined =>
-    artifacts.find((artifact) => artifact.name === name);
-  return [...new Set([...before.artifacts, ...after.artifacts].map((artifact) => artifact.name))].flatMap(
-    (name): Leaf[] => {
-      const [old, now] = [named(before.artifacts, name), named(after.artifacts, name)];
-      if (old?.file.digest !== now?.file.digest)
-        return [{ path: ['artifacts', name], before: describeFile(old?.file), after: describeFile(now?.file) }];
-      if (old?.deployPath === now?.deployPath) return [];
-      const place = (artifact: Artifact | undefined): Value | undefined =>
-        artifact?.deployPath ? string(artifact.deployPath) : undefined;
-      return [{ path: ['artifacts', name, 'deploy_path'], before: place(old), after: place(now) }];
-    },
-  );
 }

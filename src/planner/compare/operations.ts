@@ -1,25 +1,19 @@
 import type { Scope } from '../../functions/evaluate.js';
 import { UNSET, findSlot, readKey, readsOf, type Expression } from '../../model/expression.js';
-import type { FileRef } from '../../model/sources.js';
+import type { Subject } from '../../model/subject.js';
 import type { Field, Operation } from '../../model/topology.js';
-import { fieldValue, orUnset } from '../../records/views.js';
+import { fieldValue, orUnset } from '../../records/fields.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY } from '../../values/schema.js';
-import { entry, hasUnknown, list, string, type Path, type Value } from '../../values/value.js';
-import type { FieldChange } from '../change.js';
+import { entry, hasUnknown, list, type Path, type Value } from '../../values/value.js';
+import { describeFile, edited, type Leaf } from './leaf.js';
 import { differences } from './values.js';
-
-export type Leaf = Omit<FieldChange, 'forcesReplacement'>;
 
 export interface InputScopes {
   readonly before: Scope;
   readonly after: Scope;
-  /** As `after`, but the instance's own properties are as they were, since those are judged on their own. */
+  /** As `after`, but the instance's own properties are as they were, since those are compared on their own. */
   readonly othersAfter: Scope;
-}
-
-export function describeFile(file: FileRef | undefined): Value | undefined {
-  return file && string(`${file.path} (${file.digest.slice(0, 8)})`);
 }
 
 /** Files are compared by content alone, so moving one is no change. */
@@ -30,16 +24,10 @@ export function compareOperation(
   scopes: InputScopes,
 ): Leaf[] {
   if (!before && !after) return [];
-  const split = name.lastIndexOf('.');
-  const path: Path = ['interfaces', name.slice(0, split), 'operations', name.slice(split + 1)];
+  const subject = (part: 'primary' | 'dependencies'): Subject => ({ kind: 'implementation', operation: name, part });
   const leaves: Leaf[] = [];
-  if (before?.primary.digest !== after?.primary.digest) {
-    leaves.push({
-      path: [...path, 'primary'],
-      before: describeFile(before?.primary),
-      after: describeFile(after?.primary),
-    });
-  }
+  if (before?.primary.digest !== after?.primary.digest)
+    leaves.push(edited(subject('primary'), describeFile(before?.primary), describeFile(after?.primary)));
   if (!before || !after) return leaves;
 
   const digests = (operation: Operation): string =>
@@ -49,20 +37,21 @@ export function compareOperation(
       .join();
   if (digests(before) !== digests(after)) {
     const files = (operation: Operation): Value => list(operation.dependencies.map((file) => describeFile(file)!));
-    leaves.push({ path: [...path, 'dependencies'], before: files(before), after: files(after) });
+    leaves.push(edited(subject('dependencies'), files(before), files(after)));
   }
   for (const input of new Set([...before.inputs, ...after.inputs].map((field) => field.name))) {
-    const found = compareInput(
-      findSlot(before.inputs, { name: input }),
-      findSlot(after.inputs, { name: input }),
-      scopes,
-    );
-    leaves.push(...found.map((leaf) => ({ ...leaf, path: [...path, 'inputs', input, ...leaf.path] })));
+    const [old, now] = [before, after].map(({ inputs }) => findSlot(inputs, { name: input }));
+    leaves.push(...compareInput((path) => ({ kind: 'input', operation: name, name: input, path }), old, now, scopes));
   }
   return leaves;
 }
 
-function compareInput(old: Field | undefined, now: Field | undefined, scopes: InputScopes): Leaf[] {
+function compareInput(
+  at: (path: Path) => Subject,
+  old: Field | undefined,
+  now: Field | undefined,
+  scopes: InputScopes,
+): Leaf[] {
   const expressions = [old?.expression ?? UNSET, now?.expression ?? UNSET] as const;
   const rewritten = !sameExpression(...expressions);
   if (!rewritten && expressions[1].kind === 'literal') return [];
@@ -70,9 +59,14 @@ function compareInput(old: Field | undefined, now: Field | undefined, scopes: In
   const after = orUnset(() => fieldValue(now, rewritten ? scopes.after : scopes.othersAfter));
   const found = differences(before, after, now?.schema ?? old?.schema ?? ANY, { facts: true });
   if (found.length === 0 && rewritten && expressions.flatMap(readsOf).some((read) => read.kind === 'attribute')) {
-    return [{ path: [], before, after }];
+    return [edited(at([]), before, after)];
   }
-  return found.map(({ path, before, after }) => ({ path, before, after, uncertain: !rewritten && hasUnknown(after) }));
+  return found.map(({ path, before, after }) => ({
+    subject: at(path),
+    before,
+    after,
+    cause: !rewritten && hasUnknown(after) ? 'unknown' : 'edit',
+  }));
 }
 
 /** Key order and sensitivity take no part. */

@@ -1,16 +1,13 @@
 import { findSlot, type Slot } from '../../model/expression.js';
 import type { Field, Spec } from '../../model/topology.js';
+import { fieldValue, orUnset } from '../../records/fields.js';
 import type { InstanceRecord } from '../../records/record.js';
-import { fieldValue, orUnset, lastReadView } from '../../records/views.js';
+import { lastReadView } from '../../records/views.js';
 import { NULL, children, valueAt, type Path, type Value } from '../../values/value.js';
 import { differences, type Difference, type Rules } from './values.js';
 
 export function updatesInPlace(spec: Spec): boolean {
   return spec.kind === 'node' && spec.steering.update !== undefined;
-}
-
-export function pathOf(slot: Slot, section: 'properties' | 'attributes'): Path {
-  return slot.capability === undefined ? [section, slot.name] : ['capabilities', slot.capability, section, slot.name];
 }
 
 export function appliedProperty(record: InstanceRecord, slot: Slot): Value | undefined {

@@ -1,3 +1,4 @@
+import { startsWith } from '../../model/subject.js';
 import { markBySchema } from '../../values/conform.js';
 import { sameValue } from '../../values/meaning.js';
 import { childSchema, type Schema } from '../../values/schema.js';
@@ -39,10 +40,6 @@ interface Pair {
 export function isEmpty(value: Value | undefined): boolean {
   if (value === undefined || value.kind === 'null') return true;
   return (value.kind === 'list' || value.kind === 'map') && children(value).length === 0;
-}
-
-export function startsWith(path: Path, prefix: Path): boolean {
-  return prefix.length <= path.length && prefix.every((step, index) => String(step) === String(path[index]));
 }
 
 /** The leaves in which two values differ by meaning. A list item that comes or goes is one leaf, and so is a secret. */

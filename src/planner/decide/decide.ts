@@ -1,29 +1,39 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
 import type { Read } from '../../model/expression.js';
-import type { NodeSpec } from '../../model/topology.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { Value } from '../../values/value.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import type { Decision } from './decision.js';
+import { holdsBindings, type Decision, type NodeDecision, type RelationshipDecision } from './decision.js';
 import { decideNode } from './node.js';
 import { PlannedView, type ValueEffect } from './planned-view.js';
 import { decideRelationship } from './relationship.js';
 import { Selection, instancesNamed } from './selection.js';
 
 export interface Decisions {
-  /** For each wanted instance that the plan covers. */
-  readonly verdicts: ReadonlyMap<string, Decision>;
+  /** For each wanted node that the plan covers. */
+  readonly nodes: ReadonlyMap<string, NodeDecision>;
+  readonly relationships: ReadonlyMap<string, RelationshipDecision>;
   /** The records that are no longer wanted, and that the plan covers. */
   readonly unwanted: ReadonlySet<string>;
   readonly forced: ReadonlySet<string>;
   readonly selected: ReadonlySet<string> | undefined;
 }
 
-/** Decides what becomes of each instance, each after those that it depends on. */
-export function decide(records: Records, layout: WantedGraph, options: PlanOptions): Decisions {
-  const forced = instancesNamed(options.replace ?? [], '--replace', records, layout);
-  const selection = new Selection(records, layout, options, forced);
+type ByInstance = Pick<Decisions, 'nodes' | 'relationships'>;
+
+export function decisionOf({ nodes, relationships }: ByInstance, id: string): Decision | undefined {
+  return nodes.get(id) ?? relationships.get(id);
+}
+
+export function allDecisions({ nodes, relationships }: ByInstance): Decision[] {
+  return [...nodes.values(), ...relationships.values()];
+}
+
+/** Decides what becomes of each instance. A teardown draws its dependents into the selection, and it starts over. */
+export function decide(records: Records, wantedGraph: WantedGraph, options: PlanOptions): Decisions {
+  const forced = instancesNamed(options.replace ?? [], '--replace', records, wantedGraph);
+  const selection = new Selection(records, wantedGraph, options, forced);
   const holdsReplacements = (id: string): boolean => {
     const record = records.get(id);
     if (forced.has(id) || record?.planned === 'forced-replace') return false;
@@ -33,20 +43,20 @@ export function decide(records: Records, layout: WantedGraph, options: PlanOptio
   };
   for (;;) {
     const size = selection.ids?.size;
-    const verdicts = judgeSelected(records, layout, selection, forced, holdsReplacements);
+    const { nodes, relationships } = decideSelected(records, wantedGraph, selection, forced, holdsReplacements);
     const isUnwanted = ({ spec }: InstanceRecord): boolean => {
-      if (layout.specs.has(spec.id)) return false;
+      if (wantedGraph.specs.has(spec.id)) return false;
       if (spec.kind === 'node') return selection.has(spec.id);
-      return (selection.has(spec.id) || selection.has(spec.source)) && !keepsOldBindings(verdicts.get(spec.source));
+      return (selection.has(spec.id) || selection.has(spec.source)) && !holdsBindings(nodes.get(spec.source));
     };
     const unwanted = new Set([...records.values()].filter(isUnwanted).map(({ spec }) => spec.id));
 
     for (const record of records.values()) {
       if (!isRelationship(record) || !isBegun(records.get(record.spec.source))) continue;
       const { id, source, target } = record.spec;
-      if (!unwanted.has(target) && verdicts.get(target)?.action !== 'replace') continue;
+      if (!unwanted.has(target) && nodes.get(target)?.action !== 'replace') continue;
       if (!selection.has(source)) selection.add([source]);
-      else if (size === selection.ids?.size && !verdicts.has(id) && !unwanted.has(id)) {
+      else if (size === selection.ids?.size && !relationships.has(id) && !unwanted.has(id)) {
         throw refusal(
           'cannot-hold',
           `The change to ${source} cannot stay pending, because ${target}, which it still requires, is torn down`,
@@ -54,75 +64,65 @@ export function decide(records: Records, layout: WantedGraph, options: PlanOptio
         );
       }
     }
-    if (size === selection.ids?.size) return { verdicts, unwanted, forced, selected: selection.ids };
+    if (size === selection.ids?.size) return { nodes, relationships, unwanted, forced, selected: selection.ids };
   }
 }
 
-/** A node whose new type or host is left pending cannot take the new requirements either. */
-function keepsOldBindings(verdict: Decision | undefined): boolean {
-  return verdict?.pending === true && verdict.unapplied?.some((field) => field.path.length === 1) === true;
-}
-
-function judgeSelected(
+/** Decides each selected node after those that it depends on, and its relationships with it. */
+function decideSelected(
   records: Records,
-  layout: WantedGraph,
+  wantedGraph: WantedGraph,
   selection: Selection,
   forced: ReadonlySet<string>,
   holdsReplacements: (id: string) => boolean,
-): Map<string, Decision> {
-  const verdicts = new Map<string, Decision>();
-  const prospectOf = (id: string): ValueEffect => {
-    const verdict = verdicts.get(id);
-    if (!verdict || verdict.action === 'keep' || verdict.onlyRestores) return undefined;
-    return verdict.action === 'create' ? 'builds' : 'changes';
-  };
-  const inScope = (id: string): boolean => selection.has(id) || selection.has(layout.ownerOf(id));
-  const outlook = new PlannedView(records, layout, { prospectOf, inScope, holdsReplacements });
+): ByInstance {
+  const nodes = new Map<string, NodeDecision>();
+  const relationships = new Map<string, RelationshipDecision>();
+  const effectOf = (id: string): ValueEffect => valueEffectOf(nodes.get(id) ?? relationships.get(id));
+  const inScope = (id: string): boolean => selection.has(id) || selection.has(wantedGraph.ownerOf(id));
+  const view = new PlannedView(records, wantedGraph, { effectOf, inScope, holdsReplacements });
   const readFor = (id: string) => {
     const record = records.get(id);
-    return (read: Read): Value | undefined => outlook.read(read, id, isBegun(record) ? record : undefined);
+    return (read: Read): Value | undefined => view.read(read, id, isBegun(record) ? record : undefined);
   };
 
-  const judgeWithRelationships = (node: NodeSpec): void => {
+  for (const node of wantedGraph.order) {
     const record = records.get(node.id);
-    const replacedTargets = layout.outgoing(node.id).flatMap((relationship) => {
-      const target = verdicts.get(relationship.target);
-      return target?.action === 'replace' && records.has(relationship.id)
-        ? [{ relationship, conditional: target.conditional === true }]
-        : [];
+    const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
+      const target = nodes.get(relationship.target);
+      return target?.action === 'replace' && records.has(relationship.id) ? [{ relationship, target }] : [];
     });
     if (replacedTargets.length > 0 && isBegun(record)) selection.add([node.id]);
     if (selection.has(node.id)) {
-      const readOther = readFor(node.id);
-      verdicts.set(
-        node.id,
-        decideNode({
-          wanted: node,
-          record: isNode(record) ? record : undefined,
-          readOther,
-          replacedTargets,
-          forced: forced.has(node.id),
-          holdsReplacements: holdsReplacements(node.id),
-        }),
-      );
+      const decision = decideNode({
+        wanted: node,
+        record: isNode(record) ? record : undefined,
+        readOther: readFor(node.id),
+        replacedTargets,
+        forced: forced.has(node.id),
+        holdsReplacements: holdsReplacements(node.id),
+      });
+      nodes.set(node.id, decision);
     }
-    const source = verdicts.get(node.id);
-    for (const wanted of keepsOldBindings(source) ? [] : layout.outgoing(node.id)) {
-      const bound = records.get(wanted.id);
+    const source = nodes.get(node.id);
+    for (const wanted of holdsBindings(source) ? [] : wantedGraph.outgoing(node.id)) {
       if (!inScope(wanted.id)) continue;
-      const target = verdicts.get(wanted.target);
-      verdicts.set(
-        wanted.id,
-        decideRelationship({
-          wanted,
-          record: isRelationship(bound) ? bound : undefined,
-          readOther: readFor(wanted.id),
-          source,
-          target,
-        }),
-      );
+      const bound = records.get(wanted.id);
+      const decision = decideRelationship({
+        wanted,
+        record: isRelationship(bound) ? bound : undefined,
+        readOther: readFor(wanted.id),
+        source,
+        target: nodes.get(wanted.target),
+      });
+      relationships.set(wanted.id, decision);
     }
-  };
-  layout.order.forEach(judgeWithRelationships);
-  return verdicts;
+  }
+  return { nodes, relationships };
+}
+
+function valueEffectOf(decision: Decision | undefined): ValueEffect {
+  if (!decision || decision.action === 'keep' || ('purpose' in decision && decision.purpose === 'restore'))
+    return undefined;
+  return decision.action === 'create' ? 'builds' : 'changes';
 }

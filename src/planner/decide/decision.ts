@@ -1,55 +1,71 @@
 import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
 import type { Attempt } from '../../records/record.js';
 import type { Patch } from '../../records/transitions.js';
-import { formatPath } from '../../values/value.js';
 import type { FieldChange, Reason } from '../change.js';
 
-/** What is to become of one wanted instance. */
-export interface Decision<Of extends Spec = Spec> {
-  /** `create` also finishes or restarts an instance that is not up. */
-  readonly action: 'keep' | 'create' | 'update' | 'replace' | 'rebind';
+/**
+ * When the action is taken. `later`: in a later round of the run, once the values that it reads are known.
+ * `if-differs`: likewise, and only if one of them then differs.
+ */
+export type Timing = 'now' | 'later' | 'if-differs';
+
+/** What becomes of the record of an instance that is not torn down. */
+export type Settlement =
+  /** It takes the decided spec. `patches` bring the reported copies of its properties along. */
+  | { readonly kind: 'adopt'; readonly patches: readonly Patch[] }
+  /** It keeps what it declared and read, so that later plans still find the change that was left pending. */
+  | { readonly kind: 'hold'; readonly extent: 'node' | 'node-and-bindings' };
+
+export interface Decided<Of extends Spec> {
   /** What it will be recorded as. */
   readonly spec: Of;
   readonly reasons: readonly Reason[];
   readonly fields: readonly FieldChange[];
-  /** The action may prove needless. */
-  readonly conditional?: boolean;
-  /** It is judged again in a later round, once the values that it reads are known. */
-  readonly waits?: boolean;
-  readonly patches?: readonly Patch[];
-  /** Its record must keep what it declared and read, so that later plans still find what was left pending. */
-  readonly pending?: boolean;
-  /** Changes left pending, and drift that only a replacement would restore. */
-  readonly unapplied?: readonly FieldChange[];
+  readonly timing: Timing;
+  readonly settlement: Settlement;
+  /** Changes and drift that only a replacement would apply, and that this plan leaves alone. */
+  readonly heldBack: readonly FieldChange[];
+}
+
+export type NodeUpdate = Decided<NodeSpec> & {
+  readonly action: 'update';
+  /** `restore` only puts back what drifted, which is no news to the nodes that read this one. */
+  readonly purpose: 'apply' | 'restore';
   /** What its record will say was attempted, until the update is done. */
-  readonly attempted?: readonly Attempt[];
-  /** A node that it requires is replaced, so its update operation must run. */
-  readonly follows?: boolean;
-  /** The update only puts back what drifted, which is no news to the nodes that read this one. */
-  readonly onlyRestores?: boolean;
+  readonly attempted: readonly Attempt[];
+};
+
+/** `create` also finishes or restarts a node that is not up. */
+export type NodeDecision = NodeUpdate | (Decided<NodeSpec> & { readonly action: 'keep' | 'create' | 'replace' });
+
+/** `update` runs `target_changed`. */
+export type RelationshipDecision = Decided<RelationshipSpec> & {
+  readonly action: 'keep' | 'create' | 'update' | 'rebind';
+};
+
+/** What is to become of one wanted instance. */
+export type Decision = NodeDecision | RelationshipDecision;
+
+/** A decision that is taken now, and leaves nothing pending. */
+export function outright<Of extends Spec>(
+  spec: Of,
+  reasons: readonly Reason[] = [],
+  fields: readonly FieldChange[] = [],
+): Decided<Of> {
+  return { spec, reasons, fields, timing: 'now', settlement: ADOPT, heldBack: [] };
 }
 
-export type NodeDecision = Decision<NodeSpec>;
-export type RelationshipDecision = Decision<RelationshipSpec>;
+const ADOPT: Settlement = { kind: 'adopt', patches: [] };
 
-export function isTornDown(verdict: Decision | undefined): boolean {
-  return (verdict?.action === 'replace' || verdict?.action === 'rebind') && !verdict.conditional;
+export function isTornDown(decision: Decision | undefined): boolean {
+  return (decision?.action === 'replace' || decision?.action === 'rebind') && decision.timing === 'now';
 }
 
-/** A field as its author would name it: `port`, `create input who`. */
-export function nameOf({ path }: FieldChange): string {
-  const [section, ...rest] = path;
-  if (section === 'properties') return formatPath(rest);
-  if (section === 'artifacts') return `artifact ${formatPath(rest)}`;
-  if (section !== 'interfaces') return formatPath(path);
-  const [, , operation, part, ...input] = rest;
-  if (part === 'inputs') return `input ${formatPath(input)} of ${operation}`;
-  return `the ${part === 'primary' ? 'implementation' : 'dependency list'} of ${operation}`;
+export function waits(decision: Decision | undefined): boolean {
+  return decision !== undefined && decision.timing !== 'now';
 }
 
-/** One reason for each field, as long as that stays readable. */
-export function explain(fields: readonly FieldChange[], predicate: string, evident = true): Reason[] {
-  const names = [...new Set(fields.map(nameOf))];
-  const shown = names.length > 4 ? [...names.slice(0, 3), `each of ${names.length - 3} more fields`] : names;
-  return shown.map((name) => ({ text: `${name} ${predicate}`, evident }));
+/** A node whose new type or host is left pending cannot take the new requirements either. */
+export function holdsBindings(decision: Decision | undefined): boolean {
+  return decision?.settlement.kind === 'hold' && decision.settlement.extent === 'node-and-bindings';
 }

@@ -3,7 +3,8 @@ import type { Spec } from '../../model/topology.js';
 import { isBegun, type Records } from '../../records/record.js';
 import { destroys, inWords, type Change, type OnImmutable } from '../change.js';
 import type { Task } from '../tasks/task.js';
-import { nameOf, type Decision } from './decision.js';
+import type { Decision } from './decision.js';
+import { nameOf } from './reasons.js';
 
 const isProtected = (spec: Spec | undefined): boolean => spec?.kind === 'node' && spec.steering.protect === true;
 
@@ -27,13 +28,13 @@ export function refuseProtected(records: Records, tasks: readonly Task[]): void 
 export function refusals(
   changes: readonly Change[],
   records: Records,
-  verdicts: ReadonlyMap<string, Decision>,
+  decisions: ReadonlyMap<string, Decision>,
   onImmutable: OnImmutable,
 ): Diagnostic[] {
   const found: Diagnostic[] = [];
   for (const { id, action, conditional, reasons, fields } of changes.filter(destroys)) {
     const would = conditional ? 'might' : 'would';
-    if (isProtected(records.get(id)?.spec) || isProtected(verdicts.get(id)?.spec)) {
+    if (isProtected(records.get(id)?.spec) || isProtected(decisions.get(id)?.spec)) {
       const message = `${id} is protected, and this ${would} ${action} it: ${inWords(reasons)}`;
       found.push(error('protected', message, HOW_TO_UNPROTECT));
     }
@@ -43,15 +44,16 @@ export function refusals(
       found.push(error('immutable', message, 'Take the change back, or allow it with --on-immutable replace.'));
     }
   }
-  for (const { spec, unapplied = [] } of verdicts.values()) {
-    for (const field of unapplied) {
-      if (field.drift) {
+  for (const { spec, heldBack } of decisions.values()) {
+    for (const field of heldBack) {
+      if (field.cause === 'drift') {
         const message = `${nameOf(field)} of ${spec.id} has drifted, and only a replacement would restore it`;
         found.push(warning('drift', message, `To restore it, update with --replace ${spec.name}.`));
       } else if (onImmutable !== 'ignore') {
-        const message = field.uncertain
-          ? `If ${nameOf(field)} turns out to differ, that would replace ${spec.id}, and stays pending`
-          : `The change to ${nameOf(field)} would replace ${spec.id}, and stays pending`;
+        const message =
+          field.cause === 'unknown'
+            ? `If ${nameOf(field)} turns out to differ, that would replace ${spec.id}, and stays pending`
+            : `The change to ${nameOf(field)} would replace ${spec.id}, and stays pending`;
         found.push(warning('immutable', message));
       }
     }

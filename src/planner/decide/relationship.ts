@@ -6,14 +6,15 @@ import { recordedRead } from '../../records/views.js';
 import type { Value } from '../../values/value.js';
 import { because, evidently } from '../change.js';
 import { compare, describeNew } from '../compare/instance.js';
-import { explain, isTornDown, type RelationshipDecision, type Decision } from './decision.js';
+import { isTornDown, outright, waits, type NodeDecision, type RelationshipDecision } from './decision.js';
+import { causedBy, explain } from './reasons.js';
 
 export interface RelationshipCase {
   readonly wanted: RelationshipSpec;
   readonly record: RelationshipRecord | undefined;
   readonly readOther: (read: Read) => Value | undefined;
-  readonly source: Decision | undefined;
-  readonly target: Decision | undefined;
+  readonly source: NodeDecision | undefined;
+  readonly target: NodeDecision | undefined;
 }
 
 export function decideRelationship({
@@ -24,12 +25,7 @@ export function decideRelationship({
   target,
 }: RelationshipCase): RelationshipDecision {
   if (!record || !isBegun(record)) {
-    return {
-      action: 'create',
-      spec: wanted,
-      reasons: [evidently('it is not bound')],
-      fields: describeNew(wanted, readOther),
-    };
+    return { ...outright(wanted, [evidently('it is not bound')], describeNew(wanted, readOther)), action: 'create' };
   }
 
   // `target_changed` is how a relationship takes news of its target, so that needs no rebinding.
@@ -38,33 +34,23 @@ export function decideRelationship({
     operationOf(wanted, TARGET_CHANGED) !== undefined &&
     (target?.action === 'update' || record.unfinishedUpdate !== undefined);
   const read = (other: Read): Value | undefined => {
-    const seen = notified && other.instance === wanted.target ? recordedRead(record, other) : undefined;
-    return seen ? seen.value : readOther(other);
+    const recorded = notified && other.instance === wanted.target ? recordedRead(record, other) : undefined;
+    return recorded ? recorded.value : readOther(other);
   };
   const { fields, settled } = compare(record, wanted, read, false);
   const ends = [source, target].flatMap((end) => (end?.action === 'replace' ? [end] : []));
   const certain = [
     ...ends.filter(isTornDown).map((end) => because(`${end.spec.id} is replaced`)),
-    ...explain(
-      fields.filter((field) => !field.uncertain),
-      'changed',
-    ),
+    ...explain(causedBy('edit', fields), 'changed'),
     ...(record.stage === 'unbinding' && !record.undeploying ? [because('its unbinding was interrupted')] : []),
   ];
   const shown = fields.map((field) => ({ ...field, forcesReplacement: false }));
-  if (certain.length > 0) return { action: 'rebind', spec: wanted, reasons: certain, fields: shown };
+  if (certain.length > 0) return { ...outright(wanted, certain, shown), action: 'rebind' };
 
   const possible = [...ends.map((end) => because(`${end.spec.id} may be replaced`)), ...explain(fields, 'may change')];
-  const base = { spec: settled, fields: shown };
-  if (possible.length > 0) return { ...base, action: 'rebind', conditional: true, waits: true, reasons: possible };
-  if (!isUp(record)) return { ...base, action: 'create', reasons: [because('it is not fully bound')] };
-  if (!notified) return { ...base, action: 'keep', reasons: [] };
-  const conditional = record.unfinishedUpdate === undefined && target?.conditional === true;
-  return {
-    ...base,
-    action: 'update',
-    conditional,
-    waits: target?.waits,
-    reasons: [because(`${wanted.target} is updated`)],
-  };
+  if (possible.length > 0) return { ...outright(settled, possible, shown), action: 'rebind', timing: 'if-differs' };
+  if (!isUp(record)) return { ...outright(settled, [because('it is not fully bound')]), action: 'create' };
+  if (!notified) return { ...outright(settled), action: 'keep' };
+  const timing = record.unfinishedUpdate && waits(target) ? 'later' : (target?.timing ?? 'now');
+  return { ...outright(settled, [because(`${wanted.target} is updated`)]), action: 'update', timing };
 }

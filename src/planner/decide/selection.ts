@@ -10,12 +10,13 @@ export function instancesNamed(
   names: readonly string[],
   flag: string,
   records: Records,
-  layout: WantedGraph,
+  wantedGraph: WantedGraph,
 ): Set<string> {
   if (names.length === 0) return new Set();
-  const nodes = [...layout.topology.nodes, ...[...records.values()].filter(isBegun).map(({ spec }) => spec)].filter(
-    (spec) => spec.kind === 'node',
-  );
+  const nodes = [
+    ...wantedGraph.topology.nodes,
+    ...[...records.values()].filter(isBegun).map(({ spec }) => spec),
+  ].filter((spec) => spec.kind === 'node');
   const matches = (name: string): string[] =>
     nodes
       .filter((spec) => [spec.name, spec.id].some((own) => own === name || own.startsWith(`${name}/`)))
@@ -40,7 +41,7 @@ export class Selection {
 
   constructor(
     records: Records,
-    private readonly layout: WantedGraph,
+    private readonly wantedGraph: WantedGraph,
     options: PlanOptions,
     forced: ReadonlySet<string>,
   ) {
@@ -48,14 +49,14 @@ export class Selection {
     if (options.within) {
       this.ids = new Set(options.within);
     } else if (options.resume) {
-      const added = layout.topology.nodes.map(({ id }) => id).filter((id) => !records.has(id));
+      const added = wantedGraph.topology.nodes.map(({ id }) => id).filter((id) => !records.has(id));
       const open = [...records.values()].filter(
         (record) => !isUp(record) || record.planned || record.unfinishedUpdate || record.failed,
       );
       this.ids = new Set([...added, ...open.map(({ spec }) => spec.id)]);
     } else if (options.targets?.length) {
       this.ids = new Set();
-      this.add([...instancesNamed(options.targets, '--target', records, layout), ...forced]);
+      this.add([...instancesNamed(options.targets, '--target', records, wantedGraph), ...forced]);
     }
   }
 
@@ -65,7 +66,7 @@ export class Selection {
 
   add(ids: readonly string[]): void {
     const needs = (id: string): string[] =>
-      this.followsNeeds ? this.layout.neededBy(id).filter((other) => !this.has(other)) : [];
+      this.followsNeeds ? this.wantedGraph.neededBy(id).filter((other) => !this.has(other)) : [];
     for (const id of reachable(ids, needs)) this.ids?.add(id);
   }
 }

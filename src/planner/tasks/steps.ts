@@ -1,7 +1,9 @@
 import { literal } from '../../model/expression.js';
 import * as lifecycle from '../../model/lifecycle.js';
+import { pathOf } from '../../model/subject.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
 import {
+  STAGES,
   hasReached,
   isBegun,
   type InstanceRecord,
@@ -11,7 +13,7 @@ import {
 } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { NULL, formatPath, list, map, string } from '../../values/value.js';
-import type { NodeDecision, Decision } from '../decide/decision.js';
+import type { Decision, NodeDecision, NodeUpdate } from '../decide/decision.js';
 import type { OperationStep, Step } from './task.js';
 
 const { operationOf } = lifecycle;
@@ -19,16 +21,15 @@ const { operationOf } = lifecycle;
 export const progress = (id: string, set: Partial<Progress>): Transition => ({ kind: 'progress', id, set });
 export const adopt = (spec: Spec): Transition => ({ kind: 'adopt', id: spec.id, spec });
 export const adoptFrom = ({ spec, action }: Decision): Transition => ({
-  kind: 'adopt',
+  kind: action === 'keep' ? 'keep' : 'adopt',
   id: spec.id,
   spec,
-  idle: action === 'keep',
 });
 export const requireUpdate = (id: string, reason: string): Transition => ({ kind: 'require-update', id, reason });
-export const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
+const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
 
 /** An operation without an implementation only moves the record on. */
-function perform(
+export function perform(
   spec: Spec,
   name: string,
   intent: Transition[],
@@ -36,26 +37,36 @@ function perform(
   how: Partial<OperationStep> = {},
 ): Step[] {
   const operation = operationOf(spec, name);
-  return operation ? [{ kind: 'call', mode: 'apply', spec, operation, intent, done, ...how }] : done;
+  return operation ? [{ kind: 'call', mode: 'apply', files: 'stored', spec, operation, intent, done, ...how }] : done;
 }
 
-export function copyArtifacts(spec: NodeSpec, intent: Transition[]): Step[] {
+function copyArtifacts(spec: NodeSpec, intent: Transition[]): Step[] {
   const needed = spec.artifacts.some((artifact) => artifact.deployPath !== undefined);
-  return needed ? [{ kind: 'call', mode: 'apply', spec, intent, done: [] }] : [];
+  return needed ? [{ kind: 'call', mode: 'apply', files: 'stored', spec, intent, done: [] }] : [];
+}
+
+/** Runs `create`, `configure` or `start`. Artifacts are copied before `create`. */
+export function lifecycleSteps(spec: NodeSpec, name: string): Step[] {
+  const { during, after } = STAGES[name]!;
+  const intent = [advance(spec.id, during)];
+  return [
+    ...(name === lifecycle.CREATE ? copyArtifacts(spec, intent) : []),
+    ...perform(spec, name, intent, [advance(spec.id, after)]),
+  ];
 }
 
 /** A relationship that is being bound, and the operations that it has finished or will have by then. */
-export interface Linking {
+export interface PendingBinding {
   readonly spec: RelationshipSpec;
-  readonly finished: readonly string[];
+  readonly doneSteps: readonly string[];
 }
 
 export const TARGET_SIDE = [lifecycle.PRE_CONFIGURE_TARGET, lifecycle.POST_CONFIGURE_TARGET];
 
-function link(links: readonly Linking[], ...names: string[]): Step[] {
-  return links.flatMap(({ spec, finished }) =>
+function bindingSteps(bindings: readonly PendingBinding[], ...names: string[]): Step[] {
+  return bindings.flatMap(({ spec, doneSteps }) =>
     names
-      .filter((name) => !finished.includes(name) && operationOf(spec, name))
+      .filter((name) => !doneSteps.includes(name) && operationOf(spec, name))
       .flatMap((name) =>
         perform(spec, name, [progress(spec.id, { stage: 'binding' })], [{ kind: 'finish', id: spec.id, what: name }]),
       ),
@@ -66,50 +77,50 @@ function link(links: readonly Linking[], ...names: string[]): Step[] {
 export function buildSteps(
   spec: NodeSpec,
   stage: Progress['stage'],
-  outgoing: readonly Linking[],
-  incoming: readonly Linking[],
+  outgoing: readonly PendingBinding[],
+  incoming: readonly PendingBinding[],
 ): Step[] {
-  const { id } = spec;
-  const own = (name: string, begun: NodeStage, reached: NodeStage): Step[] =>
-    hasReached(stage, reached) ? [] : perform(spec, name, [advance(id, begun)], [advance(id, reached)]);
+  const own = (name: string): Step[] => (hasReached(stage, STAGES[name]!.after) ? [] : lifecycleSteps(spec, name));
   return [
-    ...(hasReached(stage, 'created') ? [] : copyArtifacts(spec, [advance(id, 'creating')])),
-    ...own(lifecycle.CREATE, 'creating', 'created'),
-    ...link(outgoing, lifecycle.PRE_CONFIGURE_SOURCE),
-    ...link([...outgoing, ...incoming], lifecycle.PRE_CONFIGURE_TARGET),
-    ...own(lifecycle.CONFIGURE, 'configuring', 'configured'),
-    ...link(outgoing, lifecycle.POST_CONFIGURE_SOURCE),
-    ...link([...outgoing, ...incoming], lifecycle.POST_CONFIGURE_TARGET),
-    ...own(lifecycle.START, 'starting', 'started'),
-    ...outgoing.flatMap((linking) => [
-      ...link([linking], lifecycle.ADD_TARGET, lifecycle.ADD_SOURCE),
-      progress(linking.spec.id, { stage: 'bound', doneSteps: undefined, failed: undefined }),
+    ...own(lifecycle.CREATE),
+    ...bindingSteps(outgoing, lifecycle.PRE_CONFIGURE_SOURCE),
+    ...bindingSteps([...outgoing, ...incoming], lifecycle.PRE_CONFIGURE_TARGET),
+    ...own(lifecycle.CONFIGURE),
+    ...bindingSteps(outgoing, lifecycle.POST_CONFIGURE_SOURCE),
+    ...bindingSteps([...outgoing, ...incoming], lifecycle.POST_CONFIGURE_TARGET),
+    ...own(lifecycle.START),
+    ...outgoing.flatMap((binding) => [
+      ...bindingSteps([binding], lifecycle.ADD_TARGET, lifecycle.ADD_SOURCE),
+      progress(binding.spec.id, { stage: 'bound', doneSteps: undefined, failed: undefined }),
     ]),
   ];
 }
 
-/** Brings the record up to date with the verdict. Without an epoch, that is no news to the node's readers. */
-export function recordSteps(verdict: NodeDecision, epoch?: number): Transition[] {
-  return [{ kind: 'updated', id: verdict.spec.id, patches: verdict.patches ?? [], epoch }, adoptFrom(verdict)];
+/** Brings the record up to date with the decision. Without an epoch, that is no news to the node's readers. */
+export function recordSteps(decision: NodeDecision, epoch?: number): Transition[] {
+  const patches = decision.settlement.kind === 'adopt' ? decision.settlement.patches : [];
+  return [{ kind: 'updated', id: decision.spec.id, patches, epoch }, adoptFrom(decision)];
 }
 
-export function updateSteps(verdict: NodeDecision, epoch: number): Step[] {
-  const { spec, fields, onlyRestores, attempted } = verdict;
+export function updateSteps(decision: NodeUpdate, epoch: number): Step[] {
+  const { spec, fields, purpose, attempted } = decision;
   const { id } = spec;
-  const changes = fields.map(({ path, before, after }) =>
+  const changes = fields.map(({ subject, before, after }) =>
     map([
-      ['path', string(formatPath(path))],
+      ['path', string(formatPath(pathOf(subject)))],
       ['before', before ?? NULL],
       ['after', after ?? NULL],
     ]),
   );
-  // Owed from the first moment: half an update must be finished even if the edit is taken back. Drift stays due by itself.
-  const intent = onlyRestores
-    ? []
-    : [progress(id, { unfinishedUpdate: { reason: 'its update was interrupted', attempted: attempted ?? [] } })];
-  const done = recordSteps(verdict, onlyRestores ? undefined : epoch);
+  // Half an update must be finished even if the edit is taken back, so it is recorded first.
+  // A drift restore needs no record, as the next plan finds the drift again.
+  const intent =
+    purpose === 'restore'
+      ? []
+      : [progress(id, { unfinishedUpdate: { reason: 'its update was interrupted', attempted } })];
+  const done = recordSteps(decision, purpose === 'restore' ? undefined : epoch);
   return [
-    ...(fields.some(({ path }) => path[0] === 'artifacts') ? copyArtifacts(spec, intent) : []),
+    ...(fields.some(({ subject }) => subject.kind === 'artifact') ? copyArtifacts(spec, intent) : []),
     ...perform(spec, spec.steering.update ?? '', intent, done, {
       arguments: [{ name: 'opera_changes', expression: literal(list(changes)) }],
     }),
@@ -128,7 +139,7 @@ export function unbindSteps(
   // With no source there is nothing to unbind from, and perhaps no host to do it on.
   if (!isBegun(record) || !isBegun(source)) return [];
   const { spec } = record;
-  const how = { mode: 'teardown', retry: record.stage === 'unbinding' } as const;
+  const how = { mode: 'teardown', files: record.stage === 'unbinding' ? 'current' : 'stored' } as const;
   return lifecycle.UNBIND.filter((name) => !record.doneSteps?.includes(name) && operationOf(spec, name)).flatMap(
     (name) =>
       perform(
@@ -142,16 +153,19 @@ export function unbindSteps(
 }
 
 /** Stops what was started and deletes what was begun. */
-export function dismantleSteps({ spec, stage }: NodeRecord, undeploying: true | undefined): Step[] {
-  const undo = (name: string, during: NodeStage, done: Transition[]): Step[] =>
-    perform(spec, name, [progress(spec.id, { stage: during, undeploying })], done, {
-      mode: 'teardown',
-      useCurrentFiles: stage === during,
-    });
+export function dismantleSteps(record: NodeRecord, undeploying: true | undefined): Step[] {
   return [
-    ...(hasReached(stage, 'starting')
-      ? undo(lifecycle.STOP, 'stopping', [progress(spec.id, { stage: 'configured' })])
-      : []),
-    ...(stage === 'initial' ? [] : undo(lifecycle.DELETE, 'deleting', [])),
+    ...(hasReached(record.stage, 'starting') ? undoSteps(record, lifecycle.STOP, undeploying) : []),
+    ...(record.stage === 'initial' ? [] : undoSteps(record, lifecycle.DELETE, undeploying)),
   ];
+}
+
+/** Runs `stop` or `delete`. After `delete` the caller clears the record, with its bindings. */
+export function undoSteps({ spec, stage }: NodeRecord, name: string, undeploying: true | undefined): Step[] {
+  const { during, after } = STAGES[name]!;
+  const done = after === 'initial' ? [] : [progress(spec.id, { stage: after })];
+  return perform(spec, name, [progress(spec.id, { stage: during, undeploying })], done, {
+    mode: 'teardown',
+    files: stage === during ? 'current' : 'stored',
+  });
 }

@@ -1,7 +1,9 @@
+import { ReadyQueue } from '../../graph/ready.js';
 import type { Operation, Spec } from '../../model/topology.js';
 import type { Argument, Condition } from '../../model/workflow.js';
 import type { Records } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
+import type { WantedSpecs } from '../../records/views.js';
 
 export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'notify' | 'validate';
 
@@ -20,8 +22,8 @@ export interface OperationStep {
   /** Committed with its outputs, and with the transitions that follow it in the task. */
   readonly done: readonly Transition[];
   readonly arguments?: readonly Argument[];
-  /** It failed before, so a playbook that was mended since is used. */
-  readonly useCurrentFiles?: boolean;
+  /** `current` is for a teardown that failed before, so that a playbook that was mended since is used. */
+  readonly files: 'stored' | 'current';
 }
 
 export type Announcement = { readonly kind: 'announce'; readonly phase: 'started' | 'finished' } & (
@@ -33,14 +35,14 @@ export type Step = Transition | OperationStep | Announcement;
 /** `filtered`: its condition did not hold. `skipped`: it was never started, or was halted part-way. */
 export type Outcome = 'done' | 'failed' | 'filtered' | 'skipped';
 
-/** Steps that one worker takes in order. Tasks name each other by their index. */
+/** Steps that one worker takes in order. */
 export interface Task {
   /** It waits until these have ended, however they end. */
-  readonly after: readonly number[];
+  readonly after: readonly Task[];
   readonly steps: readonly Step[];
   /** For work that depends on how far earlier tasks got: its steps when it starts. `steps` is then a forecast. */
   readonly replan?: (records: Records) => readonly Step[];
-  readonly gate?: (outcomeOf: (task: number) => Outcome) => boolean;
+  readonly gate?: (outcomeOf: (task: Task) => Outcome) => boolean;
   readonly condition?: Condition;
   /** It handles a failure, so it may start after one. */
   readonly recovers?: boolean;
@@ -58,10 +60,19 @@ export function callsOf(tasks: readonly Task[]): OperationStep[] {
   return tasks.flatMap((task) => task.steps.filter((step) => step.kind === 'call'));
 }
 
-/** Tasks that only keep the books go first, so that they never hold up or reorder real work. */
-export function rankOf(tasks: readonly Task[]): (task: number) => number {
-  const ranks = tasks.map(({ steps }, index) =>
-    steps.some((step) => step.kind === 'call' || step.kind === 'announce') ? index : index - tasks.length,
+/** Hands out tasks in their order. Those that only move records go first, so that they never hold up or reorder work. */
+export function queueOf<Of extends Task>(tasks: readonly Of[]): ReadyQueue<Of> {
+  const isWork = ({ steps }: Task): boolean => steps.some((step) => step.kind === 'call' || step.kind === 'announce');
+  return new ReadyQueue(
+    [...tasks.filter((task) => !isWork(task)), ...tasks.filter(isWork)],
+    (task) => task.after as Of[],
   );
-  return (task) => ranks[task]!;
+}
+
+/** What the executor runs. */
+export interface Schedule {
+  /** The records to start from. Those that need no preparing are the very objects that were given. */
+  readonly records: Records;
+  readonly tasks: readonly Task[];
+  readonly wanted: WantedSpecs;
 }

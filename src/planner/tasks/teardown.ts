@@ -1,26 +1,13 @@
-import { preferredOrder } from '../../graph/order.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
-import {
-  isBegun,
-  isExternal,
-  isNode,
-  isRelationship,
-  type NodeRecord,
-  type Records,
-  type RelationshipRecord,
-} from '../../records/record.js';
+import { isBegun, isExternal, isNode, isRelationship, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { groupBy } from '../../support/group-by.js';
-import type { Decisions } from '../decide/decide.js';
-import { isTornDown, type Decision } from '../decide/decision.js';
+import { updatesInPlace } from '../compare/properties.js';
+import { allDecisions, decisionOf } from '../decide/decide.js';
+import { isTornDown, type Decision, type NodeDecision } from '../decide/decision.js';
+import { down, type Planning, type TaskGraph } from './graph.js';
 import { dismantleSteps, requireUpdate, unbindSteps } from './steps.js';
-import { announced, type Step, type Task } from './task.js';
-
-export interface Teardown {
-  readonly tasks: readonly Task[];
-  /** The node that each task is about. */
-  readonly nodes: readonly string[];
-}
+import { announced, type Step } from './task.js';
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
 export function hearsOfReplacement(
@@ -37,75 +24,44 @@ export function hearsOfReplacement(
   );
 }
 
-/** One task for each recorded node, after those of its dependents. Nodes that stay only pass the order on. */
-export function planTeardown(records: Records, judgement: Decisions, destroy: boolean, epoch: number): Teardown {
-  const { verdicts, unwanted } = judgement;
-  if (unwanted.size === 0 && ![...verdicts.values()].some(isTornDown)) return { tasks: [], nodes: [] };
-  const nodes = [...records.values()].filter(isNode);
+/** Adds a task for each recorded node. That of a node which stays only unbinds, or just passes the order on. */
+export function addTeardown(graph: TaskGraph, { records, decisions, destroy, epoch }: Planning): void {
+  const { nodes, relationships, unwanted } = decisions;
+  if (unwanted.size === 0 && !allDecisions(decisions).some(isTornDown)) return;
   const outgoing = groupBy([...records.values()].filter(isRelationship), ({ spec }) => spec.source);
-  const goes = (id: string): boolean => unwanted.has(id) || isTornDown(verdicts.get(id));
+  const goes = (id: string): boolean => unwanted.has(id) || isTornDown(decisionOf(decisions, id));
   const undeploying = destroy || undefined;
-  const clear = (id: string): Transition => ({ kind: 'clear', id, next: verdicts.get(id)?.spec, epoch });
+  const clear = (id: string): Transition => ({ kind: 'clear', id, next: decisionOf(decisions, id)?.spec, epoch });
 
   const unbind = (record: RelationshipRecord): Step[] => {
-    const { id, source, target } = record.spec;
-    const [verdict, reason] = [verdicts.get(id), `${target} was replaced`];
-    const follows = verdicts.get(source)?.follows && isTornDown(verdicts.get(target));
+    const { id } = record.spec;
+    const [source, target] = [nodes.get(record.spec.source), nodes.get(record.spec.target)];
+    const sourceRecord = records.get(record.spec.source);
+    const decision = relationships.get(id);
+    const reason = `${record.spec.target} was replaced`;
+    const follows = decision && isTornDown(target) && isBegun(sourceRecord) && staysToBeUpdated(source);
     return [
-      ...(follows ? [requireUpdate(source, reason)] : []),
-      ...unbindSteps(record, records.get(source), undeploying),
+      ...(follows ? [requireUpdate(record.spec.source, reason)] : []),
+      ...unbindSteps(record, sourceRecord, undeploying),
       clear(id),
-      ...(verdict && hearsOfReplacement(verdict, verdicts.get(source), verdicts.get(target))
-        ? [requireUpdate(id, reason)]
-        : []),
+      ...(decision && hearsOfReplacement(decision, source, target) ? [requireUpdate(id, reason)] : []),
     ];
   };
-  const stepsFor = (node: NodeRecord): Step[] => {
+  for (const node of [...records.values()].filter(isNode)) {
     const { id } = node.spec;
-    const relationships = (outgoing.get(id) ?? []).filter(({ spec }) => goes(spec.id));
+    const lost = (outgoing.get(id) ?? []).filter(({ spec }) => goes(spec.id));
     // Relationships are forgotten last: until their source is gone, a resume needs them for its order.
-    const forgotten = destroy
-      ? []
-      : [...relationships.map(({ spec }) => spec.id), id].filter((other) => unwanted.has(other));
+    const forgotten = destroy ? [] : [...lost.map(({ spec }) => spec.id), id].filter((other) => unwanted.has(other));
     const steps = [
-      ...relationships.flatMap(unbind),
+      ...lost.flatMap(unbind),
       ...(goes(id) ? [...dismantleSteps(node, undeploying), clear(id)] : []),
       ...forgotten.map((other): Transition => ({ kind: 'forget', id: other })),
     ];
-    return goes(id) && isBegun(node) && !isExternal(node.spec) ? announced(id, 'undeploy', steps) : steps;
-  };
-
-  const dependents = dependentsOf(nodes, outgoing);
-  return {
-    tasks: nodes.map((node, index) => ({ after: dependents[index]!, steps: stepsFor(node) })),
-    nodes: nodes.map(({ spec }) => spec.id),
-  };
+    const isShown = goes(id) && isBegun(node) && !isExternal(node.spec);
+    graph.add(down(id), isShown ? announced(id, 'undeploy', steps) : steps);
+  }
 }
 
-/** Records of different revisions can contradict each other; then bindings that were never made give way. */
-function dependentsOf(
-  nodes: readonly NodeRecord[],
-  outgoing: ReadonlyMap<string, readonly RelationshipRecord[]>,
-): number[][] {
-  const indexes = new Map(nodes.map(({ spec }, index) => [spec.id, index]));
-  const targets = (
-    index: number,
-    counts: (record: RelationshipRecord) => boolean,
-    others: readonly (string | undefined)[],
-  ): number[] =>
-    [...(outgoing.get(nodes[index]!.spec.id) ?? []).filter(counts).map(({ spec }) => spec.target), ...others].flatMap(
-      (id) => indexes.get(id ?? '') ?? [],
-    );
-  const made = (index: number): number[] =>
-    targets(index, (record) => isBegun(record) || record.epoch > 0, [nodes[index]!.spec.host]);
-  const all = (index: number): number[] =>
-    targets(index, () => true, [nodes[index]!.spec.host, ...nodes[index]!.spec.after]);
-
-  const dependents: number[][] = nodes.map(() => []);
-  const placed = new Set<number>();
-  for (const index of preferredOrder([...nodes.keys()], made, all)) {
-    for (const target of new Set(all(index))) if (placed.has(target)) dependents[target]!.push(index);
-    placed.add(index);
-  }
-  return dependents;
+function staysToBeUpdated(node: NodeDecision | undefined): boolean {
+  return node?.settlement.kind === 'adopt' && !isTornDown(node) && updatesInPlace(node.spec);
 }

@@ -1,6 +1,7 @@
 /** Converts between format 1 and the in-memory types. What has the same shape (`v1-shapes.ts`) is passed on, not copied. */
 import type { InstanceRecord } from '../../records/record.js';
 import type { Recipe, Revision } from '../documents.js';
+import { attemptFromV1, attemptToV1 } from './v1-attempts.js';
 import type { RecordV1, RevisionV1 } from './v1.js';
 
 export function recordFromV1(stored: RecordV1): InstanceRecord {
@@ -13,7 +14,8 @@ export function recordFromV1(stored: RecordV1): InstanceRecord {
     beforeRefresh: baseline,
     wasStarted: built,
     planned: due === 'replace' ? 'forced-replace' : doomed ? 'replace' : due,
-    unfinishedUpdate: owed === undefined ? undefined : { reason: owed, attempted: attempted ?? [] },
+    unfinishedUpdate:
+      owed === undefined ? undefined : { reason: owed, attempted: (attempted ?? []).map(attemptFromV1) },
     doneSteps: finished,
   };
 }
@@ -30,7 +32,7 @@ export function recordToV1(record: InstanceRecord): RecordV1 {
     due: planned && (planned === 'forced-replace' ? 'replace' : 'change'),
     doomed: planned === 'replace' || planned === 'forced-replace' || undefined,
     owed: unfinishedUpdate?.reason,
-    attempted: unfinishedUpdate?.attempted.length ? unfinishedUpdate.attempted : undefined,
+    attempted: unfinishedUpdate?.attempted.length ? unfinishedUpdate.attempted.map(attemptToV1) : undefined,
     finished: doneSteps,
   };
 }

@@ -2,7 +2,7 @@
  * What format 1 stores just as it is in memory, so that it needs no copying. An error here means that an in-memory
  * type has changed: convert it in `v1-convert.ts`, and take it off this list. Never edit `v1.ts` to match.
  */
-import type { Spec, Output } from '../../model/topology.js';
+import type { Output, Spec } from '../../model/topology.js';
 import type { Trigger, Workflow } from '../../model/workflow.js';
 import type { InstanceRecord, RecordedRead, UnfinishedUpdate } from '../../records/record.js';
 import type { Header, OperationLog, PlanBody, Recipe, Revision, Run } from '../documents.js';
@@ -65,5 +65,4 @@ export type StoredAsTheyAre = [
   Holds<Same<InstanceRecord['reported'], RecordV1['written']>>,
   Holds<Same<Omit<RecordedRead, 'producerEpoch'>, Omit<RecordV1['seen'][number], 'stamp'>>>,
   Holds<Same<keyof UnfinishedUpdate, 'reason' | 'attempted'>>,
-  Holds<Same<UnfinishedUpdate['attempted'], NonNullable<RecordV1['attempted']>>>,
 ];

@@ -1,7 +1,8 @@
 import { OperaError, error, messageOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { POST_CONFIGURE_TARGET, PRE_CONFIGURE_TARGET } from '../../model/lifecycle.js';
 import type { Spec, Topology } from '../../model/topology.js';
-import { seeAll } from '../../records/reads.js';
+import { declarationOf } from '../../records/fields.js';
+import { observeReads } from '../../records/reads.js';
 import {
   BUILD_STAGES,
   isBegun,
@@ -13,7 +14,7 @@ import {
   type Records,
   type SlotValue,
 } from '../../records/record.js';
-import { CurrentView, declarationOf } from '../../records/views.js';
+import { CurrentView } from '../../records/views.js';
 import { markBySchema } from '../../values/conform.js';
 import { parseJson } from '../../values/json.js';
 import { sameValue } from '../../values/meaning.js';
@@ -115,7 +116,7 @@ export function recordsFromFiles(
   }
 
   const view = new CurrentView(records);
-  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: seeAll(spec, view) });
+  for (const spec of missing) records.set(spec.id, { ...records.get(spec.id)!, reads: observeReads(spec, view) });
   for (const key of documents.keys()) {
     const id = key.slice(KEYS.instance.length);
     if (!key.startsWith(KEYS.instance) || records.has(id) || !showsStarted(documents.get(key)!)) continue;

@@ -1,0 +1,56 @@
+import type { Records } from '../../records/record.js';
+import { cached } from '../../support/cached.js';
+import type { Decisions } from '../decide/decide.js';
+import type { WantedGraph } from '../wanted-graph.js';
+import type { Step, Task } from './task.js';
+
+/** `down` unbinds a node's relationships and tears it down, and `up` builds, binds and updates it. A barrier only orders. */
+export interface TaskKey {
+  readonly kind: 'down' | 'up' | 'barrier';
+  readonly id: string;
+}
+
+export const down = (id: string): TaskKey => ({ kind: 'down', id });
+export const up = (id: string): TaskKey => ({ kind: 'up', id });
+export const barrier = (id: string): TaskKey => ({ kind: 'barrier', id });
+
+export interface PlannedTask extends Task {
+  readonly key: TaskKey;
+  readonly after: PlannedTask[];
+}
+
+/** What the task phase works from. */
+export interface Planning {
+  readonly records: Records;
+  readonly wantedGraph: WantedGraph;
+  readonly decisions: Decisions;
+  /** Marks the updates and teardowns of this plan. */
+  readonly epoch: number;
+  readonly destroy: boolean;
+}
+
+/** Tasks by key. One worker takes the ready tasks in the order in which they were added. */
+export class TaskGraph {
+  readonly tasks: PlannedTask[] = [];
+  private readonly byKey = new Map<TaskKey['kind'], Map<string, PlannedTask>>();
+
+  add(key: TaskKey, steps: readonly Step[]): void {
+    const task = { key, steps, after: [] };
+    this.tasks.push(task);
+    cached(this.byKey, key.kind, () => new Map<string, PlannedTask>()).set(key.id, task);
+  }
+
+  keysOf(kind: TaskKey['kind']): TaskKey[] {
+    return [...(this.byKey.get(kind)?.values() ?? [])].map(({ key }) => key);
+  }
+
+  /** `then` waits for `first`, if the graph has both. */
+  order(first: TaskKey, then: TaskKey): void {
+    const earlier = this.find(first);
+    if (earlier) this.find(then)?.after.push(earlier);
+  }
+
+  private find({ kind, id }: TaskKey): PlannedTask | undefined {
+    return this.byKey.get(kind)?.get(id);
+  }
+}

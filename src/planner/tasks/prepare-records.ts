@@ -1,0 +1,33 @@
+import { isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
+import { decisionOf } from '../decide/decide.js';
+import type { Planning } from './graph.js';
+
+/** Gives every wanted instance a record, and notes what is planned, so that a resume knows what this run meant to do. */
+export function prepareRecords({ records, wantedGraph, decisions, epoch }: Planning): Records {
+  const { unwanted, forced } = decisions;
+  const prepared = new Map<string, InstanceRecord>();
+  const ready = (record: InstanceRecord): InstanceRecord => {
+    const { id } = record.spec;
+    const decision = decisionOf(decisions, id);
+    if (!isBegun(record)) {
+      const reported = record.spec.kind === 'node' ? record.reported : [];
+      return decision ? { ...record, spec: decision.spec, reported } : record;
+    }
+    if (decision?.action === 'create' && (record.stage === 'deleting' || record.stage === 'unbinding')) {
+      // What an undeploy had reached starts over. It keeps its attributes, as the thing itself may still be there.
+      const stage = record.stage === 'deleting' ? 'creating' : 'binding';
+      return { ...record, stage, wasStarted: undefined, undeploying: undefined, doneSteps: undefined, epoch };
+    }
+    const changes = unwanted.has(id) || (decision !== undefined && decision.action !== 'keep');
+    const kept = decision?.settlement.kind === 'hold' ? { ...record, spec: decision.spec } : record;
+    if (!changes) return kept;
+    if (forced.has(id) || record.planned === 'forced-replace') return { ...kept, planned: 'forced-replace' };
+    return { ...kept, planned: decision?.action === 'replace' ? 'replace' : 'change' };
+  };
+  for (const [id, spec] of wantedGraph.specs) {
+    const record = records.get(id) ?? (decisionOf(decisions, id) ? newRecord(spec) : undefined);
+    if (record) prepared.set(id, ready(record));
+  }
+  for (const [id, record] of records) if (!prepared.has(id)) prepared.set(id, ready(record));
+  return prepared;
+}

@@ -1,0 +1,34 @@
+import type { RelationshipSpec } from '../../model/topology.js';
+import { allDecisions } from '../decide/decide.js';
+import { waits } from '../decide/decision.js';
+import type { Planning } from './graph.js';
+
+/** For each node, those whose values it waits for. Only requirements order a first deploy; once values change, reads do too. */
+export function awaitedProducers({ records, wantedGraph, decisions }: Planning): (id: string) => string[] {
+  const changesValues = allDecisions(decisions).some(
+    ({ action, spec }) => action !== 'keep' && (action !== 'create' || (records.get(spec.id)?.epoch ?? 0) > 0),
+  );
+  if (!changesValues) return () => [];
+  return (id) => wantedGraph.producersFor(id).filter((producer) => wantedGraph.precedes(producer, id));
+}
+
+/** The nodes whose bring-up is left to a later round: those whose decision waits for a value, and all that follow them. */
+export function findDeferred(planning: Planning): Set<string> {
+  const { wantedGraph, decisions } = planning;
+  const deferred = new Set<string>();
+  if (!allDecisions(decisions).some(waits)) return deferred;
+  const producersOf = awaitedProducers(planning);
+  // A reader may take its value from one of the producer's relationships.
+  const isReadAndWaits = (spec: RelationshipSpec): boolean =>
+    waits(decisions.relationships.get(spec.id)) && spec.attributes.length + spec.properties.length > 0;
+  for (const { id } of wantedGraph.order) {
+    const producers = producersOf(id);
+    if (
+      waits(decisions.nodes.get(id)) ||
+      producers.some((producer) => wantedGraph.outgoing(producer).some(isReadAndWaits)) ||
+      [...wantedGraph.requiredBy(id), ...producers].some((other) => deferred.has(other))
+    )
+      deferred.add(id);
+  }
+  return deferred;
+}
