@@ -27,7 +27,7 @@ export interface Call {
 
 /**
  * A value with its names bound: inputs, artifacts, policies and keywords such as `SELF` are already resolved.
- * Reads stay, because a plan judges a change by where the value came from.
+ * Reads stay, because a plan weighs a change by where the value came from.
  */
 export type Expression =
   | { readonly kind: 'unset' }
