@@ -1,7 +1,7 @@
 import { readState, openState, type LockedState } from '../engine/open-state.js';
 import { withLock, openNamedStore, withStore } from '../engine/open-store.js';
 import { warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
-import { planRepair } from '../engine/rebuild.js';
+import { planRepair } from '../engine/plan-repair.js';
 import { requireState } from '../engine/require-state.js';
 import { keepEdits, lostFiles, restoreFiles } from '../engine/restore.js';
 import { KEYS, runOfBlob } from '../storage/documents.js';

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
-import { planDocument } from '../../src/engine/plan-document.js';
+import { planDocument } from '../../src/cli/render/plan-document.js';
 import { toPlain } from '../../src/values/plain.js';
 import { Rig } from './rig.js';
 import { hostedOn, input, needs, operation, props, template, urlOf } from './template.js';

@@ -1,4 +1,4 @@
-import { planDocument } from '../../engine/plan-document.js';
+import { planDocument } from './plan-document.js';
 import type { PlanReport } from '../../engine/plan-report.js';
 import { counted } from '../../support/words.js';
 import { renderData } from './data.js';

@@ -9,8 +9,8 @@ import {
   transform,
   type Entries,
   type Value,
-} from '../values/value.js';
-import { KNOWN_AFTER_APPLY, type ChangeReport, type FieldReport, type PlanReport } from './plan-report.js';
+} from '../../values/value.js';
+import { KNOWN_AFTER_APPLY, type ChangeReport, type FieldReport, type PlanReport } from '../../engine/plan-report.js';
 
 /** The report as schemas/plan.json describes it. */
 export function planDocument({ changes, warnings }: PlanReport): Value {
