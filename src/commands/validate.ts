@@ -1,8 +1,8 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { fileLayers, inputsJinjaOf, singleLayers } from '../engine/inputs.js';
-import { environmentOf, warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
+import { fileLayers } from '../engine/inputs.js';
+import { NOTHING_DEPLOYED, loadRequest } from '../engine/load-request.js';
+import { warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
 import { load } from '../loader/load.js';
-import type { Loaded } from '../loader/request.js';
 
 export interface ValidateOptions extends CommonOptions, TemplateOptions {
   /** Also checks the syntax of every lifecycle operation's playbook or script. */
@@ -11,21 +11,8 @@ export interface ValidateOptions extends CommonOptions, TemplateOptions {
 
 /** Resolves to the warnings. Throws an `OperaError` with every problem if there is an error. It touches no state. */
 export async function validate(options: ValidateOptions = {}): Promise<readonly Diagnostic[]> {
-  const env = environmentOf(options);
-  const loaded: Loaded = await load({
-    purpose: 'validate',
-    template: { path: options.template ?? '.' },
-    substitutes: (options.substitutes ?? []).map((path) => ({ path })),
-    inventory: options.inventory === undefined ? undefined : { path: options.inventory },
-    inputs: [...(await fileLayers(options)), ...singleLayers(options, env)],
-    inputsJinja: inputsJinjaOf(options.inputsJinja, env),
-    lenient: options.lenient === true,
-    allowDangling: options.allowDangling === true,
-    offline: options.offline === true,
-    bindings: [],
-    downloads: [],
-    readStored: () => Promise.reject(new Error('Validation has no stored files')),
-  });
+  const named = { ...options, template: options.template ?? '.' };
+  const loaded = await load(loadRequest('validate', named, await fileLayers(options), NOTHING_DEPLOYED));
   warn(options, loaded.warnings);
   if (options.executors) {
     const { checkSyntax } = await import('../engine/check-syntax.js');

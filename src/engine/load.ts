@@ -1,14 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { attempt } from '../diagnostics/attempt.js';
-import { refusal, warning } from '../diagnostics/diagnostic.js';
+import { warning } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
-import type { Binding, Topology } from '../model/topology.js';
-import { isRelationship, type Records } from '../records/record.js';
+import type { Topology } from '../model/topology.js';
+import type { Records } from '../records/record.js';
 import type { Recipe, Revision } from '../storage/documents.js';
-import { fileLayers, inputsJinjaOf, singleLayers } from './inputs.js';
-import { environmentOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
+import { fileLayers } from './inputs.js';
+import { loadRequest } from './load-request.js';
+import { warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 /** A wanted topology, and the revision that would reproduce it. */
 export interface Desired {
@@ -30,10 +31,6 @@ export interface LoadDefaults {
 
 export const CSAR_FOLDER = join('csars', 'csar');
 
-export function bindingsOf(records: Records): Binding[] {
-  return [...records.values()].filter(isRelationship).map(({ spec }) => spec);
-}
-
 /** Loads the given template, or else the deployed one from where it came, or else its stored copy. */
 export async function loadDesired(
   options: TemplateOptions & CommonOptions,
@@ -41,13 +38,12 @@ export async function loadDesired(
   onPlaybookSeen?: () => void,
 ): Promise<Desired> {
   const stored = defaults.revision?.recipe;
-  const env = environmentOf(options);
   const inherited = options.template === undefined ? stored : undefined;
   const pathOf = (set: SourceSet): string | undefined => {
     const moved = stored?.home && defaults.home ? [resolve(defaults.home, relative(stored.home, set.origin))] : [];
     return [...moved, set.origin].find((candidate) => existsSync(candidate));
   };
-  const again = (set: SourceSet): TemplateSource => {
+  const locate = (set: SourceSet): TemplateSource => {
     if (inherited?.pinned) return { stored: set };
     const path = pathOf(set);
     if (path !== undefined) return { path };
@@ -55,14 +51,6 @@ export async function loadDesired(
     warn(options, [warning('stored-template', message, 'If it has moved, name it on the command line.')]);
     return { stored: set };
   };
-  const template =
-    options.template !== undefined ? { path: options.template } : stored && again(stored.sources.template);
-  if (!template)
-    throw refusal(
-      'no-template',
-      'There is no root_file in storage.',
-      "Name a template, as in 'opera deploy service.yaml'.",
-    );
 
   const { readInputLayers } = await import('../loader/inputs.js');
   const files = await fileLayers(options);
@@ -71,27 +59,9 @@ export async function loadDesired(
     : [];
   // As in xOpera, an empty inputs file counts as none.
   const base = readInputLayers(files).length > 0 ? files : kept;
-  const request: LoadRequest = {
-    purpose: 'deploy',
-    template,
-    substitutes: options.substitutes?.length
-      ? options.substitutes.map((path) => ({ path }))
-      : (stored?.sources.substitutes.map(again) ?? []),
-    inventory:
-      options.inventory !== undefined
-        ? { path: options.inventory }
-        : stored?.sources.inventory && again(stored.sources.inventory),
-    inputs: [...base, ...singleLayers(options, env)],
-    inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? stored?.settings.inputsJinja,
-    lenient: options.lenient || inherited?.settings.lenient === true,
-    allowDangling: options.allowDangling || inherited?.settings.allowDangling === true,
-    offline: options.offline === true,
-    bindings: bindingsOf(defaults.records),
-    downloads: stored?.sources.downloads ?? [],
-    readStored: defaults.readContent,
-    onPlaybookSeen,
-  };
-  const desired = await loadRevision(request, options, options.template ?? stored!.rootFile, defaults);
+  const request = loadRequest('deploy', options, base, { ...defaults, recipe: stored, locate });
+  const typedPath = options.template ?? stored!.rootFile;
+  const desired = await loadRevision({ ...request, onPlaybookSeen }, options, typedPath, defaults);
   if (!inherited?.pinned) return desired;
   if (await differsOnDisk(request, desired.revision.recipe.sources, pathOf)) {
     const message = `After a rollback the stored copy of ${inherited.rootFile} is used, and the files here differ from it`;
@@ -134,20 +104,10 @@ export async function reloadRevision(
   options: CommonOptions,
   defaults: LoadDefaults,
 ): Promise<Desired> {
-  const { sources, settings, inputs, rootFile } = recipe;
-  const request: LoadRequest = {
-    purpose: 'deploy',
-    template: { stored: sources.template },
-    substitutes: sources.substitutes.map((stored) => ({ stored })),
-    inventory: sources.inventory && { stored: sources.inventory },
-    inputs: [{ kind: 'values', values: inputs, from: 'the stored inputs' }],
-    ...settings,
-    offline: true,
-    bindings: bindingsOf(defaults.records),
-    downloads: sources.downloads,
-    readStored,
-  };
-  const desired = await loadRevision(request, options, rootFile, defaults);
+  const inputs: InputLayer = { kind: 'values', values: recipe.inputs, from: 'the stored inputs' };
+  const deployed = { recipe, records: defaults.records, readContent: readStored };
+  const request = loadRequest('deploy', { env: {}, offline: true }, [inputs], deployed);
+  const desired = await loadRevision(request, options, recipe.rootFile, defaults);
   // Loading says where the state is now, which for a saved plan may be another folder. The rest of the recipe stays.
   return withRecipe(desired, { ...recipe, ...desired.revision.recipe });
 }

@@ -9,6 +9,7 @@ import { readXoperaFile, recordsFromFiles, type TakenOver } from '../storage/xop
 import { toPlain } from '../values/plain.js';
 import { contains, type Entries } from '../values/value.js';
 import { givenEntries } from './inputs.js';
+import { NOTHING_DEPLOYED, loadRequest } from './load-request.js';
 import { CSAR_FOLDER, loadRevision, type Desired } from './load.js';
 import { warn, type CommonOptions, type TemplateOptions } from './options.js';
 
@@ -63,26 +64,13 @@ export async function takeOverFromXopera(reader: StateReader, options: CommonOpt
       'Put that template back, or run from the folder it was deployed from. It is needed until the first update.',
     );
   }
-  const loaded = await attempt(() =>
-    loadRevision(
-      {
-        purpose: 'deploy',
-        template: { path },
-        substitutes: [],
-        inputs: [{ kind: 'values', values: xoperaInputs(reader), from: `${store.location}/inputs`, optional: true }],
-        inputsJinja: true,
-        lenient: true,
-        allowDangling: true,
-        offline: false,
-        bindings: [],
-        downloads: [],
-        readStored: reader.readContent,
-      },
-      {},
-      rootFile,
-      { home: store.folder },
-    ),
+  const request = loadRequest(
+    'deploy',
+    { template: path, env: {}, inputsJinja: true, lenient: true, allowDangling: true },
+    [{ kind: 'values', values: xoperaInputs(reader), from: `${store.location}/inputs`, optional: true }],
+    NOTHING_DEPLOYED,
   );
+  const loaded = await attempt(() => loadRevision(request, {}, rootFile, { home: store.folder }));
   if (!loaded.ok) {
     const context = error(
       'xopera-template',

@@ -1,0 +1,57 @@
+import { refusal } from '../diagnostics/diagnostic.js';
+import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
+import type { ContentReader, SourceSet } from '../model/sources.js';
+import { isRelationship, type Records } from '../records/record.js';
+import type { Recipe } from '../storage/documents.js';
+import { inputsJinjaOf, singleLayers } from './inputs.js';
+import { environmentOf, type CommonOptions, type TemplateOptions } from './options.js';
+
+/** What supplies the parts of a request that the options leave out. */
+export interface Deployed {
+  readonly recipe?: Recipe;
+  readonly records: Records;
+  readonly readContent: ContentReader;
+  /** Where to read a set of the recipe's sources. Default: its stored copy. */
+  readonly locate?: (set: SourceSet) => TemplateSource;
+}
+
+export const NOTHING_DEPLOYED: Deployed = {
+  records: new Map(),
+  readContent: () => Promise.reject(new Error('Nothing is deployed, so no file is stored')),
+};
+
+/** `baseInputs` lie under the single inputs of the options and of their environment. */
+export function loadRequest(
+  purpose: LoadRequest['purpose'],
+  options: TemplateOptions & CommonOptions,
+  baseInputs: readonly InputLayer[],
+  { recipe, records, readContent, locate = (stored) => ({ stored }) }: Deployed,
+): LoadRequest {
+  const env = environmentOf(options);
+  const sourceOf = (path: string | undefined, set: SourceSet | undefined): TemplateSource | undefined =>
+    path !== undefined ? { path } : set && locate(set);
+  const template = sourceOf(options.template, recipe?.sources.template);
+  if (!template)
+    throw refusal(
+      'no-template',
+      'There is no root_file in storage.',
+      "Name a template, as in 'opera deploy service.yaml'.",
+    );
+  const inherited = options.template === undefined ? recipe?.settings : undefined;
+  return {
+    purpose,
+    template,
+    substitutes: options.substitutes?.length
+      ? options.substitutes.map((path) => ({ path }))
+      : (recipe?.sources.substitutes.map(locate) ?? []),
+    inventory: sourceOf(options.inventory, recipe?.sources.inventory),
+    inputs: [...baseInputs, ...singleLayers(options, env)],
+    inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? recipe?.settings.inputsJinja,
+    lenient: options.lenient || inherited?.lenient === true,
+    allowDangling: options.allowDangling || inherited?.allowDangling === true,
+    offline: options.offline === true,
+    bindings: [...records.values()].filter(isRelationship).map(({ spec }) => spec),
+    downloads: recipe?.sources.downloads ?? [],
+    readStored: readContent,
+  };
+}
