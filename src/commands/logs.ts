@@ -4,6 +4,7 @@ import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
 import { parseInstanceId } from '../model/instance-id.js';
+import { answersTo } from '../records/find.js';
 import type { OperationLog } from '../storage/documents.js';
 
 export interface LogsOptions extends StateOptions {
@@ -25,19 +26,19 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     const numbers = [...reader.runs().keys()].filter((number) => run === undefined || number === run);
     if (run !== undefined && numbers.length === 0)
       throw refusal('unknown-run', `There is no run ${run} in the history`, "See 'opera history'.");
-    const names = (id: string): boolean =>
-      id === instance || (records.get(id)?.spec.name ?? parseInstanceId(id)?.base) === instance;
+    // An instance that is gone still has logs, and its id tells its template.
+    const isAsked = (id: string): boolean =>
+      instance === undefined || answersTo(records.get(id)?.spec ?? { id, name: parseInstanceId(id)?.base }, instance);
 
     const found: LogEntry[][] = [];
     for (const number of numbers.reverse()) {
       const entries: LogEntry[] = [];
-      for await (const log of reader.logs(number))
-        if (instance === undefined || names(log.instance)) entries.push({ run: number, ...log });
+      for await (const log of reader.logs(number)) if (isAsked(log.instance)) entries.push({ run: number, ...log });
       found.unshift(entries);
       if (instance === undefined && entries.length > 0) break;
     }
     const entries = found.flat();
-    if (instance !== undefined && entries.length === 0 && ![...records.keys()].some(names)) {
+    if (instance !== undefined && entries.length === 0 && ![...records.keys()].some(isAsked)) {
       throw refusal('unknown-node', `There is no instance '${instance}'`, suggest(instance, records.keys()));
     }
     // They were redacted when they were stored, but more may have become secret since.

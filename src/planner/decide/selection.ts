@@ -1,6 +1,7 @@
 import { OperaError, error } from '../../diagnostics/diagnostic.js';
 import { suggest } from '../../diagnostics/suggest.js';
 import { reachable } from '../../graph/order.js';
+import { answersTo } from '../../records/find.js';
 import { isBegun, isUp, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
@@ -18,9 +19,7 @@ export function instancesNamed(
     ...[...records.values()].filter(isBegun).map(({ spec }) => spec),
   ].filter((spec) => spec.kind === 'node');
   const matches = (name: string): string[] =>
-    nodes
-      .filter((spec) => [spec.name, spec.id].some((own) => own === name || own.startsWith(`${name}/`)))
-      .map((spec) => spec.id);
+    nodes.filter((spec) => answersTo(spec, name, { inside: true })).map((spec) => spec.id);
   const unknown = names.filter((name) => matches(name).length === 0);
   if (unknown.length > 0) {
     const known = nodes.flatMap((spec) => [spec.name, spec.id]);
