@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
@@ -45,19 +46,18 @@ export async function parseTemplate(
   const open = async (address: string, importedAt?: Name): Promise<OpenFile | undefined> => {
     if (opened.has(address)) return opened.get(address);
     opened.set(address, undefined);
-    try {
-      const file = openFile(address, await files.readText(address), report);
-      for (const repository of file.document.repositories) {
-        if (!repositories.has(repository.name.text)) repositories.set(repository.name.text, repository);
-      }
-      opened.set(address, file);
-      return file;
-    } catch (thrown) {
-      if (!(thrown instanceof OperaError)) throw thrown;
-      for (const problem of thrown.diagnostics)
+    const read = await attempt(async () => openFile(address, await files.readText(address), report));
+    if (!read.ok) {
+      for (const problem of read.diagnostics)
         report(importedAt && !problem.location ? at(importedAt, problem) : problem);
       return undefined;
     }
+    const file = read.value;
+    for (const repository of file.document.repositories) {
+      if (!repositories.has(repository.name.text)) repositories.set(repository.name.text, repository);
+    }
+    opened.set(address, file);
+    return file;
   };
 
   const addressOf = ({ address, document }: OpenFile, file: Name, repositoryName?: Name): string | undefined => {

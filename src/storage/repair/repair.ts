@@ -1,4 +1,5 @@
-import { OperaError, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { attempt } from '../../diagnostics/attempt.js';
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { Topology } from '../../model/topology.js';
 import { isBegun, isExternal, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { randomId } from '../cipher.js';
@@ -181,10 +182,6 @@ export class Repair {
 }
 
 function ifReadable<Data>(read: () => Data): Data | undefined {
-  try {
-    return read();
-  } catch (thrown) {
-    if (thrown instanceof OperaError) return undefined;
-    throw thrown;
-  }
+  const attempted = attempt(read);
+  return attempted.ok ? attempted.value : undefined;
 }
