@@ -11,8 +11,7 @@ const TOUCH_THE_WORLD = ['source', 'loader', 'stores', 'runners', 'engine', 'com
 const PURE_MODULES = ['node:crypto', 'node:vm', 'node:path', 'node:path/posix'];
 
 /** What the command line may run: commands, and the pure code with which it shows their results. */
-const CLI_CALLS =
-  /^(cli|commands|support|diagnostics|values|secrets)\/|^engine\/plan-(report|document)\.ts$|package\.json$/;
+const CLI_CALLS = /^(cli|commands|support|diagnostics|values)\/|package\.json$/;
 
 /** The modules that a file runs, now or later, as opposed to those from which it takes only types. */
 function valueImports(text: string): string[] {
@@ -71,6 +70,19 @@ test('the search for cycles finds a cycle, and takes no diamond for one', () => 
     'b -> c -> d -> b',
     'e -> e',
   ]);
+});
+
+test('no files import each other in a cycle', () => {
+  expect(importCycles(files)).toEqual([]);
+});
+
+test('no command imports another', () => {
+  const shared = files
+    .filter(({ layer }) => layer === 'commands')
+    .flatMap(({ path, own }) =>
+      own.filter((other) => other.startsWith('commands/')).map((other) => `${path} -> ${other}`),
+    );
+  expect(shared).toEqual([]);
 });
 
 test('the command line reaches the engine only through commands', () => {

@@ -15,6 +15,7 @@ import { KEYS } from '../storage/documents.js';
 import { StateReader } from '../storage/reader.js';
 import { Repair } from '../storage/repair/repair.js';
 import type { StateWriter } from '../storage/writer.js';
+import { listed } from '../support/words.js';
 
 export interface DeployOptions extends RunOptions, TemplateOptions {
   /** Finishes an interrupted deploy or update, and creates added nodes. */
@@ -63,10 +64,10 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
 
 function refusePending(changes: readonly { readonly id: string }[]): void {
   if (changes.length === 0) return;
-  const others = changes.length > 1 ? ` and ${changes.length - 1} more` : '';
+  const ids = changes.map(({ id }) => id);
   throw refusal(
     'changes-pending',
-    `This is already deployed, with changes pending to ${changes[0]!.id}${others}`,
+    `This is already deployed, with changes pending to ${listed(ids, ', ', 1)}`,
     "See them with 'opera plan', and apply them with 'opera update'.",
   );
 }

@@ -6,6 +6,7 @@ import { plan, type Plan } from '../planner/plan.js';
 import { laterRounds } from '../planner/rounds.js';
 import type { Schedule } from '../planner/tasks/task.js';
 import { isBegun, isUp, type Records } from '../records/record.js';
+import { listed } from '../support/words.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
 import { replaceWithWorkflow, warnOfSkippedNodes } from '../workflows/schedules.js';
 import type { Desired } from './load.js';
@@ -38,11 +39,10 @@ function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagno
     covered.has(id) || incidental ? [] : [id],
   );
   if (ids.length === 0) return [];
-  const names = ids.length > 10 ? `${ids.slice(0, 10).join(', ')} and ${ids.length - 10} more` : ids.join(', ');
   return [
     warning(
       'changes-pending',
-      `Changes to ${names} stay pending`,
+      `Changes to ${listed(ids, ', ', 10)} stay pending`,
       "See them with 'opera plan', and apply them with 'opera update'.",
     ),
   ];

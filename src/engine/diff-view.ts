@@ -9,10 +9,10 @@ import { fieldValue, orUnset } from '../records/fields.js';
 import { isBegun, isUp, shownState, type InstanceRecord } from '../records/record.js';
 import { lastReadView } from '../records/views.js';
 import { groupBy } from '../support/group-by.js';
+import { KNOWN_AFTER_APPLY } from '../support/placeholders.js';
 import { NULL, list, string, transform, withValueAt, type Path, type Value } from '../values/value.js';
 import { DiffLevel } from './diff-level.js';
 import type { OpenState } from './open-state.js';
-import { KNOWN_AFTER_APPLY } from './plan-report.js';
 
 const pair = (before: string, after: string): Value => list([string(before), string(after)]);
 

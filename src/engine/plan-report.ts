@@ -4,8 +4,6 @@ import type { Change, FieldChange } from '../planner/change.js';
 import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
 import { formatPath, hasSensitive, type Value } from '../values/value.js';
 
-export const KNOWN_AFTER_APPLY = '(known after apply)';
-
 // These types are public. They repeat the planner's, so that the planner's can change without breaking a caller.
 
 /** One leaf that differs. */

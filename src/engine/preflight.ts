@@ -1,16 +1,17 @@
 import type { Operation } from '../model/topology.js';
+import type { Change } from '../planner/change.js';
 import type { OperationStep, Schedule } from '../planner/tasks/task.js';
 import { CurrentView } from '../records/views.js';
 import { isScalar } from '../values/value.js';
 import type { Desired } from './load.js';
-import type { PendingRun } from './record-run.js';
 
-/** Later rounds may run any operation of an instance that the plan changes. */
+/** `replanned` are the changes that later rounds decide again. Those may run any operation of their instances. */
 export function possibleOperations(
-  { schedule, changes, next }: PendingRun,
+  schedule: Schedule,
   calls: readonly OperationStep[],
+  replanned: readonly Change[],
 ): Operation[] {
-  const later = next ? changes.flatMap(({ id }) => schedule.wanted.get(id)?.operations ?? []) : [];
+  const later = replanned.flatMap(({ id }) => schedule.wanted.get(id)?.operations ?? []);
   return [...calls.flatMap(({ operation }) => operation ?? []), ...later];
 }
 

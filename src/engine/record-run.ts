@@ -49,7 +49,8 @@ export async function recordRun(
   const { schedule, desired, lifecycle } = pending;
   const workers = workersOf(options);
   const calls = callsOf(schedule.tasks);
-  await runner.require(runnerNeedsOf(possibleOperations(pending, calls), isRemoteIn(schedule)));
+  const operations = possibleOperations(schedule, calls, pending.next ? pending.changes : []);
+  await runner.require(runnerNeedsOf(operations, isRemoteIn(schedule)));
   for (const digest of storedFilesOf(calls, desired)) await state.readContent(digest);
   const drain = AbortSignal.any(
     [options.signal, options.forceSignal, state.storeWriter.lost].filter((signal) => signal !== undefined),

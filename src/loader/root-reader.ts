@@ -1,7 +1,7 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { sha256 } from '../support/sha256.js';
 import { dirname, join, posix } from 'node:path';
-import { OperaError, refusal } from '../diagnostics/diagnostic.js';
+import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';

@@ -1,5 +1,5 @@
 import { attempt } from '../diagnostics/attempt.js';
-import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { inRepository, resolveAddress } from '../source/address.js';

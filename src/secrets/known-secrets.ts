@@ -1,4 +1,4 @@
-import { MASK } from '../support/mask.js';
+import { MASK } from '../support/placeholders.js';
 import { escapeNonAscii } from '../values/json.js';
 import { children, isScalar, markSensitive, string, transform, type Value } from '../values/value.js';
 import { visitSources, type SecretSources } from './sources.js';

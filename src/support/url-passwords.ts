@@ -1,6 +1,6 @@
 // Keeps the passwords of URLs out of messages, whether or not anything has marked them as secrets.
 
-import { MASK } from './mask.js';
+import { MASK } from './placeholders.js';
 
 /** In a file, white space or a slash ends a password, or any port before an `@` would pass for one. */
 const PASSWORD_IN_TEXT = /(?<=:\/\/[^\s/:]{0,200}:)[^\s/]{1,500}(?=@)/g;

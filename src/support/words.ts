@@ -6,7 +6,7 @@ export function counted(count: number, noun: string): string {
 }
 
 /** Joins the first items of a list, and counts the rest. */
-export function listed(items: readonly string[], separator = ', '): string {
-  const rest = items.length - MOST_LISTED;
-  return items.slice(0, MOST_LISTED).join(separator) + (rest > 0 ? `${separator}and ${rest} more` : '');
+export function listed(items: readonly string[], separator = ', ', most = MOST_LISTED): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(separator) + (rest > 0 ? ` and ${rest} more` : '');
 }

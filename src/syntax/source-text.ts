@@ -1,5 +1,5 @@
 import type { Location } from '../diagnostics/diagnostic.js';
-import { MASK } from '../support/mask.js';
+import { MASK } from '../support/placeholders.js';
 
 const EXCERPT_CHARACTERS = 400;
 

@@ -1,4 +1,4 @@
-import { MASK } from '../support/mask.js';
+import { MASK } from '../support/placeholders.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { formatJson } from './json.js';
 import { compareValues, sameValue } from './meaning.js';

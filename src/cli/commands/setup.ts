@@ -29,8 +29,8 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
     STATE,
   ).action(async () => {
     const checkup = await commands.doctor(invocation.state());
-    const verdict = checkup.problems.length === 0 ? '\n\nNothing is wrong.' : '';
-    invocation.result((await render.checkup(checkup, program.version()!)) + verdict);
+    const allClear = checkup.problems.length === 0 ? '\n\nNothing is wrong.' : '';
+    invocation.result((await render.checkup(checkup, program.version()!)) + allClear);
     invocation.fail(checkup.problems);
     if (hasErrors(checkup.problems)) invocation.exitCode = 1;
   });

@@ -1,3 +1,5 @@
+import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
+import { KNOWN_AFTER_APPLY } from '../../support/placeholders.js';
 import {
   NULL,
   boolean,
@@ -10,7 +12,6 @@ import {
   type Entries,
   type Value,
 } from '../../values/value.js';
-import { KNOWN_AFTER_APPLY, type ChangeReport, type FieldReport, type PlanReport } from '../../engine/plan-report.js';
 
 /** The report as schemas/plan.json describes it. */
 export function planDocument({ changes, warnings }: PlanReport): Value {

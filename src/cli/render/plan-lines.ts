@@ -1,5 +1,4 @@
 import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
-import type { ChangeAction } from '../../planner/change.js';
 import { counted } from '../../support/words.js';
 import { diffLines, folded, signed, type Edit } from './line-diff.js';
 import type { Palette } from './palette.js';
@@ -28,7 +27,7 @@ const COLOURS = {
 
 export const paint = (sign: Sign, text: string, palette: Palette): string => palette[COLOURS[sign]](text);
 
-const ACTIONS: Readonly<Record<ChangeAction, readonly [Sign, node: string, relationship?: string]>> = {
+const ACTIONS: Readonly<Record<ChangeReport['action'], readonly [Sign, node: string, relationship?: string]>> = {
   create: ['+', 'created', 'bound'],
   update: ['~', 'updated in place'],
   replace: ['-/+', 'replaced'],

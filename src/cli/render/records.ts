@@ -1,6 +1,7 @@
 import type { HistoryEntry } from '../../commands/history.js';
 import type { LogEntry } from '../../commands/logs.js';
 import type { InstanceSummary } from '../../commands/state-list.js';
+import { listed } from '../../support/words.js';
 import { fromPlain } from '../../values/plain.js';
 import { renderData } from './data.js';
 import { table } from './words.js';
@@ -17,12 +18,8 @@ export function renderInstances(instances: readonly InstanceSummary[], format: s
 export function renderHistory(runs: readonly HistoryEntry[], format: string | undefined): string {
   if (format !== 'text') return asData(runs, format);
   const row = ({ number, started, ended, command, user, outcome, revision, changes }: HistoryEntry): string[] => {
-    const named = changes.slice(0, 3).map(({ action, id }) => `${action} ${id}`);
+    const named = changes.map(({ action, id }) => `${action} ${id}`);
     const took = ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)}s` : '';
-    const what =
-      changes.length > named.length
-        ? `${named.join(', ')} and ${changes.length - named.length} more`
-        : named.join(', ');
     return [
       String(number),
       `${started.slice(0, 19).replace('T', ' ')}`,
@@ -31,7 +28,7 @@ export function renderHistory(runs: readonly HistoryEntry[], format: string | un
       user,
       String(revision ?? ''),
       outcome,
-      what,
+      listed(named, ', ', 3),
     ];
   };
   return table([

@@ -1,5 +1,4 @@
-import { KNOWN_AFTER_APPLY } from '../../engine/plan-report.js';
-import { MASK } from '../../support/mask.js';
+import { KNOWN_AFTER_APPLY, MASK } from '../../support/placeholders.js';
 import type { Value } from '../../values/value.js';
 
 const keyText = (key: string): string => (/^[\w.-]+$/.test(key) ? key : JSON.stringify(key));

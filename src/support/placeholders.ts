@@ -1,0 +1,5 @@
+/** What is shown in place of a secret. */
+export const MASK = '(sensitive)';
+
+/** What is shown in place of a value that an operation has yet to report. */
+export const KNOWN_AFTER_APPLY = '(known after apply)';
