@@ -1,11 +1,11 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
+import { conform } from '../functions/constraints.js';
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, OutputMapping, Spec } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import type { Report } from '../records/reported.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
-import { conform } from '../values/conform.js';
 import { ANY, childSchema } from '../values/schema.js';
 import { entry, formatPath, type Entries } from '../values/value.js';
 

@@ -1,4 +1,5 @@
 import { refusal, warning } from '../diagnostics/diagnostic.js';
+import { conform } from '../functions/constraints.js';
 import type { Scope } from '../functions/evaluate.js';
 import { EvaluationError } from '../functions/table.js';
 import type { FileRef } from '../model/sources.js';
@@ -7,7 +8,6 @@ import type { OperationStep } from '../planner/tasks/task.js';
 import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
 import { sha256 } from '../support/sha256.js';
-import { conform } from '../values/conform.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, isScalar, markSensitive, string, type Entries, type Value } from '../values/value.js';
 import type { ExecutionContext } from './context.js';
@@ -26,7 +26,9 @@ export function workOf({ operation, spec, mode }: OperationStep): Work {
   const artifacts = spec.kind === 'node' ? spec.artifacts : [];
   return {
     kind: 'copy',
-    copies: artifacts.flatMap(({ file, deployPath }) => (deployPath ? [{ from: file.name, to: deployPath }] : [])),
+    copies: artifacts.flatMap(({ file, deployPath }) =>
+      deployPath?.text ? [{ from: file.name, to: deployPath.text }] : [],
+    ),
   };
 }
 

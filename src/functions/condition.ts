@@ -1,20 +1,9 @@
-import type { Condition } from '../model/workflow.js';
-import { violation } from '../values/constraints.js';
+import type { Expression } from '../model/expression.js';
 import { evaluate, type Scope } from './evaluate.js';
+import { isTrue } from './logic.js';
 
-/** An assertion about an unset value does not hold. */
-export function holds(condition: Condition, scope: Scope): boolean {
-  switch (condition.kind) {
-    case 'and':
-      return condition.clauses.every((clause) => holds(clause, scope));
-    case 'or':
-      return condition.clauses.some((clause) => holds(clause, scope));
-    case 'not':
-      return !condition.clauses.some((clause) => holds(clause, scope));
-    case 'assert': {
-      const value = evaluate(condition.subject, scope);
-      if (value === undefined || value.kind === 'null') return false;
-      return condition.constraints.every((constraint) => violation(value, condition.schema, constraint) === undefined);
-    }
-  }
+/** Whether a boolean expression is true, or may turn out so because it is unknown. */
+export function holds(condition: Expression, scope: Scope): boolean {
+  const value = evaluate(condition, scope);
+  return value?.kind === 'unknown' || isTrue(value);
 }

@@ -1,11 +1,15 @@
 import type { Expression, Read } from '../model/expression.js';
+import type { Schema } from '../values/schema.js';
 import { NULL, list, map, type Value } from '../values/value.js';
-import { callFunction } from './table.js';
+import type { Conditions } from './logic.js';
+import { FUNCTIONS, callFunction } from './table.js';
 
 /** Where an expression's reads are answered. `undefined` means unset. */
 export interface Scope {
   read(read: Read): Value | undefined;
   parameter?(name: string): Value | undefined;
+  /** What a constraint or a filter's clause is applied to. */
+  readonly tested?: { readonly value: Value; readonly schema: Schema };
 }
 
 /**
@@ -32,10 +36,21 @@ export function evaluate(expression: Expression, scope: Scope): Value | undefine
     case 'property':
     case 'attribute':
       return scope.read(expression);
-    case 'call':
+    case 'tested':
+      return scope.tested?.value;
+    case 'call': {
+      const { name, args, schema = scope.tested?.schema } = expression;
+      const definition = FUNCTIONS[name];
+      if (definition.kind === 'connective') return definition.evaluate(oneByOne(args, scope));
       return callFunction(
-        expression.name,
-        expression.args.map((argument) => evaluate(argument, scope)),
+        name,
+        args.map((argument) => evaluate(argument, scope)),
+        schema,
       );
+    }
   }
+}
+
+function* oneByOne(conditions: readonly Expression[], scope: Scope): Conditions {
+  for (const condition of conditions) yield evaluate(condition, scope);
 }

@@ -1,43 +1,16 @@
-import type { Entries, Value } from '../values/value.js';
+import type { CallOf, ExpressionOf, Read, Slot } from '../values/expression.js';
+import type { Schema } from '../values/schema.js';
+import type { Value } from '../values/value.js';
 
-/** Names a property or attribute of an instance, or of one of its capabilities. */
-export interface Slot {
-  readonly name: string;
-  readonly capability?: string;
-}
+export type { Read, Slot };
 
-/**
- * A whole property or attribute of one instance. `tosca_id`, `tosca_name`, `state` and
- * the copy of each property can be read as attributes.
- */
-export interface Read extends Slot {
-  readonly kind: 'property' | 'attribute';
-  readonly instance: string;
-}
-
-/**
- * `pick` takes a value and then the keys and indexes of a path into it.
- * `sensitive` marks its one argument. The others take TOSCA's arguments.
- */
-export interface Call {
-  readonly kind: 'call';
-  readonly name: 'concat' | 'join' | 'token' | 'pick' | 'sensitive';
-  readonly args: readonly Expression[];
-}
+export type Call = CallOf<Schema>;
 
 /**
  * A value with its names bound: inputs, artifacts, policies and keywords such as `SELF` are already resolved.
  * Reads stay, because a plan weighs a change by where the value came from.
  */
-export type Expression =
-  | { readonly kind: 'unset' }
-  | { readonly kind: 'literal'; readonly value: Value }
-  | { readonly kind: 'list'; readonly items: readonly Expression[] }
-  | { readonly kind: 'map'; readonly entries: Entries<Expression> }
-  /** An input of the running workflow. */
-  | { readonly kind: 'parameter'; readonly name: string }
-  | Read
-  | Call;
+export type Expression = ExpressionOf<Schema>;
 
 export const UNSET: Expression = { kind: 'unset' };
 

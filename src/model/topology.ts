@@ -1,5 +1,5 @@
 import type { Schema } from '../values/schema.js';
-import type { Entries, Path } from '../values/value.js';
+import type { Entries, Path, Scalar } from '../values/value.js';
 import type { Expression, Slot } from './expression.js';
 import type { FileRef } from './sources.js';
 import type { Trigger, Workflow } from './workflow.js';
@@ -48,7 +48,7 @@ export interface Artifact {
   readonly name: string;
   readonly file: FileRef;
   /** Where it is copied on the node's host, before the node is created. */
-  readonly deployPath?: string;
+  readonly deployPath?: Scalar;
 }
 
 interface SpecBase {

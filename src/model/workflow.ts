@@ -1,16 +1,9 @@
-import type { Constraint, Schema } from '../values/schema.js';
+import type { Schema } from '../values/schema.js';
 import type { Value } from '../values/value.js';
 import type { Expression } from './expression.js';
 
-export type Condition =
-  /** `not` holds when none of its clauses does. */
-  | { readonly kind: 'and' | 'or' | 'not'; readonly clauses: readonly Condition[] }
-  | {
-      readonly kind: 'assert';
-      readonly subject: Expression;
-      readonly schema: Schema;
-      readonly constraints: readonly Constraint[];
-    };
+/** A boolean expression. */
+export type Condition = Expression;
 
 export interface Argument {
   readonly name: string;

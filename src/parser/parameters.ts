@@ -7,7 +7,6 @@ import type {
   SchemaDefinition,
 } from '../syntax/definitions.js';
 import { child, isNull, type TreeNode } from '../syntax/tree.js';
-import type { ConstraintOperator } from '../values/schema.js';
 import { NONE, countOf, entriesOf, hasAnyKey, itemsOf, nameAt, section, shortOr, type Node } from './nodes.js';
 
 // These keys tell a definition from a value, as in the grammar's `parameterOrValue`.
@@ -74,7 +73,7 @@ function readExternalSchema(body: Node): readonly ConstraintClause[] {
 const isCount = (operand: TreeNode): boolean => countOf(operand) !== undefined;
 const isAnything = (): boolean => true;
 
-const OPERAND_CHECKS: Record<ConstraintOperator, (operand: TreeNode) => boolean> = {
+const OPERAND_CHECKS: Record<ConstraintClause['operator'], (operand: TreeNode) => boolean> = {
   equal: isAnything,
   greater_than: isAnything,
   greater_or_equal: isAnything,
@@ -91,7 +90,7 @@ const OPERAND_CHECKS: Record<ConstraintOperator, (operand: TreeNode) => boolean>
 
 function readConstraints(clause: TreeNode): ConstraintClause[] {
   return entriesOf(clause).flatMap(({ key, value }) => {
-    const operator = key.text as ConstraintOperator;
+    const operator = key.text as ConstraintClause['operator'];
     const isSound = Object.hasOwn(OPERAND_CHECKS, operator) && OPERAND_CHECKS[operator](value);
     return isSound ? [{ operator, operand: value, span: key }] : [];
   });

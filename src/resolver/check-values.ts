@@ -1,7 +1,7 @@
+import { conform } from '../functions/constraints.js';
 import { EvaluationError } from '../functions/table.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
-import { conform } from '../values/conform.js';
 import type { Check, Context, InstanceOrLink } from './context.js';
 import { excess } from './expressions/size.js';
 import { slotName, writtenNode } from './expressions/slots.js';

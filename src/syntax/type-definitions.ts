@@ -1,4 +1,4 @@
-import type { ConstraintOperator } from '../values/schema.js';
+import type { ComparisonName } from '../values/expression.js';
 import type { MapEntry, ScalarNode, Span, TreeNode } from './tree.js';
 
 /** A name where it is written. `name.source` tells which file that is. */
@@ -23,7 +23,7 @@ export interface Occurrences {
 }
 
 export interface ConstraintClause {
-  readonly operator: ConstraintOperator;
+  readonly operator: ComparisonName | 'schema';
   /** A list for `valid_values` and a list of two for `in_range`. */
   readonly operand: TreeNode;
   readonly span: Span;

@@ -1,6 +1,6 @@
-import { quote, violation } from './constraints.js';
 import { describeType, hasForm } from './form.js';
 import { parseJson } from './json.js';
+import { quote } from './quote.js';
 import { childSchema, type Schema } from './schema.js';
 import { boolean, hasUnknown, integer, isScalar, markSensitive, string } from './value.js';
 import type { Path, Scalar, Value } from './value.js';
@@ -11,11 +11,12 @@ export interface Problem {
   readonly message: string;
 }
 
-/**
- * Fits a run-time value to its schema: converts where nothing is lost, marks secrets and checks constraints.
- * What does not fit stays as it is, with a problem. Null and unknown fit everywhere; no default is filled in.
- */
-export function conform(value: Value, schema: Schema): { value: Value; problems: Problem[] } {
+/** The walk behind `conform`, in `functions/constraints.ts`, which brings the evaluation of constraints. */
+export function conformWith(
+  violations: (part: Value, schema: Schema) => readonly string[],
+  value: Value,
+  schema: Schema,
+): { value: Value; problems: Problem[] } {
   const problems: Problem[] = [];
   const fit = (given: Value, wanted: Schema, path: Path, inSecret: boolean): Value => {
     if (given.kind === 'null' || given.kind === 'unknown') return markBySchema(given, wanted);
@@ -32,10 +33,7 @@ export function conform(value: Value, schema: Schema): { value: Value; problems:
       if (typeof step === 'string' && wanted.key) fit(string(step), wanted.key, [...path, step], secret);
       return fit(child, childSchema(wanted, step), [...path, step], secret);
     });
-    for (const constraint of wanted.constraints ?? []) {
-      const message = violation(shown(fitted), wanted, constraint);
-      if (message) problems.push({ path, message });
-    }
+    for (const message of violations(shown(fitted), wanted)) problems.push({ path, message });
     return wanted.sensitive ? markSensitive(fitted) : fitted;
   };
   return { value: fit(value, schema, [], false), problems };

@@ -1,10 +1,11 @@
-import { isUnbounded } from './constraints.js';
 import { compareValues } from './meaning.js';
 import { isScalarUnitType, parseScalarUnit, unitsOf } from './scalar-unit.js';
 import type { Schema } from './schema.js';
 import { parseTimestamp } from './timestamp.js';
-import type { Value } from './value.js';
+import { isScalar, type Value } from './value.js';
 import { parseVersion } from './version.js';
+
+export const isUnbounded = (value: Value | undefined): boolean => isScalar(value) && value.text === 'UNBOUNDED';
 
 /** Whether a value has its type's form as it stands. Entries, fields and constraints are not looked at. */
 export function hasForm(value: Value, schema: Schema): boolean {

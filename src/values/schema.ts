@@ -1,3 +1,4 @@
+import type { ExpressionOf } from './expression.js';
 import type { Value } from './value.js';
 
 export type SchemaType =
@@ -18,25 +19,6 @@ export type SchemaType =
   | 'map'
   | 'record';
 
-export type ConstraintOperator =
-  | 'equal'
-  | 'greater_than'
-  | 'greater_or_equal'
-  | 'less_than'
-  | 'less_or_equal'
-  | 'in_range'
-  | 'valid_values'
-  | 'length'
-  | 'min_length'
-  | 'max_length'
-  | 'pattern'
-  | 'schema';
-
-export interface Constraint {
-  readonly operator: ConstraintOperator;
-  readonly operand: Value;
-}
-
 /**
  * What a value means, with inheritance flattened. A recursive data type makes a cycle of these objects.
  * They are stored, once per object, so they hold no source locations and are shared wherever they can be.
@@ -45,7 +27,8 @@ export interface Schema {
   readonly type: SchemaType;
   /** The data type's full name, unless it is a primitive. */
   readonly name?: string;
-  readonly constraints?: readonly Constraint[];
+  /** Boolean expressions over the `tested` value, which must all hold. */
+  readonly constraints?: readonly ExpressionOf<Schema>[];
   readonly entry?: Schema;
   readonly key?: Schema;
   readonly fields?: readonly RecordField[];

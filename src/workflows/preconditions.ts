@@ -4,14 +4,15 @@ import type { Argument, Workflow } from '../model/workflow.js';
 import { orUnset } from '../records/fields.js';
 import type { Records } from '../records/record.js';
 import { CurrentView } from '../records/views.js';
-import { bindCondition, withDefaults } from './workflow-graph.js';
+import { bind } from './activities.js';
+import { withDefaults } from './workflow-graph.js';
 
 /** Throws an `OperaError` that names each instance on which a precondition does not hold. */
 export function checkPreconditions(workflow: Workflow, given: readonly Argument[], records: Records): void {
   const scope = new CurrentView(records);
   const parameters = withDefaults(workflow, given);
   const unmet = workflow.preconditions.filter(
-    ({ condition }) => !orUnset(() => holds(bindCondition(condition, parameters), scope)),
+    ({ condition }) => !orUnset(() => holds(bind(condition, parameters), scope)),
   );
   if (unmet.length === 0) return;
   throw new OperaError(

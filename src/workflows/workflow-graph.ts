@@ -1,7 +1,8 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { dependencyOrder } from '../graph/order.js';
+import { combined } from '../model/clauses.js';
 import { literal } from '../model/expression.js';
-import type { Action, Argument, Condition, Workflow, WorkflowStep } from '../model/workflow.js';
+import type { Action, Argument, Workflow, WorkflowStep } from '../model/workflow.js';
 import type { Outcome, Step, Task } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
@@ -22,11 +23,6 @@ interface Compiled {
   readonly tasks: readonly Task[];
   readonly recovers: boolean;
   readonly succeeded: (outcomeOf: OutcomeOf) => boolean;
-}
-
-export function bindCondition(condition: Condition, parameters: readonly Argument[]): Condition {
-  if (condition.kind === 'assert') return { ...condition, subject: bind(condition.subject, parameters) };
-  return { ...condition, clauses: condition.clauses.map((clause) => bindCondition(clause, parameters)) };
 }
 
 export function withDefaults(workflow: Workflow, given: readonly Argument[]): Argument[] {
@@ -75,7 +71,7 @@ export class WorkflowGraph {
   /** Returns the task that checks the action's condition, and the last one. `opening` runs if the condition holds. */
   addAction(action: Action, place: Place, opening: readonly Step[] = []): { guard: Task; last: Task } {
     const guard = this.follow(place, opening, {
-      condition: action.condition && bindCondition(action.condition, place.parameters),
+      condition: action.condition && bind(action.condition, place.parameters),
     });
     const record = this.records.get(action.instance);
     if (!record) {
@@ -121,8 +117,8 @@ export class WorkflowGraph {
 
   private addInline(workflow: Workflow, given: readonly Argument[], place: Place): Task {
     const parameters = withDefaults(workflow, given);
-    const clauses = workflow.preconditions.map(({ condition }) => bindCondition(condition, parameters));
-    const guard = this.follow(place, [], { condition: { kind: 'and', clauses } });
+    const clauses = workflow.preconditions.map(({ condition }) => bind(condition, parameters));
+    const guard = this.follow(place, [], { condition: combined('and', clauses) });
     const end = this.addWorkflow(workflow, { ...place, after: guard, parameters });
     const gate = (outcomeOf: OutcomeOf): boolean => outcomeOf(guard) === 'filtered' || outcomeOf(end) === 'done';
     return this.add({ after: [end], steps: [], gate, recovers: place.recovers });

@@ -89,8 +89,18 @@ describe('an artifact', () => {
     const checked = (checksum: string) =>
       withArtifact(`file: tool, deploy_path: /opt/tool, checksum_algorithm: SHA-256, checksum: "${checksum}"`);
     const topology = await topologyOf(checked(createHash('sha256').update('text').digest('hex')), { files });
-    expect(topology.nodes[0]!.artifacts).toMatchObject([{ name: 'x', deployPath: '/opt/tool' }]);
+    expect(topology.nodes[0]!.artifacts).toMatchObject([
+      { name: 'x', deployPath: { kind: 'string', text: '/opt/tool' } },
+    ]);
     expect(await errorsOf(checked('00'), { files })).toMatch(/checksum of tool is/);
+  });
+
+  it('keep a deploy_path secret that is made from a secret', async () => {
+    const artifact = '{type: tosca.artifacts.File, file: tool, deploy_path: {concat: [/srv/, {get_input: key}]}}';
+    const inputs = "inputs: {key: {type: string, metadata: {sensitive: 'true'}}}";
+    const template = nodes(`it: {type: Compute, artifacts: {x: ${artifact}}}`, inputs);
+    const topology = await topologyOf(template, { files, inputs: 'key: hunter2' });
+    expect(topology.nodes[0]!.artifacts[0]!.deployPath).toMatchObject({ text: '/srv/hunter2', sensitive: true });
   });
 
   it('is downloaded only for a deployment that needs its content', async () => {

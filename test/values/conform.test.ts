@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { conform, markBySchema } from '../../src/values/conform.js';
-import { violation } from '../../src/values/constraints.js';
+import { conform, violation } from '../../src/functions/constraints.js';
+import { constraint } from '../../src/model/clauses.js';
+import { markBySchema } from '../../src/values/conform.js';
+import type { ComparisonName } from '../../src/values/expression.js';
 import { formatJson, parseJson } from '../../src/values/json.js';
-import type { ConstraintOperator, Schema, SchemaType } from '../../src/values/schema.js';
+import type { Schema, SchemaType } from '../../src/values/schema.js';
 import { UNKNOWN, children, markSensitive, string } from '../../src/values/value.js';
 
 describe('conform', () => {
@@ -57,7 +59,7 @@ describe('conform', () => {
 });
 
 describe('violation', () => {
-  it.each<[SchemaType, ConstraintOperator, string, string, string]>([
+  it.each<[SchemaType, ComparisonName, string, string, string]>([
     ['integer', 'equal', '1', '1', '2'],
     ['float', 'greater_than', '1', '1.5', '1.0'],
     ['version', 'greater_or_equal', '"1.9"', '"1.10"', '"1.8"'],
@@ -74,7 +76,8 @@ describe('violation', () => {
     ['string', 'pattern', '"(?x) a + # many"', '"aa"', '"a a"'],
     ['string', 'pattern', '"[]#]+"', '"]#"', '"a"'],
   ])('for a %s, %s %s takes %s but not %s', (type, operator, operand, good, bad) => {
-    const check = (text: string) => violation(parseJson(text), { type }, { operator, operand: parseJson(operand) });
+    const check = (text: string) =>
+      violation(parseJson(text), { type }, constraint({ operator, operand: parseJson(operand) }));
     expect(check(good)).toBeUndefined();
     expect(check(bad)).toMatch(/^must .*, but is /);
   });
@@ -83,7 +86,7 @@ describe('violation', () => {
     const message = violation(
       markSensitive(string('hunter2')),
       { type: 'string' },
-      { operator: 'equal', operand: string('hunter3') },
+      constraint({ operator: 'equal', operand: string('hunter3') }),
     );
     expect(message).toBe('must be an allowed value');
   });
@@ -92,7 +95,7 @@ describe('violation', () => {
     const message = violation(
       string(`${'a'.repeat(60)}!`),
       { type: 'string' },
-      { operator: 'pattern', operand: string('(a+)+') },
+      constraint({ operator: 'pattern', operand: string('(a+)+') }),
     );
     expect(message).toMatch(/within \d+ ms/);
   });

@@ -1,5 +1,5 @@
 import type { Artifact, Spec } from '../../model/topology.js';
-import { string, type Value } from '../../values/value.js';
+import { markSensitive, type Value } from '../../values/value.js';
 import { describeFile, edited, type Leaf } from './leaf.js';
 
 export function compareArtifacts(before: Spec, after: Spec): Leaf[] {
@@ -11,9 +11,11 @@ export function compareArtifacts(before: Spec, after: Spec): Leaf[] {
       const [old, now] = [named(before.artifacts, name), named(after.artifacts, name)];
       if (old?.file.digest !== now?.file.digest)
         return [edited({ kind: 'artifact', name, part: 'file' }, describeFile(old?.file), describeFile(now?.file))];
-      if (old?.deployPath === now?.deployPath) return [];
+      if (old?.deployPath?.text === now?.deployPath?.text) return [];
+      // Format 1 stores a path without its marks, so the old one is taken to be as secret as the new.
+      const shown = (path: Value): Value => (now?.deployPath?.sensitive ? markSensitive(path) : path);
       const place = (artifact: Artifact | undefined): Value | undefined =>
-        artifact?.deployPath ? string(artifact.deployPath) : undefined;
+        artifact?.deployPath?.text ? shown(artifact.deployPath) : undefined;
       return [edited({ kind: 'artifact', name, part: 'deploy_path' }, place(old), place(now))];
     },
   );

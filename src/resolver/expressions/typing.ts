@@ -1,10 +1,10 @@
 import { LIMITS } from '../../diagnostics/limits.js';
+import { conform, violations } from '../../functions/constraints.js';
 import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
 import { hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
-import { conform, holdsSecrets } from '../../values/conform.js';
-import { violation } from '../../values/constraints.js';
+import { holdsSecrets } from '../../values/conform.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
 import { UNKNOWN, formatPath, isScalar, list, map, markSensitive, string, transform } from '../../values/value.js';
@@ -69,7 +69,7 @@ export function fit(given: Expression, schema: Schema, subject: Subject, typing:
   if (!parts) return fitWhole(guard(given), schema, subject, typing, written);
   const whole = guard(given.kind === 'literal' && given.value.defaulted ? defaulted(parts) : parts);
   if (whole.kind !== 'literal') typing.defer?.(whole, { ...schema, entry: undefined, fields: undefined }, subject);
-  else for (const each of schema.constraints ?? []) complain(subject, violation(whole.value, schema, each), typing);
+  else for (const problem of violations(whole.value, schema)) complain(subject, problem, typing);
   return whole;
 }
 
@@ -228,6 +228,6 @@ function defaulted(expression: Expression): Expression {
   return literal(cached(defaultedCopies, expression.value, mark));
 }
 
-function complain(subject: Subject, problem: string | undefined, { report }: Typing, hint?: string): void {
-  if (problem) report.errorUnlessLenient(subject.span, 'bad-value', `${describe(subject)} ${problem}.`, hint);
+function complain(subject: Subject, problem: string, { report }: Typing, hint?: string): void {
+  report.errorUnlessLenient(subject.span, 'bad-value', `${describe(subject)} ${problem}.`, hint);
 }

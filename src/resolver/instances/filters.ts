@@ -1,28 +1,33 @@
 import { suggest } from '../../diagnostics/suggest.js';
+import { satisfies, violation } from '../../functions/constraints.js';
+import { constraint } from '../../model/clauses.js';
+import type { Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
 import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../syntax/definitions.js';
-import { satisfies, violation } from '../../values/constraints.js';
-import { ANY, type Constraint, type Schema } from '../../values/schema.js';
+import { ANY, type Schema } from '../../values/schema.js';
 import type { Context, Instance, SlotKind } from '../context.js';
 import { readableDeclaration, readableNames, slotName } from '../expressions/slots.js';
-import { constraintOf } from '../types/clauses.js';
+import { readClause } from '../types/clauses.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 
 /** Says why a candidate fails a filter, worded to follow its name. Unset if it passes. */
 export type FilterTest = (filter: NodeFilter, candidate: Instance) => string | undefined;
 
-/** A clause as it applies to values of one type. Unset if it cannot. */
-export type ConstraintReader = (clause: ConstraintClause, schema: Schema) => Constraint | undefined;
+/** A clause as a boolean expression over values of one type. Unset if it cannot. */
+export type ConstraintReader = (clause: ConstraintClause, schema: Schema) => Expression | undefined;
 
 /** Operands may call functions, in which `SELF` is `asker`. */
 export function constraintReader(asker: Instance, values: DeclaredValues, { report }: Context): ConstraintReader {
-  const constraints = new Map<ConstraintClause, Map<Schema, Constraint | undefined>>();
+  const constraints = new Map<ConstraintClause, Map<Schema, Expression | undefined>>();
   return (clause, schema) =>
     cached(
       cached(constraints, clause, () => new Map()),
       schema,
-      () => constraintOf(clause, schema, (call) => values.value(call, ANY, 'the operand', asker), report),
+      () => {
+        const read = readClause(clause, schema, (call) => values.value(call, ANY, 'the operand', asker), report);
+        return read && constraint(read);
+      },
     );
 }
 
@@ -48,11 +53,10 @@ export function filterTest(
     const value = values.slot(candidate, kind, slot);
     if (!value || value.kind === 'null') return `declares no value for '${slotName(slot)}'`;
     return firstOf(filter.constraints, (clause) => {
-      const constraint = constraintFor(clause, declaration.schema);
-      if (!constraint) return `cannot be compared on '${slotName(slot)}'`;
-      if (wanted === 'verdict')
-        return satisfies(value, declaration.schema, constraint) ? undefined : 'fails the filter';
-      const problem = violation(value, declaration.schema, constraint);
+      const test = constraintFor(clause, declaration.schema);
+      if (!test) return `cannot be compared on '${slotName(slot)}'`;
+      if (wanted === 'verdict') return satisfies(value, declaration.schema, test) ? undefined : 'fails the filter';
+      const problem = violation(value, declaration.schema, test);
       return problem && `fails the filter: '${slotName(slot)}' ${problem}`;
     });
   };

@@ -1,7 +1,9 @@
+import { testedClauseOf } from '../../functions/constraints.js';
+import type { Clause } from '../../model/clauses.js';
 import type { Slot } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
 import type { ConstraintClause, NodeFilter } from '../../syntax/definitions.js';
-import type { Constraint, Schema } from '../../values/schema.js';
+import type { Schema } from '../../values/schema.js';
 import { children, isScalar } from '../../values/value.js';
 import type { Instance, NodeEntity, SlotKind } from '../context.js';
 import { readableDeclaration } from '../expressions/slots.js';
@@ -32,10 +34,11 @@ export class ValueIndex {
     for (const { kind, slot, clause } of clausesOf(filters)) {
       const column = this.columnOf(pool, kind, slot);
       const constraint = column && read(clause, column.schema);
-      if (!constraint) continue;
-      const equal = withText(column, constraint);
+      const comparison = constraint && testedClauseOf(constraint);
+      if (!comparison) continue;
+      const equal = withText(column, comparison);
       if (equal) return equal;
-      const bounds = column.schema.type === 'integer' && boundsOf(constraint);
+      const bounds = column.schema.type === 'integer' && boundsOf(comparison);
       if (bounds) inBounds ??= between(column, ...bounds);
     }
     return inBounds;
@@ -86,7 +89,7 @@ function* clausesOf(
   }
 }
 
-function withText(column: Column, { operator, operand }: Constraint): Instance[] | undefined {
+function withText(column: Column, { operator, operand }: Clause): Instance[] | undefined {
   if (operator !== 'equal' && operator !== 'valid_values') return undefined;
   const wanted = operator === 'equal' ? [operand] : children(operand);
   const texts = wanted.flatMap((value) => (isScalar(value) && value.kind === column.schema.type ? value.text : []));
@@ -96,7 +99,7 @@ function withText(column: Column, { operator, operand }: Constraint): Instance[]
 }
 
 /** The bounds count as inclusive, so rounding can only add to the shortlist. A bound that is no number excludes nothing. */
-function boundsOf({ operator, operand }: Constraint): [number, number] | undefined {
+function boundsOf({ operator, operand }: Clause): [number, number] | undefined {
   const [first = NaN, second = NaN] = (operator === 'in_range' ? children(operand) : [operand]).map((value) =>
     isScalar(value) ? Number(value.text) : NaN,
   );

@@ -1,3 +1,4 @@
+import { assertion, combined } from '../../model/clauses.js';
 import type { Argument, Condition } from '../../model/workflow.js';
 import type { ActivityDefinition, ConditionClause, Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
@@ -8,7 +9,7 @@ import type { Context, InstanceOrLink, Link, NodeEntity, TopologyScope, Site } f
 import { bindValue } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import { readableNames } from '../expressions/slots.js';
-import { constraintOf } from '../types/clauses.js';
+import { readClause } from '../types/clauses.js';
 import type { Declarations } from '../types/schemas.js';
 import type { Machines } from './machines.js';
 
@@ -61,7 +62,10 @@ export function conditionOf(
 ): Condition {
   const { report } = site.context;
   if (clause.kind !== 'assert') {
-    return { kind: clause.kind, clauses: clause.clauses.map((each) => conditionOf(each, holder, site, capability)) };
+    return combined(
+      clause.kind,
+      clause.clauses.map((each) => conditionOf(each, holder, site, capability)),
+    );
   }
   const { attribute } = clause;
   const { entity } = holder;
@@ -80,13 +84,13 @@ export function conditionOf(
     );
   }
   // What `--lenient` lets through holds, as xOpera evaluates no condition.
-  if (!read) return { kind: 'and', clauses: [] };
+  if (!read) return combined('and', []);
   const readOperand = (node: TreeNode): Value | undefined => {
     const { expression } = bindValue(node, ANY, 'the operand', site);
     if (expression.kind === 'literal') return expression.value;
     report.error(node, 'bad-constraint', "A condition's operand must be a value, an input or a policy's property.");
     return undefined;
   };
-  const constraints = clause.constraints.flatMap((each) => constraintOf(each, read.schema, readOperand, report) ?? []);
-  return { kind: 'assert', subject: read.expression, schema: read.schema, constraints };
+  const clauses = clause.constraints.flatMap((each) => readClause(each, read.schema, readOperand, report) ?? []);
+  return assertion(read.expression, read.schema, clauses);
 }

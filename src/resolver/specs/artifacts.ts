@@ -14,11 +14,11 @@ export function artifactsOf(instance: Instance, context: Context): Artifact[] {
     const file = fileOf(artifact.file, deployPath !== undefined || checksum !== undefined, context);
     const label = `the deploy_path of '${name.text}'`;
     const path = deployPath && bindValue(deployPath, STRING, label, site).expression;
-    const text = path?.kind === 'literal' && path.value.kind === 'string' ? path.value.text : undefined;
+    const place = path?.kind === 'literal' && path.value.kind === 'string' ? path.value : undefined;
     if (path && path.kind !== 'literal' && path.kind !== 'unset') {
       context.report.error(deployPath, 'bad-value', `${label} may read inputs, but no property or attribute.`);
     }
-    return file ? [{ name: name.text, file, ...(text === undefined ? {} : { deployPath: text }) }] : [];
+    return file ? [{ name: name.text, file, ...(place && { deployPath: place }) }] : [];
   });
 }
 

@@ -1,11 +1,13 @@
+import { conform } from '../../functions/constraints.js';
+import type { Clause } from '../../model/clauses.js';
 import type { ConstraintClause } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
-import { conform } from '../../values/conform.js';
-import { isUnbounded, quote } from '../../values/constraints.js';
-import { describeType, hasForm } from '../../values/form.js';
+import type { ComparisonName } from '../../values/expression.js';
+import { describeType, hasForm, isUnbounded } from '../../values/form.js';
 import { compareValues } from '../../values/meaning.js';
 import { compilePattern } from '../../values/pattern.js';
-import { ANY, type Constraint, type ConstraintOperator, type Schema } from '../../values/schema.js';
+import { quote } from '../../values/quote.js';
+import { ANY, type Schema } from '../../values/schema.js';
 import { children, isScalar, list, string, type Value } from '../../values/value.js';
 import { isCall, readData } from '../expressions/literals.js';
 import type { Reporter } from '../report.js';
@@ -15,12 +17,12 @@ import { INTEGER, STRING, isCollection, isTextual } from './primitives.js';
 export type OperandCall = (call: TreeNode) => Value | undefined;
 
 /** A clause with its operand read as the type that it constrains. One that cannot apply is reported and dropped. */
-export function constraintOf(
+export function readClause(
   { operator, operand, span }: ConstraintClause,
   schema: Schema,
   evaluate: OperandCall,
   report: Reporter,
-): Constraint | undefined {
+): Clause | undefined {
   if (operator === 'schema') {
     report.ignored(span, 'This schema is not checked.');
     return undefined;
@@ -46,14 +48,14 @@ export function constraintOf(
   return value && !flaw ? { operator, operand: value } : undefined;
 }
 
-function appliesTo(operator: ConstraintOperator, schema: Schema): boolean {
+function appliesTo(operator: ComparisonName, schema: Schema): boolean {
   if (operator === 'equal' || operator === 'valid_values') return true;
   if (operator === 'pattern') return isTextual(schema);
   if (operator.endsWith('length')) return isTextual(schema) || isCollection(schema);
   return schema.type === 'range' ? operator === 'in_range' : !isCollection(schema) && schema.type !== 'boolean';
 }
 
-function operandSchema(operator: ConstraintOperator, schema: Schema): Schema {
+function operandSchema(operator: ComparisonName, schema: Schema): Schema {
   if (operator === 'pattern') return STRING;
   return operator.endsWith('length') || (operator === 'in_range' && schema.type === 'range') ? INTEGER : schema;
 }
@@ -63,7 +65,7 @@ function fitsAsOperand(value: Value, schema: Schema): boolean {
   return hasForm(value, schema) || (isNumber(value.kind) && isNumber(schema.type));
 }
 
-function flawOf({ operator, operand }: Constraint, schema: Schema): string | undefined {
+function flawOf({ operator, operand }: Clause, schema: Schema): string | undefined {
   if (operator === 'pattern' && isScalar(operand) && !compilePattern(operand.text)) {
     return `${quote(operand)} is not a valid regular expression.`;
   }

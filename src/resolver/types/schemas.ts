@@ -1,3 +1,4 @@
+import { constraint } from '../../model/clauses.js';
 import { cached } from '../../support/cached.js';
 import type { Name, ParameterDefinition, SchemaDefinition } from '../../syntax/definitions.js';
 import { hideInExcerpts, type TreeNode } from '../../syntax/tree.js';
@@ -5,7 +6,7 @@ import { ANY, type RecordField, type Schema } from '../../values/schema.js';
 
 import { marksOf, type SchemaMarks } from '../metadata.js';
 import type { Reporter } from '../report.js';
-import { constraintOf } from './clauses.js';
+import { readClause } from './clauses.js';
 import type { Hierarchy, Type } from './hierarchy.js';
 import { PRIMITIVES } from './primitives.js';
 
@@ -119,8 +120,8 @@ export class Schemas {
   private constraintsOf(definition: SchemaDefinition, base: Schema): Pick<Schema, 'constraints'> {
     const refuseCall = (call: TreeNode): undefined =>
       void this.report.ignored(call, 'A constraint that calls a function is not checked.');
-    const own = definition.constraints.flatMap((clause) => constraintOf(clause, base, refuseCall, this.report) ?? []);
-    return own.length > 0 ? { constraints: [...(base.constraints ?? []), ...own] } : {};
+    const own = definition.constraints.flatMap((clause) => readClause(clause, base, refuseCall, this.report) ?? []);
+    return own.length > 0 ? { constraints: [...(base.constraints ?? []), ...own.map(constraint)] } : {};
   }
 
   private outline({ name, definition, parent, broken }: Type): Schema {

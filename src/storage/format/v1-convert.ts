@@ -3,11 +3,13 @@ import type { InstanceRecord } from '../../records/record.js';
 import type { Recipe, Revision } from '../documents.js';
 import { attemptFromV1, attemptToV1 } from './v1-attempts.js';
 import type { RecordV1, RevisionV1 } from './v1.js';
+import { behaviourFromV1, behaviourToV1, specFromV1, specToV1 } from './v1-topology.js';
 
 export function recordFromV1(stored: RecordV1): InstanceRecord {
   const { written, seen, changedAt, baseline, built, due, doomed, owed, attempted, finished, ...same } = stored;
   return {
     ...same,
+    spec: specFromV1(stored.spec),
     reported: written,
     reads: seen.map(({ stamp, ...read }) => ({ ...read, producerEpoch: stamp })),
     epoch: changedAt,
@@ -24,6 +26,7 @@ export function recordToV1(record: InstanceRecord): RecordV1 {
   const { reported, reads, epoch, beforeRefresh, wasStarted, planned, unfinishedUpdate, doneSteps, ...same } = record;
   return {
     ...same,
+    spec: specToV1(record.spec),
     written: reported,
     seen: reads.map(({ producerEpoch, ...read }) => ({ ...read, stamp: producerEpoch })),
     changedAt: epoch,
@@ -42,13 +45,11 @@ export function recipeFromV1({ sources, rootFile, home, inputs, settings, pinned
 }
 
 export function revisionFromV1(stored: RevisionV1): Revision {
-  const { order, outputs, workflows, triggers } = stored;
-  const recipe = recipeFromV1(stored);
-  return { recipe, order, outputs, workflows, triggers };
+  return { recipe: recipeFromV1(stored), order: stored.order, ...behaviourFromV1(stored) };
 }
 
 /** Members are in a fixed order, as revisions are compared by their text. */
-export function revisionToV1({ recipe, order, outputs, workflows, triggers }: Revision): RevisionV1 {
+export function revisionToV1({ recipe, order, ...behaviour }: Revision): RevisionV1 {
   const { sources, rootFile, home, inputs, settings, pinned } = recipe;
-  return { sources, rootFile, home, inputs, settings, order, outputs, workflows, triggers, pinned };
+  return { sources, rootFile, home, inputs, settings, order, ...behaviourToV1(behaviour), pinned };
 }

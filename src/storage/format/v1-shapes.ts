@@ -5,6 +5,7 @@
 import type { Output, Spec } from '../../model/topology.js';
 import type { Trigger, Workflow } from '../../model/workflow.js';
 import type { InstanceRecord, RecordedRead, UnfinishedUpdate } from '../../records/record.js';
+import type { Schema } from '../../values/schema.js';
 import type { Header, OperationLog, PlanBody, Recipe, Revision, Run } from '../documents.js';
 import type {
   HeaderV1,
@@ -15,6 +16,7 @@ import type {
   RecordV1,
   RevisionV1,
   RunV1,
+  SchemaV1,
   SpecV1,
   TriggerV1,
   WorkflowV1,
@@ -24,6 +26,18 @@ import type {
 type Full<Type> = Type extends object ? { [Member in keyof Type]-?: Full<Type[Member]> } : Type;
 
 type Same<A, B> = [A, B, Full<A>, Full<B>] extends [B, A, Full<B>, Full<A>] ? true : false;
+
+/** Without the members that `v1-topology.ts` converts, at any depth. */
+type Unconverted<Type> = Type extends object
+  ? {
+      [Member in keyof Type]: Member extends
+        'schema' | 'expression' | 'condition' | 'constraints' | 'deployPath' | 'entry' | 'key'
+        ? true
+        : Unconverted<Type[Member]>;
+    }
+  : Type;
+
+type SameBesidesConverted<A, B> = Same<Unconverted<A>, Unconverted<B>>;
 
 type Holds<Check extends true> = Check;
 
@@ -57,10 +71,11 @@ export type StoredAsTheyAre = [
   Holds<Same<PlanBody, PlanBodyV1>>,
   Holds<Same<Recipe, RecipeV1>>,
   Holds<Same<Exclude<keyof Revision, 'recipe'>, Exclude<keyof RevisionV1, keyof RecipeV1>>>,
-  Holds<Same<Output, OutputV1>>,
-  Holds<Same<Workflow, WorkflowV1>>,
-  Holds<Same<Trigger, TriggerV1>>,
-  Holds<Same<Spec, SpecV1>>,
+  Holds<SameBesidesConverted<Output, OutputV1>>,
+  Holds<SameBesidesConverted<Workflow, WorkflowV1>>,
+  Holds<SameBesidesConverted<Trigger, TriggerV1>>,
+  Holds<SameBesidesConverted<Spec, SpecV1>>,
+  Holds<SameBesidesConverted<Schema, SchemaV1>>,
   Holds<Same<Omit<InstanceRecord, Converted>, Omit<RecordV1, ConvertedV1>>>,
   Holds<Same<InstanceRecord['reported'], RecordV1['written']>>,
   Holds<Same<Omit<RecordedRead, 'producerEpoch'>, Omit<RecordV1['seen'][number], 'stamp'>>>,

@@ -1,6 +1,6 @@
+import { conform } from '../../functions/constraints.js';
 import type { InstanceRecord } from '../../records/record.js';
 import { storeReport } from '../../records/reported.js';
-import { conform } from '../../values/conform.js';
 import { formatJson, parseJson } from '../../values/json.js';
 import { NULL, hasSensitive, markSensitive, valueAt, type Value } from '../../values/value.js';
 import { attributesOf, isBuiltIn } from '../xopera/instance-file.js';

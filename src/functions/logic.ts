@@ -1,0 +1,27 @@
+import { UNKNOWN, boolean, type Value } from '../values/value.js';
+import type { Arguments } from './arguments.js';
+
+/** Each is evaluated only when it is reached. One that is unset counts as false. */
+export type Conditions = Iterable<Value | undefined>;
+
+export const and = (conditions: Conditions): Value => decide(conditions, false, false);
+export const or = (conditions: Conditions): Value => decide(conditions, true, true);
+export const none = (conditions: Conditions): Value => decide(conditions, true, false);
+
+export function hasValue([value]: Arguments): Value {
+  return value?.kind === 'unknown' ? UNKNOWN : boolean(value !== undefined && value.kind !== 'null');
+}
+
+export function isTrue(value: Value | undefined): boolean {
+  return value?.kind === 'boolean' && value.text === 'true';
+}
+
+/** Gives `result` at the first condition that is `decisive`. If there is none, an unknown one may still be it. */
+function decide(conditions: Conditions, decisive: boolean, result: boolean): Value {
+  let isOpen = false;
+  for (const condition of conditions) {
+    if (condition?.kind === 'unknown') isOpen = true;
+    else if (isTrue(condition) === decisive) return boolean(result);
+  }
+  return isOpen ? UNKNOWN : boolean(!result);
+}

@@ -1,0 +1,54 @@
+// A schema's constraints are expressions, and a comparison names a schema. `Type` stands for `Schema` here, so that
+// the two files need not import each other. Everything else uses the types of `model/expression.ts`.
+import type { Entries, Value } from './value.js';
+
+/** Names a property or attribute of an instance, or of one of its capabilities. */
+export interface Slot {
+  readonly name: string;
+  readonly capability?: string;
+}
+
+/**
+ * A whole property or attribute of one instance. `tosca_id`, `tosca_name`, `state` and
+ * the copy of each property can be read as attributes.
+ */
+export interface Read extends Slot {
+  readonly kind: 'property' | 'attribute';
+  readonly instance: string;
+}
+
+/** A test of a value against an operand. */
+export type ComparisonName =
+  | 'equal'
+  | 'greater_than'
+  | 'greater_or_equal'
+  | 'less_than'
+  | 'less_or_equal'
+  | 'in_range'
+  | 'valid_values'
+  | 'length'
+  | 'min_length'
+  | 'max_length'
+  | 'pattern';
+
+/** `functions/table.ts` says what each function takes and gives. */
+export interface CallOf<Type> {
+  readonly kind: 'call';
+  readonly name:
+    'concat' | 'join' | 'token' | 'pick' | 'sensitive' | 'and' | 'or' | 'not' | 'has_value' | ComparisonName;
+  readonly args: readonly ExpressionOf<Type>[];
+  /** The type of the value that a test is about, as `1 GB` is above `2 MB` only as a size. Unset for `tested`. */
+  readonly schema?: Type;
+}
+
+export type ExpressionOf<Type> =
+  | { readonly kind: 'unset' }
+  | { readonly kind: 'literal'; readonly value: Value }
+  | { readonly kind: 'list'; readonly items: readonly ExpressionOf<Type>[] }
+  | { readonly kind: 'map'; readonly entries: Entries<ExpressionOf<Type>> }
+  /** An input of the running workflow. */
+  | { readonly kind: 'parameter'; readonly name: string }
+  /** The value that a constraint or a filter's clause is applied to. */
+  | { readonly kind: 'tested' }
+  | Read
+  | CallOf<Type>;
