@@ -10,6 +10,7 @@ import type { DeployedBindings } from './instances/history.js';
 import type { ResolveOptions } from './options.js';
 import type { Reporter } from './report.js';
 import type { SecretInputs } from './secret-inputs.js';
+import type { SharedParts } from './shared-parts.js';
 import type { Type } from './types/hierarchy.js';
 import type { Interfaces } from './types/interfaces.js';
 import type { Declaration, Declarations } from './types/schemas.js';
@@ -87,6 +88,8 @@ export interface TopologyScope {
   readonly inputs: Map<string, Input>;
   readonly nodes: Map<string, NodeEntity>;
   readonly relationships: Map<string, RelationshipEntity>;
+  /** Relationships that a template says nothing about but their type, which all its nodes share. */
+  readonly plainRelationships: Map<RequirementShape, Map<Type | undefined, RelationshipEntity>>;
   readonly groups: Map<string, GroupEntity>;
   readonly policies: Map<string, PolicyEntity>;
 }
@@ -131,6 +134,8 @@ export interface Instance {
   /** The topology that substitutes it. */
   inner?: TopologyScope;
   renamedFrom?: string;
+  /** How many relationships end at each capability that has a limit. */
+  loads?: Map<string, number>;
 }
 
 export interface Link {
@@ -181,6 +186,7 @@ export interface Context {
   readonly instances: Map<string, Instance>;
   readonly inventory?: TopologyScope;
   readonly pass: BindingCache;
+  readonly shared: SharedParts;
   /** What an earlier resolution found out about inputs, and what this one finds. */
   readonly secretInputs: { readonly known: SecretInputs; readonly found: SecretInputs };
 }

@@ -12,9 +12,6 @@ export function fileOf(reference: FileReference, needed: boolean, context: Conte
   }
   if (lookup.kind === 'remote' && needed && context.options.purpose === 'deploy')
     context.pass.neededUrls.add(lookup.url);
-  const files = cached(internedFiles, context.definitions, () => new Map());
   const { path, origin, digest } = lookup.file;
-  return cached(files, `${path}\0${origin}\0${digest}`, () => lookup.file);
+  return cached(context.shared.files, `${path}\0${origin}\0${digest}`, () => lookup.file);
 }
-
-const internedFiles = new WeakMap<object, Map<string, FileRef>>();

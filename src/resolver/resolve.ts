@@ -10,6 +10,7 @@ import { openScope } from './instances/scopes.js';
 import type { ResolveOptions } from './options.js';
 import { Reporter, TooLarge } from './report.js';
 import { SecretInputs } from './secret-inputs.js';
+import { SharedParts } from './shared-parts.js';
 import { supplyInputs } from './supplied.js';
 import { TypeSystem } from './types/shapes.js';
 
@@ -47,6 +48,7 @@ function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' |
     history: new DeployedBindings(options.bindings),
     instances: new Map(),
     pass: newPass(),
+    shared: new SharedParts(),
   };
   checkTypes(base);
 

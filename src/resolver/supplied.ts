@@ -7,7 +7,7 @@ import { NULL, contains, isScalar, string, transform, type Entries, type Value }
 import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput } from './expressions/bind.js';
 import { wantsAllInputs } from './expressions/inputs.js';
-import { fit, typeTree } from './expressions/typing.js';
+import { TypingCache, fit, typeTree, type Typing } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
 import { Reporter } from './report.js';
 import type { Marker } from './secret-inputs.js';
@@ -22,10 +22,13 @@ export function typeInput(
   options: InputOptions,
 ): { value: Value; diagnostics: Diagnostic[] } {
   const report = new Reporter(options.lenient);
-  return { value: typeSupplied(input, schema, options, report), diagnostics: report.diagnostics };
+  return {
+    value: typeSupplied(input, schema, options, { report, cache: new TypingCache() }),
+    diagnostics: report.diagnostics,
+  };
 }
 
-export function supplyInputs(scope: TopologyScope, { options, report, secretInputs }: Context): void {
+export function supplyInputs(scope: TopologyScope, { options, report, secretInputs, shared }: Context): void {
   const latest = new Map<string, SuppliedInput>();
   for (const supplied of options.inputs) {
     if (scope.inputs.has(supplied.name)) latest.set(supplied.name, supplied);
@@ -38,7 +41,7 @@ export function supplyInputs(scope: TopologyScope, { options, report, secretInpu
   for (const [name, supplied] of latest) {
     const input = scope.inputs.get(name)!;
     const mark = secretInputs.known.markerOf(input.declaration.name);
-    input.supplied = typeSupplied(supplied, input.declaration.schema, options, report, mark);
+    input.supplied = typeSupplied(supplied, input.declaration.schema, options, { report, cache: shared.typing }, mark);
   }
 }
 
@@ -75,9 +78,10 @@ function typeSupplied(
   input: SuppliedInput,
   schema: Schema,
   options: InputOptions,
-  report: Reporter,
+  typing: Typing,
   mark?: Marker,
 ): Value {
+  const { report } = typing;
   const label = `the input '${input.name}' from ${input.from}`;
   const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
   // In a pipeline, a variable that was never set arrives as empty text.
@@ -90,8 +94,8 @@ function typeSupplied(
     );
   const given = input.kind === 'value' ? input.value : input.kind === 'text' ? string(input.text) : NULL;
   const typed = node
-    ? typeTree(node, schema, label, { report }, mark)
-    : fit(literal(mark?.(given) ?? given), schema, { label }, { report });
+    ? typeTree(node, schema, label, typing, mark)
+    : fit(literal(mark?.(given) ?? given), schema, { label }, typing);
   const value = transform(typed.kind === 'literal' ? typed.value : NULL, (part) => {
     if (!isScalar(part) || part.defaulted) return part;
     const { authored, ...plain } = part;

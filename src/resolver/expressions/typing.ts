@@ -26,6 +26,7 @@ export interface Subject {
 /** What typing a value needs from the place where it is written. */
 export interface Typing {
   readonly report: Reporter;
+  readonly cache: TypingCache;
   /** Binds a function call. Without it the value is a supplied input, which holds only data. */
   readonly call?: (call: TreeNode, schema: Schema) => Expression;
   /** Takes an expression that can be checked only once everything that it reads is bound. */
@@ -33,24 +34,27 @@ export interface Typing {
   readonly declarations?: ReadonlyMap<RecordField, Declaration>;
 }
 
-/** Values without calls, which all instances share. */
-const constants = new WeakMap<Reporter, Map<Schema, Map<TreeNode, Expression>>>();
-const defaultsInProgress = new Set<TreeNode>();
-const defaultedCopies = new WeakMap<Value, Value>();
-let callsBound = 0;
+/** What typing remembers from one value to the next. */
+export class TypingCache {
+  /** Values without calls, which all instances share. */
+  readonly constants = new Map<Schema, Map<TreeNode, Expression>>();
+  readonly defaultsInProgress = new Set<TreeNode>();
+  readonly defaultedCopies = new Map<Value, Value>();
+  callsBound = 0;
+}
 
 /** YAML as an expression of a type: calls bound, defaults filled in, secrets marked, and problems reported. */
 export function typeTree(node: TreeNode, schema: Schema, label: string, typing: Typing, mark?: Marker): Expression {
-  const bySchema = cached(constants, typing.report, () => new Map());
-  const known = cached(bySchema, schema, () => new Map());
+  const { cache } = typing;
+  const known = cached(cache.constants, schema, () => new Map());
   const constant = mark ? undefined : known.get(node);
   if (constant) return constant;
-  const callsBefore = callsBound;
+  const callsBefore = cache.callsBound;
   const subject = { label, span: node };
   const given = read(node, schema, subject, typing);
   const marked = mark && given.kind === 'literal' ? literal(mark(given.value)) : given;
   const expression = fit(marked, schema, subject, typing, node);
-  if (!mark && callsBound === callsBefore) known.set(node, expression);
+  if (!mark && cache.callsBound === callsBefore) known.set(node, expression);
   return expression;
 }
 
@@ -67,7 +71,7 @@ export function fit(given: Expression, schema: Schema, subject: Subject, typing:
     return literal(UNKNOWN);
   }
   if (!parts) return fitWhole(guard(given), schema, subject, typing, written);
-  const whole = guard(given.kind === 'literal' && given.value.defaulted ? defaulted(parts) : parts);
+  const whole = guard(given.kind === 'literal' && given.value.defaulted ? defaulted(parts, typing) : parts);
   if (whole.kind !== 'literal') typing.defer?.(whole, { ...schema, entry: undefined, fields: undefined }, subject);
   else for (const problem of violations(whole.value, schema)) complain(subject, problem, typing);
   return whole;
@@ -117,7 +121,7 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
       node.entries.map(({ key, value }) => [key.text, read(value, childSchema(schema, key.text), subject, typing)]),
     );
   }
-  callsBound++;
+  typing.cache.callsBound++;
   return typing.call(node, schema);
 }
 
@@ -210,8 +214,9 @@ function fitWhole(
 
 function defaultOf(field: RecordField, typing: Typing): Expression | undefined {
   const node = typing.call && typing.declarations?.get(field)?.default;
-  if (!node) return field.default && defaulted(literal(field.default));
+  if (!node) return field.default && defaulted(literal(field.default), typing);
   const label = `the default of '${field.name}'`;
+  const { defaultsInProgress } = typing.cache;
   if (defaultsInProgress.has(node) || defaultsInProgress.size > LIMITS.nestingDepth) {
     typing.report.error(node, 'cycle', `${label} never ends, as its data type's defaults contain it again.`);
     return UNSET;
@@ -219,13 +224,13 @@ function defaultOf(field: RecordField, typing: Typing): Expression | undefined {
   defaultsInProgress.add(node);
   const expression = typeTree(node, field.schema, label, typing);
   defaultsInProgress.delete(node);
-  return defaulted(expression);
+  return defaulted(expression, typing);
 }
 
-function defaulted(expression: Expression): Expression {
+function defaulted(expression: Expression, { cache }: Typing): Expression {
   if (expression.kind !== 'literal') return expression;
   const mark = (): Value => transform(expression.value, (part) => ({ ...part, defaulted: true }));
-  return literal(cached(defaultedCopies, expression.value, mark));
+  return literal(cached(cache.defaultedCopies, expression.value, mark));
 }
 
 function complain(subject: Subject, problem: string, { report }: Typing, hint?: string): void {

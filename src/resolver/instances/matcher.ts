@@ -20,9 +20,6 @@ export interface Request {
   readonly choices: Choice[];
 }
 
-/** How many relationships end at each capability that has a limit. */
-const loads = new WeakMap<Instance, Map<string, number>>();
-
 /** Finds targets for the requirements of one scope: earlier ones first, then in the order of declaration. */
 export class Matcher {
   values: DeclaredValues;
@@ -100,7 +97,7 @@ export class Matcher {
       const message = `The capability '${shape.name}' of ${target.entity.label} takes at most ${most}, and '${need.name}' adds another.`;
       this.context.report.errorUnlessLenient(need.span, 'occurrences', message);
     }
-    const load = cached(loads, target, () => new Map());
+    const load = (target.loads ??= new Map<string, number>());
     load.set(shape.name, (load.get(shape.name) ?? 0) + 1);
   }
 
@@ -193,5 +190,5 @@ function capacityOf({ entity }: Instance, capability: CapabilityShape): number {
 }
 
 function hasRoom(target: Instance, capability: CapabilityShape): boolean {
-  return (loads.get(target)?.get(capability.name) ?? 0) < capacityOf(target, capability);
+  return (target.loads?.get(capability.name) ?? 0) < capacityOf(target, capability);
 }

@@ -4,7 +4,7 @@ import type { Name, RelationshipUse, Requirement } from '../../syntax/definition
 import { isOpaque } from '../context.js';
 import type { Context, RequirementUse, NodeEntity, RelationshipEntity, TopologyScope } from '../context.js';
 import { HOSTED_ON, isA, type Type } from '../types/hierarchy.js';
-import type { RequirementShape, TypeSystem } from '../types/shapes.js';
+import type { RequirementShape } from '../types/shapes.js';
 import { NOTHING_ASSIGNED, assign } from './entities.js';
 
 const ONE = { min: 1, max: 1 };
@@ -70,15 +70,12 @@ function needOf(
   };
 }
 
-const capabilityNames = new WeakMap<TypeSystem, ReadonlySet<string>>();
-
 /** An assignment names a capability by its type, or by the name that some node type gives it. */
-function knownCapability(name: Name | undefined, { types, report }: Context): Name | undefined {
+function knownCapability(name: Name | undefined, { types, report, shared }: Context): Name | undefined {
   if (!name || types.hierarchy.find('capability', name)) return name;
-  const names = cached(capabilityNames, types, () => {
-    const capabilities = types.hierarchy.ofKind('node').flatMap(({ definition }) => definition.capabilities);
-    return new Set(capabilities.map((each) => each.name.text));
-  });
+  const names = (shared.capabilityNames ??= new Set(
+    types.hierarchy.ofKind('node').flatMap(({ definition }) => definition.capabilities.map((each) => each.name.text)),
+  ));
   if (names.has(name.text)) return name;
   const hint = report.suggest(name.text, [...names, ...types.hierarchy.names.spellings('capability', name)]);
   report.errorUnlessLenient(
@@ -142,12 +139,6 @@ function checkOccurrences(needs: readonly RequirementUse[], node: NodeEntity, { 
   }
 }
 
-/** Relationships that a template says nothing about but their type, which all its nodes share. */
-const plainRelationships = new WeakMap<
-  TopologyScope,
-  Map<RequirementShape, Map<Type | undefined, RelationshipEntity>>
->();
-
 function relationshipOf(
   use: RelationshipUse | undefined,
   definition: RequirementShape,
@@ -161,8 +152,7 @@ function relationshipOf(
   const others = { what: 'relationship template or relationship type' as const, names: scope.relationships.keys() };
   const fallback = definition.relationship ?? hierarchy.root('relationship');
   const type = template ? template.type : use?.type ? hierarchy.require('relationship', use.type, others) : fallback;
-  const ofScope = cached(plainRelationships, scope, () => new Map());
-  const ofDefinition = cached(ofScope, definition, () => new Map());
+  const ofDefinition = cached(scope.plainRelationships, definition, () => new Map());
   const base = template ?? cached(ofDefinition, type, () => plainRelationship(type, definition, scope, context));
   if (!use || use.properties.length + use.attributes.length + use.interfaces.length === 0) return base;
   const label = template?.label ?? `the relationship '${name.text}' of ${node.label}`;

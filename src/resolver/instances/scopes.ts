@@ -31,6 +31,7 @@ export function openScope(
     inputs: new Map(),
     nodes: new Map(),
     relationships: new Map(),
+    plainRelationships: new Map(),
     groups: new Map(),
     policies: new Map(),
   };

@@ -1,8 +1,7 @@
 import { LIMITS } from '../../diagnostics/limits.js';
 import type { Expression, Slot } from '../../model/expression.js';
-import { cached } from '../../support/cached.js';
 import { listed } from '../../support/words.js';
-import type { Definitions, Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
+import type { Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
 import { sameValue } from '../../values/meaning.js';
 import { isOpaque } from '../context.js';
 import type { Context, Instance, TopologyScope } from '../context.js';
@@ -13,8 +12,6 @@ import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf } from './filters.js';
 import { hasDirective, openScope } from './scopes.js';
-
-const candidateLists = new WeakMap<Definitions, readonly Document[]>();
 
 /** Opens the topology that takes an instance's place, if it asks for one. */
 export function substitute(instance: Instance, values: DeclaredValues, context: Context): TopologyScope | undefined {
@@ -29,7 +26,7 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
     return undefined;
   }
   const around = enclosing(instance);
-  const verdicts = candidatesOf(context.definitions)
+  const verdicts = candidatesOf(context)
     .filter((document) => isA(context.types.hierarchy.find('node', mappingsOf(document).nodeType), entity.type!))
     .map((document) => ({ document, miss: missOf(mappingsOf(document), instance, values, context) }));
   const matches = verdicts.filter(({ miss }) => !miss).map(({ document }) => document);
@@ -54,12 +51,11 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
 }
 
 /** Those given with `--substitute` come before the imported ones. */
-function candidatesOf(definitions: Definitions): readonly Document[] {
-  return cached(candidateLists, definitions, () =>
-    [...definitions.substitutes, definitions.template].flatMap(({ documents }) =>
-      documents.filter(({ topology }) => topology?.substitution),
-    ),
+function candidatesOf({ definitions, shared }: Context): readonly Document[] {
+  shared.substitutes ??= [...definitions.substitutes, definitions.template].flatMap(({ documents }) =>
+    documents.filter(({ topology }) => topology?.substitution),
   );
+  return shared.substitutes;
 }
 
 function mappingsOf(document: Document): SubstitutionMappings {

@@ -22,9 +22,6 @@ import { bindOutput } from './outputs.js';
 
 const COUNTS = ['min_instances', 'max_instances', 'default_instances'];
 
-/** The last field made from each declaration, which the next instance shares if it is the same. */
-const lastFields = new WeakMap<Declaration, Map<string | undefined, Field>>();
-
 /** Every property or every attribute of an instance: its own, then its capabilities'. */
 export function fieldsOf(holder: InstanceOrLink, kind: SlotKind, context: Context): Field[] {
   const { shape } = holder.entity;
@@ -60,7 +57,7 @@ function fieldOf(holder: InstanceOrLink, kind: SlotKind, slot: Slot, declaration
     if (input) site.context.report.errorUnlessLenient(input, 'missing-property', message);
   }
   const assigned = assignedNode(entity, kind, slot) !== undefined || (kind === 'property' && mapped !== undefined);
-  const last = cached(lastFields, declaration, () => new Map());
+  const last = cached(site.context.shared.lastFields, declaration, () => new Map());
   const known = last.get(slot.capability);
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
   const immutable = kind === 'property' && takesImmutable(expression, holder, site.context);

@@ -80,13 +80,11 @@ function operationOf(
   };
 }
 
-const constantInputs = new WeakMap<Declaration, Field>();
-
 function inputOf(declaration: Declaration, operation: string, site: Site): Field {
   const { name, schema, default: node } = declaration;
   const label = `the input '${name.text}' of ${operation}`;
   const bound = node ? bindOperationInput(node, schema, label, site) : { expression: UNSET, schema };
-  const first = cached(constantInputs, declaration, () => ({ name: name.text, ...bound }));
+  const first = cached(site.context.shared.firstInputs, declaration, () => ({ name: name.text, ...bound }));
   return first.expression === bound.expression ? first : { name: name.text, ...bound };
 }
 

@@ -7,7 +7,6 @@ import { outputAttribute } from '../expressions/lookups.js';
 import { hostOf, isHandedDown } from '../instances/ends.js';
 import { checkRequired } from '../instances/entities.js';
 import { followed } from '../instances/links.js';
-import type { Type } from '../types/hierarchy.js';
 import { artifactsOf } from './artifacts.js';
 import { fieldsOf } from './fields.js';
 import type { Machines } from './machines.js';
@@ -57,11 +56,9 @@ export function relationshipSpecOf(link: Link, machines: Machines, context: Cont
   };
 }
 
-const typeNames = new WeakMap<Type, Pick<Spec, 'type' | 'namesakes'>>();
-
 function typeNamesOf({ type }: Entity, context: Context): Pick<Spec, 'type' | 'namesakes'> {
   if (!type) return { type: '' };
-  return cached(typeNames, type, () => {
+  return cached(context.shared.typeNames, type, () => {
     const { names } = context.types.hierarchy;
     const namesakes = names.namesakesOf(type.definition).map((other) => names.prefixedName(other));
     return { type: names.prefixedName(type.definition), ...(namesakes.length > 0 && { namesakes }) };
