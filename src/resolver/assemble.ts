@@ -3,7 +3,7 @@ import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
 import { checkNodeIds, checkRelationshipIds } from './check-ids.js';
 import { checkValues } from './check-values.js';
-import { newPass } from './context.js';
+import { newBindingCache } from './context.js';
 import type { Context, InstanceOrLink, Instance, Link, TopologyScope } from './context.js';
 import { bindSlot } from './expressions/bind.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
@@ -48,8 +48,8 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
   checkValues(specs, context);
 
   const readThrough = readingThrough([...specs.values()]);
-  const finish = (holder: InstanceOrLink): Spec =>
-    withOperationOutputs(readThrough(specs.get(holder)!), holder, context);
+  const finish = (instanceOrLink: InstanceOrLink): Spec =>
+    withOperationOutputs(readThrough(specs.get(instanceOrLink)!), instanceOrLink, context);
   return {
     nodes: kept.map(finish) as NodeSpec[],
     relationships: relationships.map(finish) as RelationshipSpec[],
@@ -59,19 +59,19 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
   };
 }
 
-function behaviourOf(stage: BehaviourContext): Behaviour {
-  const { scope, context } = stage;
+function behaviourOf(behaviourContext: BehaviourContext): Behaviour {
+  const { scope, context } = behaviourContext;
   const outputs = distinct(scope, 'output', (part) => part.outputs, context).map((each) =>
     bindOutput(each, scope, context),
   );
   for (const { name } of scope.outer ? scope.parts.flatMap((part) => part.workflows) : []) {
     context.report.ignored(name, `The workflow '${name.text}' is not offered, as its topology substitutes a node.`);
   }
-  const signatures = scope.outer ? new Map() : signaturesOf(stage);
+  const signatures = scope.outer ? new Map() : signaturesOf(behaviourContext);
   return {
     outputs,
-    workflows: scope.outer ? [] : workflowsOf(stage, signatures),
-    triggers: triggersOf(stage, signatures),
+    workflows: scope.outer ? [] : workflowsOf(behaviourContext, signatures),
+    triggers: triggersOf(behaviourContext, signatures),
   };
 }
 
@@ -85,7 +85,7 @@ function checkRequirementCycles(links: ReadonlyMap<Instance, readonly Link[]>, {
 
 /** Templates with no instance are checked all the same, as an input may give them some. */
 function checkUnused(scope: TopologyScope, machines: Machines, real: Context): void {
-  const context = { ...real, pass: { ...newPass(), checks: real.pass.checks } };
+  const context = { ...real, bindingCache: { ...newBindingCache(), checks: real.bindingCache.checks } };
   for (const { first, instances, selects } of scope.nodes.values()) {
     if (instances.length === 0 && !selects) nodeSpecOf(first, [], machines, context);
   }
@@ -112,13 +112,13 @@ function usedInventory(
   existing: readonly Instance[],
   instances: readonly Instance[],
   specs: ReadonlyMap<InstanceOrLink, Spec>,
-  { pass }: Context,
+  { bindingCache }: Context,
 ): Instance[] {
   if (existing.length === 0) return [];
   const byId = new Map(existing.map((instance) => [instance.id, instance]));
   const targets = new Set(instances.flatMap(({ choices }) => choices.map(({ target }) => target)));
   const used = reachable(
-    existing.filter((instance) => targets.has(instance) || pass.used.has(instance)),
+    existing.filter((instance) => targets.has(instance) || bindingCache.used.has(instance)),
     (instance) => {
       const { properties, attributes } = specs.get(instance)!;
       const reads = [...properties, ...attributes].flatMap(({ expression }) => readsOf(expression));

@@ -11,7 +11,7 @@ export function checkNodeIds(instances: readonly Instance[], { types }: Context)
 export function checkRelationshipIds(links: readonly Link[], nodes: readonly Instance[], { report }: Context): void {
   for (const [later, earlier] of findClashes<InstanceOrLink>([...links, ...nodes])) {
     if (earlier.kind === 'node') continue;
-    const span = later.kind === 'node' ? later.entity.name : later.choice.need.span;
+    const span = later.kind === 'node' ? later.entity.name : later.choice.use.span;
     const message = `${labelOf(later)} and ${labelOf(earlier)} would both have the id '${later.id}'.`;
     report.error(span, 'duplicate-name', message, "Rename the node template that has '--' in its name.");
   }

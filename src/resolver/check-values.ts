@@ -17,7 +17,7 @@ export function checkValues(specs: ReadonlyMap<InstanceOrLink, Spec>, context: C
   };
   checkReadCycles(specs, fieldOf, context);
   const evaluator = staticEvaluator((read) => (read.kind === 'property' ? fieldOf(read)?.expression : undefined));
-  for (const check of context.pass.checks) run(check, evaluator, context);
+  for (const check of context.bindingCache.checks) run(check, evaluator, context);
 }
 
 function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator, { report }: Context): void {
@@ -41,12 +41,12 @@ function checkReadCycles(
   fieldOf: (read: Read) => Field | undefined,
   { report }: Context,
 ): void {
-  const readers = new Map<string, { holder: InstanceOrLink; read: Read; reads: readonly Read[] }>();
-  for (const [holder, { id, properties, attributes }] of specs) {
+  const readers = new Map<string, { instanceOrLink: InstanceOrLink; read: Read; reads: readonly Read[] }>();
+  for (const [instanceOrLink, { id, properties, attributes }] of specs) {
     const add = (kind: Read['kind'], { name, capability, expression }: Field): void => {
       if (expression.kind === 'literal' || expression.kind === 'unset') return;
       const read = { kind, instance: id, name, capability };
-      readers.set(readKey(read), { holder, read, reads: readsOf(expression) });
+      readers.set(readKey(read), { instanceOrLink, read, reads: readsOf(expression) });
     };
     for (const field of properties) add('property', field);
     for (const field of attributes) add('attribute', field);
@@ -62,7 +62,7 @@ function checkReadCycles(
     (key) => readers.get(key)!.reads.map((read) => readKey(sourceOf(read))),
     (key) => {
       const {
-        holder: { entity },
+        instanceOrLink: { entity },
         read,
       } = readers.get(key)!;
       return {

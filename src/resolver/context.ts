@@ -48,7 +48,7 @@ export interface NodeEntity extends Entity {
   scales?: boolean;
   /** Its count comes from an input that `validate` was not given. */
   countUnknown?: boolean;
-  needs: readonly RequirementUse[];
+  uses: readonly RequirementUse[];
   /** Properties that take their value from the node that this one's topology substitutes. */
   fed?: Map<string, Expression>;
 }
@@ -116,9 +116,9 @@ export interface RequirementUse {
   readonly open?: boolean;
 }
 
-/** A target for a need, before any substitution moves it inwards. */
+/** A target for a requirement, before any substitution moves it inwards. */
 export interface Choice {
-  readonly need: RequirementUse;
+  readonly use: RequirementUse;
   readonly target: Instance;
   readonly capability?: string;
   link?: Link;
@@ -163,7 +163,7 @@ export interface Bound {
   readonly asList?: Bound;
 }
 
-/** What binding remembers. Values that are needed before all instances exist use a pass that is thrown away. */
+/** What binding remembers. Values that are needed before all instances exist use one that is thrown away. */
 export interface BindingCache {
   readonly checks: Check[];
   /** Inputs and the properties of policies and groups. An entry is unset while it is being bound. */
@@ -171,7 +171,7 @@ export interface BindingCache {
   readonly hostReads: Map<string, Bound | undefined>;
   /** The nodes of the inventory, and the policies, that something uses. */
   readonly used: Set<Instance | Entity>;
-  /** For `get_operation_output`: the outputs that are read, by holder and operation. */
+  /** For `get_operation_output`: the outputs that are read, by instance and operation. */
   readonly operationOutputs: Map<InstanceOrLink, Map<string, Set<string>>>;
   readonly neededUrls: Set<string>;
   depth: number;
@@ -182,10 +182,10 @@ export interface Context {
   readonly options: ResolveOptions;
   readonly report: Reporter;
   readonly types: TypeSystem;
-  readonly history: DeployedBindings;
+  readonly deployed: DeployedBindings;
   readonly instances: Map<string, Instance>;
   readonly inventory?: TopologyScope;
-  readonly pass: BindingCache;
+  readonly bindingCache: BindingCache;
   readonly shared: SharedParts;
   /** What an earlier resolution found out about inputs, and what this one finds. */
   readonly secretInputs: { readonly known: SecretInputs; readonly found: SecretInputs };
@@ -206,7 +206,7 @@ export interface Site {
   readonly onArtifact?: (artifact: ArtifactDefinition, node: Instance) => void;
 }
 
-export function newPass(): BindingCache {
+export function newBindingCache(): BindingCache {
   return {
     checks: [],
     folded: new Map(),
@@ -218,8 +218,8 @@ export function newPass(): BindingCache {
   };
 }
 
-export function siteOf(holder: InstanceOrLink, context: Context): Site {
-  return { context, scope: holder.entity.scope, self: holder };
+export function siteOf(instanceOrLink: InstanceOrLink, context: Context): Site {
+  return { context, scope: instanceOrLink.entity.scope, self: instanceOrLink };
 }
 
 /** Its type is unknown, which has been reported, so nothing that it seems to lack is worth reporting. */
@@ -227,7 +227,7 @@ export function isOpaque({ type }: Entity): boolean {
   return !type || type.broken;
 }
 
-/** Whether a need may have several targets, although it may have only one just now. */
+/** Whether a requirement may have several targets, although it may have only one just now. */
 export function bindsSeveral({ bounds, named }: RequirementUse): boolean {
   return bounds ? bounds.max > 1 : named?.scales === true;
 }

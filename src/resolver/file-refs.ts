@@ -11,7 +11,7 @@ export function fileOf(reference: FileReference, needed: boolean, context: Conte
     return undefined;
   }
   if (lookup.kind === 'remote' && needed && context.options.purpose === 'deploy')
-    context.pass.neededUrls.add(lookup.url);
+    context.bindingCache.neededUrls.add(lookup.url);
   const { path, origin, digest } = lookup.file;
   return cached(context.shared.files, `${path}\0${origin}\0${digest}`, () => lookup.file);
 }

@@ -3,7 +3,7 @@ import type { Topology } from '../model/topology.js';
 import type { Definitions } from '../syntax/definitions.js';
 import { assemble } from './assemble.js';
 import { checkTypes } from './check-types.js';
-import { newPass, type Context } from './context.js';
+import { newBindingCache, type Context } from './context.js';
 import { expand } from './instances/expand.js';
 import { DeployedBindings } from './instances/history.js';
 import { openScope } from './instances/scopes.js';
@@ -45,15 +45,15 @@ function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' |
   const base: Context = {
     ...given,
     types: new TypeSystem(definitions, report),
-    history: new DeployedBindings(options.bindings),
+    deployed: new DeployedBindings(options.bindings),
     instances: new Map(),
-    pass: newPass(),
+    bindingCache: newBindingCache(),
     shared: new SharedParts(),
   };
   checkTypes(base);
 
   const inventory = definitions.inventory && openScope(definitions.inventory.entry, 'inventory', base);
-  if (inventory) expand(inventory, { ...base, history: new DeployedBindings([]) });
+  if (inventory) expand(inventory, { ...base, deployed: new DeployedBindings([]) });
   const context = { ...base, inventory };
   const { entry, incomplete } = definitions.template;
   const main = openScope(entry, 'main', context);
@@ -68,5 +68,9 @@ function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' |
   const topology = assemble(expand(main, context), context);
 
   const { diagnostics } = report;
-  return { ...(!hasErrors(diagnostics) && { topology }), diagnostics, neededUrls: [...context.pass.neededUrls] };
+  return {
+    ...(!hasErrors(diagnostics) && { topology }),
+    diagnostics,
+    neededUrls: [...context.bindingCache.neededUrls],
+  };
 }

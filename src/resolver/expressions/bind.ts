@@ -23,14 +23,14 @@ import { fit, listOf, typeTree, type Typing } from './typing.js';
 // recursion is here. The files beside this one find what a call names, and bind nothing themselves.
 
 export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => void): Typing {
-  const { report, types, pass, shared } = site.context;
+  const { report, types, bindingCache, shared } = site.context;
   return {
     report,
     cache: shared.typing,
     declarations: types.schemas.fields,
     defer: (expression, schema, subject) => {
       const cannotFail = expression.kind === 'attribute' || (expression.kind === 'property' && schema === ANY);
-      if (!cannotFail) pass.checks.push({ expression, schema, subject });
+      if (!cannotFail) bindingCache.checks.push({ expression, schema, subject });
     },
     call: (call, schema) => {
       const given = bindCall(call, schema, site);

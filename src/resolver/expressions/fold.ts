@@ -7,21 +7,21 @@ import { UNBOUND } from './results.js';
 
 /** Binds, once, a value that is copied into whatever reads it, and so must not read itself. */
 export function fold(owner: object, name: string, span: Span, site: Site, bind: () => Bound): Bound {
-  const { pass, report } = site.context;
-  const known = cached(pass.folded, owner, () => new Map());
+  const { bindingCache, report } = site.context;
+  const known = cached(bindingCache.folded, owner, () => new Map());
   const done = known.get(name);
   if (done) return done;
-  if (known.has(name) || pass.depth > LIMITS.nestingDepth) {
-    const open = [...pass.folded.values()].flatMap((each) => [...each].filter(([, bound]) => !bound));
+  if (known.has(name) || bindingCache.depth > LIMITS.nestingDepth) {
+    const open = [...bindingCache.folded.values()].flatMap((each) => [...each].filter(([, bound]) => !bound));
     const members = listed(open.map(([member]) => `'${member}'`));
     if (known.has(name)) report.error(span, 'cycle', `There is a cycle of functions: ${members}.`);
     else report.error(span, 'limit', `Functions lead through more than the limit of ${LIMITS.nestingDepth} inputs.`);
     return UNBOUND;
   }
   known.set(name, undefined);
-  pass.depth++;
+  bindingCache.depth++;
   const bound = bind();
-  pass.depth--;
+  bindingCache.depth--;
   known.set(name, bound);
   return bound;
 }

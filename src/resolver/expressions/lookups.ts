@@ -28,11 +28,11 @@ export function getArtifact(
       'Use deploy_path.',
     );
   }
-  const find = (holder: InstanceOrLink): Bound | undefined => {
-    const artifact = holder.kind === 'node' && holder.entity.artifacts.get(name.text);
+  const find = (instanceOrLink: InstanceOrLink): Bound | undefined => {
+    const artifact = instanceOrLink.kind === 'node' && instanceOrLink.entity.artifacts.get(name.text);
     if (!artifact) return undefined;
     const file = fileOf(artifact.file, true, context);
-    site.onArtifact?.(artifact, holder);
+    site.onArtifact?.(artifact, instanceOrLink);
     return file ? { expression: literal(authored(string(file.name))), schema: STRING } : UNBOUND;
   };
   return searchIn(
@@ -62,20 +62,20 @@ export function outputAttribute(operation: string, output: string): string {
 
 export function getOperationOutput(names: readonly Name[], site: Site, scope: TopologyScope): Bound {
   const [subject, interfaceName, operationName, output] = names as [Name, Name, Name, Name];
-  const { report, pass } = site.context;
+  const { report, bindingCache } = site.context;
   const reference = `${interfaceName.text}.${operationName.text}`;
-  const find = (holder: InstanceOrLink): Bound | undefined => {
-    const operation = findOperation(holder.entity.interfaces, reference);
+  const find = (instanceOrLink: InstanceOrLink): Bound | undefined => {
+    const operation = findOperation(instanceOrLink.entity.interfaces, reference);
     if (!operation) return undefined;
     if (!operation.shape.implementation?.primary) {
-      const message = `${holder.entity.label} does not implement ${reference}, so '${output.text}' never has a value.`;
+      const message = `${instanceOrLink.entity.label} does not implement ${reference}, so '${output.text}' never has a value.`;
       report.warn(operationName, 'not-implemented', message);
     }
-    const outputs = cached(pass.operationOutputs, holder, () => new Map());
+    const outputs = cached(bindingCache.operationOutputs, instanceOrLink, () => new Map());
     cached(outputs, operation.name, () => new Set()).add(output.text);
-    pass.used.add(holder.kind === 'node' ? holder : holder.source);
+    bindingCache.used.add(instanceOrLink.kind === 'node' ? instanceOrLink : instanceOrLink.source);
     const name = outputAttribute(operation.name, output.text);
-    return { expression: { kind: 'attribute', instance: holder.id, name }, schema: ANY };
+    return { expression: { kind: 'attribute', instance: instanceOrLink.id, name }, schema: ANY };
   };
   return searchIn(
     subject,

@@ -41,14 +41,21 @@ export function getSlot(
   if (unused?.links?.length === 0) return getDeclared(unused, kind, path, site);
   // A relationship ends at a capability, whose slots TARGET also reaches.
   const choice = typeof site.self === 'object' && site.self.kind === 'relationship' ? site.self.choice : undefined;
-  const atEnd = (holder: InstanceOrLink): Bound | undefined =>
-    readSlot(holder, kind, { name: nameAt(path, 0)!.text, capability: choice?.capability }, path.slice(1), site);
+  const atEnd = (instanceOrLink: InstanceOrLink): Bound | undefined =>
+    readSlot(
+      instanceOrLink,
+      kind,
+      { name: nameAt(path, 0)!.text, capability: choice?.capability },
+      path.slice(1),
+      site,
+    );
   const plain = path.every(({ node }) => node.kind === 'scalar' && node.text !== 'INDEX');
   return searchIn(
     subject,
     {
       key: plain ? [kind, ...path.map(({ node }) => (node as Name).text)].join('\0') : undefined,
-      find: (holder) => find(holder, kind, path, site) ?? (subject.text === 'TARGET' ? atEnd(holder) : undefined),
+      find: (instanceOrLink) =>
+        find(instanceOrLink, kind, path, site) ?? (subject.text === 'TARGET' ? atEnd(instanceOrLink) : undefined),
       missing: (entities) => reportMissing(entities, kind, path, site),
     },
     site,
@@ -56,41 +63,55 @@ export function getSlot(
   );
 }
 
-/** A read of one slot, if the holder has it, and of the part that `path` names. */
+/** A read of one slot, if the instance has it, and of the part that `path` names. */
 export function readSlot(
-  holder: InstanceOrLink,
+  instanceOrLink: InstanceOrLink,
   kind: SlotKind,
   slot: Slot,
   path: readonly PathStep[],
   site: Site,
 ): Bound | undefined {
   const builtIn = kind === 'attribute' && slot.capability === undefined && BUILT_IN_ATTRIBUTES.includes(slot.name);
-  const schema = builtIn ? STRING : readableDeclaration(holder.entity, kind, slot)?.schema;
+  const schema = builtIn ? STRING : readableDeclaration(instanceOrLink.entity, kind, slot)?.schema;
   if (!schema) return undefined;
-  if (holder.kind === 'node' && holder.entity.scope.role === 'inventory' && site.scope?.role !== 'inventory') {
-    site.context.pass.used.add(holder);
+  if (
+    instanceOrLink.kind === 'node' &&
+    instanceOrLink.entity.scope.role === 'inventory' &&
+    site.scope?.role !== 'inventory'
+  ) {
+    site.context.bindingCache.used.add(instanceOrLink);
   }
-  return pick({ expression: { kind, instance: holder.id, ...slot }, schema }, path, `'${slotName(slot)}'`, site);
+  return pick(
+    { expression: { kind, instance: instanceOrLink.id, ...slot }, schema },
+    path,
+    `'${slotName(slot)}'`,
+    site,
+  );
 }
 
 /** The path starts with a slot's name, or with a capability's or requirement's name before it. */
-function find(holder: InstanceOrLink, kind: SlotKind, path: readonly PathStep[], site: Site): Bound | undefined {
+function find(
+  instanceOrLink: InstanceOrLink,
+  kind: SlotKind,
+  path: readonly PathStep[],
+  site: Site,
+): Bound | undefined {
   const [first, second] = [nameAt(path, 0)?.text, nameAt(path, 1)?.text];
   if (first === undefined) return undefined;
   const inCapability =
-    second !== undefined && readSlot(holder, kind, { name: second, capability: first }, path.slice(2), site);
-  const found = inCapability || readSlot(holder, kind, { name: first }, path.slice(1), site);
+    second !== undefined && readSlot(instanceOrLink, kind, { name: second, capability: first }, path.slice(2), site);
+  const found = inCapability || readSlot(instanceOrLink, kind, { name: first }, path.slice(1), site);
   if (found || second === undefined) return found;
-  if (holder.kind === 'relationship' || !holder.entity.shape.requirements.has(first)) return undefined;
-  const choices = holder.choices.filter(({ need }) => need.name === first);
-  if (choices.length === 0) return holder.entity.shape.capabilities.has(first) ? undefined : NO_VALUE;
+  if (instanceOrLink.kind === 'relationship' || !instanceOrLink.entity.shape.requirements.has(first)) return undefined;
+  const choices = instanceOrLink.choices.filter(({ use }) => use.name === first);
+  if (choices.length === 0) return instanceOrLink.entity.shape.capabilities.has(first) ? undefined : NO_VALUE;
   const results = choices.map((choice) => findInTarget(choice, kind, path.slice(1), site));
-  return oneOrList(results, bindsSeveral(choices[0]!.need));
+  return oneOrList(results, bindsSeveral(choices[0]!.use));
 }
 
 /** TOSCA reads the capability at the end of a requirement, and xOpera the node. Its relationship comes last. */
 function findInTarget(
-  { target, capability, need, link }: Choice,
+  { target, capability, use, link }: Choice,
   kind: SlotKind,
   path: readonly PathStep[],
   site: Site,
@@ -99,7 +120,7 @@ function findInTarget(
   const inCapability = (): Bound | undefined => readSlot(target, kind, slot, path.slice(1), site);
   const preferred = kind === 'property' && writtenNode(target.entity, kind, slot) ? inCapability() : undefined;
   const found = preferred ?? find(target, kind, path, site) ?? inCapability();
-  if (!found && readableDeclaration(need.relationship, kind, { name: slot.name })) {
+  if (!found && readableDeclaration(use.relationship, kind, { name: slot.name })) {
     return (link && find(link, kind, path, site)) ?? NO_VALUE;
   }
   if (!found && !isOpaque(target.entity)) reportMissing([target.entity], kind, path, site);
@@ -121,7 +142,7 @@ function ownerNamed(subject: Name, property: Name, site: Site, scope: TopologySc
 /** Policies and groups have no instances to read from, so their properties are copied. */
 function getOwned(owner: Entity, path: readonly PathStep[], site: Site): Bound | OwnedSlot {
   const name = nameAt(path, 0)!;
-  site.context.pass.used.add(owner);
+  site.context.bindingCache.used.add(owner);
   if (owner.shape.properties.has(name.text)) return { owner, kind: 'property', name: name.text };
   if (!isOpaque(owner)) site.context.report.unknown(name, 'property', owner.shape.properties.keys(), owner.label);
   return UNBOUND;

@@ -12,7 +12,7 @@ import { listOf } from './typing.js';
 export interface Search {
   /** The same for searches that find the same thing. Unset if that depends on who asks. */
   readonly key?: string;
-  readonly find: (holder: InstanceOrLink) => Bound | undefined;
+  readonly find: (instanceOrLink: InstanceOrLink) => Bound | undefined;
   /** Reports that none of these has it. */
   readonly missing: (entities: readonly Entity[]) => void;
 }
@@ -38,7 +38,7 @@ export function searchIn(subject: Name, search: Search, site: Site, scope: Topol
   if (subject.text === 'HOST') return searchHosts(subject, self.kind === 'node' ? self : self.source, search, site);
   if (self.kind === 'node' || !ends) return searchFirst([self], search, site);
   // Where a substitution moved an end inwards, the node that the template names still answers for it.
-  const named = subject.text === 'TARGET' ? self.choice.target : self.choice.need.handedDown?.from;
+  const named = subject.text === 'TARGET' ? self.choice.target : self.choice.use.handedDown?.from;
   return searchFirst([subject.text === 'TARGET' ? self.target : self.source, ...(named ? [named] : [])], search, site);
 }
 
@@ -53,12 +53,12 @@ export function oneOrList(results: readonly Bound[], scales = false): Bound {
 
 const listSchemas = new WeakMap<Schema, Schema>();
 
-function searchFirst(holders: readonly InstanceOrLink[], search: Search, site: Site): Bound {
-  for (const holder of holders) {
-    const found = search.find(holder);
+function searchFirst(instancesOrLinks: readonly InstanceOrLink[], search: Search, site: Site): Bound {
+  for (const instanceOrLink of instancesOrLinks) {
+    const found = search.find(instanceOrLink);
     if (found) return found;
   }
-  const entities = holders.map(({ entity }) => entity);
+  const entities = instancesOrLinks.map(({ entity }) => entity);
   if (!entities.some(isOpaque)) search.missing(entities);
   return missingValue(site);
 }
@@ -76,7 +76,9 @@ function searchNamed(name: Name, search: Search, site: Site, scope: TopologyScop
   }
   if (all.length === 0 && (!node || node.selects)) return NO_VALUE;
   const bound = all.length > 1 ? boundTo(site.self, all, node?.selects === true) : all;
-  const results = (bound.length === 1 ? bound : all).map((holder) => searchFirst([holder], search, site));
+  const results = (bound.length === 1 ? bound : all).map((instanceOrLink) =>
+    searchFirst([instanceOrLink], search, site),
+  );
   return oneOrList(results, node?.selects || node?.scales);
 }
 
@@ -94,8 +96,8 @@ function boundTo(reader: Site['self'], all: readonly InstanceOrLink[], selected:
   if (!reader || reader === 'any') return [];
   const members = cached(memberSets, all, () => new Set(all));
   const node = reader.kind === 'node' ? reader : reader.source;
-  const among = (holders: Iterable<InstanceOrLink>): InstanceOrLink[] | undefined => {
-    const found = [...new Set(holders)].filter((holder) => members.has(holder));
+  const among = (instancesOrLinks: Iterable<InstanceOrLink>): InstanceOrLink[] | undefined => {
+    const found = [...new Set(instancesOrLinks)].filter((instanceOrLink) => members.has(instanceOrLink));
     return found.length > 0 ? found : undefined;
   };
   // A reader that merely matches a `select` node means the node that it requires, not itself.
@@ -125,7 +127,7 @@ function* hostsOf(node: Instance): Iterable<Instance> {
 function searchHosts(keyword: Name, node: Instance, search: Search, site: Site): Bound {
   const { context } = site;
   // Every host that is passed remembers the answer, which keeps a long chain linear.
-  const { hostReads } = context.pass;
+  const { hostReads } = context.bindingCache;
   const keyAt = (host: Instance): string => `${host.id}\0${search.key}`;
   const passed: Instance[] = [];
   for (const host of hostsOf(node)) {
@@ -136,9 +138,9 @@ function searchHosts(keyword: Name, node: Instance, search: Search, site: Site):
     return found;
   }
   const { entity } = passed.at(-1) ?? node;
-  const { needs, shape } = entity;
+  const { uses, shape } = entity;
   const lacksItsHost =
-    needs.some(({ hosts }) => hosts) ||
+    uses.some(({ hosts }) => hosts) ||
     (passed.length === 0 && [...shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)));
   if (lacksItsHost || isOpaque(entity)) return NO_VALUE;
   if (passed.length > 0) search.missing(passed.map((host) => host.entity));

@@ -2,7 +2,7 @@ import { UNSET, literal, type Expression, type Read, type Slot } from '../../mod
 import type { TreeNode } from '../../syntax/tree.js';
 import type { Schema } from '../../values/schema.js';
 import { string, type Value } from '../../values/value.js';
-import { newPass, siteOf } from '../context.js';
+import { newBindingCache, siteOf } from '../context.js';
 import type { Context, Instance, SlotKind } from '../context.js';
 import { bindSlot, bindValue } from '../expressions/bind.js';
 import { slotName, writtenNode } from '../expressions/slots.js';
@@ -17,7 +17,7 @@ export class DeclaredValues {
   private readonly evaluator: StaticEvaluator;
 
   constructor(context: Context) {
-    this.context = { ...context, pass: newPass() };
+    this.context = { ...context, bindingCache: newBindingCache() };
     this.evaluator = staticEvaluator((read) => this.expressionOf(read));
   }
 

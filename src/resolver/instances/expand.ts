@@ -9,7 +9,7 @@ import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest } from './filters.js';
 import { Matcher, type Request } from './matcher.js';
-import { needsOf } from './needs.js';
+import { requirementUsesOf } from './needs.js';
 import { placeInstances } from './placement.js';
 import { substitute } from './substitution.js';
 
@@ -20,8 +20,8 @@ export function expand(root: TopologyScope, context: Context): TopologyScope[] {
   for (const scope of scopes) {
     const nodes = [...scope.nodes.values()];
     const renames = renamesOf(scope, context);
-    context.history.rename(scope.prefix, renames);
-    for (const node of nodes) node.needs = needsOf(node, context);
+    context.deployed.rename(scope.prefix, renames);
+    for (const node of nodes) node.uses = requirementUsesOf(node, context);
 
     const matcher = new Matcher(scope, context);
     placeInstances(scope, matcher, context);
@@ -81,14 +81,14 @@ function bindRequirements(
 ): void {
   const requestsOf = (source: Instance): Request[] => {
     const taken = new Map<string, Set<Instance>>();
-    return source.entity.needs.flatMap((need) =>
-      need.hosts
+    return source.entity.uses.flatMap((use) =>
+      use.hosts
         ? []
         : {
             source,
-            need,
-            max: need.bounds?.max ?? Infinity,
-            taken: cached(taken, need.name, () => new Set()),
+            use,
+            max: use.bounds?.max ?? Infinity,
+            taken: cached(taken, use.name, () => new Set()),
             choices: [],
           },
     );
@@ -99,12 +99,12 @@ function bindRequirements(
     budget.choices -= request.choices.length;
     if (budget.choices >= 0) return;
     const message = `${request.source.entity.label} takes the topology past the limit of ${LIMITS.relationships} relationships.`;
-    context.report.tooLarge(request.need.span, message);
+    context.report.tooLarge(request.use.span, message);
   };
-  const choosing = requests.filter(({ need }) => need.bounds);
-  for (const request of requests) if (!request.need.bounds) fill(request);
+  const choosing = requests.filter(({ use }) => use.bounds);
+  for (const request of requests) if (!request.use.bounds) fill(request);
   for (const request of choosing)
-    matcher.keep(request, context.history.targetsOf(request.source.id, request.need.name));
+    matcher.keep(request, context.deployed.targetsOf(request.source.id, request.use.name));
   for (const request of choosing) fill(request);
 
   const position = new Map(matcher.candidates.map((node, index) => [node, index]));
@@ -117,24 +117,24 @@ function bindRequirements(
       for (const choice of choices) source.choices.push(choice);
     }
     if (source.host) {
-      const order = new Map(source.entity.needs.map((need, index) => [need, index]));
-      source.choices.sort((a, b) => order.get(a.need)! - order.get(b.need)!);
+      const order = new Map(source.entity.uses.map((use, index) => [use, index]));
+      source.choices.sort((a, b) => order.get(a.use)! - order.get(b.use)!);
     }
-    for (const sameName of groupBy(own, ({ need }) => need.name).values()) checkTotal(sameName, context);
+    for (const sameName of groupBy(own, ({ use }) => use.name).values()) checkTotal(sameName, context);
   }
 }
 
 /** Checks what the needs of one name add up to against their definition. */
 function checkTotal(requests: readonly Request[], { report, options }: Context): void {
-  const { need, source } = requests.at(-1)!;
-  const { min, max } = need.definition;
+  const { use, source } = requests.at(-1)!;
+  const { min, max } = use.definition;
   const total = requests.reduce((sum, { choices }) => sum + choices.length, 0);
-  const reported = requests.some(({ need: { open, bounds, named }, choices }) => {
+  const reported = requests.some(({ use: { open, bounds, named }, choices }) => {
     return open || named?.countUnknown || choices.length < (bounds?.min ?? 0) || (bounds?.max ?? 0) > max;
   });
   if (reported || requests.length > max || (total >= min && total <= max)) return;
   const limit = total < min ? `asks for at least ${min}` : `allows at most ${max}`;
-  const message = `The requirement '${need.name}' of ${source.entity.label} binds ${counted(total, 'target')}, but its definition ${limit}.`;
+  const message = `The requirement '${use.name}' of ${source.entity.label} binds ${counted(total, 'target')}, but its definition ${limit}.`;
   const severity = total < min && options.allowDangling ? 'warn' : 'errorUnlessLenient';
-  report[severity](need.span, 'occurrences', message, "Set 'occurrences' on the assignment or on the definition.");
+  report[severity](use.span, 'occurrences', message, "Set 'occurrences' on the assignment or on the definition.");
 }

@@ -10,16 +10,16 @@ export function allInstances(scope: TopologyScope): Instance[] {
 }
 
 /** The relationships of one instance. One that is deployed keeps its id. */
-export function linksOf(source: Instance, { history }: Context): Link[] {
-  const earlier = history.of(source.id).filter((binding) => binding.source === source.id);
+export function linksOf(source: Instance, { deployed }: Context): Link[] {
+  const earlier = deployed.of(source.id).filter((binding) => binding.source === source.id);
   const reusable = new Map<string, string[]>();
   for (const { id, requirement, target } of earlier) cached(reusable, `${requirement}\0${target}`, () => []).push(id);
   const wanted = source.choices
-    .filter(({ need }) => !isHandedDown(source, need.name))
+    .filter(({ use }) => !isHandedDown(source, use.name))
     .flatMap((choice) =>
       endsOf(choice)
         .slice(0, choice === source.host ? 1 : Infinity)
-        .map((target) => ({ choice, target, id: reusable.get(`${choice.need.name}\0${target.id}`)?.sort().shift() })),
+        .map((target) => ({ choice, target, id: reusable.get(`${choice.use.name}\0${target.id}`)?.sort().shift() })),
     );
   const used = new Set(wanted.map(({ id }) => id));
   const freshId = (target: Instance): string => {
@@ -28,7 +28,7 @@ export function linksOf(source: Instance, { history }: Context): Link[] {
     return id;
   };
   return wanted.map(({ choice, target, id }) => {
-    const entity = choice.need.relationship;
+    const entity = choice.use.relationship;
     const link: Link = { kind: 'relationship', id: id ?? freshId(target), entity, source, target, choice };
     entity.links?.push(link);
     choice.link ??= link;

@@ -10,7 +10,7 @@ import { NOTHING_ASSIGNED, assign } from './entities.js';
 const ONE = { min: 1, max: 1 };
 
 /** What a node template requires: what it assigns, what the node around it hands down, and what its type demands. */
-export function needsOf(node: NodeEntity, context: Context): RequirementUse[] {
+export function requirementUsesOf(node: NodeEntity, context: Context): RequirementUse[] {
   if (node.selects) return [];
   const { requirements } = node.shape;
   const handedDown = handedDownNeeds(node, context);
@@ -18,22 +18,22 @@ export function needsOf(node: NodeEntity, context: Context): RequirementUse[] {
     const { name } = assignment;
     const definition = requirements.get(name.text);
     if (!definition && !isOpaque(node)) context.report.unknown(name, 'requirement', requirements.keys(), node.label);
-    if (!definition || (!assignment.node && handedDown.some((need) => need.name === name.text))) return [];
+    if (!definition || (!assignment.node && handedDown.some((use) => use.name === name.text))) return [];
     return needOf(assignment, definition, node, context);
   });
-  const needs = [...assigned, ...handedDown];
+  const uses = [...assigned, ...handedDown];
   for (const [name, definition] of requirements) {
-    const own = needs.filter((need) => need.name === name);
+    const own = uses.filter((use) => use.name === name);
     checkOccurrences(own, node, context);
     // A named template may have several instances, so what it adds up to is checked once they are known.
     const covered = own.reduce((sum, { bounds }) => sum + (bounds?.max ?? Infinity), 0);
     if (covered >= definition.min || node.scope.role === 'inventory') continue;
     const implied = needOf({ name: { ...node.name, text: name } }, definition, node, context);
-    needs.push({ ...implied, bounds: { min: definition.min - covered, max: definition.min - covered } });
+    uses.push({ ...implied, bounds: { min: definition.min - covered, max: definition.min - covered } });
   }
   // Of several requirements that host it, the one called `host` counts, or else the first.
-  const host = (needs.find((need) => need.hosts && need.name === 'host') ?? needs.find((need) => need.hosts))?.name;
-  return needs.map((need) => (need.hosts && need.name !== host ? { ...need, hosts: false } : need));
+  const host = (uses.find((use) => use.hosts && use.name === 'host') ?? uses.find((use) => use.hosts))?.name;
+  return uses.map((use) => (use.hosts && use.name !== host ? { ...use, hosts: false } : use));
 }
 
 function needOf(
@@ -102,13 +102,13 @@ function handedDownNeeds(node: NodeEntity, context: Context): RequirementUse[] {
     if (!definition) return [];
     const assignment = node.template.requirements.find((each) => each.name.text === definition.name.text && !each.node);
     const own = needOf(assignment ?? { name: target[1]! }, definition, node, context);
-    const outerNeeds = outer!.entity.needs.filter((need) => need.name === name.text);
-    return outerNeeds.map((need): RequirementUse => {
+    const outerNeeds = outer!.entity.uses.filter((use) => use.name === name.text);
+    return outerNeeds.map((use): RequirementUse => {
       // The outer template's relationship wins if it says more than the inner one does.
       const saysMore =
-        need.relationship.name !== need.definition.name || !isA(own.relationship.type, need.relationship.type ?? '');
-      const relationship = saysMore ? need.relationship : own.relationship;
-      const choices = outer!.choices.filter((choice) => choice.need === need);
+        use.relationship.name !== use.definition.name || !isA(own.relationship.type, use.relationship.type ?? '');
+      const relationship = saysMore ? use.relationship : own.relationship;
+      const choices = outer!.choices.filter((choice) => choice.use === use);
       return {
         ...own,
         handedDown: { from: outer!, choices },
@@ -121,18 +121,18 @@ function handedDownNeeds(node: NodeEntity, context: Context): RequirementUse[] {
   });
 }
 
-function checkOccurrences(needs: readonly RequirementUse[], node: NodeEntity, { report }: Context): void {
-  const last = needs.at(-1);
+function checkOccurrences(uses: readonly RequirementUse[], node: NodeEntity, { report }: Context): void {
+  const last = uses.at(-1);
   if (!last) return;
   const { max } = last.definition;
   const limit = `its definition allows ${counted(max, 'target')}`;
-  if (needs.length > max) {
-    const message = `${node.label} assigns the requirement '${last.name}' ${needs.length} times, but ${limit}.`;
+  if (uses.length > max) {
+    const message = `${node.label} assigns the requirement '${last.name}' ${uses.length} times, but ${limit}.`;
     report.error(last.span, 'occurrences', message, "Raise the definition's occurrences.");
   }
   // Each host gets an instance of its own, so hosts do not count against the definition.
-  for (const { bounds, span } of needs.filter(({ hosts }) => !hosts)) {
-    if (!bounds || bounds.max <= max || needs.length > max) continue;
+  for (const { bounds, span } of uses.filter(({ hosts }) => !hosts)) {
+    if (!bounds || bounds.max <= max || uses.length > max) continue;
     const most = bounds.max === Infinity ? 'any number of targets' : `up to ${counted(bounds.max, 'target')}`;
     const message = `The requirement '${last.name}' of ${node.label} asks for ${most}, but ${limit}.`;
     report.errorUnlessLenient(span, 'occurrences', message, "Raise the definition's occurrences.");
@@ -140,7 +140,7 @@ function checkOccurrences(needs: readonly RequirementUse[], node: NodeEntity, { 
 }
 
 function relationshipOf(
-  use: RelationshipUse | undefined,
+  relationshipUse: RelationshipUse | undefined,
   definition: RequirementShape,
   node: NodeEntity,
   name: Name,
@@ -148,15 +148,23 @@ function relationshipOf(
 ): RelationshipEntity {
   const { scope } = node;
   const { hierarchy } = context.types;
-  const template = use?.type && scope.relationships.get(use.type.text);
+  const template = relationshipUse?.type && scope.relationships.get(relationshipUse.type.text);
   const others = { what: 'relationship template or relationship type' as const, names: scope.relationships.keys() };
   const fallback = definition.relationship ?? hierarchy.root('relationship');
-  const type = template ? template.type : use?.type ? hierarchy.require('relationship', use.type, others) : fallback;
+  const type = template
+    ? template.type
+    : relationshipUse?.type
+      ? hierarchy.require('relationship', relationshipUse.type, others)
+      : fallback;
   const ofDefinition = cached(scope.plainRelationships, definition, () => new Map());
   const base = template ?? cached(ofDefinition, type, () => plainRelationship(type, definition, scope, context));
-  if (!use || use.properties.length + use.attributes.length + use.interfaces.length === 0) return base;
+  if (
+    !relationshipUse ||
+    relationshipUse.properties.length + relationshipUse.attributes.length + relationshipUse.interfaces.length === 0
+  )
+    return base;
   const label = template?.label ?? `the relationship '${name.text}' of ${node.label}`;
-  return refined({ ...base, label, name: template?.name ?? name }, use, 'template', context);
+  return refined({ ...base, label, name: template?.name ?? name }, relationshipUse, 'template', context);
 }
 
 function plainRelationship(
@@ -177,19 +185,26 @@ function plainRelationship(
     interfaces: shape.interfaces,
   };
   const refinements = !definition.relationship || isA(type, definition.relationship) ? definition.refinements : [];
-  return refinements.reduce((entity, use) => refined(entity, use, 'type', context), plain as RelationshipEntity);
+  return refinements.reduce(
+    (entity, relationshipUse) => refined(entity, relationshipUse, 'type', context),
+    plain as RelationshipEntity,
+  );
 }
 
 function refined(
   base: RelationshipEntity,
-  use: RelationshipUse,
+  relationshipUse: RelationshipUse,
   level: 'type' | 'template',
   context: Context,
 ): RelationshipEntity {
   const owner = { type: base.type, properties: base.shape.properties, attributes: base.shape.attributes };
   return {
     ...base,
-    assigned: assign(base.assigned, use, owner, base.label, context),
-    interfaces: context.types.interfaces.merge(base.interfaces, use.interfaces, isOpaque(base) ? 'type' : level),
+    assigned: assign(base.assigned, relationshipUse, owner, base.label, context),
+    interfaces: context.types.interfaces.merge(
+      base.interfaces,
+      relationshipUse.interfaces,
+      isOpaque(base) ? 'type' : level,
+    ),
   };
 }

@@ -20,12 +20,12 @@ interface Count {
 /** Creates the instances of every template, hosts before their guests, and puts each on its host. */
 export function placeInstances(scope: TopologyScope, matcher: Matcher, context: Context): void {
   const nodes = [...scope.nodes.values()].filter(({ selects }) => !selects);
-  const isDeployed = (node: NodeEntity): number => Number(context.history.indexesOf(baseOf(node)).length > 0);
-  const hostNeeds = (node: NodeEntity): NodeEntity['needs'] => node.needs.filter(({ hosts }) => hosts);
+  const isDeployed = (node: NodeEntity): number => Number(context.deployed.indexesOf(baseOf(node)).length > 0);
+  const hostNeeds = (node: NodeEntity): NodeEntity['uses'] => node.uses.filter(({ hosts }) => hosts);
   // A pool is a key of its own, so that many guests and many hosts make few edges.
   type Key = NodeEntity | readonly NodeEntity[];
   const poolsOf = (node: NodeEntity): Key[] =>
-    hostNeeds(node).flatMap((need) => (need.named ? [] : [matcher.poolOf(need, node)]));
+    hostNeeds(node).flatMap((use) => (use.named ? [] : [matcher.poolOf(use, node)]));
   // What is deployed chooses first, so that no newcomer takes its room.
   const keys: Key[] = [...nodes.sort((a, b) => isDeployed(b) - isDeployed(a)), ...new Set(nodes.flatMap(poolsOf))];
   const order = preferredOrder<Key>(
@@ -40,7 +40,7 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
   const { report, instances } = context;
   const count = countOf(node, matcher, context);
   const hosts = count?.value === 0 ? [] : chooseHosts(node, count, matcher, context);
-  const hostless = node.needs.some(({ hosts, named, bounds }) => hosts && !bounds && named?.instances.length === 0);
+  const hostless = node.uses.some(({ hosts, named, bounds }) => hosts && !bounds && named?.instances.length === 0);
   const fewest = hostless ? 0 : Math.max(1, node.template.occurrences?.min ?? 1);
   const total = count?.value ?? Math.max(fewest, hosts.length);
   const span = count?.span ?? node.name;
@@ -76,17 +76,17 @@ function place(node: NodeEntity, matcher: Matcher, context: Context): void {
   });
   node.placed = true;
   node.scales =
-    !!(count || node.countUnknown || node.template.occurrences) || hosts.some(({ need }) => bindsSeveral(need));
+    !!(count || node.countUnknown || node.template.occurrences) || hosts.some(({ use }) => bindsSeveral(use));
 }
 
 function chooseHosts(node: NodeEntity, count: Count | undefined, matcher: Matcher, context: Context): Choice[] {
   const taken = new Set<Instance>();
-  const requests = node.needs
+  const requests = node.uses
     .filter(({ hosts }) => hosts)
-    .map((need) => {
-      const { min = 0, max = Infinity } = need.bounds ?? {};
-      const limit = need.bounds && count ? Math.min(max, Math.max(min, count.value)) : max;
-      return { source: node.first, need, max: limit, taken, choices: [] as Choice[] };
+    .map((use) => {
+      const { min = 0, max = Infinity } = use.bounds ?? {};
+      const limit = use.bounds && count ? Math.min(max, Math.max(min, count.value)) : max;
+      return { source: node.first, use, max: limit, taken, choices: [] as Choice[] };
     });
   const earlier = earlierHosts(node, context).flatMap(([, ids]) => ids);
   for (const request of requests) matcher.keep(request, earlier);
@@ -127,12 +127,12 @@ function spread(
   return [...placed].sort(([a], [b]) => a - b);
 }
 
-function earlierHosts(node: NodeEntity, { history }: Context): [number, string[]][] {
-  const name = node.needs.find(({ hosts }) => hosts)?.name;
+function earlierHosts(node: NodeEntity, { deployed }: Context): [number, string[]][] {
+  const name = node.uses.find(({ hosts }) => hosts)?.name;
   if (name === undefined) return [];
-  return history
+  return deployed
     .indexesOf(baseOf(node))
-    .map((index) => [index, history.targetsOf(instanceId(baseOf(node), index), name)]);
+    .map((index) => [index, deployed.targetsOf(instanceId(baseOf(node), index), name)]);
 }
 
 /** `instance_count`, else the `default_instances` of a scalable capability. Unset if the template says neither. */

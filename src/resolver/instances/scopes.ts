@@ -114,7 +114,7 @@ function nodeOf(template: NodeTemplate, scope: TopologyScope, context: Context):
     artifacts: overlay(entity.shape.artifacts, template.artifacts, (artifact) => artifact),
     selects,
     placed: false,
-    needs: [],
+    uses: [],
   });
   // The template and its first instance refer to each other.
   const first = newInstance(node as NodeEntity, 0);

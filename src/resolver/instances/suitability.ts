@@ -15,32 +15,32 @@ export interface Suitability {
 /** Answers for needs that ask for the same. Only types matter, so each type of target is judged once. */
 export type SuitabilityTest = (target: NodeEntity) => Suitability;
 
-/** Gives each need its judge. */
-export function suitabilityTests(context: Context): (need: RequirementUse, source: NodeEntity) => SuitabilityTest {
+/** Gives each requirement its test. */
+export function suitabilityTests(context: Context): (use: RequirementUse, source: NodeEntity) => SuitabilityTest {
   const byNeed = new Map<RequirementUse, SuitabilityTest>();
   const byDemand = new Map<string, SuitabilityTest>();
-  const demandOf = (need: RequirementUse, source: NodeEntity): string => {
-    const capability = need.capability && context.types.hierarchy.find('capability', need.capability);
-    const types = [source.type, need.relationship.type, capability, ...need.types];
-    return [need.capability?.text, ...types.map((type) => type?.name)].join('\0');
+  const demandOf = (use: RequirementUse, source: NodeEntity): string => {
+    const capability = use.capability && context.types.hierarchy.find('capability', use.capability);
+    const types = [source.type, use.relationship.type, capability, ...use.types];
+    return [use.capability?.text, ...types.map((type) => type?.name)].join('\0');
   };
-  const newJudge = (need: RequirementUse, source: NodeEntity): SuitabilityTest => {
+  const newJudge = (use: RequirementUse, source: NodeEntity): SuitabilityTest => {
     const verdicts = new Map<NodeEntity['type'], Suitability>();
-    return (target) => cached(verdicts, target.type, () => suitability(need, source, target, context));
+    return (target) => cached(verdicts, target.type, () => suitability(use, source, target, context));
   };
-  return (need, source) =>
-    cached(byNeed, need, () => cached(byDemand, demandOf(need, source), () => newJudge(need, source)));
+  return (use, source) =>
+    cached(byNeed, use, () => cached(byDemand, demandOf(use, source), () => newJudge(use, source)));
 }
 
-function suitability(need: RequirementUse, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
+function suitability(use: RequirementUse, source: NodeEntity, target: NodeEntity, context: Context): Suitability {
   const { hierarchy } = context.types;
   const all = [...target.shape.capabilities.values()];
-  const wrongType = need.types.find((type) => !isA(target.type, type));
-  const offered = capabilitiesFor(need, all, context);
-  const near = need.types.length > 0 ? isA(target.type, need.types[0]!) : offered.length > 0;
+  const wrongType = use.types.find((type) => !isA(target.type, type));
+  const offered = capabilitiesFor(use, all, context);
+  const near = use.types.length > 0 ? isA(target.type, use.types[0]!) : offered.length > 0;
   const unsuitable = (flaw: string): Suitability => ({ capabilities: offered, flaw, near });
   if (wrongType) return unsuitable(`is not of the type ${wrongType.name}`);
-  if (offered.length === 0) return unsuitable(`has no capability ${need.capability?.text ?? 'at all'}`);
+  if (offered.length === 0) return unsuitable(`has no capability ${use.capability?.text ?? 'at all'}`);
 
   // The normative lists of source types are too narrow for real templates, which host anything on a Compute.
   const accepts = ({ validSourceTypes = [] }: CapabilityShape): boolean =>
@@ -53,7 +53,7 @@ function suitability(need: RequirementUse, source: NodeEntity, target: NodeEntit
     const { name, validSourceTypes = [] } = offered[0]!;
     return unsuitable(`offers '${name}' only to ${validSourceTypes.map(({ text }) => text).join(' or ')}`);
   }
-  const { type } = need.relationship;
+  const { type } = use.relationship;
   const ends = (inherited(type, (each) => each.validTargetTypes) ?? []).flatMap(
     (name) => hierarchy.find('capability', name) ?? [],
   );

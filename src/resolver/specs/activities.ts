@@ -22,13 +22,14 @@ export interface BehaviourContext {
 }
 
 /** The instances of these nodes or, with a requirement's name, their relationships of that name. */
-export function holdersOf(
+export function instancesOrLinksOf(
   nodes: readonly NodeEntity[],
   requirement: Name | undefined,
   { context, links }: BehaviourContext,
 ): InstanceOrLink[] {
   const instances = nodes.flatMap((node) => node.instances);
-  for (const instance of instances) if (instance.entity.scope.role === 'inventory') context.pass.used.add(instance);
+  for (const instance of instances)
+    if (instance.entity.scope.role === 'inventory') context.bindingCache.used.add(instance);
   if (!requirement) return instances;
   const [first] = nodes;
   if (first && !nodes.some((node) => isOpaque(node) || node.shape.requirements.has(requirement.text))) {
@@ -36,7 +37,7 @@ export function holdersOf(
   }
   return instances
     .flatMap((each) => links.get(each) ?? [])
-    .filter(({ choice }) => choice.need.name === requirement.text);
+    .filter(({ choice }) => choice.use.name === requirement.text);
 }
 
 export function argumentsOf(
@@ -56,7 +57,7 @@ export function argumentsOf(
 /** A condition on the attributes of one instance, or first on those of one of its capabilities. */
 export function conditionOf(
   clause: ConditionClause,
-  holder: InstanceOrLink,
+  instanceOrLink: InstanceOrLink,
   site: Site,
   capability?: string,
 ): Condition {
@@ -64,16 +65,16 @@ export function conditionOf(
   if (clause.kind !== 'assert') {
     return combined(
       clause.kind,
-      clause.clauses.map((each) => conditionOf(each, holder, site, capability)),
+      clause.clauses.map((each) => conditionOf(each, instanceOrLink, site, capability)),
     );
   }
   const { attribute } = clause;
-  const { entity } = holder;
+  const { entity } = instanceOrLink;
   const read =
     (capability === undefined
       ? undefined
-      : readSlot(holder, 'attribute', { name: attribute.text, capability }, [], site)) ??
-    readSlot(holder, 'attribute', { name: attribute.text }, [], site);
+      : readSlot(instanceOrLink, 'attribute', { name: attribute.text, capability }, [], site)) ??
+    readSlot(instanceOrLink, 'attribute', { name: attribute.text }, [], site);
   if (!read && !isOpaque(entity)) {
     const hint = report.suggest(attribute.text, readableNames(entity, 'attribute'));
     report.errorUnlessLenient(

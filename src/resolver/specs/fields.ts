@@ -23,26 +23,32 @@ import { bindOutput } from './outputs.js';
 const COUNTS = ['min_instances', 'max_instances', 'default_instances'];
 
 /** Every property or every attribute of an instance: its own, then its capabilities'. */
-export function fieldsOf(holder: InstanceOrLink, kind: SlotKind, context: Context): Field[] {
-  const { shape } = holder.entity;
-  const site = siteOf(holder, context);
+export function fieldsOf(instanceOrLink: InstanceOrLink, kind: SlotKind, context: Context): Field[] {
+  const { shape } = instanceOrLink.entity;
+  const site = siteOf(instanceOrLink, context);
   const fields: Field[] = [];
   for (const [name, declaration] of declarationsOf(shape, kind)) {
     if (kind === 'attribute' && BUILT_IN_ATTRIBUTES.includes(name)) continue;
-    fields.push(fieldOf(holder, kind, { name }, declaration, site));
+    fields.push(fieldOf(instanceOrLink, kind, { name }, declaration, site));
   }
   for (const [capability, owner] of shape.capabilities) {
     for (const [name, declaration] of declarationsOf(owner, kind)) {
-      fields.push(fieldOf(holder, kind, { name, capability }, declaration, site));
+      fields.push(fieldOf(instanceOrLink, kind, { name, capability }, declaration, site));
     }
   }
   return fields;
 }
 
-function fieldOf(holder: InstanceOrLink, kind: SlotKind, slot: Slot, declaration: Declaration, site: Site): Field {
-  const { entity } = holder;
+function fieldOf(
+  instanceOrLink: InstanceOrLink,
+  kind: SlotKind,
+  slot: Slot,
+  declaration: Declaration,
+  site: Site,
+): Field {
+  const { entity } = instanceOrLink;
   const { schema } = declaration;
-  const mapped = holder.kind === 'node' ? mappedValue(holder, kind, slot, site) : undefined;
+  const mapped = instanceOrLink.kind === 'node' ? mappedValue(instanceOrLink, kind, slot, site) : undefined;
   const expression = mapped
     ? fit(
         mapped,
@@ -60,7 +66,7 @@ function fieldOf(holder: InstanceOrLink, kind: SlotKind, slot: Slot, declaration
   const last = cached(site.context.shared.lastFields, declaration, () => new Map());
   const known = last.get(slot.capability);
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
-  const immutable = kind === 'property' && takesImmutable(expression, holder, site.context);
+  const immutable = kind === 'property' && takesImmutable(expression, instanceOrLink, site.context);
   const counts =
     COUNTS.includes(slot.name) && isA(entity.shape.capabilities.get(slot.capability ?? '')?.type, SCALABLE);
   const field = Object.assign(

@@ -22,9 +22,18 @@ export class Machines {
     );
   }
 
-  forOperation(holder: InstanceOrLink, operation: string, operationHost: Name | undefined): Instance | undefined {
-    if (operationHost) return this.named(operationHost, holder);
-    const node = holder.kind === 'node' ? holder : ON_TARGET.includes(operation) ? holder.target : holder.source;
+  forOperation(
+    instanceOrLink: InstanceOrLink,
+    operation: string,
+    operationHost: Name | undefined,
+  ): Instance | undefined {
+    if (operationHost) return this.named(operationHost, instanceOrLink);
+    const node =
+      instanceOrLink.kind === 'node'
+        ? instanceOrLink
+        : ON_TARGET.includes(operation)
+          ? instanceOrLink.target
+          : instanceOrLink.source;
     const machine = this.below(node);
     if (!machine || node.entity.scope.document.dialect !== '2.0-draft') return machine;
     const address = assignedNode(machine.entity, 'attribute', { name: 'public_address' });
@@ -36,15 +45,15 @@ export class Machines {
   }
 
   /** The machine that an `operation_host` names. */
-  named(keyword: Name, holder: InstanceOrLink): Instance | undefined {
+  named(keyword: Name, instanceOrLink: InstanceOrLink): Instance | undefined {
     const choices: Record<string, () => Instance | undefined> =
-      holder.kind === 'node'
-        ? { SELF: () => this.at(holder), HOST: () => this.below(holder) ?? this.at(holder) }
-        : { SOURCE: () => this.at(holder.source), TARGET: () => this.at(holder.target) };
+      instanceOrLink.kind === 'node'
+        ? { SELF: () => this.at(instanceOrLink), HOST: () => this.below(instanceOrLink) ?? this.at(instanceOrLink) }
+        : { SOURCE: () => this.at(instanceOrLink.source), TARGET: () => this.at(instanceOrLink.target) };
     if (Object.hasOwn(choices, keyword.text)) return choices[keyword.text]!();
     if (keyword.text === 'ORCHESTRATOR') return undefined;
     const allowed = [...Object.keys(choices), 'ORCHESTRATOR'].join(', ');
-    const message = `The operation_host of a ${holder.kind} is one of ${allowed}, not '${keyword.text}'.`;
+    const message = `The operation_host of a ${instanceOrLink.kind} is one of ${allowed}, not '${keyword.text}'.`;
     this.context.report.errorUnlessLenient(keyword, 'bad-keyword', message);
     return undefined;
   }

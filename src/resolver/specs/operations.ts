@@ -18,13 +18,13 @@ const NONE: readonly never[] = [];
 const LIFECYCLE_NAMES = [...LIFECYCLES.values()];
 
 /** The operations that an instance implements. The inputs of the others are checked too, if a template gives them. */
-export function operationsOf(holder: InstanceOrLink, machines: Machines, context: Context): Operation[] {
+export function operationsOf(instanceOrLink: InstanceOrLink, machines: Machines, context: Context): Operation[] {
   const operations: Operation[] = [];
-  for (const [interfaceName, { inputs: shared, operations: shapes }] of holder.entity.interfaces) {
+  for (const [interfaceName, { inputs: shared, operations: shapes }] of instanceOrLink.entity.interfaces) {
     for (const shape of shapes.values()) {
       if (!shape.implementation?.primary && shape.inputs.size === 0) continue;
       const inputs = shared.size === 0 ? shape.inputs : new Map([...shared, ...shape.inputs]);
-      const operation = operationOf(holder, interfaceName, shape, [...inputs.values()], machines, context);
+      const operation = operationOf(instanceOrLink, interfaceName, shape, [...inputs.values()], machines, context);
       if (operation) operations.push(operation);
     }
   }
@@ -32,7 +32,7 @@ export function operationsOf(holder: InstanceOrLink, machines: Machines, context
 }
 
 function operationOf(
-  holder: InstanceOrLink,
+  instanceOrLink: InstanceOrLink,
   interfaceName: string,
   { name: operationName, implementation, inputs: own, outputs }: OperationShape,
   declarations: readonly Declaration[],
@@ -43,21 +43,23 @@ function operationOf(
   const borrowed = new Set<FileRef | undefined>();
   // The working folder holds the node's own artifacts, and must also get those of others that an input names.
   const onArtifact: Site['onArtifact'] = ({ file }, node) =>
-    node !== holder && borrowed.add(fileOf(file, true, context));
-  const site = { context, scope: holder.entity.scope, self: holder, onArtifact };
+    node !== instanceOrLink && borrowed.add(fileOf(file, true, context));
+  const site = { context, scope: instanceOrLink.entity.scope, self: instanceOrLink, onArtifact };
   const inputs = declarations.map((declaration) => inputOf(declaration, name, site));
   if (!implementation?.primary) return undefined;
 
   // Other operations may get their inputs from the workflow or trigger that calls them.
   for (const input of LIFECYCLE_NAMES.includes(interfaceName) ? declarations : NONE) {
     if (!input.required || input.default) continue;
-    const message = `The input '${input.name.text}' of ${name} has no value for ${holder.entity.label}.`;
+    const message = `The input '${input.name.text}' of ${name} has no value for ${instanceOrLink.entity.label}.`;
     // An interface's input is often meant for only some of its operations.
     const severity = own.has(input.name.text) ? 'errorUnlessLenient' : 'warn';
     context.report[severity](input.name, 'missing-value', message, "Give it a value, or mark it 'required: false'.");
   }
   const artifactOf = ({ file, inline }: ImplementationFile): ArtifactDefinition | undefined => {
-    const artifact = inline ?? (holder.kind === 'node' ? holder : holder.source).entity.artifacts.get(file.name.text);
+    const artifact =
+      inline ??
+      (instanceOrLink.kind === 'node' ? instanceOrLink : instanceOrLink.source).entity.artifacts.get(file.name.text);
     if (inline) checkArtifact(inline, site);
     return artifact;
   };
@@ -65,8 +67,8 @@ function operationOf(
     fileOf((artifactOf(each) ?? each).file, true, context);
   const primary = fileFor(implementation.primary);
   const dependencies = [...implementation.dependencies.map(fileFor), ...borrowed].filter((file) => file !== undefined);
-  const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, holder, context) ?? []);
-  const host = machines.forOperation(holder, name, implementation.operationHost);
+  const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, instanceOrLink, context) ?? []);
+  const host = machines.forOperation(instanceOrLink, name, implementation.operationHost);
   if (!primary) return undefined;
   return {
     name,
@@ -108,15 +110,18 @@ function languageOf(file: FileRef, typeName: Name | undefined, reference: Name, 
 /** `[SELF, attribute, …]` or `[SELF, capability, attribute, …]`; a relationship may also name SOURCE or TARGET. */
 function outputMappingOf(
   { name, target }: OutputDefinition,
-  holder: InstanceOrLink,
+  instanceOrLink: InstanceOrLink,
   { report }: Context,
 ): OutputMapping | undefined {
   const [keyword, first, second] = target;
   if (!keyword) return undefined;
-  const ends: Record<string, InstanceOrLink[]> = { SELF: [holder] };
-  if (holder.kind === 'relationship') {
-    const outer: Instance[] = holder.choice.need.handedDown ? [holder.choice.need.handedDown.from] : [];
-    Object.assign(ends, { SOURCE: [holder.source, ...outer], TARGET: [holder.target, holder.choice.target] });
+  const ends: Record<string, InstanceOrLink[]> = { SELF: [instanceOrLink] };
+  if (instanceOrLink.kind === 'relationship') {
+    const outer: Instance[] = instanceOrLink.choice.use.handedDown ? [instanceOrLink.choice.use.handedDown.from] : [];
+    Object.assign(ends, {
+      SOURCE: [instanceOrLink.source, ...outer],
+      TARGET: [instanceOrLink.target, instanceOrLink.choice.target],
+    });
   }
   if (!first || !Object.hasOwn(ends, keyword.text)) {
     const message = `The output '${name.text}' must be mapped to [${Object.keys(ends).join(' or ')}, attribute].`;

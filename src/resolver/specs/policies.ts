@@ -4,12 +4,12 @@ import type { Context, NodeEntity, PolicyEntity, TopologyScope } from '../contex
 import { bindOwned } from '../expressions/bind.js';
 import { checkRequired } from '../instances/entities.js';
 import { isA } from '../types/hierarchy.js';
-import { conditionOf, holdersOf, type BehaviourContext } from './activities.js';
+import { conditionOf, instancesOrLinksOf, type BehaviourContext } from './activities.js';
 import { activityOf, checkCalls, type Signatures } from './workflows.js';
 
-export function triggersOf(stage: BehaviourContext, signatures: Signatures): Trigger[] {
-  return [...stage.scope.policies.values()].flatMap((policy) =>
-    policy.triggers.map((trigger) => triggerOf(trigger, policy, signatures, stage)),
+export function triggersOf(behaviourContext: BehaviourContext, signatures: Signatures): Trigger[] {
+  return [...behaviourContext.scope.policies.values()].flatMap((policy) =>
+    policy.triggers.map((trigger) => triggerOf(trigger, policy, signatures, behaviourContext)),
   );
 }
 
@@ -20,7 +20,7 @@ export function checkPoliciesAndGroups(scope: TopologyScope, context: Context): 
     for (const name of owner.shape.properties.keys()) bindOwned(owner, name, { context });
   }
   for (const policy of scope.policies.values()) {
-    if (policy.triggers.length > 0 || context.pass.used.has(policy)) continue;
+    if (policy.triggers.length > 0 || context.bindingCache.used.has(policy)) continue;
     context.report.ignored(
       policy.name,
       `The policy ${policy.label} has no effect: it has no triggers, and nothing reads it.`,
@@ -32,26 +32,27 @@ function triggerOf(
   trigger: TriggerDefinition,
   policy: PolicyEntity,
   signatures: Signatures,
-  stage: BehaviourContext,
+  behaviourContext: BehaviourContext,
 ): Trigger {
-  const { context, scope } = stage;
+  const { context, scope } = behaviourContext;
   const { name, targetFilter: filter } = trigger;
-  const holders = holdersOf(
-    filter?.node ? narrowed(policy, filter.node, stage) : policy.targets,
+  const instancesOrLinks = instancesOrLinksOf(
+    filter?.node ? narrowed(policy, filter.node, behaviourContext) : policy.targets,
     filter?.requirement,
-    stage,
+    behaviourContext,
   );
-  if (holders.length === 0)
+  if (instancesOrLinks.length === 0)
     context.report.ignored(name, `The trigger '${name.text}' of ${policy.label} applies to no instance.`);
-  checkCalls(trigger.activities, holders, stage);
-  const actions = holders.flatMap((holder) => {
-    const site = { context, scope, self: holder, owner: policy };
+  checkCalls(trigger.activities, instancesOrLinks, behaviourContext);
+  const actions = instancesOrLinks.flatMap((instanceOrLink) => {
+    const site = { context, scope, self: instanceOrLink, owner: policy };
     // A workflow has targets of its own, so it runs once, however many nodes the policy has.
-    const own = trigger.activities.filter(({ kind }) => kind !== 'inline' || holder === holders[0]);
-    const activities = own.flatMap((activity) => activityOf(activity, holder, signatures, site) ?? []);
+    const own = trigger.activities.filter(({ kind }) => kind !== 'inline' || instanceOrLink === instancesOrLinks[0]);
+    const activities = own.flatMap((activity) => activityOf(activity, instanceOrLink, signatures, site) ?? []);
     if (activities.length === 0) return [];
-    const condition = trigger.condition && conditionOf(trigger.condition, holder, site, filter?.capability?.text);
-    return { instance: holder.id, ...(condition && { condition }), activities };
+    const condition =
+      trigger.condition && conditionOf(trigger.condition, instanceOrLink, site, filter?.capability?.text);
+    return { instance: instanceOrLink.id, ...(condition && { condition }), activities };
   });
   return { name: name.text, event: (trigger.event ?? name).text, policy: scope.prefix + policy.name.text, actions };
 }

@@ -18,7 +18,7 @@ export function nodeSpecOf(instance: Instance, links: readonly Link[], machines:
   const role = entity.scope.role === 'inventory' ? 'external' : instance.inner ? 'substituted' : 'managed';
   if (role !== 'external')
     checkRequired(entity, entity.name, context, 'error', (name) => entity.fed?.has(name) ?? false);
-  const host = instance.host && !isHandedDown(instance, instance.host.need.name) ? hostOf(instance) : undefined;
+  const host = instance.host && !isHandedDown(instance, instance.host.use.name) ? hostOf(instance) : undefined;
   const machine = host && machines.below(instance);
   return {
     kind: 'node',
@@ -40,8 +40,8 @@ export function nodeSpecOf(instance: Instance, links: readonly Link[], machines:
 
 export function relationshipSpecOf(link: Link, machines: Machines, context: Context): RelationshipSpec {
   const { id, entity, source, target, choice } = link;
-  const requirement = choice.need.name;
-  checkRequired(entity, entity.links ? entity.name : choice.need.span, context, 'error');
+  const requirement = choice.use.name;
+  checkRequired(entity, entity.links ? entity.name : choice.use.span, context, 'error');
   return {
     kind: 'relationship',
     id,
@@ -66,8 +66,12 @@ function typeNamesOf({ type }: Entity, context: Context): Pick<Spec, 'type' | 'n
 }
 
 /** Adds what backs the calls of `get_operation_output`, which are known only once everything is bound. */
-export function withOperationOutputs<Kind extends Spec>(spec: Kind, holder: InstanceOrLink, { pass }: Context): Kind {
-  const read = pass.operationOutputs.get(holder);
+export function withOperationOutputs<Kind extends Spec>(
+  spec: Kind,
+  instanceOrLink: InstanceOrLink,
+  { bindingCache }: Context,
+): Kind {
+  const read = bindingCache.operationOutputs.get(instanceOrLink);
   if (!read) return spec;
   const mappingsOf = (operation: string): OutputMapping[] =>
     [...(read.get(operation) ?? [])].map((output) => ({

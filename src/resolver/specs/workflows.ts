@@ -8,7 +8,7 @@ import { distinct, nodesNamed } from '../instances/scopes.js';
 import type { CycleMember } from '../report.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import type { Declarations } from '../types/schemas.js';
-import { argumentsOf, conditionOf, holdersOf, type BehaviourContext } from './activities.js';
+import { argumentsOf, conditionOf, instancesOrLinksOf, type BehaviourContext } from './activities.js';
 
 const STATES = [
   ...['initial', 'creating', 'created', 'configuring', 'configured', 'starting', 'started'],
@@ -25,8 +25,8 @@ export function signaturesOf({ scope, context }: BehaviourContext): Signatures {
   return new Map(definitions.map(({ name, inputs }) => [name.text, context.types.schemas.declareAll(inputs)]));
 }
 
-export function workflowsOf(stage: BehaviourContext, signatures: Signatures): Workflow[] {
-  const { scope, context } = stage;
+export function workflowsOf(behaviourContext: BehaviourContext, signatures: Signatures): Workflow[] {
+  const { scope, context } = behaviourContext;
   const definitions = new Map(
     distinct(scope, 'workflow', (part) => part.workflows, context).map((each) => [each.name.text, each]),
   );
@@ -35,15 +35,19 @@ export function workflowsOf(stage: BehaviourContext, signatures: Signatures): Wo
       activities.flatMap(({ kind, name }) => (kind === 'inline' && definitions.get(name.text)) || []),
     );
   context.report.cycles('inlined workflows', definitions.values(), inlined, describe);
-  return [...definitions.values()].map((definition) => workflowOf(definition, signatures, stage));
+  return [...definitions.values()].map((definition) => workflowOf(definition, signatures, behaviourContext));
 }
 
 function describe({ name }: { readonly name: Name }): CycleMember {
   return { label: `'${name.text}'`, span: name };
 }
 
-function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stage: BehaviourContext): Workflow {
-  const { scope, context } = stage;
+function workflowOf(
+  definition: WorkflowDefinition,
+  signatures: Signatures,
+  behaviourContext: BehaviourContext,
+): Workflow {
+  const { scope, context } = behaviourContext;
   const parameters = signatures.get(definition.name.text)!;
   const site = { context, scope, parameters };
   const steps = new Map(definition.steps.map((step) => [step.name.text, step]));
@@ -65,32 +69,50 @@ function workflowOf(definition: WorkflowDefinition, signatures: Signatures, stag
       return { name, schema, required, ...(fallback?.kind === 'literal' && { default: fallback.value }) };
     }),
     preconditions: definition.preconditions.flatMap(({ target, targetRelationship, condition }) =>
-      holdersOf(nodesNamed(target, scope, context), targetRelationship, stage).flatMap((holder) =>
-        condition ? { instance: holder.id, condition: conditionOf(condition, holder, { ...site, self: holder }) } : [],
+      instancesOrLinksOf(nodesNamed(target, scope, context), targetRelationship, behaviourContext).flatMap(
+        (instanceOrLink) =>
+          condition
+            ? {
+                instance: instanceOrLink.id,
+                condition: conditionOf(condition, instanceOrLink, { ...site, self: instanceOrLink }),
+              }
+            : [],
       ),
     ),
-    steps: definition.steps.map((step) => stepOf(step, signatures, site, stage)),
+    steps: definition.steps.map((step) => stepOf(step, signatures, site, behaviourContext)),
   };
 }
 
-function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage: BehaviourContext): WorkflowStep {
-  const holders = holdersOf(nodesNamed(step.target, stage.scope, stage.context), step.targetRelationship, stage);
-  checkCalls(step.activities, holders, stage);
-  const actions = holders.flatMap((holder): Action[] => {
-    const own = { ...site, self: holder };
-    const machine = step.operationHost && stage.machines.named(step.operationHost, holder);
+function stepOf(
+  step: StepDefinition,
+  signatures: Signatures,
+  site: Site,
+  behaviourContext: BehaviourContext,
+): WorkflowStep {
+  const instancesOrLinks = instancesOrLinksOf(
+    nodesNamed(step.target, behaviourContext.scope, behaviourContext.context),
+    step.targetRelationship,
+    behaviourContext,
+  );
+  checkCalls(step.activities, instancesOrLinks, behaviourContext);
+  const actions = instancesOrLinks.flatMap((instanceOrLink): Action[] => {
+    const own = { ...site, self: instanceOrLink };
+    const machine = step.operationHost && behaviourContext.machines.named(step.operationHost, instanceOrLink);
     const host = step.operationHost && { host: machine ? { machine: machine.id } : {} };
     const activities = step.activities.flatMap((definition) => {
-      const activity = activityOf(definition, holder, signatures, own);
+      const activity = activityOf(definition, instanceOrLink, signatures, own);
       return activity?.kind === 'call' ? { ...activity, ...host } : (activity ?? []);
     });
-    const condition = step.filter && { condition: conditionOf(step.filter, holder, own) };
+    const condition = step.filter && { condition: conditionOf(step.filter, instanceOrLink, own) };
     // A substituted node has no lifecycle but that of the nodes inside it.
     const delegations = activities.filter(({ kind }) => kind === 'delegate');
-    const inner = holder.kind === 'node' && holder.inner && delegations.length > 0 ? allInstances(holder.inner) : [];
+    const inner =
+      instanceOrLink.kind === 'node' && instanceOrLink.inner && delegations.length > 0
+        ? allInstances(instanceOrLink.inner)
+        : [];
     return [
       ...inner.map(({ id }) => ({ instance: id, ...condition, activities: delegations })),
-      { instance: holder.id, ...condition, activities },
+      { instance: instanceOrLink.id, ...condition, activities },
     ];
   });
   const texts = (names: readonly Name[]): string[] => names.map(({ text }) => text);
@@ -100,10 +122,10 @@ function stepOf(step: StepDefinition, signatures: Signatures, site: Site, stage:
 /** Each operation that is called must be declared by at least one of the targets. */
 export function checkCalls(
   activities: readonly ActivityDefinition[],
-  holders: readonly InstanceOrLink[],
+  instancesOrLinks: readonly InstanceOrLink[],
   { context }: BehaviourContext,
 ): void {
-  const entities = [...new Set(holders.map(({ entity }) => entity))];
+  const entities = [...new Set(instancesOrLinks.map(({ entity }) => entity))];
   if (entities.length === 0 || entities.some(isOpaque)) return;
   for (const { name } of activities.filter(({ kind }) => kind === 'call_operation')) {
     if (entities.some(({ interfaces }) => findOperation(interfaces, name.text))) continue;
@@ -122,7 +144,7 @@ export function checkCalls(
 /** Unset if it is at fault, or calls an operation that this holder does not have. */
 export function activityOf(
   definition: ActivityDefinition,
-  holder: InstanceOrLink,
+  instanceOrLink: InstanceOrLink,
   signatures: Signatures,
   site: Site,
 ): Activity | undefined {
@@ -130,9 +152,13 @@ export function activityOf(
   const { name } = definition;
   switch (definition.kind) {
     case 'call_operation': {
-      const operation = findOperation(holder.entity.interfaces, name.text);
-      if (holder.kind === 'node' && holder.inner) {
-        report.ignored(name, `${holder.entity.label} is substituted, so it runs no operation.`, "Use 'delegate'.");
+      const operation = findOperation(instanceOrLink.entity.interfaces, name.text);
+      if (instanceOrLink.kind === 'node' && instanceOrLink.inner) {
+        report.ignored(
+          name,
+          `${instanceOrLink.entity.label} is substituted, so it runs no operation.`,
+          "Use 'delegate'.",
+        );
       }
       return (
         operation && {
