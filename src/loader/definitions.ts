@@ -1,7 +1,7 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { SourceSet, Sources } from '../model/sources.js';
-import { normativeTypes } from '../parser/normative.js';
+import { normativeTypes } from '../parser/tosca-1/normative.js';
 import { parseTemplate, type TemplateFiles } from '../parser/template.js';
 import { openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';

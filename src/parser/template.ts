@@ -8,10 +8,10 @@ import type { Document, Import, Name, Repository, Template } from '../syntax/def
 import type { SourceText } from '../syntax/source-text.js';
 import { at, child, type TreeNode } from '../syntax/tree.js';
 import { isBuiltInProfile, readDialect } from './dialects.js';
-import { checkGrammar } from './grammar.js';
+import { checkGrammar } from './tosca-1/grammar.js';
 import { entriesOf, itemsOf, keyOf, nameAt, reportIgnored, section, shortOr, type Context } from './nodes.js';
-import { readTopology } from './topology.js';
-import { readTypes } from './types.js';
+import { readTopology } from './tosca-1/topology.js';
+import { readTypes } from './tosca-1/types.js';
 
 /** The parser's view of the outside world. Addresses are those of `resolveAddress`. */
 export interface TemplateFiles {

@@ -8,7 +8,7 @@ import type { Context, InstanceOrLink, Instance, Link, TopologyScope } from './c
 import { bindSlot } from './expressions/bind.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
 import { checkMappings } from './instances/mappings.js';
-import { distinct } from './instances/scopes.js';
+import { distinct } from './instances/topology-scopes.js';
 import type { BehaviourContext } from './specs/activities.js';
 import { Machines } from './specs/machines.js';
 import { bindOutput } from './specs/outputs.js';

@@ -6,7 +6,7 @@ import type { Span } from '../syntax/tree.js';
 import type { Schema } from '../values/schema.js';
 import type { Value } from '../values/value.js';
 import type { Subject } from './expressions/typing.js';
-import type { DeployedBindings } from './instances/history.js';
+import type { DeployedBindings } from './instances/deployed-bindings.js';
 import type { ResolveOptions } from './options.js';
 import type { Reporter } from './report.js';
 import type { SecretInputs } from './secret-inputs.js';

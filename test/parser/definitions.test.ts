@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/diagnostics/limits.js';
-import { normativeTypes } from '../../src/parser/normative.js';
+import { normativeTypes } from '../../src/parser/tosca-1/normative.js';
 import { HEADER, folderWith, parse } from '../loader/support.js';
 
 /** A fixture's entry document, with each scalar reduced to its text. */

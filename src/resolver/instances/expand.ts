@@ -9,7 +9,7 @@ import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest } from './filters.js';
 import { Matcher, type Request } from './matcher.js';
-import { requirementUsesOf } from './needs.js';
+import { requirementUsesOf } from './requirement-uses.js';
 import { placeInstances } from './placement.js';
 import { substitute } from './substitution.js';
 

@@ -10,7 +10,7 @@ import { assignedNode, writtenNode } from '../expressions/slots.js';
 import { SCALABLE, isA } from '../types/hierarchy.js';
 import { INTEGER } from '../types/primitives.js';
 import type { Matcher } from './matcher.js';
-import { newInstance } from './scopes.js';
+import { newInstance } from './topology-scopes.js';
 
 interface Count {
   readonly value: number;

@@ -11,7 +11,7 @@ import { sensitive } from '../expressions/typing.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf } from './filters.js';
-import { hasDirective, openScope } from './scopes.js';
+import { hasDirective, openScope } from './topology-scopes.js';
 
 /** Opens the topology that takes an instance's place, if it asks for one. */
 export function substitute(instance: Instance, values: DeclaredValues, context: Context): TopologyScope | undefined {

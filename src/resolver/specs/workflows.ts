@@ -4,7 +4,7 @@ import { isOpaque } from '../context.js';
 import type { InstanceOrLink, Site } from '../context.js';
 import { bindValue, defaultLabel } from '../expressions/bind.js';
 import { allInstances } from '../instances/links.js';
-import { distinct, nodesNamed } from '../instances/scopes.js';
+import { distinct, nodesNamed } from '../instances/topology-scopes.js';
 import type { CycleMember } from '../report.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import type { Declarations } from '../types/schemas.js';

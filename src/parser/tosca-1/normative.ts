@@ -1,7 +1,7 @@
-import type { NormativeType, TypeDefinition } from '../syntax/definitions.js';
-import { SourceText } from '../syntax/source-text.js';
-import type { ScalarNode, TreeNode } from '../syntax/tree.js';
-import type { Context } from './nodes.js';
+import type { NormativeType, TypeDefinition } from '../../syntax/definitions.js';
+import { SourceText } from '../../syntax/source-text.js';
+import type { ScalarNode, TreeNode } from '../../syntax/tree.js';
+import type { Context } from '../nodes.js';
 import { NORMATIVE_TYPES, type Data } from './normative-types.js';
 import { readType } from './types.js';
 

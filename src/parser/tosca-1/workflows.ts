@@ -5,8 +5,8 @@ import type {
   StepDefinition,
   TriggerDefinition,
   WorkflowDefinition,
-} from '../syntax/definitions.js';
-import { child, type MapEntry, type TreeNode } from '../syntax/tree.js';
+} from '../../syntax/definitions.js';
+import { child, type MapEntry, type TreeNode } from '../../syntax/tree.js';
 import {
   entriesOf,
   hasAnyKey,
@@ -19,7 +19,7 @@ import {
   shortOr,
   type Context,
   type Node,
-} from './nodes.js';
+} from '../nodes.js';
 import { readAssignments, readFilterClauses, readRefinements } from './parameters.js';
 
 const SAMPLING_KEYS = ['period', 'evaluations', 'method'];

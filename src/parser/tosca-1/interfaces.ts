@@ -1,4 +1,4 @@
-import { error } from '../diagnostics/diagnostic.js';
+import { error } from '../../diagnostics/diagnostic.js';
 import type {
   ArtifactDefinition,
   Implementation,
@@ -8,8 +8,8 @@ import type {
   Name,
   OperationDefinition,
   ParameterDefinition,
-} from '../syntax/definitions.js';
-import { at, child, type TreeNode } from '../syntax/tree.js';
+} from '../../syntax/definitions.js';
+import { at, child, type TreeNode } from '../../syntax/tree.js';
 import {
   NONE,
   countOf,
@@ -22,7 +22,7 @@ import {
   shortOr,
   type Context,
   type Node,
-} from './nodes.js';
+} from '../nodes.js';
 import { assignedParameter, readAssignments, readRefinements } from './parameters.js';
 
 /** A type declares its operations' inputs; a template only gives them values. */

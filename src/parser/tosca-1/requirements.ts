@@ -1,7 +1,7 @@
-import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '../syntax/definitions.js';
-import { child, isNull } from '../syntax/tree.js';
+import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '../../syntax/definitions.js';
+import { child, isNull } from '../../syntax/tree.js';
 import { readInterfaces, type Owner } from './interfaces.js';
-import { nameAt, readOccurrences, section, shortOr, type Context, type Node } from './nodes.js';
+import { nameAt, readOccurrences, section, shortOr, type Context, type Node } from '../nodes.js';
 import { readAssignments, readFilterClauses } from './parameters.js';
 
 export function readRequirements(context: Context, parent: Node, owner: Owner): readonly Requirement[] {

@@ -1,6 +1,6 @@
-import { error } from '../diagnostics/diagnostic.js';
-import type { CapabilityDefinition, Name, TypeDefinition, TypeKind } from '../syntax/definitions.js';
-import { at, child, type TreeNode } from '../syntax/tree.js';
+import { error } from '../../diagnostics/diagnostic.js';
+import type { CapabilityDefinition, Name, TypeDefinition, TypeKind } from '../../syntax/definitions.js';
+import { at, child, type TreeNode } from '../../syntax/tree.js';
 import { readArtifacts, readInterfaceType, readInterfaces } from './interfaces.js';
 import {
   NONE,
@@ -12,7 +12,7 @@ import {
   shortOr,
   type Context,
   type Node,
-} from './nodes.js';
+} from '../nodes.js';
 import { readAssignments, readParameters, readRefinements, readShape } from './parameters.js';
 import { readRequirements } from './requirements.js';
 import { readTriggers } from './workflows.js';

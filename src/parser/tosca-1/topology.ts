@@ -5,8 +5,8 @@ import type {
   NodeTemplate,
   SubstitutionMappings,
   TopologyTemplate,
-} from '../syntax/definitions.js';
-import { child, type TreeNode } from '../syntax/tree.js';
+} from '../../syntax/definitions.js';
+import { child, type TreeNode } from '../../syntax/tree.js';
 import { readCopyable } from './copies.js';
 import { readArtifacts, readInterfaces } from './interfaces.js';
 import {
@@ -20,7 +20,7 @@ import {
   section,
   type Context,
   type Node,
-} from './nodes.js';
+} from '../nodes.js';
 import { readAssignments, readParameters } from './parameters.js';
 import { readNodeFilter, readRequirements } from './requirements.js';
 import { readTriggers, readWorkflow } from './workflows.js';

@@ -1,13 +1,13 @@
-import { TOSCA_1_FUNCTIONS } from '../functions/table.js';
+import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
 import type {
   Assignment,
   ConstraintClause,
   Name,
   ParameterDefinition,
   SchemaDefinition,
-} from '../syntax/definitions.js';
-import { child, isNull, type TreeNode } from '../syntax/tree.js';
-import { NONE, countOf, entriesOf, hasAnyKey, itemsOf, nameAt, section, shortOr, type Node } from './nodes.js';
+} from '../../syntax/definitions.js';
+import { child, isNull, type TreeNode } from '../../syntax/tree.js';
+import { NONE, countOf, entriesOf, hasAnyKey, itemsOf, nameAt, section, shortOr, type Node } from '../nodes.js';
 
 // These keys tell a definition from a value, as in the grammar's `parameterOrValue`.
 const DEFINITION_KEYS = ['type', 'description', 'required', 'default', 'value', 'constraints', 'entry_schema'];

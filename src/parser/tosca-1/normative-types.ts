@@ -1,4 +1,4 @@
-import type { TypeKind } from '../syntax/definitions.js';
+import type { TypeKind } from '../../syntax/definitions.js';
 
 // The normative types of TOSCA 1.3, in its own grammar. A type's name is written without its kind's prefix, such as
 // `tosca.nodes.`, and `Child < Parent` gives its parent where that is not the kind's `Root`.
