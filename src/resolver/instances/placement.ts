@@ -21,16 +21,16 @@ interface Count {
 export function placeInstances(scope: TopologyScope, matcher: Matcher, context: Context): void {
   const nodes = [...scope.nodes.values()].filter(({ selects }) => !selects);
   const isDeployed = (node: NodeEntity): number => Number(context.deployed.indexesOf(baseOf(node)).length > 0);
-  const hostNeeds = (node: NodeEntity): NodeEntity['uses'] => node.uses.filter(({ hosts }) => hosts);
+  const hostUses = (node: NodeEntity): NodeEntity['uses'] => node.uses.filter(({ hosts }) => hosts);
   // A pool is a key of its own, so that many guests and many hosts make few edges.
   type Key = NodeEntity | readonly NodeEntity[];
   const poolsOf = (node: NodeEntity): Key[] =>
-    hostNeeds(node).flatMap((use) => (use.named ? [] : [matcher.poolOf(use, node)]));
+    hostUses(node).flatMap((use) => (use.named ? [] : [matcher.poolOf(use, node)]));
   // What is deployed chooses first, so that no newcomer takes its room.
   const keys: Key[] = [...nodes.sort((a, b) => isDeployed(b) - isDeployed(a)), ...new Set(nodes.flatMap(poolsOf))];
   const order = preferredOrder<Key>(
     keys,
-    (key) => ('template' in key ? hostNeeds(key).flatMap(({ named }) => named ?? []) : []),
+    (key) => ('template' in key ? hostUses(key).flatMap(({ named }) => named ?? []) : []),
     (key) => ('template' in key ? poolsOf(key) : key),
   );
   for (const key of order) if ('template' in key) place(key, matcher, context);
