@@ -1,8 +1,8 @@
 import type { Operation } from '../model/topology.js';
 import type { Change } from '../planner/change.js';
 import type { OperationStep, Schedule } from '../planner/tasks/task.js';
+import { addressOf } from '../records/address.js';
 import { CurrentView } from '../records/views.js';
-import { isScalar } from '../values/value.js';
 import type { Desired } from './load.js';
 
 /** `replanned` are the changes that later rounds decide again. Those may run any operation of their instances. */
@@ -17,10 +17,7 @@ export function possibleOperations(
 
 export function isRemoteIn({ records, wanted }: Schedule): (machine: string) => boolean {
   const scope = new CurrentView(records, wanted);
-  return (instance) => {
-    const { value } = scope.observe({ kind: 'attribute', instance, name: 'public_address' });
-    return isScalar(value) && value.text !== 'localhost';
-  };
+  return (machine) => (addressOf(machine, scope) ?? 'localhost') !== 'localhost';
 }
 
 /** The files that only the state holds. One that is damaged must be found before the run, not halfway through it. */

@@ -5,11 +5,12 @@ import { EvaluationError } from '../functions/table.js';
 import type { FileRef } from '../model/sources.js';
 import type { Field } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
+import { addressOf } from '../records/address.js';
 import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
 import { sha256 } from '../support/sha256.js';
 import { ANY } from '../values/schema.js';
-import { formatPath, isScalar, markSensitive, string, type Entries, type Value } from '../values/value.js';
+import { formatPath, markSensitive, string, type Entries, type Value } from '../values/value.js';
 import type { ExecutionContext } from './context.js';
 import type { Host, Work, WorkFile } from './runner.js';
 
@@ -70,12 +71,12 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
   const record = records.get(machine);
   const read = (name: string): Value | undefined =>
     orUnset(() => scope.read({ kind: 'attribute', instance: machine, name }));
-  const address = read('public_address');
-  if (!isNode(record) || !isScalar(address) || address.text === '') {
+  const address = addressOf(machine, scope);
+  if (!isNode(record) || address === undefined) {
     throw refusal(
       'no-address',
-      `its host ${machine} has no public_address`,
-      'Assign that attribute, or set it from an operation of the host.',
+      `its host ${machine} has no public_address or private_address`,
+      'Assign one of them, or report it from an operation of the host.',
     );
   }
   const { metadata, properties, attributes } = record.spec;
@@ -88,7 +89,7 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
     if (value && value.kind !== 'null') variables.set(name, value);
   }
   return {
-    address: address.text,
+    address,
     variables: [...variables].map(([name, value]) => [
       name,
       /_pass(word|phrase)?$/.test(name) ? markSensitive(value) : value,

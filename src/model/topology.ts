@@ -40,7 +40,7 @@ export interface Operation {
   readonly inputs: readonly Field[];
   readonly outputs: readonly OutputMapping[];
   readonly timeoutSeconds?: number;
-  /** The Compute instance at whose `public_address` it runs. Without one it runs on localhost. */
+  /** The Compute instance at whose address it runs. Without one it runs on localhost. */
   readonly host?: string;
 }
 

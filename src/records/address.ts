@@ -1,0 +1,15 @@
+import type { Scope } from '../functions/evaluate.js';
+import { isScalar } from '../values/value.js';
+import { orUnset } from './fields.js';
+
+/** The attributes at which a host is reached, the preferred one first. */
+export const ADDRESS_ATTRIBUTES: readonly string[] = ['public_address', 'private_address'];
+
+/** Where a Compute instance is reached, as `scope` sees it. A null or empty address is none. */
+export function addressOf(machine: string, scope: Scope): string | undefined {
+  for (const name of ADDRESS_ATTRIBUTES) {
+    const value = orUnset(() => scope.read({ kind: 'attribute', instance: machine, name }));
+    if (isScalar(value) && value.text !== '') return value.text;
+  }
+  return undefined;
+}
