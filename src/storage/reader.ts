@@ -12,8 +12,9 @@ import {
   type Revision,
   type Run,
 } from './documents.js';
-import type { Decoder } from './format/decoder.js';
-import { decodeHeader, decoderFor } from './format/upgrade.js';
+import { Decoder } from './format/decoder.js';
+import { FORMAT } from './format/encoder.js';
+import { decodeHeader } from './format/upgrade.js';
 import type { Damage, Documents, StateStore } from './store.js';
 
 export function damageError(damage: readonly Damage[]): OperaError {
@@ -45,12 +46,17 @@ export class StateReader {
       if (!this.header) throw this.unreadable(KEYS.header);
       this.cipher = unlock(this.header.encryption, passphrase, `the state in ${store.location}`);
     }
-    this.decoder = decoderFor(this.header, (key) => this.text(key));
+    this.decoder = new Decoder((key) => this.text(key));
   }
 
   get revision(): Revision | undefined {
     const number = this.header?.revision;
     return number === undefined ? undefined : (this.decodedRevision ??= this.readRevision(number));
+  }
+
+  /** Whether the header, or any document that was read so far, is in an older format. */
+  get isOutdated(): boolean {
+    return this.header !== undefined && (this.header.format !== FORMAT || this.decoder.hasReadOlder);
   }
 
   /** A plan is good for as long as this stays the same. */
@@ -110,7 +116,7 @@ export class StateReader {
     if (key.startsWith(KEYS.record)) this.readRecord(name);
     else if (key.startsWith(KEYS.revision)) this.readRevision(Number(name));
     else if (key.startsWith(KEYS.run)) this.readRun(Number(name));
-    else this.read(key, (text) => this.decoder.checkPart(text));
+    else this.read(key, (text): unknown => JSON.parse(text));
   }
 
   readonly readContent = async (digest: string): Promise<Uint8Array> => {

@@ -12,7 +12,7 @@ import {
   type Revision,
   type Run,
 } from './documents.js';
-import { Encoder, FORMAT, encodeHeader } from './format/encoder.js';
+import { Encoder, encodeHeader } from './format/encoder.js';
 import { headerForWriter } from './header.js';
 import type { StateReader } from './reader.js';
 import { filesOf, retained } from './retention.js';
@@ -42,6 +42,9 @@ export class StateWriter {
   /** Every document must be written at the next commit, changed or not: to seal it, or to bring it to the newest format. */
   private rewrite: 'documents' | 'documents and files' | undefined;
 
+  /** The next commit upgrades the state, and older releases cannot read the result. */
+  private needsBackup: boolean;
+
   /** `records` are the deployment's own, or those taken over from xOpera. */
   constructor(
     private readonly reader: StateReader,
@@ -58,7 +61,9 @@ export class StateWriter {
     this.runs = reader.runs();
     for (const number of reader.numbersUnder(KEYS.revision)) this.revisions.set(number, reader.readRevision(number));
     if (encrypts) this.rewrite = 'documents and files';
-    else if (reader.header?.format !== FORMAT) this.rewrite = 'documents';
+    else if (!reader.header || reader.isOutdated) this.rewrite = 'documents';
+    // A backup of what is about to be encrypted would keep it in the clear.
+    this.needsBackup = reader.isOutdated && !encrypts;
   }
 
   get revision(): Revision | undefined {
@@ -135,11 +140,14 @@ export class StateWriter {
     if (this.rewrite === 'documents and files' && this.reader.header) await this.encryptHistory();
     if (this.rewrite) this.rewriteHistory();
     await this.inTurn(async () => {
+      if (this.needsBackup) await this.writer.backup();
+      this.needsBackup = false;
       const [changed, pending, rewrite] = [this.changed, this.pending, this.rewrite];
       const changes = this.gather();
       [this.changed, this.pending, this.rewrite] = [new Map(), new Map(), undefined];
       if (changes.size === 0) return;
-      const moves = pending.has(KEYS.header) || [...changes.keys()].some((key) => key.startsWith(KEYS.record));
+      // A rewrite alone leaves saved plans good.
+      const moves = pending.has(KEYS.header) || [...changed.keys()].some((id) => changes.has(KEYS.record + id));
       const version = moves ? randomId() : this.header.version;
       changes.set(KEYS.header, encodeHeader({ ...this.header, version }));
       try {

@@ -76,7 +76,7 @@ describe('saved plans', () => {
     const text = project.read('good.plan');
     project.write('cut.plan', text.slice(0, -20));
     project.write('edited.plan', text.replace('other', 'db'));
-    project.write('newer.plan', text.replace('"opera_plan":1', '"opera_plan":2'));
+    project.write('newer.plan', text.replace('"opera_plan":2', '"opera_plan":3'));
     for (const file of ['cut.plan', 'edited.plan', 'newer.plan', 'service.yaml', 'absent.plan'])
       expect(await project.fails(`update --plan ${file}`)).toContain(file);
     expect(project.journal()).toEqual([]);

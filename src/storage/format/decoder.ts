@@ -1,23 +1,54 @@
 import type { InstanceRecord } from '../../records/record.js';
-import type { Header, OperationLog, PlanBody, Recipe, Revision, Run } from '../documents.js';
+import type { OperationLog, Recipe, Revision, Run } from '../documents.js';
+import { FORMAT } from './encoder.js';
+import type { Format } from './format.js';
+import { PartReader } from './parts.js';
+import { formatOf } from './upgrade.js';
 
-/** Reads one state's documents into today's types. Each method throws if the text is not such a document. */
-export interface Decoder {
-  record(text: string): InstanceRecord;
-  revision(text: string): Revision;
-  /** Reads a revision's document, but none of the shared parts, so it can outlive the revision. */
-  recipe(text: string): Recipe;
-  run(text: string): Run;
-  log(text: string): OperationLog;
-  /** Only checks a shared part, which the other methods read for themselves. */
-  checkPart(text: string): void;
-}
+/** Reads one state's documents, each in the format that it is marked with. Each method throws if it cannot. */
+export class Decoder {
+  /** Whether any document so far was in an older format. */
+  hasReadOlder = false;
+  private readonly parts: PartReader;
 
-/** All that it takes to read one format. */
-export interface Format {
-  /** Throws if the JSON is not a header. */
-  header(data: object): Header;
   /** `readDocument` gives a document's unsealed text. */
-  decoder(readDocument: (key: string) => string): Decoder;
-  planBody(text: string): PlanBody;
+  constructor(readDocument: (key: string) => string) {
+    this.parts = new PartReader(readDocument);
+  }
+
+  record(text: string): InstanceRecord {
+    const json = this.parts.parse(text);
+    return this.formatFor(json).record(json);
+  }
+
+  revision(text: string): Revision {
+    const json = this.parts.parse(text);
+    return this.formatFor(json).revision(json);
+  }
+
+  /** Reads a revision's document, but none of the shared parts, so it can outlive the revision. */
+  recipe(text: string): Recipe {
+    const json = JSON.parse(text) as object;
+    return this.formatFor(json).recipe(json);
+  }
+
+  run(text: string): Run {
+    const json = JSON.parse(text) as object;
+    return this.formatFor(json).run(json);
+  }
+
+  /** A log is never rewritten, so an old one does not count as an older document. */
+  log(text: string): OperationLog {
+    const json = JSON.parse(text) as object;
+    return formatOf(markOf(json))!.log(json);
+  }
+
+  private formatFor(json: object): Format {
+    const mark = markOf(json);
+    if (mark !== FORMAT) this.hasReadOlder = true;
+    return formatOf(mark)!;
+  }
 }
+
+/** Format 1 marks only its header. */
+const markOf = (json: { format?: unknown }): unknown => json.format ?? 1;

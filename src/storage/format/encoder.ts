@@ -2,15 +2,16 @@
 import type { InstanceRecord } from '../../records/record.js';
 import type { Cipher } from '../cipher.js';
 import type { Header, OperationLog, PlanBody, Revision, Run } from '../documents.js';
-import type { HeaderV1, LogV1, PlanBodyV1, RunV1 } from './v1.js';
-import { recordToV1, revisionToV1 } from './v1-convert.js';
-import { PartWriter } from './v1-parts.js';
+import { PartWriter } from './parts.js';
+import type { MarkedV2 } from './v2-documents.js';
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 
-export const encodeHeader = (header: Header): string => JSON.stringify(header satisfies HeaderV1);
+const marked = <Data>(data: Data): MarkedV2<Data> => ({ format: FORMAT, data });
 
-export const encodePlanBody = (body: PlanBody): string => JSON.stringify(body satisfies PlanBodyV1);
+export const encodeHeader = (header: Header): string => JSON.stringify(header);
+
+export const encodePlanBody = (body: PlanBody): string => JSON.stringify(body);
 
 /** Gives the unsealed text of one state's documents. */
 export class Encoder {
@@ -26,27 +27,30 @@ export class Encoder {
   }
 
   record(record: InstanceRecord): string {
-    return this.writer.stringify(recordToV1(record));
+    return this.writer.stringify(marked(record));
   }
 
+  /** Members are sorted, as revisions are compared by their text. */
   revision(revision: Revision): string {
-    return this.writer.stringify(revisionToV1(revision));
+    return this.writer.stringify(marked(sorted({ ...revision, recipe: sorted(revision.recipe) })));
   }
 
   run(run: Run): string {
-    return JSON.stringify(run satisfies RunV1);
+    return JSON.stringify(marked(run));
   }
 
   log(log: OperationLog): string {
-    return JSON.stringify(log satisfies LogV1);
+    return JSON.stringify(marked(log));
   }
 
   /** Forgets the parts that none of these use, and gives the keys of the rest. */
   keepPartsOf(records: Iterable<InstanceRecord>, revisions: Iterable<Revision>): Set<string> {
     const used = new Set<string>();
-    for (const record of records) this.writer.collect(recordToV1(record), used);
-    for (const revision of revisions) this.writer.collect(revisionToV1(revision), used);
+    for (const record of records) this.writer.collect(record, used);
+    for (const revision of revisions) this.writer.collect(revision, used);
     for (const key of this.parts.keys()) if (!used.has(key)) this.writer.parts.delete(key);
     return used;
   }
 }
+
+const sorted = (data: object): object => Object.fromEntries(Object.entries(data).sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -24,7 +24,7 @@ export function decodeSavedPlan(text: string, passphrase: string | undefined, fi
   const format = formatOf(envelope?.opera_plan);
   if (!format || typeof envelope?.body !== 'string' || sha256(envelope.body) !== envelope.sha256) throw damaged(file);
   const cipher = unlock(envelope.encryption, passphrase, `the plan ${file}`);
-  return unlessDamaged(file, () => format.planBody(cipher.openText(envelope.body, CONTEXT)));
+  return unlessDamaged(file, () => format.planBody(JSON.parse(cipher.openText(envelope.body, CONTEXT)) as object));
 }
 
 export const encodePlanContent = (content: Uint8Array): string => Buffer.from(content).toString('base64');

@@ -1,15 +1,11 @@
 // Format 1 names the subject of an attempted change by its path alone.
 
-import { pathOf, slotSubject, type Subject } from '../../model/subject.js';
+import { slotSubject, type Subject } from '../../model/subject.js';
 import type { Attempt } from '../../records/record.js';
 import type { Path } from '../../values/value.js';
 import type { RecordV1 } from './v1.js';
 
 type AttemptV1 = NonNullable<RecordV1['attempted']>[number];
-
-export function attemptToV1({ subject, before, after }: Attempt): AttemptV1 {
-  return { path: pathOf(subject), before, after };
-}
 
 export function attemptFromV1({ path, before, after }: AttemptV1): Attempt {
   return { subject: subjectAt(path), before, after };

@@ -4,7 +4,7 @@ import type { Topology } from '../../model/topology.js';
 import { isBegun, isExternal, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { randomId } from '../cipher.js';
 import { KEYS, isXoperaKey, type Header, type Recipe, type Revision } from '../documents.js';
-import { Encoder, encodeHeader } from '../format/encoder.js';
+import { Encoder, FORMAT, encodeHeader } from '../format/encoder.js';
 import { decodeHeader } from '../format/upgrade.js';
 import { StateReader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
@@ -139,7 +139,7 @@ export class Repair {
       last: header.last ?? lastCommand([...this.records.values()]),
     };
     if (changesBetween(this.found.documents, this.documents).size === 0 && mended.revision === header.revision) return;
-    this.header = { ...mended, version: randomId() };
+    this.header = { ...mended, format: FORMAT, version: randomId() };
     this.documents.set(KEYS.header, encodeHeader(this.header));
   }
 

@@ -1,10 +1,11 @@
 /**
- * Format 1 stores what many records have in common once, as `shared/<hash>`, and a document names it by that hash.
+ * Every format stores what many records have in common once, as `shared/<hash>`, and a document names it by that hash.
  * So `{"name":"port","schema":"3fa1…"}` is read back with the one schema object that every such field uses.
  */
+import { cached } from '../../support/cached.js';
+import type { Schema } from '../../values/schema.js';
 import type { Cipher } from '../cipher.js';
 import { KEYS } from '../documents.js';
-import type { SchemaV1 } from './v1.js';
 
 const isShared = (member: string): boolean => member === 'schema' || member === 'tree';
 
@@ -17,7 +18,7 @@ export class PartWriter {
 
   stringify(data: object): string {
     return JSON.stringify(data, (member, value: unknown) =>
-      isShared(member) ? this.nameOf(member, value as object) : value,
+      isShared(member) && value ? this.nameOf(member, value as object) : value,
     );
   }
 
@@ -29,7 +30,7 @@ export class PartWriter {
   private nameOf(member: string, part: object): string {
     let name = this.names.get(part);
     if (name === undefined) {
-      const text = JSON.stringify(member === 'schema' ? flatten(part as SchemaV1) : part);
+      const text = member === 'schema' ? flatten(part as Schema) : JSON.stringify(part);
       this.names.set(part, (name = this.cipher.nameFor(text).slice(0, 24)));
       this.parts.set(KEYS.shared + name, text);
     }
@@ -62,34 +63,35 @@ function visitShared(data: object, visit: (holder: Record<string, unknown>, memb
   const holder = data as Record<string, unknown>;
   for (const member in holder) {
     const value = holder[member];
+    if (value === undefined || value === null) continue;
     if (isShared(member)) visit(holder, member);
-    else if (typeof value === 'object' && value !== null && member !== 'expression') visitShared(value, visit);
+    // A value can be large, and holds no shared part.
+    else if (typeof value === 'object' && member !== 'value') visitShared(value, visit);
   }
 }
 
 /** A schema can contain itself, so it is stored as a table in which schemas name each other by row. */
-function flatten(root: SchemaV1): object[] {
+function flatten(root: Schema): string {
   const rows = new Map([[root, 0]]);
-  const rowOf = (schema: SchemaV1 | undefined): number | undefined => {
-    if (schema && !rows.has(schema)) rows.set(schema, rows.size);
-    return schema && rows.get(schema);
-  };
-  const table: object[] = [];
+  const rowOf = (schema: Schema | undefined): number | undefined => schema && cached(rows, schema, () => rows.size);
+  const table: string[] = [];
   for (const schema of rows.keys()) {
-    const fields = schema.fields?.map((field) => ({ ...field, schema: rowOf(field.schema) }));
-    table.push({ ...schema, entry: rowOf(schema.entry), key: rowOf(schema.key), fields });
+    // Fields get their rows before `entry` and `key`, as in format 1, so that a part keeps its name.
+    for (const field of schema.fields ?? []) rowOf(field.schema);
+    const row = { ...schema, entry: rowOf(schema.entry), key: rowOf(schema.key) };
+    table.push(JSON.stringify(row, (member, value: unknown) => (member === 'schema' ? rowOf(value as Schema) : value)));
   }
-  return table;
+  return `[${table.join(',')}]`;
 }
 
-function inflate(table: object[]): SchemaV1 {
+function inflate(table: object[]): object {
   const link = (holder: Record<string, unknown>, member: string): void => {
     if (holder[member] !== undefined) holder[member] = table[holder[member] as number];
   };
   for (const row of table as Record<string, unknown>[]) {
+    visitShared(row, link);
     link(row, 'entry');
     link(row, 'key');
-    for (const field of (row.fields ?? []) as Record<string, unknown>[]) link(field, 'schema');
   }
-  return table[0] as SchemaV1;
+  return table[0]!;
 }

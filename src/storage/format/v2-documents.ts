@@ -1,0 +1,41 @@
+/** Format 2's documents, other than records. */
+import type { HeaderV1, LogV1, PlanBodyV1, RecipeV1, RunV1 } from './v1.js';
+import type { OutputV2, TriggerV2, WorkflowV2 } from './v2-topology.js';
+import type { Pairs, ValueV2 } from './v2-values.js';
+
+/** A record, revision, run or log says which format it is in, so it can be read even if the header is lost. */
+export interface MarkedV2<Data> {
+  readonly format: 2;
+  readonly data: Data;
+}
+
+/** `header` */
+export type HeaderV2 = HeaderV1;
+
+export interface RecipeV2 {
+  readonly sources: RecipeV1['sources'];
+  readonly rootFile: string;
+  readonly inputs: Pairs<ValueV2>;
+  readonly settings: RecipeV1['settings'];
+  readonly home?: string;
+  readonly pinned?: true;
+}
+
+/** `revisions/<number>` */
+export interface RevisionV2 {
+  readonly recipe: RecipeV2;
+  readonly order: readonly string[];
+  readonly outputs: readonly OutputV2[];
+  readonly workflows: readonly WorkflowV2[];
+  readonly triggers: readonly TriggerV2[];
+}
+
+/** `runs/<number>` */
+export type RunV2 = RunV1;
+
+/** The blob `log-<run>-<index>` */
+export type LogV2 = LogV1;
+
+export interface PlanBodyV2 extends Omit<PlanBodyV1, 'revision'> {
+  readonly revision?: RecipeV2;
+}

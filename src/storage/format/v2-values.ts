@@ -1,0 +1,60 @@
+/** Format 2's values, schemas and expressions. `v2-shapes.ts` says how the `v2` types are kept. */
+import type { ConstraintV1, ReadV1, SchemaV1, ValueV1 } from './v1.js';
+
+export type Pairs<Item> = readonly (readonly [string, Item])[];
+export type PathV2 = readonly (string | number)[];
+
+export type ValueV2 = ValueV1;
+
+export interface SlotV2 {
+  readonly name: string;
+  readonly capability?: string;
+}
+
+export interface SchemaV2 {
+  readonly type: SchemaV1['type'];
+  readonly name?: string;
+  readonly constraints?: readonly ExpressionV2[];
+  readonly entry?: SchemaV2;
+  readonly key?: SchemaV2;
+  readonly fields?: readonly ParameterV2[];
+  readonly immutable?: true;
+  readonly computed?: true;
+  readonly unordered?: true;
+  readonly sensitive?: true;
+}
+
+/** A data type's field, or a workflow's input. */
+export interface ParameterV2 {
+  readonly name: string;
+  readonly schema: SchemaV2;
+  readonly required: boolean;
+  readonly default?: ValueV2;
+}
+
+type FunctionV2 =
+  | 'concat'
+  | 'join'
+  | 'token'
+  | 'pick'
+  | 'sensitive'
+  | 'and'
+  | 'or'
+  | 'not'
+  | 'has_value'
+  | Exclude<ConstraintV1['operator'], 'schema'>;
+
+export type ExpressionV2 =
+  | { readonly kind: 'unset' }
+  | { readonly kind: 'literal'; readonly value: ValueV2 }
+  | { readonly kind: 'list'; readonly items: readonly ExpressionV2[] }
+  | { readonly kind: 'map'; readonly entries: Pairs<ExpressionV2> }
+  | { readonly kind: 'parameter'; readonly name: string }
+  | { readonly kind: 'tested' }
+  | ReadV1
+  | {
+      readonly kind: 'call';
+      readonly name: FunctionV2;
+      readonly args: readonly ExpressionV2[];
+      readonly schema?: SchemaV2;
+    };
