@@ -50,6 +50,7 @@ export function loadRequest(
     lenient: options.lenient || inherited?.lenient === true,
     allowDangling: options.allowDangling || inherited?.allowDangling === true,
     offline: options.offline === true,
+    env,
     bindings: [...records.values()].filter(isRelationship).map(({ spec }) => spec),
     downloads: recipe?.sources.downloads ?? [],
     readStored: readContent,

@@ -1,8 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { ContentReader, Sources } from '../model/sources.js';
-import { displayUrl } from '../support/url-passwords.js';
-import { download } from '../source/download.js';
 import { sha256 } from '../support/sha256.js';
+import { displayUrl } from '../support/url-passwords.js';
 import type { LoadRequest } from './request.js';
 
 /** All bytes that one load has seen, kept so that what runs is what was checked, whatever happens to the files. */
@@ -10,7 +9,9 @@ export class Contents {
   private readonly byDigest = new Map<string, Uint8Array>();
   private readonly digestByUrl = new Map<string, string>();
 
-  constructor(private readonly request: Pick<LoadRequest, 'template' | 'offline' | 'downloads' | 'readStored'>) {}
+  constructor(
+    private readonly request: Pick<LoadRequest, 'template' | 'env' | 'offline' | 'downloads' | 'readStored'>,
+  ) {}
 
   readonly read: ContentReader = async (digest) => this.byDigest.get(digest) ?? this.request.readStored(digest);
 
@@ -22,14 +23,17 @@ export class Contents {
 
   /** Downloads a URL at most once, and gives its content's digest. */
   async fetch(url: string, maxBytes: number): Promise<string> {
-    const { template, offline, downloads } = this.request;
+    const { template, env, offline, downloads } = this.request;
     const earlier = offline || 'stored' in template ? downloads.find((file) => file.url === url) : undefined;
     let digest = this.digestByUrl.get(url) ?? earlier?.digest;
     if (digest === undefined && offline) {
       const hint = 'Run without --offline, or put the file beside the template.';
       throw refusal('offline', `${displayUrl(url)} is needed, but --offline forbids downloads.`, hint);
     }
-    digest ??= this.keep(await download(url, maxBytes));
+    if (digest === undefined) {
+      const { download } = await import('../source/download.js');
+      digest = this.keep((await download(url, { env, maxBytes })).content);
+    }
     this.digestByUrl.set(url, digest);
     return digest;
   }

@@ -1,7 +1,7 @@
-import { attempt } from '../diagnostics/attempt.js';
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { attempt } from '../diagnostics/attempt.js';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
@@ -115,10 +115,10 @@ export async function inspectCsar(csar: string | { stored: SourceSet; read: Cont
     const root = typeof csar === 'string' ? await openRoot(csar) : storedRoot(csar.stored, csar.read);
     return root.kind === 'file' ? undefined : { root, ...(await readLayout(csarAt(root))) };
   });
-  if (!layout.ok || !layout.value) return { valid: false };
+  if (!layout.ok || !layout.value || layout.value.meta?.faults.length) return { valid: false };
   const { root, entry, meta } = layout.value;
   const csarMetadata: Entries | undefined =
-    meta && META_KEYS.map((key) => [key, meta.has(key) ? string(meta.get(key)!.text) : NULL]);
+    meta && META_KEYS.map((key) => [key, meta.get(key) ? string(meta.get(key)!.text) : NULL]);
   const template = await attempt(async (): Promise<Entries | undefined> => {
     const metadata = templateMetadata(parseYaml(await csarAt(root).readText(entry)).tree);
     const values = TEMPLATE_KEYS.map((key) => child(metadata, key)).map((node) => (node ? valueOf(node) : NULL));

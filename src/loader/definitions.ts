@@ -1,8 +1,9 @@
 import { attempt } from '../diagnostics/attempt.js';
-import { type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { unlessLenient } from '../diagnostics/lenience.js';
 import type { SourceSet, Sources } from '../model/sources.js';
-import { normativeTypes } from '../parser/tosca-1/normative.js';
 import { parseTemplate, type TemplateFiles } from '../parser/template.js';
+import { normativeTypes } from '../parser/tosca-1/normative.js';
 import { openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';
 import type { Definitions, Template } from '../syntax/definitions.js';
@@ -48,7 +49,8 @@ export async function readDefinitions(
         return files.add(reader, rootNumber, address, checksummed);
       },
     };
-    const { entry, others } = await readLayout(reader);
+    const { entry, others, meta } = await readLayout(reader);
+    for (const fault of meta?.faults ?? []) report(unlessLenient(fault, request.lenient));
     const template = await parseTemplate(entry, templateFiles, report);
     const bundled: Template[] = [];
     for (const path of new Set(others)) {

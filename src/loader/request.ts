@@ -33,6 +33,8 @@ export interface LoadRequest {
   readonly lenient: boolean;
   readonly allowDangling: boolean;
   readonly offline: boolean;
+  /** Read for the proxy variables. */
+  readonly env: NodeJS.ProcessEnv;
   /** What is deployed now. A binding that still matches is kept, under the same id. */
   readonly bindings: readonly Binding[];
   /** Earlier downloads, used in place of their URLs for a stored template and when offline. */

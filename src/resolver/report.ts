@@ -1,5 +1,6 @@
 import { unknownCode, type DiagnosticCode, type UnknownSubject } from '../diagnostics/codes.js';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { unlessLenient } from '../diagnostics/lenience.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { findCycles, type Edges } from '../graph/order.js';
 import { cached } from '../support/cached.js';
@@ -43,9 +44,7 @@ export class Reporter {
 
   /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
   errorUnlessLenient(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
-    const option = this.lenient ? 'This is an error without --lenient.' : '--lenient makes this a warning.';
-    const severity = this.lenient ? 'warning' : 'error';
-    this.add(span, { severity, code, message, hint: hint ? `${hint} ${option}` : option });
+    this.add(span, unlessLenient(error(code, message, hint), this.lenient));
   }
 
   /** Something that is valid TOSCA, but has no effect here. */

@@ -6,13 +6,21 @@ export const META_PATH = 'TOSCA-Metadata/TOSCA.meta';
 
 const VERSIONS = { 'TOSCA-Meta-File-Version': ['1.0', '1.1'], 'CSAR-Version': ['1.0', '1.1', '2.0'] };
 
-export type CsarMeta = ReadonlyMap<string, Span & { readonly text: string }>;
+type Field = Span & { readonly text: string };
 
-/** Reads TOSCA.meta: `Name: value` lines, which may run on after a leading space. The first of each name counts. */
+export interface CsarMeta {
+  /** The first field of a name, which may be written in any case. */
+  get(name: string): Field | undefined;
+  /** Breaches of the format. They need not stop a file that names its entry from being used. */
+  readonly faults: readonly Diagnostic[];
+}
+
+/** Reads TOSCA.meta: `Name: value` lines, which may run on after a leading space. */
 export function parseCsarMeta(source: SourceText): CsarMeta {
-  const meta = new Map<string, Span & { text: string }>();
-  const problems: Diagnostic[] = [];
-  const report = (span: Span, message: string): number => problems.push(at(span, error('bad-csar', message)));
+  const fields = new Map<string, Field>();
+  const get = (name: string): Field | undefined => fields.get(name.toLowerCase());
+  const faults: Diagnostic[] = [];
+  const report = (span: Span, message: string): number => faults.push(at(span, error('bad-csar', message)));
   let last: { text: string } | undefined;
   let start = 0;
   for (const line of source.text.split('\n')) {
@@ -22,21 +30,21 @@ export function parseCsarMeta(source: SourceText): CsarMeta {
     const [, name, value] = /^\s*([\w.-]+) ?:(?!\/)(.*)$/s.exec(line) ?? [];
     if (name !== undefined && value !== undefined) {
       const field = { ...span, text: unquote(value) };
-      if (!meta.has(name)) meta.set(name, field);
+      if (!get(name)) fields.set(name.toLowerCase(), field);
       last = field;
     } else if (last && /^\s/.test(line)) last.text += `${last.text && ' '}${unquote(line)}`;
-    else throw new OperaError([at(span, error('bad-csar', "A line of TOSCA.meta must read 'Name: value'."))]);
+    else if (faults.length === 0) report(span, "A line of TOSCA.meta must read 'Name: value'.");
   }
 
   const required = ['CSAR-Version', 'Created-By'];
-  if (meta.get('CSAR-Version')?.text !== '2.0') required.unshift('TOSCA-Meta-File-Version');
-  for (const name of required) if (!meta.has(name)) report({ source, start: 0, end: 0 }, `TOSCA.meta lacks '${name}'.`);
+  if (get('CSAR-Version')?.text !== '2.0') required.unshift('TOSCA-Meta-File-Version');
+  for (const name of required) if (!get(name)) report({ source, start: 0, end: 0 }, `TOSCA.meta lacks '${name}'.`);
   for (const [name, known] of Object.entries(VERSIONS)) {
-    const version = meta.get(name);
+    const version = get(name);
     if (version && !known.includes(version.text)) report(version, `${name} must be one of ${known.join(', ')}.`);
   }
-  if (problems.length > 0) throw new OperaError(problems);
-  return meta;
+  if (faults.length > 0 && !get('Entry-Definitions')) throw new OperaError(faults);
+  return { get, faults };
 }
 
 /** xOpera reads the file as YAML, so quotes and comments occur. */

@@ -13,7 +13,7 @@ import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { OperaError, messageOf, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { climbOf, leavesRoot } from './address.js';
-import { linkRefusal, type Root, type RootFile } from './root.js';
+import { linkRefusal, placeholderIn, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
 
 /** Opens a template, a folder, or a zip, which is recognised by its content. */
@@ -78,18 +78,22 @@ function folderRoot(folder: string, entry?: string): Root {
     };
   };
 
-  const collect = (path: string, found: RootFile[]): RootFile[] => {
+  // As in xOpera, a plain template may use a shared library through links. A CSAR has to hold all its files.
+  const followsLinks = entry !== undefined;
+
+  const collect = (path: string, found: RootFile[], above: readonly string[]): RootFile[] => {
+    const here = real(path);
+    if (above.includes(here)) throw refusal('symbolic-link', `${name(path)} is a link to a folder that holds it.`);
     const children = readdirSync(name(path), { withFileTypes: true });
-    // Only files are stored, so an empty folder needs one in order to exist.
-    if (children.length === 0)
-      found.push({ path: posix.join(path, '.keep'), executable: false, read: async () => Buffer.of() });
+    if (children.length === 0) found.push(placeholderIn(path));
     for (const item of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const itemPath = posix.join(path, item.name);
-      if (item.isSymbolicLink() && !(staysInside(itemPath) && statSync(name(itemPath)).isFile())) {
+      const target = item.isSymbolicLink() ? onDisk('read', name(itemPath), () => statSync(name(itemPath))) : item;
+      if (item.isSymbolicLink() && !followsLinks && !(staysInside(itemPath) && target.isFile())) {
         throw linkRefusal(name(itemPath));
       }
-      if (item.isFile() || item.isSymbolicLink()) found.push(fileAt(itemPath));
-      else if (item.isDirectory() && !isStateFolder(name(itemPath))) collect(itemPath, found);
+      if (target.isFile()) found.push(fileAt(itemPath));
+      else if (target.isDirectory() && !isStateFolder(name(itemPath))) collect(itemPath, found, [...above, here]);
       if (found.length > LIMITS.csarEntries) {
         throw refusal('too-many-files', `${folder} holds more than the limit of ${LIMITS.csarEntries} files.`);
       }
@@ -101,13 +105,13 @@ function folderRoot(folder: string, entry?: string): Root {
     // The user named the entry, so it may be a link.
     if (path === entry) return [fileAt(path)];
     if (!existsSync(name(path))) return [];
-    if (path === '.') return collect(path, []);
-    const stats = lstatSync(name(path));
-    if (stats.isSymbolicLink()) throw linkRefusal(name(path));
-    if (!staysInside(path)) {
-      throw refusal('outside-root', `${name(path)} leaves the template's folder through a symbolic link.`);
+    if (path === '.') return collect(path, [], []);
+    const isFolder = statSync(name(path)).isDirectory();
+    if (lstatSync(name(path)).isSymbolicLink() && !(followsLinks && isFolder)) throw linkRefusal(name(path));
+    if (!followsLinks && !staysInside(path)) {
+      throw refusal('outside-root', `${name(path)} leaves the CSAR through a symbolic link.`);
     }
-    return stats.isDirectory() ? collect(path, []) : [fileAt(path)];
+    return isFolder ? collect(path, [], []) : [fileAt(path)];
   };
 
   return {

@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import { join, posix, resolve } from 'node:path';
 import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
 
@@ -48,6 +48,25 @@ export function listedRoot(
     namesIn: (folder) =>
       [...byPath.keys()].filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
   };
+}
+
+/** The root of an archive, whose `folders` exist even if they hold nothing. */
+export function archiveRoot(archive: string, files: readonly RootFile[], folders: readonly string[]): Root {
+  const name = (path: string): string => join(archive, path);
+  const parents = new Set(['.']);
+  for (const path of [...files.map((file) => file.path), ...folders]) {
+    for (let parent = posix.dirname(path); !parents.has(parent); parent = posix.dirname(parent)) parents.add(parent);
+  }
+  const named = new Set(folders);
+  const both = files.find(({ path }) => parents.has(path) || named.has(path));
+  if (both) throw refusal('bad-zip', `${name(both.path)} is both a file and a folder.`, 'Pack the CSAR again.');
+  const placeholders = folders.filter((folder) => !parents.has(folder)).map(placeholderIn);
+  return listedRoot({ kind: 'zip', origin: resolve(archive), name }, [...files, ...placeholders]);
+}
+
+/** Only files are stored, so an empty folder needs one in order to exist. */
+export function placeholderIn(folder: string): RootFile {
+  return { path: posix.join(folder, '.keep'), executable: false, read: async () => Buffer.of() };
 }
 
 export function storedRoot({ kind, origin, entry, files }: SourceSet, read: ContentReader): Root {

@@ -1,18 +1,22 @@
-import { join, posix, resolve } from 'node:path';
+import { isUtf8 } from 'node:buffer';
+import { join, posix } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import CRC32 from 'crc-32';
-import { fromBufferPromise, type Entry, type ZipFile } from 'yauzl';
+import { fromBufferPromise, getFileNameLowLevel, type Entry, type ZipFile } from 'yauzl';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { leavesRoot } from './address.js';
-import { linkRefusal, listedRoot, type Root, type RootFile } from './root.js';
+import { archiveRoot, linkRefusal, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
 
 const END_OF_DIRECTORY = Buffer.from('PK\x05\x06', 'latin1');
 const [STORED, DEFLATED] = [0, 8];
+const UTF8_FLAG = 0x800;
+/** Only on these systems, Unix and macOS, is the upper half of an entry's attributes a file mode. */
+const SYSTEMS_WITH_MODES = [3, 19];
 const [FILE_TYPE, SYMBOLIC_LINK] = [0o170000, 0o120000];
 
-/** Names and sizes are checked here, where a refusal can name the entry. yauzl would read most UTF-8 names as CP437. */
+/** Names and sizes are checked here, where a refusal can name the entry. */
 const OPTIONS = { decodeStrings: false, validateEntrySizes: false };
 
 /** Checks every entry's path and size before anything is unpacked. */
@@ -26,10 +30,11 @@ export async function zipRoot(zipPath: string, zip: Buffer): Promise<Root> {
   if (entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0) > LIMITS.csarUnpackedBytes) {
     throw tooLarge(`Unpacked, ${zipPath}`, LIMITS.csarUnpackedBytes);
   }
+  const folders: string[] = [];
   const files = entries.flatMap((entry): RootFile[] => {
-    const written = entry.fileNameRaw.toString();
-    const mode = entry.externalFileAttributes >>> 16;
-    const path = posix.normalize(written.replaceAll('\\', '/'));
+    const written = nameOf(entry);
+    const mode = SYSTEMS_WITH_MODES.includes(entry.versionMadeBy >> 8) ? entry.externalFileAttributes >>> 16 : 0;
+    const path = posix.normalize(written);
     if (leavesRoot(path) || /^\/.|^[a-z]:\/|\0/i.test(path)) {
       throw refusal(
         'outside-root',
@@ -37,7 +42,10 @@ export async function zipRoot(zipPath: string, zip: Buffer): Promise<Root> {
       );
     }
     if ((mode & FILE_TYPE) === SYMBOLIC_LINK) throw linkRefusal(name(path));
-    if (path.endsWith('/') || path === '.') return [];
+    if (path.endsWith('/') || path === '.') {
+      folders.push(path.replace(/\/$/, '') || '.');
+      return [];
+    }
     if (entry.uncompressedSize > LIMITS.artifactBytes) throw tooLarge(name(path), LIMITS.artifactBytes);
     if (entry.isEncrypted() || ![STORED, DEFLATED].includes(entry.compressionMethod)) {
       throw refusal('bad-zip', `${name(path)} is encrypted, or compressed by a method other than deflate.`);
@@ -48,7 +56,13 @@ export async function zipRoot(zipPath: string, zip: Buffer): Promise<Root> {
     };
     return [{ path, executable: (mode & 0o100) !== 0, read }];
   });
-  return listedRoot({ kind: 'zip', origin: resolve(zipPath), name }, files);
+  return archiveRoot(zipPath, files, folders);
+}
+
+/** The specification reads a name without the UTF-8 flag as code page 437, but many tools write UTF-8 without it. */
+function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: Entry): string {
+  const flags = generalPurposeBitFlag | (isUtf8(fileNameRaw) ? UTF8_FLAG : 0);
+  return getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
 }
 
 /** Damage shows as an error from yauzl or zlib, or as a failed check. */

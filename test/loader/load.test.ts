@@ -64,12 +64,30 @@ describe('files', () => {
     ['missing.yaml', 'missing-file'],
     ['../a.yaml', 'outside-root'],
     ['link.yaml', 'symbolic-link'],
-    ['up/a.yaml', 'outside-root'],
   ])('the playbook %s is refused', async (path, code) => {
     const folder = join(folderWith({ 'app/service.yaml': creating(path), 'app/a.yaml': '', 'a.yaml': '' }), 'app');
     symlinkSync('a.yaml', join(folder, 'link.yaml'));
-    symlinkSync('..', join(folder, 'up'));
     expect(await refusalsOf(() => loadIn(folder))).toMatchObject([{ code, location: { line: 4 } }]);
+  });
+
+  test('a plain template reads through linked folders, and a CSAR does not', async () => {
+    const operation = '{implementation: {primary: library/a.yaml, dependencies: [roles]}}';
+    const template = withNode(`interfaces: {Standard: {create: ${operation}}}`);
+    const folder = folderWith({ 'app/service.yaml': template, [`app/${META_PATH}`]: META, 'shared/a.yaml': '[]' });
+    mkdirSync(join(folder, 'app/roles'));
+    symlinkSync('../shared', join(folder, 'app/library'));
+    symlinkSync('../../shared', join(folder, 'app/roles/common'));
+    const loaded = await loadIn(join(folder, 'app'));
+    expect(createOf(await loadAgain(loaded)).dependencies[0]!.tree.map(({ path }) => path)).toEqual(['common/a.yaml']);
+    expect(await codesOf(() => load(requestFor(join(folder, 'app'))))).toEqual(['outside-root', 'symbolic-link']);
+    symlinkSync('.', join(folder, 'shared/again'));
+    expect(await codesOf(() => loadIn(join(folder, 'app')))).toEqual(['symbolic-link']);
+  });
+
+  test('a faulty TOSCA.meta that names its entry is enough under --lenient', async () => {
+    const folder = folderWith({ 'b.yaml': withNode(''), [META_PATH]: 'CSAR-Version: 1.3\nentry-definitions: b.yaml' });
+    expect(await codesOf(() => load(requestFor(folder)))).toEqual(['bad-csar', 'bad-csar', 'bad-csar']);
+    expect((await load(requestFor(folder, { lenient: true }))).warnings).toHaveLength(3);
   });
 
   test('a misspelt playbook gets a suggestion', async () => {

@@ -49,6 +49,7 @@ export function requestFor(path: string, overrides: Partial<LoadRequest> = {}): 
     lenient: false,
     allowDangling: false,
     offline: false,
+    env: {},
     bindings: [],
     downloads: [],
     readStored: () => Promise.reject(new Error('nothing is stored')),

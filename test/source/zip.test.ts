@@ -22,6 +22,22 @@ test('files are found by their normalised path, or under their folder', async ()
   expect(String(await root.find('a/c.txt')[0]!.read(10))).toBe('two');
 });
 
+test('a name without the UTF-8 flag is code page 437, unless it is UTF-8', async () => {
+  const packed = zipOf({ grXn: '', grYYn: '' }).toString('latin1');
+  const zip = Buffer.from(packed.replaceAll('grXn', 'gr\x94n').replaceAll('grYYn', 'gr\xc3\xbcn'), 'latin1');
+  expect((await zipRoot('app.zip', zip)).namesIn('.')).toEqual(['grön', 'grün']);
+});
+
+test('an empty folder exists', async () => {
+  const root = await zipRoot('app.zip', zipOf({ 'a/': '', 'a/spool/': '', 'b/': '', 'b/c': '' }));
+  expect(root.find('.').map(({ path }) => path)).toEqual(['b/c', 'a/spool/.keep']);
+});
+
+test('attributes from a system without file modes make no link', async () => {
+  const zip = zipOf({ a: [Buffer.from('one'), { os: 0, attrs: 0o120777 * 2 ** 16 }] });
+  expect((await readAll(zip)).map(String)).toEqual(['one']);
+});
+
 test('padding after the end of a zip is ignored', async () => {
   const padded = Buffer.concat([zipOf({ a: 'one' }), Buffer.alloc(10_240)]);
   expect((await readAll(padded)).map(String)).toEqual(['one']);
@@ -31,6 +47,7 @@ test.each<[string, () => Buffer, string]>([
   ['an entry above the root', () => zipOf({ 'a/../../b': '' }), 'outside-root'],
   ['an absolute entry', () => zipOf({ '/b': '' }), 'outside-root'],
   ['a link', () => zipOf({ a: [Buffer.from('b'), { os: 3, attrs: 0o120777 * 2 ** 16 }] }), 'symbolic-link'],
+  ['a file where a folder is', () => zipOf({ a: '', 'a/b/c': '' }), 'bad-zip'],
   ['too many entries', () => manyFiles(LIMITS.csarEntries + 1), 'too-many-files'],
   ['too large an entry', () => claiming(manyFiles(1), SIZE, LIMITS.artifactBytes + 1), 'file-too-large'],
   ['too large a total', () => claiming(manyFiles(5), SIZE, LIMITS.artifactBytes), 'file-too-large'],
