@@ -3,11 +3,25 @@ import type { Value } from '../values/value.js';
 
 export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename';
 
+export interface FileVersion {
+  /** From the template's root. */
+  readonly path: string;
+  readonly digest: string;
+}
+
+/** One file that was edited, added or removed. */
+export interface FileEdit {
+  readonly before: FileVersion | undefined;
+  readonly after: FileVersion | undefined;
+}
+
 /** One leaf that differs. */
 export interface FieldChange {
   readonly subject: Subject;
   readonly before: Value | undefined;
   readonly after: Value | undefined;
+  /** The file that `before` and `after` describe. The files of one folder or dependency list share a subject. */
+  readonly file?: FileEdit;
   readonly forcesReplacement: boolean;
   /**
    * `edit`: the template differs. `unknown`: it may, once a value that it reads is known.

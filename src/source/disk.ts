@@ -12,6 +12,7 @@ import {
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { OperaError, messageOf, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
+import { isLitter } from '../model/litter.js';
 import { climbOf, leavesRoot } from './address.js';
 import { linkRefusal, placeholderIn, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
@@ -84,7 +85,7 @@ function folderRoot(folder: string, entry?: string): Root {
   const collect = (path: string, found: RootFile[], above: readonly string[]): RootFile[] => {
     const here = real(path);
     if (above.includes(here)) throw refusal('symbolic-link', `${name(path)} is a link to a folder that holds it.`);
-    const children = readdirSync(name(path), { withFileTypes: true });
+    const children = readdirSync(name(path), { withFileTypes: true }).filter((item) => !isLitter(item.name));
     if (children.length === 0) found.push(placeholderIn(path));
     for (const item of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const itemPath = posix.join(path, item.name);

@@ -1,5 +1,6 @@
 import { join, posix, resolve } from 'node:path';
 import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
+import { FOLDER_MARKER } from '../model/litter.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
 
 export interface RootFile {
@@ -66,7 +67,7 @@ export function archiveRoot(archive: string, files: readonly RootFile[], folders
 
 /** Only files are stored, so an empty folder needs one in order to exist. */
 export function placeholderIn(folder: string): RootFile {
-  return { path: posix.join(folder, '.keep'), executable: false, read: async () => Buffer.of() };
+  return { path: posix.join(folder, FOLDER_MARKER), executable: false, read: async () => Buffer.of() };
 }
 
 export function storedRoot({ kind, origin, entry, files }: SourceSet, read: ContentReader): Root {

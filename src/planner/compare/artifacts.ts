@@ -1,6 +1,7 @@
 import type { Artifact, Spec } from '../../model/topology.js';
 import { markSensitive, type Value } from '../../values/value.js';
-import { describeFile, edited, type Leaf } from './leaf.js';
+import { compareFiles } from './files.js';
+import { edited, type Leaf } from './leaf.js';
 
 export function compareArtifacts(before: Spec, after: Spec): Leaf[] {
   if (before.kind !== 'node' || after.kind !== 'node') return [];
@@ -9,14 +10,13 @@ export function compareArtifacts(before: Spec, after: Spec): Leaf[] {
   return [...new Set([...before.artifacts, ...after.artifacts].map((artifact) => artifact.name))].flatMap(
     (name): Leaf[] => {
       const [old, now] = [named(before.artifacts, name), named(after.artifacts, name)];
-      if (old?.file.digest !== now?.file.digest)
-        return [edited({ kind: 'artifact', name, part: 'file' }, describeFile(old?.file), describeFile(now?.file))];
-      if (old?.deployPath?.text === now?.deployPath?.text) return [];
+      const files = compareFiles({ kind: 'artifact', name, part: 'file' }, old?.file, now?.file);
+      if (!old || !now || old.deployPath?.text === now.deployPath?.text) return files;
       // Format 1 stores a path without its marks, so the old one is taken to be as secret as the new.
       const shown = (path: Value): Value => (now?.deployPath?.sensitive ? markSensitive(path) : path);
       const place = (artifact: Artifact | undefined): Value | undefined =>
         artifact?.deployPath?.text ? shown(artifact.deployPath) : undefined;
-      return [edited({ kind: 'artifact', name, part: 'deploy_path' }, place(old), place(now))];
+      return [...files, edited({ kind: 'artifact', name, part: 'deploy_path' }, place(old), place(now))];
     },
   );
 }

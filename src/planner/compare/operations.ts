@@ -5,8 +5,9 @@ import type { Field, Operation } from '../../model/topology.js';
 import { fieldValue, orUnset } from '../../records/fields.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY } from '../../values/schema.js';
-import { entry, hasUnknown, list, type Path, type Value } from '../../values/value.js';
-import { describeFile, edited, type Leaf } from './leaf.js';
+import { entry, hasUnknown, type Path } from '../../values/value.js';
+import { compareFileLists, compareFiles } from './files.js';
+import { edited, type Leaf } from './leaf.js';
 import { differences } from './values.js';
 
 export interface InputScopes {
@@ -16,29 +17,26 @@ export interface InputScopes {
   readonly othersAfter: Scope;
 }
 
-/** Files are compared by content alone, so moving one is no change. */
+export function compareOperationFiles(
+  name: string,
+  before: Operation | undefined,
+  after: Operation | undefined,
+): Leaf[] {
+  const subject = (part: 'primary' | 'dependencies'): Subject => ({ kind: 'implementation', operation: name, part });
+  return [
+    ...compareFiles(subject('primary'), before?.primary, after?.primary),
+    ...(before && after ? compareFileLists(subject('dependencies'), before.dependencies, after.dependencies) : []),
+  ];
+}
+
 export function compareOperation(
   name: string,
   before: Operation | undefined,
   after: Operation | undefined,
   scopes: InputScopes,
 ): Leaf[] {
-  if (!before && !after) return [];
-  const subject = (part: 'primary' | 'dependencies'): Subject => ({ kind: 'implementation', operation: name, part });
-  const leaves: Leaf[] = [];
-  if (before?.primary.digest !== after?.primary.digest)
-    leaves.push(edited(subject('primary'), describeFile(before?.primary), describeFile(after?.primary)));
+  const leaves = compareOperationFiles(name, before, after);
   if (!before || !after) return leaves;
-
-  const digests = (operation: Operation): string =>
-    operation.dependencies
-      .map((file) => file.digest)
-      .sort()
-      .join();
-  if (digests(before) !== digests(after)) {
-    const files = (operation: Operation): Value => list(operation.dependencies.map((file) => describeFile(file)!));
-    leaves.push(edited(subject('dependencies'), files(before), files(after)));
-  }
   for (const input of new Set([...before.inputs, ...after.inputs].map((field) => field.name))) {
     const [old, now] = [before, after].map(({ inputs }) => findSlot(inputs, { name: input }));
     leaves.push(...compareInput((path) => ({ kind: 'input', operation: name, name: input, path }), old, now, scopes));
