@@ -19,6 +19,7 @@ export interface Flags {
   lockTimeout?: number;
   workers?: number;
   force?: boolean;
+  keepGoing?: boolean;
   inputs?: string[];
   input?: string[];
   inputsJinja?: 'on' | 'off';
@@ -65,6 +66,10 @@ export const RUN: Group = () => [
   new Option('-w, --workers <count>', 'how many operations may run at once (OPERA_WORKERS, else 1)').argParser(
     wholeNumber,
   ),
+];
+
+export const KEEP_GOING: Group = () => [
+  new Option('--keep-going', 'after a failure, go on with all that does not depend on it'),
 ];
 
 export const FORCE: Group = () => [new Option('-f, --force', 'do not ask for confirmation')];

@@ -3,8 +3,15 @@ import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
 import { openState, withLockedState, type OpenState } from '../engine/open-state.js';
-import { withLock, openNamedStore, withStore } from '../engine/open-store.js';
-import { passphraseOf, say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
+import { openNamedStore, withLock, withStore } from '../engine/open-store.js';
+import {
+  passphraseOf,
+  say,
+  warn,
+  type KeepGoingOptions,
+  type RunOptions,
+  type TemplateOptions,
+} from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner, type LazyRunner } from '../engine/runner.js';
@@ -17,7 +24,7 @@ import { Repair } from '../storage/repair/repair.js';
 import type { StateWriter } from '../storage/writer.js';
 import { listed } from '../support/words.js';
 
-export interface DeployOptions extends RunOptions, TemplateOptions {
+export interface DeployOptions extends RunOptions, KeepGoingOptions, TemplateOptions {
   /** Finishes an interrupted deploy or update, and creates added nodes. */
   readonly resume?: boolean;
   /** Forgets what is deployed, without deleting any of it, and deploys everything again. */

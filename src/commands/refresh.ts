@@ -1,12 +1,23 @@
+import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { withLockedState } from '../engine/open-state.js';
 import { say, type RunOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
-import { recordRun } from '../engine/record-run.js';
+import { attemptRun } from '../engine/record-run.js';
 import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
 import { evidently, type Change } from '../planner/change.js';
 import { movedAttributes } from '../planner/compare/drift.js';
 import { scheduleRefresh } from '../workflows/schedules.js';
+
+/** Some instances could not be read. What moved in the others is stored, so no later refresh would show it. */
+export class IncompleteRefresh extends OperaError {
+  constructor(
+    failures: readonly Diagnostic[],
+    readonly report: PlanReport,
+  ) {
+    super(failures);
+  }
+}
 
 /** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
 export function refresh(options: RunOptions = {}): Promise<PlanReport> {
@@ -15,7 +26,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
       await requireState(state);
       const schedule = scheduleRefresh(state.records);
       if (schedule.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
-      const records = await recordRun(
+      const { records, failures } = await attemptRun(
         {
           command: 'refresh',
           schedule,
@@ -24,7 +35,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
         },
         state,
         runner,
-        options,
+        { ...options, keepGoing: true },
       );
       const changes = [...state.records].flatMap(([id, before]): Change[] => {
         const after = records.get(id) ?? before;
@@ -44,7 +55,9 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
             ]
           : [];
       });
-      return reportOn(changes, [], state.secrets);
+      const report = reportOn(changes, [], state.secrets);
+      if (failures.length > 0) throw new IncompleteRefresh(failures, report);
+      return report;
     }),
   );
 }

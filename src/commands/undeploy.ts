@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { confirm } from '../engine/confirm.js';
 import { withLockedState } from '../engine/open-state.js';
-import { say, type RunOptions } from '../engine/options.js';
+import { say, type KeepGoingOptions, type RunOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
@@ -9,7 +9,7 @@ import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
 import { statusOf } from '../records/status.js';
 
-export interface UndeployOptions extends RunOptions {
+export interface UndeployOptions extends RunOptions, KeepGoingOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
   readonly resume?: boolean;
 }

@@ -2,7 +2,7 @@ import { planFor } from '../engine/apply-plan.js';
 import { applyUpdate } from '../engine/apply-update.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
-import type { RunOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
+import type { KeepGoingOptions, RunOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner, type LazyRunner } from '../engine/runner.js';
@@ -10,7 +10,7 @@ import { checkSavedPlan, readSavedPlan } from '../engine/saved-plan.js';
 import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
 
-export interface UpdateOptions extends RunOptions, TemplateOptions, SteeringOptions {
+export interface UpdateOptions extends RunOptions, KeepGoingOptions, TemplateOptions, SteeringOptions {
   /** A file saved by `plan`, which then stands for the template, inputs and steering. */
   readonly planFile?: string;
 }

@@ -6,7 +6,8 @@ import { callsOf } from '../planner/tasks/task.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import { scheduleSyntaxChecks } from '../workflows/schedules.js';
 import type { CommonOptions } from './options.js';
-import { runnerNeedsOf, readOriginal, withRunner } from './runner.js';
+import { readOriginal } from './original-files.js';
+import { runnerNeedsOf, withRunner } from './runner.js';
 
 export function checkSyntax({ topology, readContent }: Loaded, options: CommonOptions): Promise<Diagnostic[]> {
   const schedule = scheduleSyntaxChecks(topology);
@@ -27,6 +28,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       emit: (event) => options.onEvent?.(event),
       secrets: new KnownSecrets().learnFrom(topology),
       workers: 1,
+      keepGoing: false,
       lenient: true,
       drain: never,
       abort: never,

@@ -3,7 +3,7 @@ import type { ExecutionEvent } from '../executor/events.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { OnImmutable } from '../planner/change.js';
 import type { StateStore } from '../storage/store.js';
-import type { openStore } from '../stores/open.js';
+import { openStore } from '../stores/open.js';
 import type { Plain } from '../values/plain.js';
 import type { PlanReport } from './plan-report.js';
 
@@ -60,6 +60,11 @@ export interface Question {
 export interface RunOptions extends WriteOptions {
   /** Default: `OPERA_WORKERS`, else 1. */
   readonly workers?: number;
+}
+
+export interface KeepGoingOptions {
+  /** After a failure, goes on with all that does not depend on the failed instance. */
+  readonly keepGoing?: boolean;
 }
 
 export interface InputOptions {

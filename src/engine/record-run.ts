@@ -1,7 +1,7 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
-import { INTERRUPTED, execute } from '../executor/execute.js';
+import { INTERRUPTED, execute, type NextRound } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Change } from '../planner/change.js';
 import { callsOf, type Schedule } from '../planner/tasks/task.js';
@@ -16,10 +16,11 @@ import { concealNewSecrets } from './conceal.js';
 import type { Desired } from './load.js';
 import { beginWriting, type LockedState } from './open-state.js';
 import { currentUser } from './open-store.js';
-import type { RunOptions } from './options.js';
+import type { KeepGoingOptions, RunOptions } from './options.js';
+import { readOriginal } from './original-files.js';
 import { isRemoteIn, possibleOperations, storedFilesOf } from './preflight.js';
-import { runOutcomeOf, shortenLog, withAdvice } from './run-outcome.js';
-import { readOriginal, runnerNeedsOf, workersOf } from './runner.js';
+import { runOutcomeOf, shortenLog, skippedBy, withAdvice } from './run-outcome.js';
+import { runnerNeedsOf, workersOf } from './runner.js';
 
 /** One entry in the history: a schedule to run, and what to record around it. */
 export interface PendingRun {
@@ -27,8 +28,7 @@ export interface PendingRun {
   readonly command: string;
   readonly schedule: Schedule;
   readonly changes: readonly Change[];
-  /** The schedule for the next round, given the records that the last one left. */
-  readonly next?: (records: Records) => Schedule | undefined;
+  readonly next?: NextRound;
   /** Becomes the current revision before anything runs. */
   readonly desired?: Desired;
   /** Set for the commands that leave the deployment unfinished if they fail. */
@@ -39,13 +39,19 @@ export interface PendingRun {
   readonly advice: string;
 }
 
-/** Resolves to the records that the run left. Throws an `OperaError` unless all of it was done. */
-export async function recordRun(
+/** Throws an `OperaError` unless all of the run was done. */
+export async function recordRun(...run: Parameters<typeof attemptRun>): Promise<void> {
+  const { failures } = await attemptRun(...run);
+  if (failures.length > 0) throw new OperaError(failures);
+}
+
+/** Resolves to the records that the run left, and what went wrong in it. Throws an `OperaError` if it cannot begin. */
+export async function attemptRun(
   pending: PendingRun,
   state: LockedState,
   runner: OperationRunner,
-  options: RunOptions,
-): Promise<Records> {
+  options: RunOptions & KeepGoingOptions,
+): Promise<{ records: Records; failures: Diagnostic[] }> {
   const { schedule, desired, lifecycle } = pending;
   const workers = workersOf(options);
   const calls = callsOf(schedule.tasks);
@@ -95,11 +101,12 @@ export async function recordRun(
     emit: (event) => options.onEvent?.(event),
     secrets: state.secrets,
     workers,
+    keepGoing: options.keepGoing === true,
     lenient: stateWriter.revision?.recipe.settings.lenient === true,
     drain,
     abort: options.forceSignal ?? new AbortController().signal,
   };
-  const failures = await runRounds(pending, context);
+  const failures = await execute(schedule, context, pending.next);
 
   for (const record of refreshReads(stateWriter.records)) stateWriter.put(record);
   // If no operation ran, the secrets of the old records are left out, or a value could never cease to be one.
@@ -116,27 +123,10 @@ export async function recordRun(
     });
     if (lifecycle) stateWriter.setHeader({ last: { ...lifecycle, finished: failures.length === 0 } });
   }
-  failures.push(...(await diagnosticsOf(() => stateWriter.commitAndPrune())));
-  if (failures.length > 0) throw withAdvice(failures, pending.advice);
-  return stateWriter.records;
-}
-
-async function runRounds(pending: PendingRun, context: ExecutionContext): Promise<Diagnostic[]> {
-  const failures: Diagnostic[] = [];
-  const refusals = await diagnosticsOf(async () => {
-    for (
-      let schedule: Schedule | undefined = pending.schedule;
-      schedule;
-      schedule = pending.next?.(context.writer.records)
-    ) {
-      failures.push(...(await execute(schedule, context)));
-      if (failures.length > 0) return;
-    }
-  });
-  return [...failures, ...refusals];
-}
-
-async function diagnosticsOf(act: () => Promise<void>): Promise<readonly Diagnostic[]> {
-  const done = await attempt(act);
-  return done.ok ? [] : done.diagnostics;
+  const { records } = stateWriter;
+  if (context.keepGoing && failures.length > 0 && !drain.aborted)
+    failures.push(...skippedBy(pending.changes, records, lifecycle?.command === 'undeploy'));
+  const committed = await attempt(() => stateWriter.commitAndPrune());
+  if (!committed.ok) failures.push(...committed.diagnostics);
+  return { records, failures: withAdvice(failures, pending.advice) };
 }

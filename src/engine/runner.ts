@@ -1,6 +1,4 @@
-import { readFile } from 'node:fs/promises';
 import { refusal } from '../diagnostics/diagnostic.js';
-import type { ExecutionContext } from '../executor/context.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Operation } from '../model/topology.js';
 import { environmentOf, warn, type CommonOptions, type RunOptions } from './options.js';
@@ -51,6 +49,3 @@ export function workersOf(options: RunOptions): number {
     throw refusal('bad-setting', `${given} is not a positive number!`, 'Give --workers or OPERA_WORKERS 1 or more.');
   return Number(given);
 }
-
-export const readOriginal: ExecutionContext['readOriginal'] = async ({ origin, tree }) =>
-  origin !== undefined && tree[0]?.path === '' ? readFile(origin).catch(() => undefined) : undefined;

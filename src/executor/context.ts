@@ -3,7 +3,7 @@ import type { InstanceRecord, Records } from '../records/record.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
 import type { ExecutionEvent } from './events.js';
-import type { OperationRunner } from './runner.js';
+import type { OperationRunner, WorkFile } from './runner.js';
 
 /** Where the executor keeps records. What is put between two commits is committed together. */
 export interface RecordWriter {
@@ -17,13 +17,15 @@ export interface ExecutionContext {
   readonly writer: RecordWriter;
   readonly runner: OperationRunner;
   readonly readContent: ContentReader;
-  /** A plain file as it is now at its original path, if it is there. */
-  readonly readOriginal: (file: FileRef) => Promise<Uint8Array | undefined>;
+  /** A file or folder as it is now at its original path, if it is there. */
+  readonly readOriginal: (file: FileRef) => Promise<readonly WorkFile[] | undefined>;
   readonly log: (entry: OperationLog) => Promise<void>;
   readonly emit: (event: ExecutionEvent) => void;
   /** Already knows those of the schedule's specs and records. */
   readonly secrets: KnownSecrets;
   readonly workers: number;
+  /** After a failure, goes on with the tasks that do not follow from it. */
+  readonly keepGoing: boolean;
   /** Values that break their constraints at run time only get a warning. */
   readonly lenient: boolean;
   /** Starts nothing new. */

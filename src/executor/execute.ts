@@ -1,3 +1,4 @@
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { holds } from '../functions/condition.js';
 import {
@@ -10,6 +11,7 @@ import {
   type Task,
 } from '../planner/tasks/task.js';
 import { orUnset } from '../records/fields.js';
+import type { Records } from '../records/record.js';
 import type { ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
 import { StepRunner } from './step-runner.js';
@@ -19,33 +21,44 @@ export const INTERRUPTED = 'interrupted';
 /** Tasks without calls are committed together, but not so many that one commit takes much memory. */
 const TASKS_PER_COMMIT = 2000;
 
-/** Runs a schedule's tasks on the workers. Resolves, once nothing is running, to what went wrong. */
-export async function execute(schedule: Schedule, context: ExecutionContext): Promise<Diagnostic[]> {
+/** The schedule for the next round, given the records that the last one left. */
+export type NextRound = (records: Records) => Schedule | undefined;
+
+/** Runs a schedule's tasks on the workers, and then each later round. Resolves, once nothing is running, to what went wrong. */
+export async function execute(first: Schedule, context: ExecutionContext, next?: NextRound): Promise<Diagnostic[]> {
   const { writer } = context;
-  for (const id of [...writer.records.keys()]) if (!schedule.records.has(id)) writer.remove(id);
-  for (const record of schedule.records.values()) writer.put(record);
-  context.emit({ type: 'round-started', operations: callsOf(schedule.tasks).length });
-  return new Execution(schedule, context).run();
+  const execution = new Execution(context);
+  const refused = await attempt(async () => {
+    for (let schedule: Schedule | undefined = first; schedule; schedule = next?.(writer.records)) {
+      for (const id of [...writer.records.keys()]) if (!schedule.records.has(id)) writer.remove(id);
+      for (const record of schedule.records.values()) writer.put(record);
+      await execution.runRound(schedule);
+      if (execution.isHalted()) return;
+    }
+  });
+  return [...execution.problems(), ...(refused.ok ? [] : refused.diagnostics)];
 }
 
 class Execution {
-  private readonly stepRunner: StepRunner;
   private readonly outcomes = new Map<Task, Outcome>();
   private readonly failures: Diagnostic[] = [];
+  /** The instances whose calls failed. A later round plans those calls again, but must not make them. */
+  private readonly failedIds = new Set<string>();
   /** What was thrown, as when the state cannot be written. Nothing starts after it, not even a recovery. */
   private readonly faults: unknown[] = [];
   private drained = false;
   private tasksDone = 0;
 
-  constructor(
-    private readonly schedule: Schedule,
-    private readonly context: ExecutionContext,
-  ) {
-    this.stepRunner = new StepRunner(context, schedule.wanted);
-  }
+  constructor(private readonly context: ExecutionContext) {}
 
-  async run(): Promise<Diagnostic[]> {
-    const queue = queueOf(this.schedule.tasks);
+  async runRound({ tasks, wanted }: Schedule): Promise<void> {
+    const operations = callsOf(tasks).filter(({ spec }) => !this.failedIds.has(spec.id)).length;
+    this.context.emit({ type: 'round-started', operations });
+    const stepRunner = new StepRunner(this.context, wanted);
+    const failedBefore = new Set(
+      tasks.filter((task) => callsOf([task]).some(({ spec }) => this.failedIds.has(spec.id))),
+    );
+    const queue = queueOf(tasks, this.context.workers);
     const running = new Map<number, Promise<void>>();
     for (;;) {
       const task = running.size < this.context.workers ? queue.take() : undefined;
@@ -62,9 +75,14 @@ class Execution {
         queue.finish(task);
       };
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
-      running.set(worker, this.runTask(task, worker).catch(fault).then(finish));
+      const outcome = failedBefore.has(task)
+        ? Promise.resolve<Outcome>('failed')
+        : this.runTask(task, worker, stepRunner);
+      running.set(worker, outcome.catch(fault).then(finish));
     }
+  }
 
+  problems(): Diagnostic[] {
     const [fault] = this.faults;
     if (fault instanceof OperaError) return [...this.failures, ...fault.diagnostics];
     if (this.faults.length > 0) throw fault;
@@ -73,32 +91,35 @@ class Execution {
       : this.failures;
   }
 
-  private async runTask(task: Task, worker: number): Promise<Outcome> {
-    if (task.gate?.((other) => this.outcomes.get(other) ?? 'skipped') === false) return 'skipped';
+  private async runTask(task: Task, worker: number, stepRunner: StepRunner): Promise<Outcome> {
+    if (!this.isOpen(task)) return 'skipped';
     const { condition } = task;
     const steps = task.replan?.(this.context.writer.records) ?? task.steps;
     // Once nothing was left undone, an interruption need not keep the records from being completed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
-    if (condition && !orUnset(() => holds(condition, this.stepRunner.scope()))) return 'filtered';
+    if (condition && !orUnset(() => holds(condition, stepRunner.scope()))) return 'filtered';
 
     let next = 0;
     const announcements: Announcement[] = [];
     const takeUpToCall = (): void => {
       for (let step: Step | undefined; (step = steps[next]) && step.kind !== 'call'; next++) {
         if (step.kind === 'announce') announcements.push(step);
-        else this.stepRunner.apply(step);
+        else stepRunner.apply(step);
       }
     };
     for (takeUpToCall(); ;) {
       for (const announcement of announcements.splice(0)) this.context.emit(eventOf(announcement, worker));
       const call = steps[next++];
       if (call?.kind !== 'call') break;
-      const outcome = await this.stepRunner.call(call, {
+      const outcome = await stepRunner.call(call, {
         worker,
         mayStart: () => this.mayStart(task),
         onSuccess: takeUpToCall,
-        onFailure: (failure) => this.failures.push(failure),
+        onFailure: (failure) => {
+          this.failures.push(failure);
+          this.failedIds.add(call.spec.id);
+        },
       });
       if (outcome !== 'done') return outcome;
     }
@@ -106,8 +127,15 @@ class Execution {
     return 'done';
   }
 
-  private isHalted(task: Task): boolean {
-    return this.drained || this.faults.length > 0 || (this.failures.length > 0 && !task.recovers);
+  private isOpen({ gate, after }: Task): boolean {
+    const outcomeOf = (other: Task): Outcome => this.outcomes.get(other) ?? 'skipped';
+    if (gate) return gate(outcomeOf);
+    return this.failures.length === 0 || after.every((other) => outcomeOf(other) === 'done');
+  }
+
+  isHalted(task?: Task): boolean {
+    const goesOn = this.context.keepGoing || task?.recovers === true;
+    return this.drained || this.faults.length > 0 || (this.failures.length > 0 && !goesOn);
   }
 
   private mayStart(task: Task): boolean {

@@ -8,6 +8,7 @@ import type { Report } from '../records/reported.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import { ANY, childSchema } from '../values/schema.js';
 import { entry, formatPath, type Entries } from '../values/value.js';
+import type { RunFailure } from './runner.js';
 
 export interface Routed {
   readonly reports: readonly (Report & { readonly instance: string })[];
@@ -71,4 +72,9 @@ export function routeOutputs(
       .map(({ output }) => output),
     warnings: warnings.map((found) => ({ ...found, message: secrets.redact(found.message) })),
   };
+}
+
+export function missingOutputs({ missing }: Routed): RunFailure | undefined {
+  if (missing.length === 0) return undefined;
+  return { kind: 'failed', message: `it did not report ${missing.join(', ')}, which its outputs map to an attribute` };
 }

@@ -2,17 +2,15 @@ import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { conform } from '../functions/constraints.js';
 import type { Scope } from '../functions/evaluate.js';
 import { EvaluationError } from '../functions/table.js';
-import type { FileRef } from '../model/sources.js';
 import type { Field } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import { addressOf } from '../records/address.js';
 import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
-import { sha256 } from '../support/sha256.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, markSensitive, string, type Entries, type Value } from '../values/value.js';
 import type { ExecutionContext } from './context.js';
-import type { Host, Work, WorkFile } from './runner.js';
+import type { Host, Work } from './runner.js';
 
 // The parts of a runner's request. Each throws an `OperaError` if the call cannot be made.
 
@@ -96,32 +94,4 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
     ]),
     knownHosts: record.knownHosts ?? '',
   };
-}
-
-/** The primary, its dependencies and the node's artifacts, by base name and in that order. */
-export async function filesOf(
-  { operation, spec, files: version }: OperationStep,
-  context: ExecutionContext,
-): Promise<WorkFile[]> {
-  const own = operation ? [operation.primary, ...operation.dependencies] : [];
-  const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
-  const mended = new Map<string, Uint8Array>();
-  for (const file of version === 'current' ? own : []) {
-    const content = await context.readOriginal(file);
-    const stored = file.tree[0]?.digest;
-    if (!content || !stored) continue;
-    mended.set(stored, content);
-    if (file !== operation?.primary && sha256(content) === stored) continue;
-    const message = `Retrying ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
-    context.emit({ type: 'warning', diagnostic: warning('retry-with-current-file', message) });
-  }
-  const unpack = (file: FileRef): Promise<WorkFile>[] =>
-    file.tree.map(async ({ path, digest, executable }) => ({
-      path: path === '' ? file.name : `${file.name}/${path}`,
-      content: mended.get(digest) ?? (await context.readContent(digest)),
-      executable: executable === true,
-    }));
-  const files: WorkFile[] = [];
-  for (const file of [...own, ...artifacts]) files.push(...(await Promise.all(unpack(file))));
-  return files;
 }

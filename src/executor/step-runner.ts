@@ -1,13 +1,16 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Spec } from '../model/topology.js';
 import type { OperationStep, Outcome } from '../planner/tasks/task.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, type Transition } from '../records/transitions.js';
 import { CurrentView, type Observation, type WantedSpecs } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
-import { routeOutputs, type Routed } from './outputs.js';
-import { checkLateProperties, filesOf, hostOf, inputsOf, machineOf, workOf } from './request.js';
+import { EarlyReads } from './early-reads.js';
+import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
+import { checkLateProperties, hostOf, inputsOf, machineOf, workOf } from './request.js';
 import type { RunFailure, RunRequest, RunResult } from './runner.js';
+import { workFilesOf } from './work-files.js';
 
 /** Stands where an operation's name would, when a node's artifacts are copied to its host. */
 const COPY_ARTIFACTS = 'deploy_artifacts';
@@ -27,11 +30,17 @@ export interface CallHooks {
 /** Takes single steps: moves records, and makes calls with their intent committed first. */
 export class StepRunner {
   private readonly constants = new Map<string, Observation>();
+  private readonly earlyReads: EarlyReads;
 
   constructor(
     private readonly context: ExecutionContext,
     private readonly wanted: WantedSpecs,
-  ) {}
+  ) {
+    this.earlyReads = new EarlyReads(context.writer.records, this.specOf);
+  }
+
+  private readonly specOf = (id: string): Spec | undefined =>
+    this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
 
   readonly scope = (): CurrentView => new CurrentView(this.context.writer.records, this.wanted, this.constants);
 
@@ -63,6 +72,8 @@ export class StepRunner {
       return 'failed';
     }
     if (!hooks.mayStart()) return 'skipped';
+    if (call.mode === 'apply')
+      for (const diagnostic of this.earlyReads.warningsFor(call, this.scope())) emit({ type: 'warning', diagnostic });
 
     for (const transition of call.intent) this.apply(transition);
     if (call.mode !== 'observe') this.set(id, { failed: undefined });
@@ -96,7 +107,7 @@ export class StepRunner {
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
     const { writer, secrets } = this.context;
-    const files = await filesOf(call, this.context);
+    const files = await workFilesOf(call, this.context);
     const record = writer.records.get(call.spec.id);
     const recorded = new CurrentView(writer.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
@@ -121,17 +132,12 @@ export class StepRunner {
     if (machine && result.knownHosts !== request.host.knownHosts) this.set(machine, { knownHosts: result.knownHosts });
     if (call.mode === 'check') return result.failure;
 
-    const specOf = (id: string): ReturnType<WantedSpecs['get']> =>
-      this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
-    const routed = routeOutputs(call, result.outputs, specOf, this.context.secrets);
-    if (result.failure) return result.failure;
-    if (routed.missing.length === 0) for (const transition of call.done) this.apply(transition);
+    const routed = routeOutputs(call, result.outputs, this.specOf, this.context.secrets);
+    const failure = result.failure ?? missingOutputs(routed);
+    if (!failure) for (const transition of call.done) this.apply(transition);
+    // Also after a failure, so that `delete` can find what `create` began.
     this.store(routed);
-    if (routed.missing.length === 0) return undefined;
-    return {
-      kind: 'failed',
-      message: `it did not report ${routed.missing.join(', ')}, which its outputs map to an attribute`,
-    };
+    return failure;
   }
 
   private store({ reports, warnings }: Routed): void {

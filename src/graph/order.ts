@@ -64,3 +64,18 @@ export function reachable<Key>(start: Iterable<Key>, edges: Edges<Key>): Set<Key
   for (const key of found) for (const next of edges(key)) found.add(next);
   return found;
 }
+
+/** For each key of a graph without cycles, the greatest weight of a chain of keys that starts with it and come after it. */
+export function longestChains<Key>(
+  keys: Iterable<Key>,
+  edges: Edges<Key>,
+  weightOf: (key: Key) => number,
+): Map<Key, number> {
+  const chains = new Map<Key, number>();
+  for (const key of dependencyOrder(keys, edges).reverse()) {
+    const chain = (chains.get(key) ?? 0) + weightOf(key);
+    chains.set(key, chain);
+    for (const earlier of edges(key)) chains.set(earlier, Math.max(chains.get(earlier) ?? 0, chain));
+  }
+  return chains;
+}

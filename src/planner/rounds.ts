@@ -18,8 +18,11 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
       const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${inWords(surprise.reasons)}`;
       throw refusal('beyond-plan', message, "See 'opera plan'.");
     }
-    if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes))
+    if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes)) {
+      // Under --keep-going, all that is left may wait for an instance that failed.
+      if ([...records.values()].some(({ failed }) => failed)) return undefined;
       throw new Error('A round of the plan made no progress');
+    }
     return (latest = round);
   };
 }

@@ -65,7 +65,7 @@ function isStateFolder(path: string): boolean {
   return basename(path) === '.opera' || (holds('root_file') && (holds('inputs') || holds('instances')));
 }
 
-function folderRoot(folder: string, entry?: string): Root {
+export function folderRoot(folder: string, entry?: string): Root {
   const name = (path: string): string => join(folder, path);
   const real = (path: string): string => realpathSync.native(name(path));
   const staysInside = (path: string): boolean => !leavesRoot(relative(real(climbOf(path)), real(path)));

@@ -1,7 +1,7 @@
-import { commands } from '../late.js';
 import { Option, type Command } from 'commander';
 import {
   FORCE,
+  KEEP_GOING,
   ON_IMMUTABLE,
   RUN,
   STATE,
@@ -16,6 +16,7 @@ import {
   type Flags,
 } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands } from '../late.js';
 
 export function addLifecycleCommands(program: Command, invocation: Invocation): void {
   addCommand(
@@ -26,6 +27,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     TEMPLATE,
     STATE,
     RUN,
+    KEEP_GOING,
     FORCE,
   )
     .addOption(new Option('-r, --resume', 'finish an interrupted deploy or update').conflicts('cleanState'))
@@ -36,6 +38,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
         ...invocation.writing(),
         resume: flags.resume,
         cleanState: flags.cleanState,
+        keepGoing: flags.keepGoing,
       });
       await invocation.showOutputs();
     });
@@ -50,6 +53,7 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     STEERING,
     STATE,
     RUN,
+    KEEP_GOING,
     FORCE,
   )
     .addOption(new Option('--plan <file>', "run a plan saved by 'opera plan --out'").conflicts(decidedByPlan))
@@ -61,17 +65,19 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
         ...steeringOptions(flags),
         ...invocation.writing(),
         planFile: flags.plan,
+        keepGoing: flags.keepGoing,
       });
       await invocation.showOutputs();
     });
 
-  addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, FORCE)
+  addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, KEEP_GOING, FORCE)
     .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
     .action(async (flags: Flags & { resume?: boolean }) => {
       const { confirm, ...options } = invocation.writing();
       await commands.undeploy({
         ...options,
         resume: flags.resume,
+        keepGoing: flags.keepGoing,
         // As in xOpera, typing the command approves its plan.
         confirm: confirm && (async (question) => question.plan !== undefined || confirm(question)),
       });

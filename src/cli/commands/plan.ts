@@ -1,4 +1,3 @@
-import { commands, render } from '../late.js';
 import { Option, type Command } from 'commander';
 import type { PlanReport } from '../../engine/plan-report.js';
 import {
@@ -15,6 +14,7 @@ import {
   type Flags,
 } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands, render } from '../late.js';
 import { PLAIN, paletteFor } from '../render/palette.js';
 
 interface ReportFlags extends Flags {
@@ -73,7 +73,14 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     STATE,
     RUN,
   ).action(async (flags: ReportFlags) => {
-    await show(await commands.refresh(invocation.writing()), 'refresh', flags);
+    try {
+      await show(await commands.refresh(invocation.writing()), 'refresh', flags);
+    } catch (thrown) {
+      const { IncompleteRefresh } = await import('../../commands/refresh.js');
+      if (thrown instanceof IncompleteRefresh && thrown.report.changes.length > 0)
+        await show(thrown.report, 'refresh', flags);
+      throw thrown;
+    }
   });
 
   addCommand(

@@ -13,6 +13,7 @@ type Rule = (graph: TaskGraph, planning: Planning) => void;
 export const RULES: readonly Rule[] = [
   dependentsGoDownFirst,
   teardownBeforeBuild,
+  ownTeardownMustSucceed,
   requirementsComeUpFirst,
   readersWaitForNewValues,
 ];
@@ -24,9 +25,14 @@ function dependentsGoDownFirst(graph: TaskGraph, { records }: Planning): void {
 
 function teardownBeforeBuild(graph: TaskGraph): void {
   const tornDown = barrier('teardown');
-  graph.add(tornDown, []);
+  // The gate is always open, so that under --keep-going a failed teardown does not stop all that is built.
+  graph.add(tornDown, [], () => true);
   for (const key of graph.keysOf('down')) graph.order(key, tornDown);
   for (const key of graph.keysOf('up')) graph.order(tornDown, key);
+}
+
+function ownTeardownMustSucceed(graph: TaskGraph): void {
+  for (const key of graph.keysOf('down')) if (graph.hasSteps(key)) graph.order(key, up(key.id));
 }
 
 function requirementsComeUpFirst(graph: TaskGraph, { wantedGraph }: Planning): void {

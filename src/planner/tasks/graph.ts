@@ -34,14 +34,18 @@ export class TaskGraph {
   readonly tasks: PlannedTask[] = [];
   private readonly byKey = new Map<TaskKey['kind'], Map<string, PlannedTask>>();
 
-  add(key: TaskKey, steps: readonly Step[]): void {
-    const task = { key, steps, after: [] };
+  add(key: TaskKey, steps: readonly Step[], gate?: Task['gate']): void {
+    const task = { key, steps, after: [], gate };
     this.tasks.push(task);
     cached(this.byKey, key.kind, () => new Map<string, PlannedTask>()).set(key.id, task);
   }
 
   keysOf(kind: TaskKey['kind']): TaskKey[] {
     return [...(this.byKey.get(kind)?.values() ?? [])].map(({ key }) => key);
+  }
+
+  hasSteps(key: TaskKey): boolean {
+    return (this.find(key)?.steps.length ?? 0) > 0;
   }
 
   /** `then` waits for `first`, if the graph has both. */

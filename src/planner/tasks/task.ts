@@ -1,3 +1,4 @@
+import { longestChains } from '../../graph/order.js';
 import { ReadyQueue } from '../../graph/ready.js';
 import type { Operation, Spec } from '../../model/topology.js';
 import type { Argument, Condition } from '../../model/workflow.js';
@@ -42,6 +43,7 @@ export interface Task {
   readonly steps: readonly Step[];
   /** For work that depends on how far earlier tasks got: its steps when it starts. `steps` is then a forecast. */
   readonly replan?: (records: Records) => readonly Step[];
+  /** Whether it runs, given how those ended. Without a gate it never runs after one that failed or was skipped for a failure. */
   readonly gate?: (outcomeOf: (task: Task) => Outcome) => boolean;
   readonly condition?: Condition;
   /** It handles a failure, so it may start after one. */
@@ -60,13 +62,21 @@ export function callsOf(tasks: readonly Task[]): OperationStep[] {
   return tasks.flatMap((task) => task.steps.filter((step) => step.kind === 'call'));
 }
 
-/** Hands out tasks in their order. Those that only move records go first, so that they never hold up or reorder work. */
-export function queueOf<Of extends Task>(tasks: readonly Of[]): ReadyQueue<Of> {
-  const isWork = ({ steps }: Task): boolean => steps.some((step) => step.kind === 'call' || step.kind === 'announce');
-  return new ReadyQueue(
-    [...tasks.filter((task) => !isWork(task)), ...tasks.filter(isWork)],
-    (task) => task.after as Of[],
-  );
+/** Whether it is more than moving records. */
+const isWork = ({ steps }: Task): boolean => steps.some((step) => step.kind === 'call' || step.kind === 'announce');
+
+/**
+ * Hands out tasks in their order, or to several workers by the longest chain of work that waits for each.
+ * Those that only move records go first, so that they never hold up or reorder work.
+ */
+export function queueOf<Of extends Task>(tasks: readonly Of[], workers = 1): ReadyQueue<Of> {
+  const after = (task: Of): Of[] => task.after as Of[];
+  const work = tasks.filter(isWork);
+  if (workers > 1) {
+    const chains = longestChains(tasks, after, (task) => (isWork(task) ? 1 : 0));
+    work.sort((a, b) => chains.get(b)! - chains.get(a)!);
+  }
+  return new ReadyQueue([...tasks.filter((task) => !isWork(task)), ...work], after);
 }
 
 /** What the executor runs. */

@@ -17,6 +17,7 @@ export interface ScriptOutcome extends Outcome {
 }
 
 const SSH_FAILED = 255;
+const DRAFT_BYTES = 64 * 1024;
 
 /** Runs a command on the host in one SSH session, whose input carries the files and the variables. */
 export async function runRemotely(
@@ -25,8 +26,8 @@ export async function runRemotely(
   variables: Environment,
 ): Promise<ScriptOutcome> {
   const { request, folder, connection, env } = operation;
-  const boundary = randomUUID();
-  folder.write('run.sh', hostScript(command, variables, boundary));
+  const [boundary, draftBoundary] = [randomUUID(), randomUUID()];
+  folder.write('run.sh', hostScript(command, variables, boundary, draftBoundary));
   const archive = folder.path('upload.tar');
   const packed = await capture('tar', ['-cf', archive, '-C', folder.root, 'run.sh', 'work'], {
     ...env,
@@ -43,19 +44,32 @@ export async function runRemotely(
     start: () => startInFolder(folder, ssh, { ...env, ...passwordPrompter(folder, connection) }, archive),
   });
 
-  const [stdout = '', status, report = ''] = outcome.stdout.split(boundary);
+  const [relayed = '', status, lastReport] = outcome.stdout.split(boundary);
+  const { stdout, reportSoFar } = splitRelayed(relayed, draftBoundary);
+  const report = lastReport ?? reportSoFar;
   const stderr = withoutKeyNotice(outcome.stderr);
   if (status !== undefined) return { ...outcome, exit: { code: Number(status) }, stdout, stderr, report };
-  if (outcome.exit.code === 0) return { ...outcome, exit: { problem: 'was not run by the host' }, report };
+  if (outcome.exit.code === 0) return { ...outcome, exit: { problem: 'was not run by the host' }, stdout, report };
   const lost = outcome.exit.code === SSH_FAILED ? unreachable(connection.target, outcome.stderr) : undefined;
-  return { ...outcome, interruption: outcome.interruption ?? lost, report };
+  return { ...outcome, interruption: outcome.interruption ?? lost, stdout, report };
+}
+
+/** Takes the drafts of OPERA_OUTPUTS out of what was printed. The whole lines of the last whole draft count. */
+function splitRelayed(relayed: string, draftBoundary: string): { stdout: string; reportSoFar: string } {
+  const parts = relayed.split(draftBoundary);
+  const draft = parts.slice(0, -1).findLast((_, index) => index % 2 === 1) ?? '';
+  return {
+    stdout: parts.filter((_, index) => index % 2 === 0).join(''),
+    reportSoFar: draft.slice(0, draft.lastIndexOf('\n') + 1),
+  };
 }
 
 /**
  * The command writes to files, which are relayed, so that a daemon cannot hold the session open.
+ * Drafts of its outputs are sent as it runs, in case it never ends.
  * If the session's input closes first, we have gone, and the session's process group is ended.
  */
-function hostScript(command: Command, variables: Environment, boundary: string): string {
+function hostScript(command: Command, variables: Environment, boundary: string, draftBoundary: string): string {
   const exports = Object.entries(variables).map(([name, text]) => `${name}=${quote(text)}`);
   const [program, ...args] = command.map(quote);
   return `cd "$1/work" || exit
@@ -78,7 +92,13 @@ watcher=$!
   echo $? >"$1/status"
 } </dev/null >>"$1/stdout" 2>>"$1/stderr" 3<&- 4<&- 5<&- &
 relay() { cat <&4; cat <&5 >&2; }
-until [ -s "$1/status" ] || [ ! -d "$1" ]; do relay; sleep 0.05 2>/dev/null || sleep 1; done
+sent=
+draft() {
+  [ -s "$1" ] && now=$(head -c ${DRAFT_BYTES} "$1"; echo .) && [ "$now" != "$sent" ] || return 0
+  sent=$now
+  printf %s ${draftBoundary} "$now" ${draftBoundary}
+}
+until [ -s "$1/status" ] || [ ! -d "$1" ]; do relay; draft "$1/outputs"; sleep 0.05 2>/dev/null || sleep 1; done
 kill -s KILL $watcher
 relay
 printf %s ${boundary} "$(cat "$1/status")" ${boundary}
