@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { messageOf } from '../diagnostics/diagnostic.js';
 import type { InputOptions, StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
 import type { OnImmutable } from '../planner/change.js';
+import { secondsIn } from '../support/duration.js';
 
 // Groups of flags that several commands share, and the library options that they stand for.
 
@@ -46,9 +47,9 @@ export function wholeNumber(text: string): number {
 }
 
 function seconds(text: string): number {
-  const match = /^(\d+(?:\.\d+)?)([smh]?)$/.exec(text);
-  if (!match) throw new InvalidArgumentError('It must be a time such as 30, 30s or 5m.');
-  return Number(match[1]) * (match[2] === 'h' ? 3600 : match[2] === 'm' ? 60 : 1);
+  const found = secondsIn(text);
+  if (found === undefined) throw new InvalidArgumentError('It must be a time such as 30, 30s or 5m.');
+  return found;
 }
 
 export const STATE: Group = () => [

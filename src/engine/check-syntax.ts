@@ -25,6 +25,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       readContent,
       readOriginal,
       log: () => Promise.resolve(),
+      wait: () => Promise.resolve(),
       emit: (event) => options.onEvent?.(event),
       secrets: new KnownSecrets().learnFrom(topology),
       workers: 1,

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
@@ -98,6 +99,7 @@ export async function attemptRun(
     readContent: stateWriter.readContent,
     readOriginal,
     log: (entry) => stateWriter.writeLog(number, logs++, shortenLog(entry)),
+    wait: (seconds) => sleep(seconds * 1000, undefined, { signal: drain }).catch(() => undefined),
     emit: (event) => options.onEvent?.(event),
     secrets: state.secrets,
     workers,

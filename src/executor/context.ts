@@ -20,6 +20,8 @@ export interface ExecutionContext {
   /** A file or folder as it is now at its original path, if it is there. */
   readonly readOriginal: (file: FileRef) => Promise<readonly WorkFile[] | undefined>;
   readonly log: (entry: OperationLog) => Promise<void>;
+  /** Ends early when `drain` is aborted. */
+  readonly wait: (seconds: number) => Promise<void>;
   readonly emit: (event: ExecutionEvent) => void;
   /** Already knows those of the schedule's specs and records. */
   readonly secrets: KnownSecrets;

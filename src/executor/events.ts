@@ -29,4 +29,12 @@ export type ExecutionEvent =
   | (OnOperation & { readonly type: 'operation-started'; readonly inputs: Entries })
   | (OnOperation & { readonly type: 'task-started'; readonly task: string })
   | (OnOperation & OperationLog & { readonly type: 'operation-finished' })
+  /** Follows a try that failed, if `opera.retries` allows another. */
+  | (OnOperation & {
+      readonly type: 'operation-retrying';
+      readonly nextTry: number;
+      readonly tries: number;
+      readonly delaySeconds: number;
+      readonly cause: string;
+    })
   | { readonly type: 'warning'; readonly diagnostic: Diagnostic };

@@ -9,6 +9,7 @@ import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
 import { checkLateProperties, hostOf, inputsOf, machineOf, workOf } from './request.js';
+import { withRetries, type CallHooks } from './retries.js';
 import type { RunFailure, RunRequest, RunResult } from './runner.js';
 import { workFilesOf } from './work-files.js';
 
@@ -16,16 +17,6 @@ import { workFilesOf } from './work-files.js';
 const COPY_ARTIFACTS = 'deploy_artifacts';
 
 type Prepared = Omit<RunRequest, 'signal' | 'onTask'>;
-
-/** A worker's part in a call. */
-export interface CallHooks {
-  readonly worker: number;
-  /** Asked at the last moment before the intent is recorded. */
-  mayStart(): boolean;
-  /** Runs in the same instant as the outputs are put, so that no commit can come between the two. */
-  onSuccess(): void;
-  onFailure(failure: Diagnostic): void;
-}
 
 /** Takes single steps: moves records, and makes calls with their intent committed first. */
 export class StepRunner {
@@ -52,7 +43,16 @@ export class StepRunner {
     else if (record) writer.remove(transition.id);
   }
 
-  async call(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
+  call(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
+    const { spec, operation, mode } = call;
+    const node = this.specOf(spec.kind === 'node' ? spec.id : spec.source);
+    const retries = node?.kind === 'node' && mode !== 'check' ? node.steering.retries : undefined;
+    if (!retries) return this.tryOnce(call, hooks);
+    const subject = { instance: spec.id, operation: operation?.name ?? COPY_ARTIFACTS };
+    return withRetries(retries, subject, hooks, this.context, (own) => this.tryOnce(call, own));
+  }
+
+  private async tryOnce(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
     const { writer, emit, runner, secrets } = this.context;
     const { id } = call.spec;
     const { worker } = hooks;
@@ -88,7 +88,7 @@ export class StepRunner {
     const result = await runner.run({ ...request, signal: this.context.abort, onTask });
 
     const failure = this.record(call, request, result);
-    if (failure) hooks.onFailure(this.fail(call, subject.operation, failure));
+    if (failure) hooks.onFailure(this.fail(call, subject.operation, failure), failure.kind);
     else hooks.onSuccess();
     const seconds = Math.round(performance.now() - started) / 1000;
     const log = {

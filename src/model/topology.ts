@@ -66,6 +66,12 @@ interface SpecBase {
   readonly operations: readonly Operation[];
 }
 
+/** How many more times a failed operation is tried, and the wait before each. */
+export interface Retries {
+  readonly count: number;
+  readonly delaySeconds: number;
+}
+
 /** The `opera.*` metadata. */
 export interface Steering {
   /** Names one of the node's operations, as does `refresh`. */
@@ -74,6 +80,8 @@ export interface Steering {
   /** Paths that start with a property's name. */
   readonly ignoreChanges?: readonly Path[];
   readonly protect?: true;
+  /** Also for the operations of the relationships from it. */
+  readonly retries?: Retries;
   /** The id that this instance had under the template's old name. */
   readonly renamedFrom?: string;
 }

@@ -52,6 +52,16 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     expect([stdout.includes('Pipelining is enabled'), stdout.includes(' PUT ')]).toEqual([pipelined, !pipelined]);
   });
 
+  it('keeps what a script reported before it timed out', async () => {
+    const script = 'echo begun; echo id=vm-17 >>"$OPERA_OUTPUTS"; printf half=li >>"$OPERA_OUTPUTS"; sleep 60';
+    const result = await newBench('warm').run('bash', script, { host: hostOf(sshd(), ''), timeoutSeconds: 5 });
+    expect(result).toMatchObject({
+      failure: { kind: 'timeout' },
+      outputs: [['id', { text: 'vm-17' }]],
+      stdout: 'begun\n',
+    });
+  });
+
   describe.each([
     ['a playbook', (bench: Bench, host: Host) => bench.play([{ name: 'touch', raw: 'true' }], { host })],
     ['a script', (bench: Bench, host: Host) => bench.run('bash', 'true', { host })],

@@ -1,3 +1,5 @@
+import type { OperaEvent } from '../../engine/options.js';
+
 /** Names come from templates and playbooks, and may hold line breaks or a terminal's control codes. */
 export const oneLine = (text: string): string => text.replace(/\p{Cc}+/gu, ' ');
 
@@ -12,4 +14,9 @@ export function table(rows: readonly (readonly string[])[]): string {
         .trimEnd(),
     )
     .join('\n');
+}
+
+export function renderRetry(event: Extract<OperaEvent, { type: 'operation-retrying' }>): string {
+  const { instance, operation, nextTry, tries, delaySeconds } = event;
+  return `Trying ${operation.split('.').at(-1)} on ${instance} again in ${delaySeconds}s (try ${nextTry} of ${tries})`;
 }

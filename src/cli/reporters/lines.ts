@@ -5,6 +5,7 @@ import { formatJson } from '../../values/json.js';
 import { map, transform, type Entries } from '../../values/value.js';
 import { renderAnnotation, renderDiagnostic } from '../render/diagnostics.js';
 import { paletteFor } from '../render/palette.js';
+import { renderRetry } from '../render/words.js';
 import type { Reporter } from './reporter.js';
 
 const PHRASES: Readonly<Record<Doing, readonly [started: string, finished: string]>> = {
@@ -68,6 +69,8 @@ export class LinesReporter implements Reporter {
         ]);
         return [...relayed, `${worker} ============`];
       }
+      case 'operation-retrying':
+        return [`${worker}     ${event.cause}`, `${worker}     ${renderRetry(event)}`];
       case 'task-started':
         return [];
     }

@@ -15,7 +15,7 @@ import {
   type Activity,
   type Progress,
 } from '../render/progress.js';
-import { oneLine } from '../render/words.js';
+import { oneLine, renderRetry } from '../render/words.js';
 import { Footer } from './footer.js';
 import type { Reporter } from './reporter.js';
 
@@ -85,6 +85,11 @@ export class LiveReporter implements Reporter {
         if (event.ok) this.done++;
         else this.printFailure(event);
         return;
+      case 'operation-retrying': {
+        const { worker, instance, operation, nextTry, tries } = event;
+        this.running.set(worker, { instance, operation, task: `waiting for try ${nextTry} of ${tries}`, since: now() });
+        return this.print(`${palette.yellow('↻')} ${oneLine(renderRetry(event))}`);
+      }
       case 'message':
       case 'warning':
         return this.footer.above(() => this.plain.event(event));

@@ -3,12 +3,12 @@ import type { Assignment } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import type { Entries, Path } from '../../values/value.js';
-import { isOpaque } from '../context.js';
-import type { Context, Instance, NodeEntity, TopologyScope } from '../context.js';
+import { isOpaque, type Context, type Instance, type NodeEntity, type TopologyScope } from '../context.js';
 import { flagOf } from '../metadata.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import { isCollection } from '../types/primitives.js';
 import { withAssignments } from '../types/shapes.js';
+import { retriesOf } from './retries.js';
 
 const NO_STEERING: Steering = {};
 
@@ -54,10 +54,12 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     .split(',')
     .map((text) => text.trim())
     .filter((text) => text !== '');
+  const retries = retriesOf(metadata, context.report);
   return {
     ...(update !== undefined && { update }),
     ...(refresh !== undefined && { refresh }),
     ...(texts.length > 0 && { ignoreChanges: texts.map((text) => propertyPath(text, ignored!, node, context)) }),
+    ...(retries && { retries }),
     ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };

@@ -35,6 +35,7 @@ interface SteeringV2 {
   readonly refresh?: string;
   readonly ignoreChanges?: readonly PathV2[];
   readonly protect?: true;
+  readonly retries?: { readonly count: number; readonly delaySeconds: number };
   readonly renamedFrom?: string;
 }
 

@@ -1,0 +1,50 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { string } from '../../src/values/value.js';
+import { input, needs, operation, props, urlOf } from '../planner/template.js';
+import { refusalOf, rigWith } from './support.js';
+
+test.each(['failed', 'timeout', 'stopped'] as const)(
+  'what a create reported reaches delete, though it %s',
+  async (kind) => {
+    const rig = rigWith(`a: Plain, ${input(urlOf('SELF'), 'delete')}`);
+    const result = { outputs: [['url', string('vm-17')]] as const, stdout: '', stderr: '', knownHosts: '' };
+    vi.spyOn(rig, 'run').mockResolvedValueOnce({ ...result, failure: { kind, message: 'It never came up.' } });
+    await refusalOf(rig.deploy());
+    await rig.undeploy({ resume: true });
+    expect(rig.performed).toMatchObject([{ operation: 'delete', inputs: { peer: 'vm-17' } }]);
+  },
+);
+
+test('a retried teardown gets a folder as it is now', async () => {
+  const rig = rigWith(
+    `a: Plain, ${operation('delete', '{ implementation: { primary: op.yaml, dependencies: [role] } }')}`,
+  );
+  mkdirSync(join(rig.folder, 'role'));
+  for (const name of ['kept', 'dropped']) rig.write(`role/${name}`, 'old');
+  await rig.deploy();
+  const mend = rig.breakOn('delete:a_0');
+  await refusalOf(rig.undeploy());
+  mend();
+  rmSync(join(rig.folder, 'role/dropped'));
+  for (const name of ['kept', 'added']) rig.write(`role/${name}`, 'new');
+  const run = vi.spyOn(rig, 'run');
+  await rig.undeploy({ resume: true });
+  expect(run.mock.calls[0]![0].files.map(({ path, content }) => `${path}=${Buffer.from(content)}`)).toEqual([
+    'op.yaml=first',
+    'role/added=new',
+    'role/kept=new',
+  ]);
+});
+
+test.each([
+  ['an input', input(urlOf('db'))],
+  ['a property', props(`mode: ${urlOf('db')}`)],
+])('%s that reads an attribute too early names the missing requirement', async (_, reads) => {
+  const rig = rigWith(`app: Plain, ${reads}`, 'db: Plain', `late: Plain, ${reads}, ${needs('db')}`);
+  await rig.deploy();
+  expect(rig.warnings).toEqual([
+    'Standard.create on app_0 reads url of db_0, which is not set yet, as app has no requirement on db',
+  ]);
+});
