@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import json
+import logging
 import multiprocessing
 import os
 import signal
@@ -12,16 +13,21 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, TypedDict
 
 from ansible import constants
 from ansible.cli.playbook import main as ansible_playbook
+from ansible.plugins.loader import callback_loader
 
 SAMPLE_PLAY = {
     "hosts": "all",
     "connection": "local",
     "gather_facts": False,
+    "become": False,
+    "strategy": "linear",
+    "tags": ["always"],
     "tasks": [{"set_stats": {"data": {"seen": "{{ word }} {{ playbook_dir | basename }}"}}}],
 }
 
@@ -42,30 +48,31 @@ class Forker:
         self._has_own_config = os.path.abspath("ansible.cfg") == constants.CONFIG_FILE
         self._installed = self._survey_installed()
 
-    def start(self, launch: Launch) -> int:
+    def start(self, launch: Launch, prepare: Callable[[], None] = lambda: None) -> int:
         """Returns the playbook's process id. After an OSError nothing has begun."""
         if self._survey_installed() != self._installed:
             raise OSError("Python packages, collections or Ansible's settings have changed")
         sys.stdout.flush()
         sys.stderr.flush()
-        return os.fork() or self._run(launch)
+        return os.fork() or self._run(launch, prepare)
 
     def check(self) -> None:
         """Raises unless a fork runs a playbook, in its own folder and with its own variables."""
-        folder = Path("../check").resolve()
+        folder = helper_folder() / "check"
         folder.mkdir()
         (folder / "play.json").write_text(json.dumps([SAMPLE_PLAY]))
+        (folder / "hosts.json").write_text(json.dumps({"all": {"hosts": {"localhost": None}}}))
         report, log = folder / "report", folder / "log"
         report.touch()
         log.touch()
         launch = Launch(
             cwd=str(folder),
-            args=["-i", "localhost,", "-e", "word=hello", "play.json"],
+            args=["-i", "hosts.json", "-e", "word=hello", "play.json"],
             env={"OPERA_REPORT": str(report), "ANSIBLE_LOCAL_TEMP": str(folder)},
             stdout=os.devnull,
             stderr=str(log),
         )
-        _, status = os.waitpid(self.start(launch), 0)
+        _, status = os.waitpid(self.start(launch, leave_no_trace), 0)
         if status != 0 or "hello check" not in report.read_text():
             raise RuntimeError(f"its self-check failed. {log.read_text().strip()[-300:]}".strip())
 
@@ -80,11 +87,12 @@ class Forker:
             *map(os.path.isdir, collections),
         ]
 
-    def _run(self, launch: Launch) -> NoReturn:
+    def _run(self, launch: Launch, prepare: Callable[[], None]) -> NoReturn:
         status = 1
         try:
             self._leave_helper(launch)
             self._reset_ansible()
+            prepare()
             sys.argv = [self._program, *launch["args"]]
             ansible_playbook()
         except SystemExit as end:
@@ -119,6 +127,22 @@ class Forker:
         locks = getattr(sys.modules.get("ansible.executor.action_write_locks"), "action_write_locks", {})
         if locks:
             locks.update(dict.fromkeys(locks, multiprocessing.get_context("fork").Lock()))
+
+
+def helper_folder() -> Path:
+    """The helper's private folder. It may work in another: the copy of a project."""
+    return Path(os.environ["OPERA_JOB"])
+
+
+def leave_no_trace() -> None:
+    """Keeps the self-check from the user's log, callbacks, fact cache and password scripts."""
+    logging.disable()
+    callback_loader.config = [str(Path(__file__).parent.parent / "callback_plugins")]
+    callback_loader._clear_caches()
+    constants.CALLBACKS_ENABLED, constants.DEFAULT_VAULT_IDENTITY_LIST = [], []
+    constants.DEFAULT_VAULT_PASSWORD_FILE = constants.BECOME_PASSWORD_FILE = constants.CONNECTION_PASSWORD_FILE = None
+    constants.DEFAULT_STDOUT_CALLBACK = "default"
+    constants.CACHE_PLUGIN = "memory"
 
 
 def exit_quickly(status: int) -> NoReturn:

@@ -15,7 +15,7 @@ from ansible.release import __version__
 from ansible.utils.collection_loader import _collection_finder
 from ansible.utils.path import cleanup_tmp_file
 
-from .forking import Forker
+from .forking import Forker, helper_folder
 
 #: The helper leans on Ansible's internals, so a version is added only after test/runners passes on it.
 TESTED_VERSIONS = ("2.14", "2.15", "2.16", "2.17", "2.19", "2.20")
@@ -36,14 +36,14 @@ def warm_up(program: str) -> Forker:
     preload_plugins()
     quicken_searches()
     fill_small_caches()
-    share_packaged_modules(Path("../modules").resolve())
+    share_packaged_modules(helper_folder() / "modules")
     pipeline_quick_modules()
     return Forker(program)
 
 
 def refuse_relative_settings() -> None:
     """A relative path has by now been resolved against the helper's folder, where a playbook means its own."""
-    job = str(Path.cwd().parent)
+    job = str(helper_folder())
     settings = {**vars(constants), "PYTHONPATH": sys.path[1:]}
     for name, value in settings.items():
         if not name.isupper() or name in ("CONFIG_FILE", "DEFAULT_LOCAL_TMP"):

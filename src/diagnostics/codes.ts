@@ -1,5 +1,6 @@
 /** Every kind of problem that opera reports. Programs match on these names, so none may be changed. */
 export type DiagnosticCode =
+  | 'ansible-config'
   | 'bad-blob-name'
   | 'bad-call'
   | 'bad-checksum'

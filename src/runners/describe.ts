@@ -1,4 +1,5 @@
 import { error, messageOf, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { withAbsoluteFiles } from './ansible/configuration.js';
 import { askVersions, type Versions } from './ansible/installation.js';
 import { Launcher } from './ansible/launcher.js';
 import { findProgram, inheritedEnvironment, type Environment } from './process/environment.js';
@@ -27,7 +28,7 @@ const SUPPORTED_MINORS = { oldest: 14, newest: 20 };
 
 /** Examines this machine, and really tries the warm helper. */
 export async function describeRunner(processEnv: NodeJS.ProcessEnv): Promise<RunnerDescription> {
-  const env = inheritedEnvironment(processEnv);
+  const env = withAbsoluteFiles(inheritedEnvironment(processEnv));
   const [ansible, ssh] = [findProgram('ansible-playbook', env), findProgram('ssh', env)];
   const [versions, sshBanner, whyPlain] = await Promise.all([
     ansible === undefined ? undefined : askVersions(ansible, env),

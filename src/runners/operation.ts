@@ -9,6 +9,8 @@ export interface Operation {
   readonly folder: ProcessFolder;
   readonly connection: Connection;
   readonly env: Environment;
+  /** Ansible's settings, whether from `env` or from its file. */
+  readonly settings: Environment;
 }
 
 export type OperationResult = Omit<RunResult, 'knownHosts'>;

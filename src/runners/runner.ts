@@ -1,9 +1,11 @@
-import { messageOf, OperaError } from '../diagnostics/diagnostic.js';
+import { OperaError, messageOf, warning } from '../diagnostics/diagnostic.js';
 import type { OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
+import { effectiveSettings, namedConfig, withAbsoluteFiles } from './ansible/configuration.js';
 import { Launcher, type LauncherEvents } from './ansible/launcher.js';
 import { runPlaybook } from './ansible/playbook.js';
+import type { RunnerDescription, describeRunner } from './describe.js';
 import type { Operation, OperationResult } from './operation.js';
-import { inheritedEnvironment } from './process/environment.js';
+import { inheritedEnvironment, type Environment } from './process/environment.js';
 import { STOPPED } from './process/supervise.js';
 import { Workspace } from './process/workspace.js';
 import { missingPrograms } from './requirements.js';
@@ -30,17 +32,12 @@ interface Session {
 
 /** Starts nothing and creates nothing until it is used. */
 export function createRunner(options: RunnerOptions): Runner {
-  const env = inheritedEnvironment(options.env);
+  const env = withAbsoluteFiles(inheritedEnvironment(options.env));
   const running = new Map<AbortController, Promise<RunResult>>();
   let session: Promise<Session> | undefined;
   let closed = false;
 
-  const open = (): Promise<Session> =>
-    (session ??= Workspace.open(env).then((workspace) => ({
-      workspace,
-      connections: new Connections(workspace),
-      launcher: new Launcher(workspace, env, options),
-    })));
+  const open = (): Promise<Session> => (session ??= openSession(env, options));
 
   async function perform(operation: Operation, launcher: Launcher): Promise<OperationResult> {
     const { work, files } = operation.request;
@@ -52,7 +49,8 @@ export function createRunner(options: RunnerOptions): Runner {
 
   async function prepareAndPerform(request: RunRequest): Promise<RunResult> {
     const { host, work } = request;
-    const target = targetOf(host, env);
+    const settings = effectiveSettings(namedConfig(env), env);
+    const target = targetOf(host, settings);
     const refusal = request.signal.aborted ? STOPPED : work.kind === 'check' ? undefined : addressFailure(host, target);
     if (refusal) return notRun(request, refusal);
 
@@ -60,7 +58,7 @@ export function createRunner(options: RunnerOptions): Runner {
     const folder = workspace.newOperationFolder();
     try {
       const connection = await connections.borrow(target, host.knownHosts);
-      const result = await perform({ request, folder, connection, env }, launcher).catch((thrown) =>
+      const result = await perform({ request, folder, connection, env, settings }, launcher).catch((thrown) =>
         broken(request, thrown),
       );
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
@@ -110,6 +108,15 @@ export function createRunner(options: RunnerOptions): Runner {
       await opened?.workspace.close();
     },
   };
+}
+
+async function openSession(env: Environment, events: LauncherEvents): Promise<Session> {
+  if (env.ANSIBLE_CONFIG && namedConfig(env) === undefined) {
+    const message = `ANSIBLE_CONFIG names ${env.ANSIBLE_CONFIG}, which does not exist.`;
+    events.onWarning(warning('ansible-config', message));
+  }
+  const workspace = await Workspace.open(env);
+  return { workspace, connections: new Connections(workspace), launcher: new Launcher(workspace, env, events) };
 }
 
 function notRun({ host }: RunRequest, failure: RunFailure): RunResult {

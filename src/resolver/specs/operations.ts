@@ -4,7 +4,7 @@ import type { Field, Language, Operation, OutputMapping } from '../../model/topo
 import { cached } from '../../support/cached.js';
 import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../syntax/definitions.js';
 import { childSchema } from '../../values/schema.js';
-import type { Context, InstanceOrLink, Instance, Site } from '../context.js';
+import type { Context, Instance, InstanceOrLink, Site } from '../context.js';
 import { bindOperationInput } from '../expressions/bind.js';
 import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
 import { fileOf } from '../file-refs.js';
@@ -67,6 +67,10 @@ function operationOf(
     fileOf((artifactOf(each) ?? each).file, true, context);
   const primary = fileFor(implementation.primary);
   const dependencies = [...implementation.dependencies.map(fileFor), ...borrowed].filter((file) => file !== undefined);
+  for (const { file } of implementation.dependencies.filter((each) => fileFor(each)?.name === 'ansible.cfg')) {
+    const message = 'This ansible.cfg has no effect, as a generated one takes its place.';
+    context.report.warn(file.name, 'ansible-config', message, 'Name it in ANSIBLE_CONFIG.');
+  }
   const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, instanceOrLink, context) ?? []);
   const host = machines.forOperation(instanceOrLink, name, implementation.operationHost);
   if (!primary) return undefined;

@@ -1,19 +1,21 @@
 import { once } from 'node:events';
-import { map } from '../../values/value.js';
+import { hasSensitive, map } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
 import { OUTPUT_FILES, supervise } from '../process/supervise.js';
 import { formatInventory } from './inventory.js';
 import type { Launcher } from './launcher.js';
 import { Report } from './report.js';
-import { configFile } from './settings.js';
+import { configFile, factCacheOf } from './settings.js';
 import { formatVariables } from './variables.js';
 
 export async function runPlaybook(operation: Operation, primary: string, launcher: Launcher): Promise<OperationResult> {
-  const { request, folder, connection, env } = operation;
+  const { request, folder, connection, env, settings } = operation;
   const checkOnly = request.work.kind === 'check';
   folder.addFiles([configFile(env)]);
+  const { host } = request;
   const args = [
-    ...['-i', folder.write('inventory.json', formatInventory(request.host, connection))],
+    // As in xOpera, `inventory_dir` is the working folder.
+    ...['-i', folder.write('work/.inventory.json', formatInventory(host, connection))],
     ...['-e', `@${folder.write('inputs.json', formatVariables(map(request.inputs)))}`],
     ...(checkOnly ? ['--syntax-check'] : []),
     folder.workPath(primary),
@@ -23,6 +25,10 @@ export async function runPlaybook(operation: Operation, primary: string, launche
     ANSIBLE_LOCAL_TEMP: folder.path('tmp'),
     // For the masters of hosts that the playbook adds or delegates to.
     ANSIBLE_SSH_CONTROL_PATH_DIR: connection.folder,
+    ...factCacheOf(
+      JSON.stringify([host.address, host.variables.filter(([, value]) => !hasSensitive(value))]),
+      settings,
+    ),
   };
   // Before the clock starts, and for no longer than the operation is wanted.
   if (!request.signal.aborted) await Promise.race([launcher.warmUp(), once(request.signal, 'abort')]);

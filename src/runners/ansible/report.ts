@@ -36,7 +36,9 @@ export class Report {
       if (event.event === 'task') this.onTask((this.task = event.name));
       else if (event.event === 'stats') this.stats = event.json;
       else if (event.event === 'end') this.end = event;
-      else this.problems[event.event] = { task: event.task, message: event.message };
+      // The first failure is the cause; later ones come from `always` sections.
+      else if (event.event === 'unreachable' || !this.problems.failed)
+        this.problems[event.event] = { task: event.task, message: event.message };
     }
   }
 
@@ -49,7 +51,8 @@ export class Report {
     const { end, problems, task } = this;
     if (interruption) return { ...interruption, task };
     if (exit.code === 0) return checkOnly || end?.matched ? undefined : end ? NO_HOSTS : unreported(stderr);
-    if (end?.failed && problems.failed) return { kind: 'failed', ...problems.failed };
+    if (end?.failed && problems.failed)
+      return { kind: 'failed', ...problems.failed, hint: hintFor(problems.failed.message) };
     if (end?.unreachable && problems.unreachable) {
       return { ...unreachable(target, problems.unreachable.message), task: problems.unreachable.task };
     }
@@ -66,6 +69,12 @@ const NO_HOSTS: RunFailure = {
   message: 'No play matched a host, so nothing ran.',
   hint: "The inventory has one host, named 'opera'. Use 'hosts: all'.",
 };
+
+function hintFor(message: string): string | undefined {
+  return /Conditional is marked as unsafe/.test(message)
+    ? 'Name the variable without braces, as in "when: label != \'\'", or let Ansible expand inputs with --inputs-jinja on.'
+    : undefined;
+}
 
 function unreported(stderr: string): RunFailure {
   return { kind: 'failed', message: `ansible-playbook ended without reporting its results. ${stderr.trim()}`.trim() };

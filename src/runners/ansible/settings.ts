@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { WorkFile } from '../../executor/runner.js';
+import { sha256 } from '../../support/sha256.js';
 import type { Environment } from '../process/environment.js';
 import { checksKeysByDefault } from '../ssh/target.js';
+import { effectiveSettings, namedConfig } from './configuration.js';
 
 /** A file or folder of the package's python/ folder, from the source tree or from the bundle. */
 export function pythonPath(name: string): string {
@@ -23,8 +25,11 @@ export function configFile(env: Environment): WorkFile {
 }
 
 /** The same for every playbook of a run, so that the warm helper can read it once. */
-export function ansibleEnvironment(env: Environment): Environment {
-  const callbacks = env.ANSIBLE_CALLBACK_PLUGINS ?? '~/.ansible/plugins/callback:/usr/share/ansible/plugins/callback';
+export function ansibleEnvironment(env: Environment, settings = effectiveSettings(namedConfig(env), env)): Environment {
+  const callbacks =
+    settings.ANSIBLE_CALLBACK_PLUGINS ??
+    `${settings.ANSIBLE_HOME ?? '~/.ansible'}/plugins/callback:/usr/share/ansible/plugins/callback`;
+  const inventories = settings.ANSIBLE_INVENTORY_ENABLED;
   return {
     ...env,
     ANSIBLE_CALLBACK_PLUGINS: `${pythonPath('callback_plugins')}:${callbacks}`,
@@ -33,5 +38,12 @@ export function ansibleEnvironment(env: Environment): Environment {
     // Colour codes could split a secret and so hide it from masking.
     ANSIBLE_FORCE_COLOR: '0',
     ANSIBLE_INVENTORY_UNPARSED_FAILED: '1',
+    ...(inventories !== undefined && { ANSIBLE_INVENTORY_ENABLED: `yaml,${inventories}` }),
   };
+}
+
+/** A cache keeps facts by a host's name. Where one name stands for several machines, `owner` tells them apart. */
+export function factCacheOf(owner: string, settings: Environment): Environment {
+  if (/(^|\.)memory$/.test(settings.ANSIBLE_CACHE_PLUGIN ?? 'memory')) return {};
+  return { ANSIBLE_CACHE_PLUGIN_PREFIX: `${settings.ANSIBLE_CACHE_PLUGIN_PREFIX ?? ''}${sha256(owner).slice(0, 12)}_` };
 }

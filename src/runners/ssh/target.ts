@@ -36,7 +36,7 @@ export function targetOf(host: Host, env: Environment): Target {
   return {
     connection: connection.replace(/^ansible\.(builtin|legacy)\./, '').replace(/^smart$/, 'ssh'),
     address: setting('ssh_host', 'host') ?? host.address,
-    user: setting('ssh_user', 'user') ?? env.OPERA_SSH_USER ?? 'centos',
+    user: setting('ssh_user', 'user') ?? env.OPERA_SSH_USER ?? env.ANSIBLE_REMOTE_USER ?? 'centos',
     port: setting('ssh_port', 'port') ?? env.ANSIBLE_REMOTE_PORT,
     identityFile:
       setting('ssh_private_key_file', 'private_key_file') ??
@@ -83,6 +83,14 @@ export function unreachable(target: Target, said: string): RunFailure {
     };
   }
   const reason = withoutKeyNotice(said).trim();
+  // Only ssh's proxy fails like this, and our options for host keys do not reach it.
+  if (/UNKNOWN port 65535/.test(said)) {
+    return {
+      kind: 'unreachable',
+      message: `The jump host or proxy for ${target.address} failed: ${reason}`,
+      hint: "A jump host's key is checked against your own known_hosts. Connect to it once with ssh to trust its host key.",
+    };
+  }
   return {
     kind: 'unreachable',
     message: `The host is unreachable: ${reason}`,
