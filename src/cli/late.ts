@@ -10,6 +10,7 @@ export const commands = {
   deploy: late(async () => (await import('../commands/deploy.js')).deploy),
   diff: late(async () => (await import('../commands/diff.js')).diff),
   doctor: late(async () => (await import('../commands/doctor.js')).doctor),
+  acceptInstances: late(async () => (await import('../commands/state-accept.js')).acceptInstances),
   forgetInstances: late(async () => (await import('../commands/state-rm.js')).forgetInstances),
   graph: late(async () => (await import('../commands/graph.js')).graph),
   history: late(async () => (await import('../commands/history.js')).history),

@@ -5,8 +5,7 @@ import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { attemptRun } from '../engine/record-run.js';
 import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
-import { evidently, type Change } from '../planner/change.js';
-import { movedAttributes } from '../planner/compare/drift.js';
+import { refreshChanges } from '../planner/refresh-changes.js';
 import { scheduleRefresh } from '../workflows/schedules.js';
 
 /** Some instances could not be read. What moved in the others is stored, so no later refresh would show it. */
@@ -37,25 +36,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
         runner,
         { ...options, keepGoing: true },
       );
-      const changes = [...state.records].flatMap(([id, before]): Change[] => {
-        const after = records.get(id) ?? before;
-        const fields = after.reported === before.reported ? [] : movedAttributes(before, after);
-        const { kind, type } = after.spec;
-        return fields.length > 0
-          ? [
-              {
-                id,
-                kind,
-                type,
-                action: 'update',
-                conditional: false,
-                reasons: [evidently('it changed outside opera')],
-                fields,
-              },
-            ]
-          : [];
-      });
-      const report = reportOn(changes, [], state.secrets);
+      const report = reportOn(refreshChanges(state.records, records), [], state.secrets);
       if (failures.length > 0) throw new IncompleteRefresh(failures, report);
       return report;
     }),

@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { beginWriting, withLockedState } from '../engine/open-state.js';
-import { currentUser } from '../engine/open-store.js';
 import type { WriteOptions } from '../engine/options.js';
+import { recordStateEdit } from '../engine/record-state-edit.js';
 import { requireState } from '../engine/require-state.js';
 import { recordsNamed } from '../records/find.js';
 import { isBegun, isNode, isRelationship, newRecord, nextEpoch } from '../records/record.js';
@@ -33,18 +33,11 @@ export function forgetInstances(
       stateWriter.put({ ...newRecord(records.get(id)!.spec), epoch });
       stateWriter.removeFile(id);
     }
-    const now = new Date().toISOString();
-    const changes = [...ids].map((id) => ({ id, action: 'forget' }));
-    stateWriter.setRun(stateWriter.nextRun, {
-      command: 'state rm',
-      user: currentUser(),
-      started: now,
-      ended: now,
-      outcome: 'succeeded',
-      revision: stateWriter.header.revision,
-      changes,
-    });
-    await stateWriter.commitAndPrune();
+    await recordStateEdit(
+      stateWriter,
+      'state rm',
+      [...ids].map((id) => ({ id, action: 'forget' })),
+    );
     return { forgotten: [...ids], backup };
   });
 }

@@ -107,6 +107,8 @@ export type DiagnosticCode =
   | 'rolled-back'
   | 'salvaged'
   | 'skipped'
+  | 'spared'
+  | 'stale'
   | 'stale-plan'
   | 'state-damaged'
   | 'state-io'

@@ -3,7 +3,8 @@ import { suggest } from '../diagnostics/suggest.js';
 import { conform } from '../functions/constraints.js';
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Field, OutputMapping, Spec } from '../model/topology.js';
-import type { OperationStep } from '../planner/tasks/task.js';
+import { onlyObserves, type OperationStep } from '../planner/tasks/task.js';
+import { EXISTS } from '../records/gone.js';
 import type { Report } from '../records/reported.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import { ANY, childSchema } from '../values/schema.js';
@@ -29,7 +30,9 @@ export function routeOutputs(
 ): Routed {
   const { spec } = call;
   const mappings = call.operation?.outputs ?? [];
-  const origin = `${call.operation?.name} on ${spec.id}`;
+  const origin: Report['origin'] =
+    call.mode === 'observe' ? 'refresh' : call.mode === 'read-back' ? call.mode : 'operation';
+  const reporter = `${call.operation?.name} on ${spec.id}`;
   const warnings: Diagnostic[] = [];
   const byName = outputs.flatMap(([name]): OutputMapping[] => {
     const mapped = mappings.filter(({ output }) => output === name);
@@ -38,11 +41,11 @@ export function routeOutputs(
     const known = [...spec.attributes, ...spec.properties]
       .filter((field) => !field.capability)
       .map((field) => field.name);
-    if (mapped.length === 0)
+    if (mapped.length === 0 && !(name === EXISTS && onlyObserves(call)))
       warnings.push(
         warning(
           'unknown-output',
-          `${origin} reported '${name}', which is no attribute and is not stored`,
+          `${reporter} reported '${name}', which is no attribute and is not stored`,
           suggest(name, known),
         ),
       );
@@ -58,12 +61,12 @@ export function routeOutputs(
       warnings.push(
         warning(
           'invalid-output',
-          `${origin} reported ${formatPath([output, ...problem.path])}, which ${problem.message}; it is stored as it is`,
+          `${reporter} reported ${formatPath([output, ...problem.path])}, which ${problem.message}; it is stored as it is`,
         ),
       );
     }
     secrets.learn(value, schema.sensitive);
-    return [{ instance, slot: attribute, path, value, observed: call.mode === 'observe' }];
+    return [{ instance, slot: attribute, path, value, origin }];
   });
   return {
     reports: fitted.map((report) => ({ ...report, value: secrets.mark(report.value) })),

@@ -1,9 +1,10 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
-import type { OperationStep, Outcome } from '../planner/tasks/task.js';
+import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
+import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
-import { applyTransition, type Transition } from '../records/transitions.js';
+import { applyTransition, withPatches, type Transition } from '../records/transitions.js';
 import { CurrentView, type Observation, type WantedSpecs } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
@@ -76,7 +77,7 @@ export class StepRunner {
       for (const diagnostic of this.earlyReads.warningsFor(call, this.scope())) emit({ type: 'warning', diagnostic });
 
     for (const transition of call.intent) this.apply(transition);
-    if (call.mode !== 'observe') this.set(id, { failed: undefined });
+    if (!onlyObserves(call)) this.set(id, { failed: undefined });
     await writer.commit();
     emit({
       type: 'operation-started',
@@ -111,7 +112,7 @@ export class StepRunner {
     const record = writer.records.get(call.spec.id);
     const recorded = new CurrentView(writer.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
-    const scope = tearsDown ? recorded.teardownView(record) : this.scope();
+    const scope = tearsDown ? recorded.teardownView(record) : this.viewFor(call);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = inputsOf(call, scope);
     const host = hostOf(machineOf(call), writer.records, tearsDown ? recorded : scope);
@@ -127,10 +128,24 @@ export class StepRunner {
     };
   }
 
+  /** An update operation reads its own attributes as they are to become, as a reported copy would hide the new value. */
+  private viewFor({ spec, done }: OperationStep): CurrentView {
+    const { records } = this.context.writer;
+    const patches = done.flatMap((transition) => (transition.kind === 'updated' ? transition.patches : []));
+    const own = patches.length > 0 ? withPatches(records.get(spec.id)!, patches) : records.get(spec.id);
+    return new CurrentView({ get: (id) => (id === spec.id ? own : records.get(id)) }, this.wanted, this.constants);
+  }
+
   private record(call: OperationStep, request: Prepared, result: RunResult): RunFailure | undefined {
     const machine = machineOf(call);
     if (machine && result.knownHosts !== request.host.knownHosts) this.set(machine, { knownHosts: result.knownHosts });
     if (call.mode === 'check') return result.failure;
+    if (call.mode === 'observe' && !result.failure) {
+      const gone = reportsGone(result.outputs);
+      // Whatever is built in place of a host that is gone will have another key.
+      this.set(call.spec.id, gone ? { gone, knownHosts: undefined } : { gone: undefined });
+      if (gone) return undefined;
+    }
 
     const routed = routeOutputs(call, result.outputs, this.specOf, this.context.secrets);
     const failure = result.failure ?? missingOutputs(routed);
@@ -155,12 +170,9 @@ export class StepRunner {
     }
   }
 
-  private fail(
-    { spec, mode }: OperationStep,
-    operation: string,
-    { kind, task, message, hint }: RunFailure,
-  ): Diagnostic {
-    if (mode !== 'observe') this.set(spec.id, { failed: true });
+  private fail(call: OperationStep, operation: string, { kind, task, message, hint }: RunFailure): Diagnostic {
+    const { spec } = call;
+    if (!onlyObserves(call)) this.set(spec.id, { failed: true });
     const { secrets } = this.context;
     const where = task === undefined ? '' : ` in task "${secrets.redact(task)}"`;
     const text = `Error processing ${spec.kind} ${spec.id}: ${operation} failed${where}: ${secrets.redact(message)}`;

@@ -14,7 +14,9 @@ export const ADD_TARGET = 'Configure.add_target';
 export const ADD_SOURCE = 'Configure.add_source';
 export const TARGET_CHANGED = 'Configure.target_changed';
 
-export const UNBIND = ['Configure.remove_target', 'Configure.remove_source'];
+export const REMOVE_SOURCE = 'Configure.remove_source';
+
+export const UNBIND = ['Configure.remove_target', REMOVE_SOURCE];
 
 /** The operations that bring an instance up. Only edits to these are changes. */
 export const BRING_UP: Readonly<Record<Spec['kind'], readonly string[]>> = {

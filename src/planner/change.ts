@@ -25,9 +25,10 @@ export interface FieldChange {
   readonly forcesReplacement: boolean;
   /**
    * `edit`: the template differs. `unknown`: it may, once a value that it reads is known.
-   * `drift`: the world has left the template. `refresh`: an attribute was found with a new value.
+   * `stale`: a value that it was built from has moved. `drift`: the world has left the template.
+   * `refresh`: an attribute was found with a new value.
    */
-  readonly cause: 'edit' | 'unknown' | 'drift' | 'refresh';
+  readonly cause: 'edit' | 'unknown' | 'stale' | 'drift' | 'refresh';
 }
 
 export interface Reason {
@@ -66,6 +67,7 @@ export interface PlanOptions {
   readonly resume?: boolean;
   /** Template names or instance ids. */
   readonly targets?: readonly string[];
+  readonly exclude?: readonly string[];
   readonly replace?: readonly string[];
   readonly onImmutable?: OnImmutable;
   /** The plan is only looked at, so `opera.protect` does not refuse it. */

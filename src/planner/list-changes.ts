@@ -1,8 +1,9 @@
 import type { Spec } from '../model/topology.js';
 import { isBegun, isExternal, isRelationship } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
-import { because, evidently, type Change } from './change.js';
+import { because, evidently, type Change, type ChangeAction } from './change.js';
 import { decisionOf } from './decide/decide.js';
+import type { Decision } from './decide/decision.js';
 import type { PlannedTask, Planning, TaskKey } from './tasks/graph.js';
 import { queueOf } from './tasks/task.js';
 
@@ -20,18 +21,19 @@ export function listChanges(
     if (!record || !decisions.unwanted.has(id) || !isBegun(record) || isExternal(record.spec)) return [];
     const { kind, type } = record.spec;
     const reason = destroy ? evidently('everything is undeployed') : because('it is no longer in the template');
+    const reasons = [reason, ...(decisions.gone.has(id) ? [because('it is gone already, so nothing runs')] : [])];
     const incidental = isQuiet(record.spec) && decisions.unwanted.has(source);
-    return [{ id, kind, type, action: 'delete', conditional: false, reasons: [reason], fields: [], incidental }];
+    return [{ id, kind, type, action: 'delete', conditional: false, reasons, fields: [], incidental }];
   };
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
     const decision = decisionOf(decisions, id);
     const renamedFrom = formerIds.get(id);
-    const action = decision && decision.action !== 'keep' ? decision.action : renamedFrom && 'rename';
+    const action = shownAction(decision) ?? (renamedFrom && 'rename');
     if (!action || (isExternal(spec) && action === 'create')) return [];
     const reasons = [...(renamedFrom ? [because(`it was ${renamedFrom}`)] : []), ...(decision?.reasons ?? [])];
     const fields = decision?.fields ?? [];
-    const source = decisions.nodes.get(wantedGraph.ownerOf(id))?.action;
+    const source = shownAction(decisions.nodes.get(wantedGraph.ownerOf(id)));
     const incidental =
       kind === 'relationship' &&
       (action === 'rename' || (isQuiet(spec) && fields.length === 0 && (source === 'create' || source === 'replace')));
@@ -51,4 +53,9 @@ export function listChanges(
     queue.finish(task);
   }
   return inOrder.flatMap(changesOf);
+}
+
+function shownAction(decision: Decision | undefined): ChangeAction | undefined {
+  const action = decision?.action;
+  return action === 'keep' ? undefined : action === 'recreate' ? 'create' : action;
 }

@@ -6,6 +6,7 @@ import type { Change, PlanOptions } from './change.js';
 import { allDecisions, decide } from './decide/decide.js';
 import { waits } from './decide/decision.js';
 import { refusals } from './decide/refusals.js';
+import { findSpared, staleWarnings } from './decide/warnings.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
 import { addBringUp } from './tasks/bring-up.js';
@@ -19,6 +20,8 @@ import { WantedGraph } from './wanted-graph.js';
 export interface Plan extends Schedule {
   readonly changes: readonly Change[];
   readonly warnings: readonly Diagnostic[];
+  /** The nodes that outlive a replaced target if what they read stays the same, each with that target. */
+  readonly spared: ReadonlyMap<string, string>;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
 }
@@ -57,7 +60,8 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     tasks: graph.tasks,
     wanted: new Map(all.filter(({ settlement }) => settlement.kind === 'adopt').map(({ spec }) => [spec.id, spec])),
     changes,
-    warnings: [...diagnostics, ...namedAfterItself({ records, formerIds })],
+    warnings: [...diagnostics, ...staleWarnings(decisions, wantedGraph), ...namedAfterItself({ records, formerIds })],
+    spared: findSpared(records, decisions, wantedGraph),
     next: all.some(waits) ? later : undefined,
   };
 }

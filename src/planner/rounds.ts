@@ -1,7 +1,8 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
-import { beyond, inWords } from './change.js';
+import { beyond, destroys, inWords } from './change.js';
+import { sparedWarning } from './decide/warnings.js';
 import { plan, type Plan } from './plan.js';
 
 /**
@@ -10,6 +11,7 @@ import { plan, type Plan } from './plan.js';
  */
 export function laterRounds(first: Plan, topology: Topology): (records: Records) => Plan | undefined {
   let latest = first;
+  const spared = new Map(first.spared);
   return (records) => {
     if (!latest.next) return undefined;
     const round = plan(records, topology, latest.next);
@@ -23,6 +25,12 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
       if ([...records.values()].some(({ failed }) => failed)) return undefined;
       throw new Error('A round of the plan made no progress');
     }
-    return (latest = round);
+    latest = round;
+    const replaced = new Set(round.changes.filter(destroys).map(({ id }) => id));
+    for (const { id, conditional } of round.changes.filter(destroys)) if (!conditional) spared.delete(id);
+    const kept = [...spared].filter(([id]) => !replaced.has(id));
+    for (const [id] of kept) spared.delete(id);
+    for (const [id, target] of round.spared) spared.set(id, target);
+    return { ...round, warnings: [...round.warnings, ...kept.map(([id, target]) => sparedWarning(id, target))] };
   };
 }

@@ -1,11 +1,12 @@
 import { readKey, readsOf, type Read } from '../model/expression.js';
 import { BRING_UP } from '../model/lifecycle.js';
 import type { Field, Spec } from '../model/topology.js';
+import { unlessEmpty } from '../support/lists.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY } from '../values/schema.js';
 import { hasSensitive, markSensitive } from '../values/value.js';
 import { isBegun, isNode, isUp, type InstanceRecord, type RecordedRead, type Records } from './record.js';
-import { CurrentView, recordedRead } from './views.js';
+import { CurrentView, recordedRead, staleReadsOf } from './views.js';
 
 function foreignReads(spec: Spec, fields: readonly Field[]): Read[] {
   const reads = fields.flatMap((field) => readsOf(field.expression)).filter((read) => read.instance !== spec.id);
@@ -24,7 +25,10 @@ export function allReads(spec: Spec): Read[] {
 }
 
 export function observeReads(spec: Spec, view: CurrentView): RecordedRead[] {
-  return allReads(spec).map((read) => ({ read, ...view.observe(read) }));
+  return allReads(spec).map((read) => {
+    const { value, producerEpoch } = view.observe(read);
+    return { read, value, producerEpoch };
+  });
 }
 
 /** What an instance sees now, when no operation tells it so: its properties stay as they were applied. */
@@ -43,24 +47,31 @@ export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]
 /**
  * Updates what each instance remembers wherever a new value is no change to it, as when a trigger wrote it.
  * What an update or replacement changed stays as it was, so that the next plan finds the difference.
+ * What a refresh moved makes the instance stale, until the value comes back.
  */
 export function refreshReads(records: Records): InstanceRecord[] {
   const view = new CurrentView(records);
-  const moved: InstanceRecord[] = [];
-  for (const record of records.values()) {
-    if (record.reads.length === 0 || !isBegun(record)) continue;
+  return [...records.values()].flatMap((record) => {
+    if (record.reads.length === 0 || !isBegun(record)) return [];
     const compared = new Set(comparedReads(record.spec).map(readKey));
+    const stale = staleReadsOf(record);
+    let staleChanged = false;
     const reads = record.reads.map((before) => {
-      const now = view.observe(before.read);
+      const { read } = before;
+      const key = readKey(read);
+      const { value, producerEpoch, refreshed } = view.observe(read);
       const pending =
-        compared.has(readKey(before.read)) &&
-        (before.producerEpoch === undefined || before.producerEpoch !== now.producerEpoch);
-      const same =
-        now.producerEpoch === before.producerEpoch && JSON.stringify(now.value) === JSON.stringify(before.value);
-      return pending || same || !isBegun(records.get(before.read.instance)) ? before : { read: before.read, ...now };
+        compared.has(key) && (before.producerEpoch === undefined || before.producerEpoch !== producerEpoch);
+      if (pending || !isBegun(records.get(read.instance))) return before;
+      const mark = stale.get(key);
+      if (mark && sameValue(mark.built, value, ANY)) staleChanged = stale.delete(key);
+      if (producerEpoch === before.producerEpoch && JSON.stringify(value) === JSON.stringify(before.value))
+        return before;
+      if (!mark && refreshed && compared.has(key)) stale.set(key, { kind: 'read', read, built: before.value });
+      return { read, value, producerEpoch };
     });
-    if (reads.some((entry, index) => entry !== record.reads[index]))
-      moved.push({ ...record, reads: keepApplied(record, reads) });
-  }
-  return moved;
+    if (!staleChanged && reads.every((entry, index) => entry === record.reads[index])) return [];
+    const marks = [...stale.values(), ...(record.stale ?? []).filter(({ kind }) => kind === 'target')];
+    return [{ ...record, reads: keepApplied(record, reads), stale: unlessEmpty(marks) }];
+  });
 }

@@ -24,6 +24,12 @@ export interface RecordedRead {
   readonly applied?: Value;
 }
 
+/** Something that an instance was built from, and that has moved through no operation of the deployment's own. */
+export type Staleness =
+  | { readonly kind: 'read'; readonly read: Read; readonly built?: Value }
+  /** A node that it requires was gone, and was created again. */
+  | { readonly kind: 'target'; readonly target: string };
+
 export interface Attempt {
   readonly subject: Subject;
   readonly before: Value | undefined;
@@ -53,6 +59,10 @@ export interface Progress {
   readonly unfinishedUpdate?: UnfinishedUpdate;
   /** The relationship operations and workflow activities that a resume must not repeat. */
   readonly doneSteps?: readonly string[];
+  /** Drifted leaves that were restored and not read back since, with the values they had drifted to. */
+  readonly restored?: readonly (Slot & { readonly path: Path; readonly value?: Value })[];
+  /** Its last refresh found that it no longer exists. The same then holds for all that it hosts. */
+  readonly gone?: true;
   /** A Compute node's trusted SSH host keys. */
   readonly knownHosts?: string;
 }
@@ -68,8 +78,9 @@ export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
   readonly epoch: number;
   /** What attributes held before a refresh moved them. */
   readonly beforeRefresh?: readonly SlotValue[];
-  /** Drifted leaves that were restored and not reported since, with the values they had drifted to. */
-  readonly restored?: readonly { readonly name: string; readonly path: Path; readonly value?: Value }[];
+  /** The attributes whose latest move was found by a refresh, and not made by an operation. */
+  readonly refreshed?: readonly Slot[];
+  readonly stale?: readonly Staleness[];
 }
 
 export type NodeRecord = InstanceRecord<NodeSpec>;

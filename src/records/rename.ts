@@ -9,6 +9,11 @@ export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord
   return {
     ...record,
     spec: renameInSpec(record.spec, rename),
+    stale: record.stale?.map((mark) =>
+      mark.kind === 'read'
+        ? { ...mark, read: { ...mark.read, instance: rename(mark.read.instance) } }
+        : { ...mark, target: rename(mark.target) },
+    ),
     reads: record.reads.map((recorded) => ({
       ...recorded,
       read: { ...recorded.read, instance: rename(recorded.read.instance) },

@@ -1,5 +1,6 @@
 import { findSlot, type Slot } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
+import { unlessEmpty } from '../support/lists.js';
 import { withValueAt, type Path, type Value } from '../values/value.js';
 import { keepApplied, observeReads } from './reads.js';
 import {
@@ -10,6 +11,7 @@ import {
   type NodeStage,
   type Progress,
   type SlotValue,
+  type Staleness,
 } from './record.js';
 import type { CurrentView } from './views.js';
 
@@ -29,10 +31,11 @@ export type Transition = { readonly id: string } & (
   /** Its update operation, or a relationship's `target_changed`, must run even if nothing differs by then. */
   | { readonly kind: 'require-update'; readonly reason: string }
   | { readonly kind: 'finish'; readonly what: string }
-  /** The spec now counts as applied, with the values that it reads at this moment. */
-  | { readonly kind: 'adopt'; readonly spec: Spec }
-  /** Likewise, but nothing ran to apply those values, so its properties stay as they were applied. */
-  | { readonly kind: 'keep'; readonly spec: Spec }
+  /**
+   * The spec now counts as applied, with the values that it reads at this moment, `stale` aside.
+   * After `keep`, for which nothing ran, its properties stay as they were applied.
+   */
+  | { readonly kind: 'adopt' | 'keep'; readonly spec: Spec; readonly stale: readonly Staleness[] }
   /** Without an epoch, its readers see no change. */
   | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
   /** Torn down. `next` is what it will be built as, if anything. */
@@ -63,11 +66,17 @@ export function applyTransition(
     case 'keep': {
       const { spec, kind } = transition;
       const reads = observeReads(spec, view());
-      return { ...record, spec, reads: kind === 'keep' ? keepApplied(record, reads) : reads, planned: undefined };
+      return {
+        ...record,
+        spec,
+        reads: kind === 'keep' ? keepApplied(record, reads) : reads,
+        planned: undefined,
+        stale: unlessEmpty(transition.stale),
+      };
     }
     case 'updated':
       return {
-        ...transition.patches.reduce(patched, record),
+        ...withPatches(record, transition.patches),
         unfinishedUpdate: undefined,
         epoch: transition.epoch ?? record.epoch,
       };
@@ -89,12 +98,17 @@ function withProgress(record: InstanceRecord, set: Partial<Progress>): InstanceR
 }
 
 /** A reported copy of a property would hide the new declared value, so it follows the update. */
+export function withPatches(record: InstanceRecord, patches: readonly Patch[]): InstanceRecord {
+  return patches.reduce(patched, record);
+}
+
 function patched(record: InstanceRecord, patch: Patch): InstanceRecord {
   const follow = (values: readonly SlotValue[]): readonly SlotValue[] => {
     const held = findSlot(values, patch);
     return held ? withSlot(values, patch, withValueAt(held.value, patch.path, patch.value)) : values;
   };
-  const restored = patch.drifted && { name: patch.name, path: patch.path, value: patch.drifted.value };
+  const { name, capability, path } = patch;
+  const restored = patch.drifted && { name, capability, path, value: patch.drifted.value };
   return {
     ...record,
     reported: follow(record.reported),

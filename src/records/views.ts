@@ -4,7 +4,7 @@ import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import type { Value } from '../values/value.js';
 import { answer, declarationOf, orUnset } from './fields.js';
-import { isBegun, type InstanceRecord, type RecordedRead, type Records } from './record.js';
+import { isBegun, type InstanceRecord, type RecordedRead, type Records, type Staleness } from './record.js';
 
 // The views in which a read of another instance is answered. Say `app` was built when `db`'s url was `a`,
 // a trigger has made it `b`, and the plan replaces `db`:
@@ -19,6 +19,8 @@ export type WantedSpecs = ReadonlyMap<string, Spec>;
 export interface Observation {
   readonly value: Value | undefined;
   readonly producerEpoch: number | undefined;
+  /** A refresh, and no operation, last moved one of the attributes behind it. */
+  readonly refreshed: boolean;
 }
 
 const readIndexes = new WeakMap<readonly RecordedRead[], Map<string, RecordedRead>>();
@@ -33,6 +35,11 @@ export function recordedRead(record: InstanceRecord, read: Read): RecordedRead |
       (index = new Map(record.reads.map((recorded) => [readKey(recorded.read), recorded]))),
     );
   return index.get(readKey(read));
+}
+
+/** By `readKey`. */
+export function staleReadsOf({ stale = [] }: InstanceRecord): Map<string, Extract<Staleness, { kind: 'read' }>> {
+  return new Map(stale.filter((mark) => mark.kind === 'read').map((mark) => [readKey(mark.read), mark]));
 }
 
 /** The world as one instance last saw it. It needs no other record. */
@@ -70,8 +77,8 @@ export class CurrentView implements Scope {
 
   /** `constants` caches the properties that read no attribute; share it between scopes with the same `wanted`. */
   constructor(
-    private readonly records: Records,
-    private readonly wanted: WantedSpecs = new Map(),
+    private readonly records: Pick<Records, 'get'>,
+    private readonly wanted: Pick<WantedSpecs, 'get'> = new Map(),
     private readonly constants = new Map<string, Observation>(),
   ) {}
 
@@ -80,7 +87,7 @@ export class CurrentView implements Scope {
   }
 
   observe(read: Read): Observation {
-    return orUnset(() => this.observed(read)) ?? { value: undefined, producerEpoch: 0 };
+    return orUnset(() => this.observed(read)) ?? { value: undefined, producerEpoch: 0, refreshed: false };
   }
 
   /**
@@ -88,6 +95,7 @@ export class CurrentView implements Scope {
    * or `delete` would be aimed at the wrong thing.
    */
   teardownView(record: InstanceRecord): Scope {
+    const stale = staleReadsOf(record);
     return recordView(record, (read) => {
       const recorded = recordedRead(record, read);
       if (!recorded) return this.read(read);
@@ -96,7 +104,7 @@ export class CurrentView implements Scope {
         recorded.producerEpoch !== undefined &&
         recorded.producerEpoch === now.producerEpoch &&
         isBegun(this.records.get(read.instance));
-      return recorded.applied ?? (current ? now.value : recorded.value);
+      return recorded.applied ?? stale.get(readKey(read))?.built ?? (current ? now.value : recorded.value);
     });
   }
 
@@ -114,7 +122,7 @@ export class CurrentView implements Scope {
 
   /** An instance that this run does not bring up to date keeps the properties it took from others. */
   private applied(id: string, read: Read): RecordedRead | undefined {
-    const record = this.wanted.has(id) ? undefined : this.records.get(id);
+    const record = this.wanted.get(id) ? undefined : this.records.get(id);
     const recorded = record && recordedRead(record, read);
     return recorded?.producerEpoch === undefined ? recorded : undefined;
   }
@@ -124,12 +132,15 @@ export class CurrentView implements Scope {
     const record = this.records.get(read.instance);
     const inner: Scope = { read: (source) => (this.applied(read.instance, source) ?? this.observed(source))?.value };
     const value = spec && answer(read, spec, record, inner);
-    const epochs = this.sourcesOf(read).flatMap((source) => this.observed(source)?.producerEpoch ?? []);
+    const sources = this.sourcesOf(read).flatMap((source) => this.observed(source) ?? []);
+    const epochs = sources.flatMap(({ producerEpoch }) => producerEpoch ?? []);
     if (read.kind === 'attribute' || epochs.length > 0) {
-      return { value, producerEpoch: epochs.reduce((a, b) => Math.max(a, b), record?.epoch ?? 0) };
+      const own = read.kind === 'attribute' && findSlot(record?.refreshed ?? [], read) !== undefined;
+      const refreshed = own || sources.some((source) => source.refreshed);
+      return { value, producerEpoch: epochs.reduce((a, b) => Math.max(a, b), record?.epoch ?? 0), refreshed };
     }
-    const constant = { value, producerEpoch: undefined };
-    if (this.wanted.has(read.instance)) this.constants.set(readKey(read), constant);
+    const constant = { value, producerEpoch: undefined, refreshed: false };
+    if (this.wanted.get(read.instance)) this.constants.set(readKey(read), constant);
     return constant;
   }
 }

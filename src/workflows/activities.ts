@@ -122,7 +122,7 @@ export class Activities {
     const record = now.get(id);
     if (!isNode(record)) return [];
     const unbinding = this.bindingsLost(id, now).flatMap((relationship) =>
-      unbindSteps(relationship, now.get(relationship.spec.source), this.undeploying),
+      unbindSteps(relationship, (end) => isBegun(now.get(end)), this.undeploying),
     );
     return announced(id, 'undeploy', [
       ...unbinding,

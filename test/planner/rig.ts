@@ -7,6 +7,7 @@ import { outputs } from '../../src/commands/outputs.js';
 import { plan, type PlanOptions } from '../../src/commands/plan.js';
 import { refresh } from '../../src/commands/refresh.js';
 import { runWorkflow } from '../../src/commands/run.js';
+import { acceptInstances } from '../../src/commands/state-accept.js';
 import { undeploy, type UndeployOptions } from '../../src/commands/undeploy.js';
 import { update, type UpdateOptions } from '../../src/commands/update.js';
 import type { RunRequest, RunResult } from '../../src/executor/runner.js';
@@ -106,6 +107,7 @@ export class Rig {
   plan = (options: PlanOptions = {}) => plan({ ...this.common, template: this.template, ...options });
   undeploy = (options: UndeployOptions = {}) => undeploy({ ...this.common, ...options });
   workflow = (workflow: string) => runWorkflow({ ...this.common, workflow });
+  accept = (...names: string[]) => acceptInstances({ ...this.common, template: this.template, names });
   refresh = () => refresh(this.common);
   outputs = async () => Object.fromEntries((await outputs(this.common)).map(({ name, value }) => [name, value]));
 

@@ -1,7 +1,19 @@
-import { commands, render } from '../late.js';
 import type { Command } from 'commander';
-import { LOCK, OUTPUT, STATE, TEMPLATE, addCommand, formats, readable, templateOptions, type Flags } from '../flags.js';
+import { listed } from '../../support/words.js';
+import {
+  LOCK,
+  OUTPUT,
+  STATE,
+  TEMPLATE,
+  UsageError,
+  addCommand,
+  formats,
+  readable,
+  templateOptions,
+  type Flags,
+} from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands, render } from '../late.js';
 
 export function addStateCommands(program: Command, invocation: Invocation): void {
   const state = program
@@ -51,6 +63,31 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     const { forgotten, backup } = await commands.forgetInstances({ ...invocation.writing(), names });
     invocation.say(`Forgot ${forgotten.join(', ')}. The state as it was is in ${backup}.`);
   });
+
+  addCommand(
+    state,
+    'accept [nodes...]',
+    'record nodes as applied from the present template, running nothing',
+    'opera state accept db',
+    TEMPLATE,
+    STATE,
+    LOCK,
+  )
+    .option('--all', 'accept every deployed node')
+    .option('--template <path>', 'the template, if it is not the deployed one')
+    .action(async (names: string[], flags: Flags & { all?: boolean; template?: string }) => {
+      if (names.length > 0 === (flags.all === true)) throw new UsageError('name the nodes to accept, or give --all');
+      const { instances, backup } = await commands.acceptInstances({
+        ...templateOptions(readable(flags.template), flags),
+        ...invocation.writing(),
+        names: flags.all ? undefined : names,
+      });
+      for (const { id, accepted } of instances)
+        invocation.say(
+          `Accepted ${id}${accepted.length > 0 ? `: ${listed(accepted)}` : ' as the template declares it'}.`,
+        );
+      invocation.say(`The state as it was is in ${backup}.`);
+    });
 
   addCommand(
     state,

@@ -1,8 +1,8 @@
-import { findSlot, type Slot } from '../../model/expression.js';
+import { findSlot, readsOf, type Slot } from '../../model/expression.js';
 import type { Field, Spec } from '../../model/topology.js';
 import { fieldValue, orUnset } from '../../records/fields.js';
 import type { InstanceRecord } from '../../records/record.js';
-import { lastReadView } from '../../records/views.js';
+import { appliedView, lastReadView } from '../../records/views.js';
 import { NULL, children, valueAt, type Path, type Value } from '../../values/value.js';
 import { differences, type Difference, type Rules } from './values.js';
 
@@ -10,8 +10,8 @@ export function updatesInPlace(spec: Spec): boolean {
   return spec.kind === 'node' && spec.steering.update !== undefined;
 }
 
-export function appliedProperty(record: InstanceRecord, slot: Slot): Value | undefined {
-  return orUnset(() => fieldValue(findSlot(record.spec.properties, slot), lastReadView(record)));
+export function appliedProperty(record: InstanceRecord, slot: Slot, view = lastReadView): Value | undefined {
+  return orUnset(() => fieldValue(findSlot(record.spec.properties, slot), view(record)));
 }
 
 export function rulesFor(spec: Spec, field: Field): Rules {
@@ -38,7 +38,8 @@ export function compareProperty(
   holdsReplacements: boolean,
 ): PropertyComparison {
   const rules = { ...rulesFor(wanted, field), reported: findSlot(record.reported, field)?.value };
-  const applied = appliedProperty(record, field);
+  // A value that is written out in place of a read is compared with what the instance was built with.
+  const applied = appliedProperty(record, field, readsOf(field.expression).length > 0 ? lastReadView : appliedView);
   const found = field.counts ? [] : differences(applied, declared, field.schema, rules);
   const forces = (difference: Difference): boolean =>
     holdsReplacements &&

@@ -5,12 +5,13 @@
 import type { Read } from '../../model/expression.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
-import type { NodeRecord } from '../../records/record.js';
+import { isUp, type NodeRecord, type Records, type Staleness } from '../../records/record.js';
 import type { Value } from '../../values/value.js';
 import { because, type FieldChange, type Reason } from '../change.js';
 import type { Comparison } from '../compare/instance.js';
 import { updatesInPlace } from '../compare/properties.js';
-import { isTornDown, type NodeDecision } from './decision.js';
+import type { MovedRead } from '../compare/stale.js';
+import type { NodeDecision } from './decision.js';
 import { causedBy, explain } from './reasons.js';
 
 export interface NodeCase {
@@ -19,6 +20,8 @@ export interface NodeCase {
   readonly readOther: (read: Read) => Value | undefined;
   /** Its standing relationships whose targets are, or may be, replaced. */
   readonly replacedTargets: readonly { readonly relationship: RelationshipSpec; readonly target: NodeDecision }[];
+  readonly movedReads: readonly MovedRead[];
+  readonly gone: boolean;
   readonly forced: boolean;
   readonly holdsReplacements: boolean;
 }
@@ -33,7 +36,7 @@ export function findCauses(
   given: NodeCase,
   record: NodeRecord,
   { fields, held }: Comparison<NodeSpec>,
-): { replace: Causes; update: Causes } {
+): { replace: Causes; update: Causes; stale: Staleness[] } {
   const { wanted } = given;
   const forcing = fields.filter((field) => field.forcesReplacement);
   const replace: Causes = {
@@ -41,19 +44,22 @@ export function findCauses(
     possible: explain(causedBy('unknown', forcing), 'may change'),
   };
   const update: Causes = { certain: [], possible: [] };
+  const stale: Staleness[] = [];
   const awaitsValue = causedBy('unknown', [...forcing, ...held]).length > 0;
   for (const { relationship, target } of given.replacedTargets) {
-    const likelihood = isTornDown(target) ? 'certain' : 'possible';
-    const fate = `${target.spec.id} ${likelihood === 'certain' ? 'is' : 'may be'} replaced`;
+    const likelihood = target.timing === 'if-differs' ? 'possible' : 'certain';
+    const fate = fateOf(target);
     // Rule 1: whatever a hosted node reads, it cannot outlive its host.
     if (target.spec.id === wanted.host) replace[likelihood].push(because(`its host ${fate}`));
     // Rule 2: it stays if it, or its relationship, can take a new target.
     else if (updatesInPlace(wanted)) update[likelihood].push(because(fate));
     else if (takesNewTarget(relationship)) continue;
+    // A target that was gone is nothing that the user asked for, so it destroys nothing.
+    else if (target.action === 'recreate') stale.push({ kind: 'target', target: target.spec.id });
     // Rule 3: it is replaced, unless a value that it reads will settle the question.
     else if (!awaitsValue) replace[likelihood].push(because(fate));
   }
-  return { replace, update };
+  return { replace, update, stale };
 }
 
 function requested(forced: boolean, record: NodeRecord): Reason[] {
@@ -73,6 +79,19 @@ function forcedByEdits(edits: readonly FieldChange[], wanted: NodeSpec): Reason[
   ];
 }
 
-function takesNewTarget(relationship: RelationshipSpec): boolean {
+export function fateOf({ spec, action, timing }: NodeDecision): string {
+  if (action === 'recreate') return `${spec.id} is gone, and is created again`;
+  return `${spec.id} ${timing === 'if-differs' ? 'may be' : 'is'} replaced`;
+}
+
+export function takesNewTarget(relationship: RelationshipSpec): boolean {
   return [ADD_TARGET, TARGET_CHANGED].some((name) => operationOf(relationship, name));
+}
+
+/** A requirement that was added to a running node, and not yet bound, is nothing that the node was built on. */
+export function wasBuiltOn(records: Records, { id, source }: RelationshipSpec): boolean {
+  const [binding, node] = [records.get(id), records.get(source)];
+  return (
+    binding !== undefined && (isUp(binding) || binding.wasStarted === true || binding.epoch > 0 || !node?.wasStarted)
+  );
 }

@@ -1,12 +1,20 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
-import type { Read } from '../../model/expression.js';
+import type { Spec } from '../../model/topology.js';
+import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
-import type { Value } from '../../values/value.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { holdsBindings, type Decision, type NodeDecision, type RelationshipDecision } from './decision.js';
+import { wasBuiltOn, type NodeCase } from './causes.js';
+import {
+  holdsBindings,
+  isTornDown,
+  startsOver,
+  type Decision,
+  type NodeDecision,
+  type RelationshipDecision,
+} from './decision.js';
 import { decideNode } from './node.js';
-import { PlannedView, type ValueEffect } from './planned-view.js';
+import { PlannedView } from './planned-view.js';
 import { decideRelationship } from './relationship.js';
 import { Selection, instancesNamed } from './selection.js';
 
@@ -17,6 +25,8 @@ export interface Decisions {
   /** The records that are no longer wanted, and that the plan covers. */
   readonly unwanted: ReadonlySet<string>;
   readonly forced: ReadonlySet<string>;
+  /** The nodes that no longer exist, and so need no teardown. */
+  readonly gone: ReadonlySet<string>;
   readonly selected: ReadonlySet<string> | undefined;
 }
 
@@ -30,7 +40,19 @@ export function allDecisions({ nodes, relationships }: ByInstance): Decision[] {
   return [...nodes.values(), ...relationships.values()];
 }
 
-/** Decides what becomes of each instance. A teardown draws its dependents into the selection, and it starts over. */
+/** What one pass over the wanted nodes works from. */
+interface Pass {
+  readonly records: Records;
+  readonly wantedGraph: WantedGraph;
+  readonly selection: Selection;
+  readonly forced: ReadonlySet<string>;
+  readonly gone: ReadonlySet<string>;
+  /** The nodes that an earlier pass found to be built anew, after a reader was given their old values. */
+  readonly startOver: Set<string>;
+  readonly holdsReplacements: (id: string) => boolean;
+}
+
+/** Decides what becomes of each instance. It makes another pass whenever one changes what the pass itself went by. */
 export function decide(records: Records, wantedGraph: WantedGraph, options: PlanOptions): Decisions {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, wantedGraph);
   const selection = new Selection(records, wantedGraph, options, forced);
@@ -41,64 +63,78 @@ export function decide(records: Records, wantedGraph: WantedGraph, options: Plan
     if (options.resume) return isUp(record) && record?.planned !== 'replace';
     return options.onImmutable === 'warn' || options.onImmutable === 'ignore';
   };
+  const [gone, startOver] = [findGone(records), new Set<string>()];
+  const pass: Pass = { records, wantedGraph, selection, forced, gone, startOver, holdsReplacements };
+  const progress = (): number => selection.version + startOver.size;
   for (;;) {
-    const size = selection.ids?.size;
-    const { nodes, relationships } = decideSelected(records, wantedGraph, selection, forced, holdsReplacements);
+    const before = progress();
+    const { nodes, relationships } = decideSelected(pass);
     const isUnwanted = ({ spec }: InstanceRecord): boolean => {
       if (wantedGraph.specs.has(spec.id)) return false;
       if (spec.kind === 'node') return selection.has(spec.id);
       return (selection.has(spec.id) || selection.has(spec.source)) && !holdsBindings(nodes.get(spec.source));
     };
     const unwanted = new Set([...records.values()].filter(isUnwanted).map(({ spec }) => spec.id));
+    const losing = [...records.values()]
+      .filter(isRelationship)
+      .map(({ spec }) => spec)
+      .filter(
+        ({ source, target }) => isBegun(records.get(source)) && (unwanted.has(target) || startsOver(nodes.get(target))),
+      );
+    for (const { source, target } of losing) selection.drawIn(source, target);
+    if (progress() !== before) continue;
 
-    for (const record of records.values()) {
-      if (!isRelationship(record) || !isBegun(records.get(record.spec.source))) continue;
-      const { id, source, target } = record.spec;
-      if (!unwanted.has(target) && nodes.get(target)?.action !== 'replace') continue;
-      if (!selection.has(source)) selection.add([source]);
-      else if (size === selection.ids?.size && !relationships.has(id) && !unwanted.has(id)) {
-        throw refusal(
-          'cannot-hold',
-          `The change to ${source} cannot stay pending, because ${target}, which it still requires, is torn down`,
-          'Use --on-immutable replace, or make the two changes in separate updates.',
-        );
-      }
-    }
-    if (size === selection.ids?.size) return { nodes, relationships, unwanted, forced, selected: selection.ids };
+    const held = losing.find(({ id }) => !relationships.has(id) && !unwanted.has(id));
+    if (!held) return { nodes, relationships, unwanted, forced, gone, selected: selection.ids };
+    throw refusal(
+      'cannot-hold',
+      `The change to ${held.source} cannot stay pending, because ${held.target}, which it still requires, is torn down`,
+      'Use --on-immutable replace, or make the two changes in separate updates.',
+    );
   }
 }
 
 /** Decides each selected node after those that it depends on, and its relationships with it. */
-function decideSelected(
-  records: Records,
-  wantedGraph: WantedGraph,
-  selection: Selection,
-  forced: ReadonlySet<string>,
-  holdsReplacements: (id: string) => boolean,
-): ByInstance {
+function decideSelected({
+  records,
+  wantedGraph,
+  selection,
+  forced,
+  gone,
+  startOver,
+  holdsReplacements,
+}: Pass): ByInstance {
   const nodes = new Map<string, NodeDecision>();
   const relationships = new Map<string, RelationshipDecision>();
-  const effectOf = (id: string): ValueEffect => valueEffectOf(nodes.get(id) ?? relationships.get(id));
   const inScope = (id: string): boolean => selection.has(id) || selection.has(wantedGraph.ownerOf(id));
-  const view = new PlannedView(records, wantedGraph, { effectOf, inScope, holdsReplacements });
-  const readFor = (id: string) => {
-    const record = records.get(id);
-    return (read: Read): Value | undefined => view.read(read, id, isBegun(record) ? record : undefined);
+  const view = new PlannedView(records, wantedGraph, {
+    decisionOf: (id) => nodes.get(id) ?? relationships.get(id),
+    startsOver: (id) => startOver.has(id),
+    inScope,
+    holdsReplacements,
+  });
+  const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
+    const record = records.get(wanted.id);
+    return {
+      readOther: (read) => view.read(read, wanted.id, isBegun(record) ? record : undefined),
+      movedReads: view.movedReads(record, wanted),
+    };
   };
 
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
     const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
       const target = nodes.get(relationship.target);
-      return target?.action === 'replace' && records.has(relationship.id) ? [{ relationship, target }] : [];
+      return target && startsOver(target) && wasBuiltOn(records, relationship) ? [{ relationship, target }] : [];
     });
-    if (replacedTargets.length > 0 && isBegun(record)) selection.add([node.id]);
+    if (isBegun(record)) for (const { target } of replacedTargets) selection.drawIn(node.id, target.spec.id);
     if (selection.has(node.id)) {
       const decision = decideNode({
         wanted: node,
         record: isNode(record) ? record : undefined,
-        readOther: readFor(node.id),
+        ...readsFor(node),
         replacedTargets,
+        gone: gone.has(node.id),
         forced: forced.has(node.id),
         holdsReplacements: holdsReplacements(node.id),
       });
@@ -111,18 +147,13 @@ function decideSelected(
       const decision = decideRelationship({
         wanted,
         record: isRelationship(bound) ? bound : undefined,
-        readOther: readFor(wanted.id),
+        ...readsFor(wanted),
         source,
         target: nodes.get(wanted.target),
       });
       relationships.set(wanted.id, decision);
     }
   }
+  for (const id of view.readAsApplied) if (isTornDown(nodes.get(id))) startOver.add(id);
   return { nodes, relationships };
-}
-
-function valueEffectOf(decision: Decision | undefined): ValueEffect {
-  if (!decision || decision.action === 'keep' || ('purpose' in decision && decision.purpose === 'restore'))
-    return undefined;
-  return decision.action === 'create' ? 'builds' : 'changes';
 }

@@ -1,5 +1,5 @@
 import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
-import type { Attempt } from '../../records/record.js';
+import type { Attempt, Staleness } from '../../records/record.js';
 import type { Patch } from '../../records/transitions.js';
 import type { FieldChange, Reason } from '../change.js';
 
@@ -25,6 +25,8 @@ export interface Decided<Of extends Spec> {
   readonly settlement: Settlement;
   /** Changes and drift that only a replacement would apply, and that this plan leaves alone. */
   readonly heldBack: readonly FieldChange[];
+  /** What it was built from that has moved. An update `applies` some of that, and the rest is `left`, with a warning. */
+  readonly stale: { readonly applies: readonly Staleness[]; readonly left: readonly Staleness[] };
 }
 
 export type NodeUpdate = Decided<NodeSpec> & {
@@ -35,8 +37,9 @@ export type NodeUpdate = Decided<NodeSpec> & {
   readonly attempted: readonly Attempt[];
 };
 
-/** `create` also finishes or restarts a node that is not up. */
-export type NodeDecision = NodeUpdate | (Decided<NodeSpec> & { readonly action: 'keep' | 'create' | 'replace' });
+/** `create` also finishes or restarts a node that is not up. `recreate` builds one that is gone, and tears nothing down. */
+export type NodeDecision =
+  NodeUpdate | (Decided<NodeSpec> & { readonly action: 'keep' | 'create' | 'replace' | 'recreate' });
 
 /** `update` runs `target_changed`. */
 export type RelationshipDecision = Decided<RelationshipSpec> & {
@@ -52,13 +55,19 @@ export function outright<Of extends Spec>(
   reasons: readonly Reason[] = [],
   fields: readonly FieldChange[] = [],
 ): Decided<Of> {
-  return { spec, reasons, fields, timing: 'now', settlement: ADOPT, heldBack: [] };
+  return { spec, reasons, fields, timing: 'now', settlement: ADOPT, heldBack: [], stale: FRESH };
 }
 
+const FRESH = { applies: [], left: [] };
 const ADOPT: Settlement = { kind: 'adopt', patches: [] };
 
+/** Whether its record is cleared, now or perhaps later, and the instance is built or bound from nothing. */
+export function startsOver(decision: Decision | undefined): boolean {
+  return decision?.action === 'replace' || decision?.action === 'recreate' || decision?.action === 'rebind';
+}
+
 export function isTornDown(decision: Decision | undefined): boolean {
-  return (decision?.action === 'replace' || decision?.action === 'rebind') && decision.timing === 'now';
+  return startsOver(decision) && decision?.timing === 'now';
 }
 
 export function waits(decision: Decision | undefined): boolean {

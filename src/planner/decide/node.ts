@@ -1,11 +1,12 @@
 import { isWithin } from '../../model/subject.js';
 import type { NodeSpec } from '../../model/topology.js';
-import { hasReached, isBegun, isUp, type Attempt, type NodeRecord } from '../../records/record.js';
+import { hasReached, isBegun, isUp, type Attempt, type NodeRecord, type Staleness } from '../../records/record.js';
 import { because, evidently, type FieldChange } from '../change.js';
 import { findDrift } from '../compare/drift.js';
 import { compare, describeNew, type Comparison } from '../compare/instance.js';
 import { edited } from '../compare/leaf.js';
 import { updatesInPlace } from '../compare/properties.js';
+import { compareAsBuilt, findStaleFields, stalenessOf, type StaleFields } from '../compare/stale.js';
 import { findCauses, type NodeCase } from './causes.js';
 import { outright, type Decided, type NodeDecision } from './decision.js';
 import { causedBy, explain } from './reasons.js';
@@ -14,24 +15,28 @@ import { causedBy, explain } from './reasons.js';
 export function decideNode(given: NodeCase): NodeDecision {
   const { wanted, record, readOther } = given;
   if (!record || !isBegun(record)) {
-    const reason = record?.epoch
-      ? because('it was torn down and not yet built again')
-      : evidently('it is not deployed');
+    const reason = record?.epoch ? because('it is no longer deployed') : evidently('it is not deployed');
     return { ...outright(wanted, [reason], describeNew(wanted, readOther)), action: 'create' };
   }
-  if (wanted.role !== 'managed' && record.spec.role !== 'managed')
+  if (given.gone) {
+    const reason = because(record.gone ? 'it is gone' : 'its host is gone');
+    return { ...outright(wanted, [reason], describeNew(wanted, readOther)), action: 'recreate' };
+  }
+  if (hasNothingToCompare(record.spec, wanted))
     return { ...outright(wanted), action: isUp(record) ? 'keep' : 'create' };
 
-  const comparison = compare(record, wanted, readOther, given.holdsReplacements);
-  const { fields } = comparison;
-  const { replace, update } = findCauses(given, record, comparison);
-  if (replace.certain.length > 0) return { ...outright(wanted, replace.certain, fields), action: 'replace' };
+  const edits = compare(record, wanted, readOther, given.holdsReplacements);
+  const { replace, update, stale: lostTargets } = findCauses(given, record, edits);
+  if (replace.certain.length > 0) return { ...outright(wanted, replace.certain, edits.fields), action: 'replace' };
 
+  const { comparison, stale } = withStaleReads(given, record, edits, lostTargets);
+  const { fields } = comparison;
   const givenUp = attemptsGivenUp(record, fields);
-  const stays = settle(record, wanted, comparison, updatesInPlace(wanted) ? givenUp : []);
+  const stays = { ...settle(record, wanted, comparison, updatesInPlace(wanted) ? givenUp : []), stale };
   const unfinishedUpdate = updatesInPlace(wanted) && update.certain.length === 0 ? record.unfinishedUpdate : undefined;
   const certain = [
     ...explain(causedBy('edit', fields), 'changed'),
+    ...explain(causedBy('stale', fields), 'is stale', false),
     ...explain(causedBy('drift', stays.fields), 'drifted'),
     ...update.certain,
     ...(unfinishedUpdate ? [because(unfinishedUpdate.reason)] : []),
@@ -56,6 +61,37 @@ export function decideNode(given: NodeCase): NodeDecision {
   return { ...stays, action: 'create', reasons: [because(unfinished(record))] };
 }
 
+/** Only managed nodes have operations. One that moves to or from the inventory is declared to exist, so it stays. */
+function hasNothingToCompare(applied: NodeSpec, wanted: NodeSpec): boolean {
+  const roles = [applied.role, wanted.role];
+  return roles.includes('external') || !roles.includes('managed');
+}
+
+/** Staleness never destroys: a moved value is taken only where an update in place can apply it. */
+function withStaleReads(
+  { wanted, readOther, movedReads, holdsReplacements }: NodeCase,
+  record: NodeRecord,
+  edits: Comparison<NodeSpec>,
+  lostTargets: readonly Staleness[],
+): Pick<NodeDecision, 'stale'> & { comparison: Comparison<NodeSpec> } {
+  const found = findStaleFields(record, wanted, readOther, movedReads, edits);
+  const canUpdate = hasReached(record.stage, 'created') && !holdsIdentity(edits);
+  const applies = ({ fields }: StaleFields): boolean => canUpdate && !fields.some((field) => field.forcesReplacement);
+  const taken = found.filter(applies).map(({ moved }) => moved);
+  const left = found.filter((it) => !applies(it)).map(({ moved }) => moved);
+  const targets = [...(record.stale ?? []), ...lostTargets].filter((mark) => mark.kind === 'target');
+  return {
+    comparison: compareAsBuilt(record, wanted, readOther, taken, edits, holdsReplacements),
+    stale: {
+      applies: taken.map(stalenessOf),
+      left: [...left.map(stalenessOf), ...new Map(targets.map((mark) => [mark.target, mark])).values()],
+    },
+  };
+}
+
+const holdsIdentity = ({ held }: Comparison<NodeSpec>): boolean =>
+  held.some(({ subject }) => subject.kind === 'identity');
+
 /** What a failed update may have changed, and this one does not set again anyway. */
 function attemptsGivenUp(record: NodeRecord, fields: readonly FieldChange[]): Attempt[] {
   const attempted = record.unfinishedUpdate?.attempted ?? [];
@@ -70,12 +106,11 @@ function settle(
   givenUp: readonly Attempt[],
 ): Decided<NodeSpec> {
   const { fields, held } = comparison;
-  const drift = isUp(record) ? findDrift(record, wanted, comparison) : [];
+  const drift = record.wasStarted && hasReached(record.stage, 'created') ? findDrift(record, wanted, comparison) : [];
   const heldBack = [...held, ...drift.flatMap(({ field }) => field ?? [])].filter((field) => field.forcesReplacement);
   // Only a node that updates in place can leave a change pending leaf by leaf, and never a new type or host.
-  const holdsIdentity = held.some(({ subject }) => subject.kind === 'identity');
-  if (holdsIdentity || (held.length > 0 && !updatesInPlace(wanted))) {
-    const settlement = { kind: 'hold', extent: holdsIdentity ? 'node-and-bindings' : 'node' } as const;
+  if (holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
+    const settlement = { kind: 'hold', extent: holdsIdentity(comparison) ? 'node-and-bindings' : 'node' } as const;
     return { ...outright(withMarkOf(wanted, record.spec)), settlement, heldBack };
   }
   const resolved = drift.filter(({ field }) => !field?.forcesReplacement);

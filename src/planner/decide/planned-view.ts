@@ -1,18 +1,30 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import { findSlot, readKey, type Read } from '../../model/expression.js';
+import type { Spec } from '../../model/topology.js';
 import { fieldValue, isIdentity, orUnset } from '../../records/fields.js';
+import { comparedReads } from '../../records/reads.js';
 import { isBegun, type InstanceRecord, type Records } from '../../records/record.js';
-import { CurrentView, recordedRead } from '../../records/views.js';
+import { withPatches } from '../../records/transitions.js';
+import { CurrentView, recordedRead, staleReadsOf } from '../../records/views.js';
+import { sameValue } from '../../values/meaning.js';
+import { ANY } from '../../values/schema.js';
 import { UNKNOWN, hasSensitive, markSensitive, type Value } from '../../values/value.js';
-import { appliedProperty, compareProperty, rulesFor } from '../compare/properties.js';
-import { differences, revert } from '../compare/values.js';
+import { appliedProperty, compareProperty } from '../compare/properties.js';
+import type { MovedRead } from '../compare/stale.js';
+import { revert } from '../compare/values.js';
 import type { WantedGraph } from '../wanted-graph.js';
+import type { Decision } from './decision.js';
 
-/** What the plan does to an instance's run-time values: gives it new ones, or its first. */
-export type ValueEffect = 'changes' | 'builds' | undefined;
+/** What the plan does to an instance's run-time values: gives it new ones, those of a thing that was gone, or its first. */
+export type ValueEffect = 'changes' | 'rebuilds' | 'builds' | undefined;
+
+const STRONGEST_FIRST = ['changes', 'rebuilds', 'builds'] as const;
 
 export interface Circumstances {
-  readonly effectOf: (id: string) => ValueEffect;
+  /** Absent until the instance is decided. */
+  readonly decisionOf: (id: string) => Decision | undefined;
+  /** Whether it is built anew, and so takes even the values that a comparison ignores. */
+  readonly startsOver: (id: string) => boolean;
   readonly inScope: (id: string) => boolean;
   /** Whether changes that force its replacement are left pending. */
   readonly holdsReplacements: (id: string) => boolean;
@@ -20,7 +32,11 @@ export interface Circumstances {
 
 /** What each read of another instance will give once the plan has run, as far as that is a change for the reader. */
 export class PlannedView {
+  /** The instances of which a reader was given an old value, because they do not take the new one. */
+  readonly readAsApplied = new Set<string>();
   private readonly current: CurrentView;
+  private readonly recorded: CurrentView;
+  private readonly decided: CurrentView;
   private readonly constant = memoizeDeep<Read, Value | undefined>(
     readKey,
     (read) => this.wantedGraph.sourcesOf(read),
@@ -30,8 +46,11 @@ export class PlannedView {
     readKey,
     (read) => this.earlierSources(read),
     (read) => {
-      const effects = [this.circumstances.effectOf(read.instance), ...this.earlierSources(read).map(this.effect)];
-      return effects.includes('changes') ? 'changes' : effects.find(Boolean);
+      const effects = [
+        effectOf(this.circumstances.decisionOf(read.instance)),
+        ...this.earlierSources(read).map(this.effect),
+      ];
+      return STRONGEST_FIRST.find((effect) => effects.includes(effect));
     },
   );
 
@@ -41,28 +60,48 @@ export class PlannedView {
     private readonly circumstances: Circumstances,
   ) {
     this.current = new CurrentView(records, wantedGraph.specs);
+    this.recorded = new CurrentView(records);
+    const patched = (id: string): InstanceRecord | undefined => {
+      const [record, settlement] = [records.get(id), circumstances.decisionOf(id)?.settlement];
+      return record && settlement?.kind === 'adopt' ? withPatches(record, settlement.patches) : record;
+    };
+    const adopted = (id: string): Spec | undefined => {
+      const decision = circumstances.decisionOf(id);
+      return decision?.settlement.kind === 'adopt' ? decision.spec : undefined;
+    };
+    this.decided = new CurrentView({ get: patched }, { get: adopted });
   }
 
   /** `reader` is the instance's record, unless it is yet to be built. */
   read(read: Read, readerId: string, reader: InstanceRecord | undefined): Value | undefined {
+    if (!this.wantedGraph.isDynamic(read)) return this.constant(read);
     const recorded = reader && recordedRead(reader, read);
-    if (!this.wantedGraph.isDynamic(read)) {
-      const value = this.constant(read);
-      const owner = this.wantedGraph.specs.get(read.instance);
-      const field = owner && findSlot(owner.properties, read);
-      if (!recorded || !field) return value;
-      return differences(recorded.value, value, field.schema, rulesFor(owner, field)).every((found) => found.excused)
-        ? recorded.value
-        : value;
-    }
     const now = this.current.observe(read);
     if (isIdentity(read) || !this.wantedGraph.precedes(read.instance, readerId))
       return recorded ? recorded.value : now.value;
     const moved = !recorded || recorded.producerEpoch !== now.producerEpoch;
     const effect = this.effect(read);
-    if (effect === 'changes' || (effect === 'builds' && moved))
-      return hasSensitive(now.value) ? markSensitive(UNKNOWN) : UNKNOWN;
+    if (effect === 'changes' || (effect && moved)) return unknownLike(now.value);
     return moved ? now.value : recorded.value;
+  }
+
+  /** The values that make an instance stale: those that its record notes as moved, and those that this plan moves. */
+  movedReads(record: InstanceRecord | undefined, wanted: Spec): MovedRead[] {
+    if (!record || record.reads.length === 0 || !isBegun(record)) return [];
+    const marks = staleReadsOf(record);
+    return comparedReads(wanted).flatMap((read): MovedRead[] => {
+      const [recorded, mark] = [recordedRead(record, read), marks.get(readKey(read))];
+      if (recorded?.producerEpoch === undefined || isIdentity(read)) return [];
+      const precedes = this.wantedGraph.precedes(read.instance, wanted.id);
+      const effect = precedes ? this.effect(read) : undefined;
+      const now = (precedes ? this.decided : this.recorded).observe(read);
+      // A value that an update or replacement gives is a change, and is found as one.
+      const movesHere = precedes && now.producerEpoch === recorded.producerEpoch && (!effect || effect === 'rebuilds');
+      if (!mark && !(movesHere && isBegun(this.records.get(read.instance)))) return [];
+      const built = mark ? mark.built : recorded.value;
+      if (effect) return [{ read, built, now: unknownLike(built) }];
+      return sameValue(built, now.value, ANY) ? [] : [{ read, built, now: now.value }];
+    });
   }
 
   private earlierSources(read: Read): Read[] {
@@ -82,7 +121,17 @@ export class PlannedView {
     const record = this.records.get(read.instance);
     if (!field || !record || !isBegun(record)) return declared;
     if (!this.circumstances.inScope(read.instance)) return appliedProperty(record, field);
+    if (this.circumstances.startsOver(read.instance)) return declared;
     const { left } = compareProperty(record, spec, field, declared, this.circumstances.holdsReplacements(spec.id));
+    if (left.length > 0) this.readAsApplied.add(read.instance);
     return revert(declared, left);
   }
+}
+
+const unknownLike = (value: Value | undefined): Value => (hasSensitive(value) ? markSensitive(UNKNOWN) : UNKNOWN);
+
+function effectOf(decision: Decision | undefined): ValueEffect {
+  if (!decision || decision.action === 'keep' || ('purpose' in decision && decision.purpose === 'restore'))
+    return undefined;
+  return decision.action === 'create' ? 'builds' : decision.action === 'recreate' ? 'rebuilds' : 'changes';
 }

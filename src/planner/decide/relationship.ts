@@ -6,51 +6,63 @@ import { recordedRead } from '../../records/views.js';
 import type { Value } from '../../values/value.js';
 import { because, evidently } from '../change.js';
 import { compare, describeNew } from '../compare/instance.js';
-import { isTornDown, outright, waits, type NodeDecision, type RelationshipDecision } from './decision.js';
+import { findStaleFields, stalenessOf, type MovedRead } from '../compare/stale.js';
+import { fateOf } from './causes.js';
+import { outright, startsOver, type NodeDecision, type RelationshipDecision, type Timing } from './decision.js';
 import { causedBy, explain } from './reasons.js';
 
 export interface RelationshipCase {
   readonly wanted: RelationshipSpec;
   readonly record: RelationshipRecord | undefined;
   readonly readOther: (read: Read) => Value | undefined;
+  readonly movedReads: readonly MovedRead[];
   readonly source: NodeDecision | undefined;
   readonly target: NodeDecision | undefined;
 }
 
-export function decideRelationship({
-  wanted,
-  record,
-  readOther,
-  source,
-  target,
-}: RelationshipCase): RelationshipDecision {
-  if (!record || !isBegun(record)) {
+/** The first that applies: a relationship is bound, rebound, rebound if a value differs, told of news, or kept. */
+export function decideRelationship(given: RelationshipCase): RelationshipDecision {
+  const { wanted, record, readOther, movedReads, source, target } = given;
+  if (!record || !isBegun(record))
     return { ...outright(wanted, [evidently('it is not bound')], describeNew(wanted, readOther)), action: 'create' };
-  }
 
-  // `target_changed` is how a relationship takes news of its target, so that needs no rebinding.
-  const notified =
-    isUp(record) &&
-    operationOf(wanted, TARGET_CHANGED) !== undefined &&
-    (target?.action === 'update' || record.unfinishedUpdate !== undefined);
+  // `target_changed` is how a relationship takes news, so that needs no rebinding.
+  const takesNews = isUp(record) && operationOf(wanted, TARGET_CHANGED) !== undefined;
+  const notified = takesNews && (target?.action === 'update' || record.unfinishedUpdate !== undefined);
   const read = (other: Read): Value | undefined => {
     const recorded = notified && other.instance === wanted.target ? recordedRead(record, other) : undefined;
     return recorded ? recorded.value : readOther(other);
   };
-  const { fields, settled } = compare(record, wanted, read, false);
-  const ends = [source, target].flatMap((end) => (end?.action === 'replace' ? [end] : []));
+  const comparison = compare(record, wanted, read, false);
+  const { fields, settled } = comparison;
+  const ends = [source, target].filter((end) => end !== undefined).filter(startsOver);
   const certain = [
-    ...ends.filter(isTornDown).map((end) => because(`${end.spec.id} is replaced`)),
+    ...ends.filter(({ timing }) => timing !== 'if-differs').map((end) => because(fateOf(end))),
     ...explain(causedBy('edit', fields), 'changed'),
     ...(record.stage === 'unbinding' && !record.undeploying ? [because('its unbinding was interrupted')] : []),
   ];
   const shown = fields.map((field) => ({ ...field, forcesReplacement: false }));
   if (certain.length > 0) return { ...outright(wanted, certain, shown), action: 'rebind' };
 
-  const possible = [...ends.map((end) => because(`${end.spec.id} may be replaced`)), ...explain(fields, 'may change')];
-  if (possible.length > 0) return { ...outright(settled, possible, shown), action: 'rebind', timing: 'if-differs' };
-  if (!isUp(record)) return { ...outright(settled, [because('it is not fully bound')]), action: 'create' };
-  if (!notified) return { ...outright(settled), action: 'keep' };
-  const timing = record.unfinishedUpdate && waits(target) ? 'later' : (target?.timing ?? 'now');
-  return { ...outright(settled, [because(`${wanted.target} is updated`)]), action: 'update', timing };
+  const found = findStaleFields(record, wanted, read, movedReads, comparison);
+  const marks = found.map(({ moved }) => stalenessOf(moved));
+  const stays = {
+    ...outright(settled),
+    stale: takesNews ? { applies: marks, left: [] } : { applies: [], left: marks },
+  };
+  const possible = [...ends.map((end) => because(fateOf(end))), ...explain(fields, 'may change')];
+  if (possible.length > 0)
+    return { ...stays, action: 'rebind', timing: 'if-differs', reasons: possible, fields: shown };
+  if (!isUp(record)) return { ...stays, action: 'create', reasons: [because('it is not fully bound')] };
+
+  const stale = takesNews ? found.flatMap((it) => it.fields) : [];
+  const timings: Timing[] = [
+    ...stale.map(({ cause }) => (cause === 'unknown' ? 'if-differs' : 'now')),
+    ...(notified && record.unfinishedUpdate ? (['now'] as const) : []),
+    ...(notified && target?.action === 'update' ? [target.timing] : []),
+  ];
+  if (timings.length === 0) return { ...stays, action: 'keep' };
+  const reasons = [...(notified ? [because(`${wanted.target} is updated`)] : []), ...explain(stale, 'is stale', false)];
+  const timing = timings.every((other) => other === timings[0]) ? timings[0]! : 'later';
+  return { ...stays, action: 'update', timing, reasons };
 }

@@ -2,7 +2,7 @@ import { OperaError, error } from '../../diagnostics/diagnostic.js';
 import { suggest } from '../../diagnostics/suggest.js';
 import { reachable } from '../../graph/order.js';
 import { answersTo } from '../../records/find.js';
-import { isBegun, isUp, type Records } from '../../records/record.js';
+import { isBegun, isNode, isUp, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
 
@@ -32,18 +32,23 @@ export function instancesNamed(
   return new Set(names.flatMap(matches));
 }
 
-/** The instances that a plan may change. It grows when a change in it reaches a dependent. */
+/** The instances that a plan may change. A teardown draws its dependents in, or is left out if one of them is excluded. */
 export class Selection {
   /** Absent when the plan covers everything. */
   readonly ids?: Set<string>;
+  /** Rises whenever the selection changes. */
+  version = 0;
+  private readonly excluded = new Set<string>();
   private readonly followsNeeds: boolean;
 
   constructor(
-    records: Records,
+    private readonly records: Records,
     private readonly wantedGraph: WantedGraph,
     options: PlanOptions,
     forced: ReadonlySet<string>,
   ) {
+    const named = (names: readonly string[], flag: string): Set<string> =>
+      instancesNamed(names, flag, records, wantedGraph);
     this.followsNeeds = !options.within && !options.resume;
     if (options.within) {
       this.ids = new Set(options.within);
@@ -54,18 +59,39 @@ export class Selection {
       );
       this.ids = new Set([...added, ...open.map(({ spec }) => spec.id)]);
     } else if (options.targets?.length) {
-      this.ids = new Set();
-      this.add([...instancesNamed(options.targets, '--target', records, wantedGraph), ...forced]);
+      const targets = [...named(options.targets, '--target'), ...forced];
+      const templateOf = (id: string): string | undefined => wantedGraph.specs.get(id)?.name;
+      const templates = new Set(targets.map(templateOf));
+      const isNeeded = (id: string): boolean => !templates.has(templateOf(id)) || !isUp(records.get(id));
+      this.ids = reachable(targets, (id) => wantedGraph.neededBy(id).filter(isNeeded));
+    } else if (options.exclude?.length) {
+      const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
+      this.ids = new Set([...wantedGraph.topology.nodes, ...recorded].map(({ id }) => id));
     }
+    this.exclude(named(options.exclude ?? [], '--exclude'));
   }
 
   has(id: string): boolean {
     return this.ids?.has(id) ?? true;
   }
 
-  add(ids: readonly string[]): void {
-    const needs = (id: string): string[] =>
-      this.followsNeeds ? this.wantedGraph.neededBy(id).filter((other) => !this.has(other)) : [];
-    for (const id of reachable(ids, needs)) this.ids?.add(id);
+  /** `dependent` must follow the teardown of `target`. It brings along only those of its needs that are not up. */
+  drawIn(dependent: string, target: string): void {
+    if (this.has(dependent)) return;
+    const isMissing = (id: string): boolean => this.followsNeeds && !this.has(id) && !isUp(this.records.get(id));
+    const drawn = [...reachable([dependent], (id) => this.wantedGraph.neededBy(id).filter(isMissing))];
+    if (drawn.some((id) => this.excluded.has(id))) return this.exclude([target]);
+    for (const id of drawn) this.ids?.add(id);
+    this.version++;
+  }
+
+  /** Nothing can be built on, or bound to, a node that stays down. */
+  private exclude(ids: Iterable<string>): void {
+    const waitingFor = (id: string): string[] =>
+      isUp(this.records.get(id)) ? [] : this.wantedGraph.incoming(id).map(({ source }) => source);
+    for (const id of reachable(ids, waitingFor)) {
+      this.excluded.add(id);
+      if (this.ids?.delete(id)) this.version++;
+    }
   }
 }

@@ -11,6 +11,7 @@ import {
   adoptFrom,
   buildSteps,
   progress,
+  readBackSteps,
   recordSteps,
   requireUpdate,
   targetChangedSteps,
@@ -85,6 +86,7 @@ class BringUp {
       ...updateSteps(decision, this.planning.epoch),
       ...listeners.map((spec) => requireUpdate(spec.id, `${id} was updated`)),
       ...justBound.map(({ spec }) => adopt(spec)),
+      ...readBackSteps(decision),
     ];
   }
 

@@ -1,5 +1,6 @@
 import { isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { decisionOf } from '../decide/decide.js';
+import type { Decision } from '../decide/decision.js';
 import type { Planning } from './graph.js';
 
 /** Gives every wanted instance a record, and notes what is planned, so that a resume knows what this run meant to do. */
@@ -19,7 +20,8 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch }: Plann
       return { ...record, stage, wasStarted: undefined, undeploying: undefined, doneSteps: undefined, epoch };
     }
     const changes = unwanted.has(id) || (decision !== undefined && decision.action !== 'keep');
-    const kept = decision?.settlement.kind === 'hold' ? { ...record, spec: decision.spec } : record;
+    const marked = decision ? withStaleness(record, decision) : record;
+    const kept = decision?.settlement.kind === 'hold' ? { ...marked, spec: decision.spec } : marked;
     if (!changes) return kept;
     if (forced.has(id) || record.planned === 'forced-replace') return { ...kept, planned: 'forced-replace' };
     return { ...kept, planned: decision?.action === 'replace' ? 'replace' : 'change' };
@@ -30,4 +32,10 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch }: Plann
   }
   for (const [id, record] of records) if (!prepared.has(id)) prepared.set(id, ready(record));
   return prepared;
+}
+
+/** Noted first, as nothing shows the move once its producer has taken the edit or been created again. */
+function withStaleness(record: InstanceRecord, decision: Decision): InstanceRecord {
+  const marks = [...decision.stale.applies, ...decision.stale.left];
+  return marks.length === 0 ? record : { ...record, stale: marks };
 }

@@ -1,29 +1,31 @@
 import { literal } from '../../model/expression.js';
 import * as lifecycle from '../../model/lifecycle.js';
 import { pathOf } from '../../model/subject.js';
-import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
+import type { NodeSpec, Operation, RelationshipSpec, Spec } from '../../model/topology.js';
 import {
   STAGES,
   hasReached,
   isBegun,
-  type InstanceRecord,
   type NodeRecord,
   type NodeStage,
   type Progress,
+  type RelationshipRecord,
 } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { NULL, formatPath, list, map, string } from '../../values/value.js';
 import type { Decision, NodeDecision, NodeUpdate } from '../decide/decision.js';
+import { causedBy } from '../decide/reasons.js';
 import type { OperationStep, Step } from './task.js';
 
 const { operationOf } = lifecycle;
 
 export const progress = (id: string, set: Partial<Progress>): Transition => ({ kind: 'progress', id, set });
-export const adopt = (spec: Spec): Transition => ({ kind: 'adopt', id: spec.id, spec });
-export const adoptFrom = ({ spec, action }: Decision): Transition => ({
+export const adopt = (spec: Spec): Transition => ({ kind: 'adopt', id: spec.id, spec, stale: [] });
+export const adoptFrom = ({ spec, action, stale }: Decision): Transition => ({
   kind: action === 'keep' ? 'keep' : 'adopt',
   id: spec.id,
   spec,
+  stale: stale.left,
 });
 export const requireUpdate = (id: string, reason: string): Transition => ({ kind: 'require-update', id, reason });
 const advance = (id: string, stage: NodeStage): Transition => ({ kind: 'advance', id, stage });
@@ -127,21 +129,33 @@ export function updateSteps(decision: NodeUpdate, epoch: number): Step[] {
   ];
 }
 
+/** Reads back what an update has restored, so that a value which will not stay is accepted and plans settle. */
+export function readBackSteps({ spec, fields }: NodeUpdate): Step[] {
+  if (causedBy('drift', fields).length === 0) return [];
+  return perform(spec, spec.steering.refresh ?? '', [], [], { mode: 'read-back' }).concat(
+    progress(spec.id, { restored: undefined }),
+  );
+}
+
 export function targetChangedSteps(spec: RelationshipSpec): Step[] {
   return perform(spec, lifecycle.TARGET_CHANGED, [], [progress(spec.id, { unfinishedUpdate: undefined }), adopt(spec)]);
 }
 
+/** An operation is left out if its host does not exist. With no source, only what was done on the target's side is undone. */
 export function unbindSteps(
-  record: InstanceRecord,
-  source: InstanceRecord | undefined,
+  record: RelationshipRecord,
+  exists: (id: string) => boolean,
   undeploying: true | undefined,
 ): Step[] {
-  // With no source there is nothing to unbind from, and perhaps no host to do it on.
-  if (!isBegun(record) || !isBegun(source)) return [];
+  if (!isBegun(record)) return [];
   const { spec } = record;
   const how = { mode: 'teardown', files: record.stage === 'unbinding' ? 'current' : 'stored' } as const;
-  return lifecycle.UNBIND.filter((name) => !record.doneSteps?.includes(name) && operationOf(spec, name)).flatMap(
-    (name) =>
+  const names = exists(spec.source) ? lifecycle.UNBIND : exists(spec.target) ? [lifecycle.REMOVE_SOURCE] : [];
+  const canRun = (operation: Operation | undefined): boolean =>
+    operation !== undefined && (operation.host === undefined || exists(operation.host));
+  return names
+    .filter((name) => !record.doneSteps?.includes(name) && canRun(operationOf(spec, name)))
+    .flatMap((name) =>
       perform(
         spec,
         name,
@@ -149,7 +163,7 @@ export function unbindSteps(
         [{ kind: 'finish', id: spec.id, what: name }],
         how,
       ),
-  );
+    );
 }
 
 /** Stops what was started and deletes what was begun. */

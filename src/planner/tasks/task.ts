@@ -14,10 +14,10 @@ export interface OperationStep {
   readonly spec: Spec;
   readonly operation?: Operation;
   /**
-   * `teardown` reads other instances as this one last saw them, `observe` reports the world
-   * and changes nothing in it, and `check` only checks syntax.
+   * `teardown` reads other instances as this one last saw them, `observe` reports the world and changes nothing
+   * in it, `read-back` does so for the leaves that were just restored, and `check` only checks syntax.
    */
-  readonly mode: 'apply' | 'teardown' | 'observe' | 'check';
+  readonly mode: 'apply' | 'teardown' | 'observe' | 'read-back' | 'check';
   /** Committed before it runs. */
   readonly intent: readonly Transition[];
   /** Committed with its outputs, and with the transitions that follow it in the task. */
@@ -49,6 +49,8 @@ export interface Task {
   /** It handles a failure, so it may start after one. */
   readonly recovers?: boolean;
 }
+
+export const onlyObserves = ({ mode }: OperationStep): boolean => mode === 'observe' || mode === 'read-back';
 
 export function announced(instance: string, doing: Doing, steps: readonly Step[]): Step[] {
   return [

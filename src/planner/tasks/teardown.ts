@@ -26,12 +26,19 @@ export function hearsOfReplacement(
 
 /** Adds a task for each recorded node. That of a node which stays only unbinds, or just passes the order on. */
 export function addTeardown(graph: TaskGraph, { records, decisions, destroy, epoch }: Planning): void {
-  const { nodes, relationships, unwanted } = decisions;
+  const { nodes, relationships, unwanted, gone } = decisions;
   if (unwanted.size === 0 && !allDecisions(decisions).some(isTornDown)) return;
   const outgoing = groupBy([...records.values()].filter(isRelationship), ({ spec }) => spec.source);
   const goes = (id: string): boolean => unwanted.has(id) || isTornDown(decisionOf(decisions, id));
   const undeploying = destroy || undefined;
-  const clear = (id: string): Transition => ({ kind: 'clear', id, next: decisionOf(decisions, id)?.spec, epoch });
+  const exists = (id: string): boolean => isBegun(records.get(id)) && !gone.has(id);
+  // A node that was gone keeps its epoch, so that its new values make its readers stale and do not replace them.
+  const clear = (id: string): Transition => ({
+    kind: 'clear',
+    id,
+    next: decisionOf(decisions, id)?.spec,
+    epoch: gone.has(id) ? records.get(id)!.epoch : epoch,
+  });
 
   const unbind = (record: RelationshipRecord): Step[] => {
     const { id } = record.spec;
@@ -42,7 +49,7 @@ export function addTeardown(graph: TaskGraph, { records, decisions, destroy, epo
     const follows = decision && isTornDown(target) && isBegun(sourceRecord) && staysToBeUpdated(source);
     return [
       ...(follows ? [requireUpdate(record.spec.source, reason)] : []),
-      ...unbindSteps(record, sourceRecord, undeploying),
+      ...unbindSteps(record, exists, undeploying),
       clear(id),
       ...(decision && hearsOfReplacement(decision, source, target) ? [requireUpdate(id, reason)] : []),
     ];
@@ -54,10 +61,11 @@ export function addTeardown(graph: TaskGraph, { records, decisions, destroy, epo
     const forgotten = destroy ? [] : [...lost.map(({ spec }) => spec.id), id].filter((other) => unwanted.has(other));
     const steps = [
       ...lost.flatMap(unbind),
-      ...(goes(id) ? [...dismantleSteps(node, undeploying), clear(id)] : []),
+      ...(goes(id) && exists(id) ? dismantleSteps(node, undeploying) : []),
+      ...(goes(id) ? [clear(id)] : []),
       ...forgotten.map((other): Transition => ({ kind: 'forget', id: other })),
     ];
-    const isShown = goes(id) && isBegun(node) && !isExternal(node.spec);
+    const isShown = goes(id) && exists(id) && !isExternal(node.spec);
     graph.add(down(id), isShown ? announced(id, 'undeploy', steps) : steps);
   }
 }

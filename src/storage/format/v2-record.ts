@@ -27,6 +27,10 @@ interface AttemptV2 {
   readonly after: ValueV2 | undefined;
 }
 
+type StalenessV2 =
+  | { readonly kind: 'read'; readonly read: ReadV1; readonly built?: ValueV2 }
+  | { readonly kind: 'target'; readonly target: string };
+
 /** `records/<id>` */
 export interface RecordV2 {
   readonly spec: SpecV2;
@@ -35,7 +39,10 @@ export interface RecordV2 {
   readonly reads: readonly RecordedReadV2[];
   readonly epoch: number;
   readonly beforeRefresh?: readonly SlotValueV2[];
-  readonly restored?: readonly { readonly name: string; readonly path: PathV2; readonly value?: ValueV2 }[];
+  readonly refreshed?: readonly SlotV2[];
+  readonly restored?: readonly (SlotV2 & { readonly path: PathV2; readonly value?: ValueV2 })[];
+  readonly stale?: readonly StalenessV2[];
+  readonly gone?: true;
   readonly failed?: true;
   readonly wasStarted?: true;
   readonly undeploying?: true;

@@ -19,7 +19,7 @@ export function withEdits(
     if (!data || isBuiltIn(name) || formatJson(data) === formatJson(old ?? NULL)) continue;
     const { value } = conform(data, schema);
     const marked = hasSensitive(held) && !hasSensitive(value) ? markSensitive(value) : value;
-    edited = storeReport(edited, { slot: { name }, path: [], value: marked, observed: false }).record;
+    edited = storeReport(edited, { slot: { name }, path: [], value: marked, origin: 'operation' }).record;
     names.push(name);
   }
   return { record: edited, names };

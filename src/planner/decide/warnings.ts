@@ -1,0 +1,49 @@
+// What a plan knows to be amiss and leaves alone. Each warning names the way out.
+
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import type { Records } from '../../records/record.js';
+import { listed } from '../../support/words.js';
+import { updatesInPlace } from '../compare/properties.js';
+import type { WantedGraph } from '../wanted-graph.js';
+import { takesNewTarget, wasBuiltOn } from './causes.js';
+import { allDecisions, type Decisions } from './decide.js';
+import { isTornDown } from './decision.js';
+
+export function staleWarnings(decisions: Decisions, wantedGraph: WantedGraph): Diagnostic[] {
+  return allDecisions(decisions).flatMap(({ spec, stale }) => {
+    if (stale.left.length === 0) return [];
+    const node = wantedGraph.ownerOf(spec.id);
+    const moved = stale.left.map((mark) =>
+      mark.kind === 'read'
+        ? `${mark.read.name} of ${mark.read.instance} has moved since it was read`
+        : `${mark.target}, which it requires, was gone`,
+    );
+    return [
+      warning(
+        'stale',
+        `${spec.id} is stale, and cannot be updated in place: ${listed(moved, '; ', 3)}`,
+        `Build it again with 'opera update --replace ${node}', or keep it as it is with 'opera state accept ${node}'.`,
+      ),
+    ];
+  });
+}
+
+/** The nodes that rule 3 would replace now, had they no value to wait for. Each maps to the target that is replaced. */
+export function findSpared(records: Records, { nodes }: Decisions, wantedGraph: WantedGraph): Map<string, string> {
+  const spared = new Map<string, string>();
+  for (const relationship of wantedGraph.topology.relationships) {
+    const [source, target] = [nodes.get(relationship.source), nodes.get(relationship.target)];
+    if (target?.action !== 'replace' || !isTornDown(target) || source?.action !== 'replace') continue;
+    if (source.timing !== 'if-differs' || updatesInPlace(source.spec) || takesNewTarget(relationship)) continue;
+    if (wasBuiltOn(records, relationship)) spared.set(relationship.source, relationship.target);
+  }
+  return spared;
+}
+
+export function sparedWarning(id: string, target: string): Diagnostic {
+  return warning(
+    'spared',
+    `${id} was kept, as what it reads came back the same, but whatever it built inside the old ${target} is lost`,
+    `To build it again, run 'opera update --replace ${id}'.`,
+  );
+}
