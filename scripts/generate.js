@@ -1,10 +1,9 @@
-// Compiles the TOSCA grammar ahead of time, so that no command pays for loading ajv.
+// Compiles the JSON Schemas ahead of time, so that no command pays for loading ajv.
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 
-const SCHEMA = new URL('../schemas/tosca-1.3.json', import.meta.url);
 const OUTPUT = new URL('../src/parser/generated/', import.meta.url);
 
 const DECLARATION = `import type { ErrorObject } from 'ajv';
@@ -13,6 +12,15 @@ export const validate: { (document: unknown): boolean; errors?: ErrorObject[] | 
 `;
 
 export function generate() {
+  compile('tosca-1.3.json', 'grammar');
+  compile('config.json', 'config');
+}
+
+/**
+ * @param {string} file in schemas/
+ * @param {string} name of the module to write
+ */
+function compile(file, name) {
   const ajv = new Ajv({
     allErrors: true,
     // Errors then carry their schema, whose keys are the candidates for a misspelt one.
@@ -22,10 +30,10 @@ export function generate() {
     strictTypes: false,
     code: { source: true, esm: true, lines: true },
   });
-  const schema = JSON.parse(readFileSync(SCHEMA, 'utf8'), withoutEditorHelp);
+  const schema = JSON.parse(readFileSync(new URL(`../schemas/${file}`, import.meta.url), 'utf8'), withoutEditorHelp);
   mkdirSync(OUTPUT, { recursive: true });
-  writeFileSync(new URL('grammar.js', OUTPUT), gatherErrorsInPlace(standalone.default(ajv, ajv.compile(schema))));
-  writeFileSync(new URL('grammar.d.ts', OUTPUT), DECLARATION);
+  writeFileSync(new URL(`${name}.js`, OUTPUT), gatherErrorsInPlace(standalone.default(ajv, ajv.compile(schema))));
+  writeFileSync(new URL(`${name}.d.ts`, OUTPUT), DECLARATION);
 }
 
 /**

@@ -14,6 +14,7 @@ export class UsageError extends Error {}
 export interface Flags {
   verbose?: boolean;
   logFormat?: 'text' | 'json';
+  env?: string;
   instancePath?: string;
   stateUrl?: string;
   deployment?: string;
@@ -53,6 +54,7 @@ function seconds(text: string): number {
 }
 
 export const STATE: Group = () => [
+  new Option('--env <name>', 'one of the environments of opera.config.yaml (OPERA_ENV)'),
   new Option('-p, --instance-path <folder>', 'the state folder, instead of .opera'),
   new Option('--state-url <url>', 'keep the state in PostgreSQL (OPERA_STATE_URL)'),
   new Option('--deployment <name>', 'which deployment in that database (OPERA_DEPLOYMENT)'),
@@ -136,10 +138,10 @@ export function addCommand(
   return command;
 }
 
-export function stateOptions({ instancePath, stateUrl, deployment }: Flags): StateOptions {
+export function stateOptions({ env, instancePath, stateUrl, deployment }: Flags): StateOptions {
   if (instancePath !== undefined && stateUrl !== undefined)
     throw new UsageError('give --instance-path or --state-url, not both');
-  return { instancePath, stateUrl, deployment };
+  return { environment: env, instancePath, stateUrl, deployment };
 }
 
 export function readArgumentFile(path: string): Uint8Array {

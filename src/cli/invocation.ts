@@ -1,13 +1,14 @@
-import { commands, render } from './late.js';
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { CommonOptions, Question, RunOptions, StateOptions } from '../engine/options.js';
+import { maskPasswordsOf } from '../support/url-passwords.js';
 import { stateOptions, type Flags } from './flags.js';
+import { withEnvironment } from './hints.js';
+import { commands, render } from './late.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
 import type { Reporter } from './reporters/reporter.js';
-import { maskPasswordsOf } from '../support/url-passwords.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -52,7 +53,14 @@ export class Invocation {
   }
 
   common(): CommonOptions {
-    return { onEvent: (event) => this.reporter.event(event) };
+    return {
+      onEvent: (event) =>
+        this.reporter.event(
+          event.type === 'warning'
+            ? { ...event, diagnostic: withEnvironment(event.diagnostic, this.flags.env) }
+            : event,
+        ),
+    };
   }
 
   state(): StateOptions {
@@ -80,11 +88,13 @@ export class Invocation {
   fail(diagnostics: readonly Diagnostic[]): void {
     const masked = (text: string): string => maskPasswordsOf(this.argv, text);
     this.reporter.fail(
-      diagnostics.map((found) => ({
-        ...found,
-        message: masked(found.message),
-        hint: found.hint && masked(found.hint),
-      })),
+      diagnostics
+        .map((found) => withEnvironment(found, this.flags.env))
+        .map((found) => ({
+          ...found,
+          message: masked(found.message),
+          hint: found.hint && masked(found.hint),
+        })),
     );
   }
 

@@ -1,5 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
+import { refuseOtherEnvironment, refuseStateLeftBehind } from '../engine/config/keep-apart.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
 import { openState, withLockedState, type OpenState } from '../engine/open-state.js';
@@ -7,6 +8,7 @@ import { openNamedStore, withLock, withStore } from '../engine/open-store.js';
 import {
   passphraseOf,
   say,
+  templateOf,
   warn,
   type KeepGoingOptions,
   type RunOptions,
@@ -54,7 +56,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
         hint,
       );
     }
-    if (options.template === undefined) await refuseUnknownDeployment(state);
+    if (templateOf(options) === undefined) await refuseUnknownDeployment(state);
     const isLive = [...records.values()].some(isBegun);
     const desired = await loadDesired(options, state, broken || !isLive ? runner.warmUp : undefined);
     const isRepeat = isLive && !options.resume;
@@ -85,6 +87,8 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
     withLock(store, 'deploy', options, async (storeWriter) => {
       const found = await store.read();
       const { reader, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
+      refuseOtherEnvironment(reader, options);
+      await refuseStateLeftBehind(reader, options);
       const isDamaged = found.damage.length > 0 || changes.size > 0;
       const blank = await openState(new StateReader(store, new Map(), undefined), options);
       const state: OpenState = {

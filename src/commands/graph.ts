@@ -1,7 +1,7 @@
-import { assembleGraph, standingByState, specsOf, type Graph } from '../engine/graph-view.js';
+import { assembleGraph, specsOf, standingByState, type Graph } from '../engine/graph-view.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
-import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
+import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
 import { refuseUnknownDeployment, requireState } from '../engine/require-state.js';
 import { plan } from '../planner/plan.js';
 
@@ -19,7 +19,7 @@ export function graph(options: GraphOptions = {}): Promise<Graph> {
       await requireState(state);
       return assembleGraph(specsOf(records), standingByState(records));
     }
-    if (template === undefined) await refuseUnknownDeployment(state);
+    if (templateOf(options) === undefined) await refuseUnknownDeployment(state);
     const { topology } = await loadDesired(options, state);
     const wanted = [...topology.nodes, ...topology.relationships];
     if (colorBy === 'state') return assembleGraph(wanted, standingByState(records));

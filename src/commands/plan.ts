@@ -1,7 +1,7 @@
 import { planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
-import type { StateOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
+import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
@@ -18,7 +18,7 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
 export function plan(options: PlanOptions = {}): Promise<PlanReport> {
   return withState(options, async (state) => {
     const { out, destroy, targets, replace, onImmutable } = options;
-    if (destroy || options.template === undefined) await refuseUnknownDeployment(state);
+    if (destroy || templateOf(options) === undefined) await refuseUnknownDeployment(state);
     if (destroy) {
       const planned = planDestroy(state);
       if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);

@@ -1,5 +1,6 @@
-import { readState, openState, type LockedState } from '../engine/open-state.js';
-import { withLock, openNamedStore, withStore } from '../engine/open-store.js';
+import { refuseOtherEnvironment } from '../engine/config/keep-apart.js';
+import { openState, readState, type LockedState } from '../engine/open-state.js';
+import { openNamedStore, withLock, withStore } from '../engine/open-store.js';
 import { warn, type TemplateOptions, type WriteOptions } from '../engine/options.js';
 import { planRepair } from '../engine/plan-repair.js';
 import { requireState } from '../engine/require-state.js';
@@ -22,6 +23,7 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
       });
       const found = await store.read();
       const { reader, changes, warnings } = await planRepair(store, found, options);
+      refuseOtherEnvironment(reader, options);
       const repaired = found.damage.map(({ file }) => file);
       if (repaired.length === 0 && changes.size > 0) repaired.push(store.location);
       let backup = repaired.length > 0 ? await storeWriter.backup() : undefined;

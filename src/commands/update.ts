@@ -2,7 +2,13 @@ import { planFor } from '../engine/apply-plan.js';
 import { applyUpdate } from '../engine/apply-update.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
-import type { KeepGoingOptions, RunOptions, SteeringOptions, TemplateOptions } from '../engine/options.js';
+import {
+  templateOf,
+  type KeepGoingOptions,
+  type RunOptions,
+  type SteeringOptions,
+  type TemplateOptions,
+} from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner, type LazyRunner } from '../engine/runner.js';
@@ -20,7 +26,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     withLockedState('update', options, async (state) => {
       if (options.planFile !== undefined) return applySaved(options.planFile, state, runner, options);
-      if (options.template === undefined) await refuseUnknownDeployment(state);
+      if (templateOf(options) === undefined) await refuseUnknownDeployment(state);
       const willRun = state.last?.finished === false || ![...state.records.values()].some(isBegun);
       const desired = await loadDesired(options, state, willRun ? runner.warmUp : undefined);
       const { targets, replace, onImmutable } = options;

@@ -1,7 +1,7 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { fileLayers } from '../engine/inputs.js';
+import { fileLayers, withConfiguredFiles } from '../engine/inputs.js';
 import { NOTHING_DEPLOYED, loadRequest } from '../engine/load-request.js';
-import { warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
+import { templateOf, warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
 import { load } from '../loader/load.js';
 
 export interface ValidateOptions extends CommonOptions, TemplateOptions {
@@ -11,8 +11,10 @@ export interface ValidateOptions extends CommonOptions, TemplateOptions {
 
 /** Resolves to the warnings. Throws an `OperaError` with every problem if there is an error. It touches no state. */
 export async function validate(options: ValidateOptions = {}): Promise<readonly Diagnostic[]> {
-  const named = { ...options, template: options.template ?? '.' };
-  const loaded = await load(loadRequest('validate', named, await fileLayers(options), NOTHING_DEPLOYED));
+  const named = { ...options, template: templateOf(options) ?? '.' };
+  const loaded = await load(
+    loadRequest('validate', named, await fileLayers(withConfiguredFiles(options)), NOTHING_DEPLOYED),
+  );
   warn(options, loaded.warnings);
   if (options.executors) {
     const { checkSyntax } = await import('../engine/check-syntax.js');

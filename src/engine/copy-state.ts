@@ -2,8 +2,9 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import type { StateReader } from '../storage/reader.js';
 import { StagedWriter } from '../storage/staged-writer.js';
 import { changesBetween, type StateStore, type StoreWriter } from '../storage/store.js';
-import { beginWriting, readState, openState } from './open-state.js';
-import { withLock, openSharedStore, openNamedStore, stateUrlOf, withStore } from './open-store.js';
+import { requireEnvironment } from './config/keep-apart.js';
+import { beginWriting, openState, readState } from './open-state.js';
+import { openLocalStore, openSharedStore, stateUrlOf, withLock, withStore } from './open-store.js';
 import type { WriteOptions } from './options.js';
 import { requireState } from './require-state.js';
 
@@ -18,9 +19,10 @@ export async function withBothStores(
   options: WriteOptions,
   use: (local: StateStore, shared: StateStore) => Promise<Transfer>,
 ): Promise<Transfer> {
+  requireEnvironment(options);
   const url = stateUrlOf(options);
   if (!url) throw refusal('no-state-url', 'No database is named', 'Give --state-url, or set OPERA_STATE_URL.');
-  return withStore(openNamedStore({ instancePath: options.instancePath, env: {} }), (local) =>
+  return withStore(openLocalStore(options), (local) =>
     withStore(openSharedStore(options, url), (shared) => use(local, shared)),
   );
 }

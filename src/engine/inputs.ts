@@ -2,9 +2,21 @@ import { promises } from 'node:fs';
 import { messageOf, refusal } from '../diagnostics/diagnostic.js';
 import type { InputLayer } from '../loader/request.js';
 import { fromPlain } from '../values/plain.js';
-import type { InputOptions } from './options.js';
+import { lacksEnvironment } from './config/configuration.js';
+import { refuseOthersInputs } from './config/keep-apart.js';
+import type { CommonOptions, InputOptions } from './options.js';
 
 const PREFIX = 'OPERA_INPUT_';
+
+/** A template's inputs files: the configuration's, then those of the options. With no environment chosen, it gives none. */
+export function withConfiguredFiles({ config, inputFiles = [] }: InputOptions & CommonOptions): InputOptions {
+  if (!config || lacksEnvironment(config)) return { inputFiles };
+  refuseOthersInputs(
+    inputFiles.map((file) => (typeof file === 'string' ? file : file.name)),
+    config,
+  );
+  return { inputFiles: [...config.inputs, ...inputFiles] };
+}
 
 export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<InputLayer[]> {
   return Promise.all(

@@ -4,7 +4,7 @@ import type { ContentReader, SourceSet } from '../model/sources.js';
 import { isRelationship, type Records } from '../records/record.js';
 import type { Recipe } from '../storage/documents.js';
 import { inputsJinjaOf, singleLayers } from './inputs.js';
-import { environmentOf, type CommonOptions, type TemplateOptions } from './options.js';
+import { environmentOf, templateOf, type CommonOptions, type TemplateOptions } from './options.js';
 
 /** What supplies the parts of a request that the options leave out. */
 export interface Deployed {
@@ -30,14 +30,14 @@ export function loadRequest(
   const env = environmentOf(options);
   const sourceOf = (path: string | undefined, set: SourceSet | undefined): TemplateSource | undefined =>
     path !== undefined ? { path } : set && locate(set);
-  const template = sourceOf(options.template, recipe?.sources.template);
+  const template = sourceOf(templateOf(options), recipe?.sources.template);
   if (!template)
     throw refusal(
       'no-template',
       'There is no root_file in storage.',
       "Name a template, as in 'opera deploy service.yaml'.",
     );
-  const inherited = options.template === undefined ? recipe?.settings : undefined;
+  const inherited = templateOf(options) === undefined ? recipe?.settings : undefined;
   return {
     purpose,
     template,

@@ -7,9 +7,9 @@ import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../
 import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
 import type { Recipe, Revision } from '../storage/documents.js';
-import { fileLayers } from './inputs.js';
+import { fileLayers, withConfiguredFiles } from './inputs.js';
 import { loadRequest } from './load-request.js';
-import { warn, type CommonOptions, type TemplateOptions } from './options.js';
+import { templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 /** A wanted topology, and the revision that would reproduce it. */
 export interface Desired {
@@ -38,7 +38,7 @@ export async function loadDesired(
   onPlaybookSeen?: () => void,
 ): Promise<Desired> {
   const stored = defaults.revision?.recipe;
-  const inherited = options.template === undefined ? stored : undefined;
+  const inherited = templateOf(options) === undefined ? stored : undefined;
   const pathOf = (set: SourceSet): string | undefined => {
     const moved = stored?.home && defaults.home ? [resolve(defaults.home, relative(stored.home, set.origin))] : [];
     return [...moved, set.origin].find((candidate) => existsSync(candidate));
@@ -53,14 +53,14 @@ export async function loadDesired(
   };
 
   const { readInputLayers } = await import('../loader/inputs.js');
-  const files = await fileLayers(options);
+  const files = await fileLayers(withConfiguredFiles(options));
   const kept: InputLayer[] = stored
     ? [{ kind: 'values', values: stored.inputs, from: 'the stored inputs', optional: true }]
     : [];
   // As in xOpera, an empty inputs file counts as none.
   const base = readInputLayers(files).length > 0 ? files : kept;
   const request = loadRequest('deploy', options, base, { ...defaults, recipe: stored, locate });
-  const typedPath = options.template ?? stored!.rootFile;
+  const typedPath = templateOf(options) ?? stored!.rootFile;
   const desired = await loadRevision({ ...request, onPlaybookSeen }, options, typedPath, defaults);
   if (!inherited?.pinned) return desired;
   if (await differsOnDisk(request, desired.revision.recipe.sources, pathOf)) {

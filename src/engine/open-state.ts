@@ -3,8 +3,9 @@ import type { Header, Revision } from '../storage/documents.js';
 import { StateReader, damageError } from '../storage/reader.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
 import { StateWriter } from '../storage/writer.js';
+import { refuseOtherEnvironment, refuseStateLeftBehind } from './config/keep-apart.js';
 import type { Desired, LoadDefaults } from './load.js';
-import { withLock, openNamedStore, withStore } from './open-store.js';
+import { openNamedStore, withLock, withStore } from './open-store.js';
 import { passphraseOf, type StateOptions, type WriteOptions } from './options.js';
 import { isFromXopera, takeOverFromXopera } from './take-over.js';
 
@@ -26,7 +27,15 @@ export interface LockedState extends OpenState {
 export async function readState(store: StateStore, options: StateOptions): Promise<StateReader> {
   const { documents, damage } = await store.read();
   if (damage.length > 0) throw damageError(damage);
-  return new StateReader(store, documents, passphraseOf(options));
+  const reader = new StateReader(store, documents, passphraseOf(options));
+  refuseOtherEnvironment(reader, options);
+  return reader;
+}
+
+async function openNamedState(store: StateStore, options: StateOptions): Promise<OpenState> {
+  const reader = await readState(store, options);
+  await refuseStateLeftBehind(reader, options);
+  return openState(reader, options);
 }
 
 export async function openState(reader: StateReader, options: StateOptions): Promise<OpenState> {
@@ -43,9 +52,7 @@ export function withState<Result>(
   options: StateOptions,
   use: (state: OpenState) => Promise<Result> | Result,
 ): Promise<Result> {
-  return withStore(openNamedStore(options), async (store) =>
-    use(await openState(await readState(store, options), options)),
-  );
+  return withStore(openNamedStore(options), async (store) => use(await openNamedState(store, options)));
 }
 
 export function withLockedState<Result>(
@@ -55,7 +62,7 @@ export function withLockedState<Result>(
 ): Promise<Result> {
   return withStore(openNamedStore(options), (store) =>
     withLock(store, command, options, async (storeWriter) =>
-      use({ ...(await openState(await readState(store, options), options)), storeWriter }),
+      use({ ...(await openNamedState(store, options)), storeWriter }),
     ),
   );
 }
@@ -64,6 +71,7 @@ export function withLockedState<Result>(
 export async function beginWriting(state: LockedState, options: StateOptions): Promise<StateWriter> {
   const { reader, storeWriter, records, takenOver, last } = state;
   const stateWriter = new StateWriter(reader, storeWriter, records, passphraseOf(options));
+  if (options.config?.environment !== undefined) stateWriter.setHeader({ environment: options.config.environment });
   if (takenOver) {
     await stateWriter.setRevision(takenOver.revision, takenOver.readContent);
     stateWriter.setHeader({ last });

@@ -3,22 +3,26 @@ import { hostname, userInfo } from 'node:os';
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
 import { openStore } from '../stores/open.js';
+import { defaultStateFolder } from '../support/file-names.js';
+import { requireEnvironment } from './config/keep-apart.js';
 import { environmentOf, type StateOptions, type WriteOptions } from './options.js';
 
 export function stateUrlOf(options: StateOptions): string | undefined {
-  return options.stateUrl || environmentOf(options).OPERA_STATE_URL || undefined;
+  return options.stateUrl || environmentOf(options).OPERA_STATE_URL || options.config?.store.url;
 }
 
 function deploymentNameOf(options: StateOptions): string | undefined {
-  return options.deployment || environmentOf(options).OPERA_DEPLOYMENT || undefined;
+  return options.deployment || environmentOf(options).OPERA_DEPLOYMENT || options.config?.store.deployment;
 }
 
 export function openSharedStore(options: StateOptions, url: string): Promise<StateStore> {
-  return (options.backends?.openStore ?? openStore)({ url, deployment: deploymentNameOf(options) ?? 'default' });
+  const deployment = deploymentNameOf(options) ?? options.config?.environment ?? 'default';
+  return (options.backends?.openStore ?? openStore)({ url, deployment });
 }
 
-/** A folder that is named wins over the environment. */
+/** A folder that is named wins over the variables and the configuration. */
 export function openNamedStore(options: StateOptions): Promise<StateStore> {
+  requireEnvironment(options);
   const { instancePath } = options;
   const url = stateUrlOf(options);
   if (instancePath === undefined && url) return openSharedStore(options, url);
@@ -31,6 +35,11 @@ export function openNamedStore(options: StateOptions): Promise<StateStore> {
       'Give --state-url, or set OPERA_STATE_URL. For local state, unset OPERA_DEPLOYMENT or name a folder with -p.',
     );
   }
+  return openLocalStore(options);
+}
+
+export function openLocalStore(options: StateOptions): Promise<StateStore> {
+  const { instancePath } = options;
   if (instancePath !== undefined && !statSync(instancePath, { throwIfNoEntry: false })?.isDirectory()) {
     throw refusal(
       'no-state-folder',
@@ -38,7 +47,9 @@ export function openNamedStore(options: StateOptions): Promise<StateStore> {
       'Check the path, or make the folder first.',
     );
   }
-  return (options.backends?.openStore ?? openStore)({ folder: instancePath ?? '.opera' });
+  return (options.backends?.openStore ?? openStore)({
+    folder: instancePath ?? options.config?.store.folder ?? defaultStateFolder(),
+  });
 }
 
 export async function withStore<Result>(

@@ -5,6 +5,7 @@ import type { OnImmutable } from '../planner/change.js';
 import type { StateStore } from '../storage/store.js';
 import { openStore } from '../stores/open.js';
 import type { Plain } from '../values/plain.js';
+import type { Configuration } from './config/configuration.js';
 import type { PlanReport } from './plan-report.js';
 
 export type OperaEvent =
@@ -26,6 +27,10 @@ export interface CommonOptions {
   readonly backends?: Backends;
   /** Read for `OPERA_*` settings and passed on to operations. Default: `process.env`. */
   readonly env?: NodeJS.ProcessEnv;
+  /** One of the environments of the working folder's `opera.config.yaml`. Default: `OPERA_ENV`. */
+  readonly environment?: string;
+  /** @internal That file, as `configure` has read it. */
+  readonly config?: Configuration;
   readonly onEvent?: (event: OperaEvent) => void;
 }
 
@@ -95,6 +100,10 @@ export interface SteeringOptions {
 }
 
 export const environmentOf = (options: CommonOptions): NodeJS.ProcessEnv => options.env ?? process.env;
+
+/** Unset if the deployed template is meant. */
+export const templateOf = (options: TemplateOptions & CommonOptions): string | undefined =>
+  options.template ?? options.config?.template;
 
 export const passphraseOf = (options: StateOptions): string | undefined =>
   options.passphrase || environmentOf(options).OPERA_PASSPHRASE || undefined;

@@ -35,6 +35,7 @@ export async function writeSavedPlan(
   const body: PlanBody = {
     stateVersion: deployment.version,
     deployment: deployment.store.name,
+    environment: options.config?.environment ?? deployment.header?.environment,
     revision: desired?.revision.recipe,
     contents,
     steering,
@@ -61,6 +62,17 @@ export async function readSavedPlan(
     throw refusal('unreadable-file', `Cannot read the plan ${file}: ${messageOf(thrown)}`);
   });
   const body = decodeSavedPlan(text, passphraseOf(options), file);
+  const environment = options.config?.environment ?? deployment.header?.environment;
+  if (body.environment !== environment) {
+    const [saved, here] = [body.environment, environment].map((name) =>
+      name === undefined ? 'no environment' : `the environment '${name}'`,
+    );
+    throw refusal(
+      'wrong-environment',
+      `${file} was saved for ${saved}, but this command is for ${here}`,
+      'Run it there, or plan again.',
+    );
+  }
   if (body.deployment !== deployment.store.name) {
     const [saved, here] = [body.deployment, deployment.store.name].map((name) =>
       name === undefined ? 'a local state folder' : `the deployment '${name}'`,

@@ -8,10 +8,10 @@ import { isWithheld } from '../storage/xopera/instance-file.js';
 import { readXoperaFile, recordsFromFiles, type TakenOver } from '../storage/xopera/read-state.js';
 import { toPlain } from '../values/plain.js';
 import { contains, type Entries } from '../values/value.js';
-import { givenEntries } from './inputs.js';
+import { givenEntries, withConfiguredFiles } from './inputs.js';
 import { NOTHING_DEPLOYED, loadRequest } from './load-request.js';
 import { CSAR_FOLDER, loadRevision, type Desired } from './load.js';
-import { warn, type CommonOptions, type TemplateOptions } from './options.js';
+import { templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 export function isFromXopera(reader: StateReader): boolean {
   return !reader.header && reader.documents.has(KEYS.rootFile);
@@ -34,15 +34,18 @@ function xoperaTemplate({ documents, store }: StateReader): string | undefined {
 }
 
 /** Where no revision is stored, `root_file` and `inputs` supply the defaults, less any secret that they withhold. */
-export function withDefaultsFromFiles<Options extends TemplateOptions>(options: Options, reader: StateReader): Options {
-  const shown = options.inputFiles?.length ? [] : xoperaInputs(reader);
+export function withDefaultsFromFiles<Options extends TemplateOptions & CommonOptions>(
+  options: Options,
+  reader: StateReader,
+): Options {
+  const shown = withConfiguredFiles(options).inputFiles?.length ? [] : xoperaInputs(reader);
   const defaults = shown.filter(
     ([name, value]) =>
       options.inputTexts?.[name] === undefined && !(reader.cipher.encryption && contains(value, isWithheld)),
   );
   return {
     ...options,
-    template: options.template ?? xoperaTemplate(reader),
+    template: templateOf(options) ?? xoperaTemplate(reader),
     inputs: Object.fromEntries([
       ...defaults.map(([name, value]) => [name, toPlain(value)] as const),
       ...givenEntries(options.inputs),

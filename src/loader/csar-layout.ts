@@ -3,6 +3,7 @@ import { leavesRoot, resolveAddress } from '../source/address.js';
 import { META_PATH, parseCsarMeta, type CsarMeta } from '../source/csar-meta.js';
 import type { Root } from '../source/root.js';
 import { parseYaml } from '../source/yaml.js';
+import { CONFIG_FILE } from '../support/file-names.js';
 import type { SourceText } from '../syntax/source-text.js';
 import { at, child, type TreeNode } from '../syntax/tree.js';
 
@@ -76,6 +77,6 @@ export function onlyRootYaml(root: Root, hint: string): string {
 function rootYamlFiles(root: Root): string[] {
   return root
     .namesIn('.')
-    .filter((name) => /\.ya?ml$/.test(name))
+    .filter((name) => /\.ya?ml$/.test(name) && name !== CONFIG_FILE)
     .sort();
 }

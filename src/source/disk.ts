@@ -13,6 +13,7 @@ import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { OperaError, messageOf, refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { isLitter } from '../model/litter.js';
+import { CONFIG_FILE } from '../support/file-names.js';
 import { climbOf, leavesRoot } from './address.js';
 import { linkRefusal, placeholderIn, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
@@ -21,6 +22,12 @@ import { tooLarge } from './text.js';
 export async function openRoot(path: string): Promise<Root> {
   const stats = onDisk('read', path, () => statSync(path));
   if (stats.isDirectory()) return folderRoot(path);
+  if (basename(path) === CONFIG_FILE)
+    throw refusal(
+      'no-template',
+      `${path} holds settings, and is no template.`,
+      'Leave it out: opera reads it from the working folder.',
+    );
   if (!stats.isFile() || !onDisk('read', path, () => startsAsZip(path))) {
     return folderRoot(dirname(path), basename(path));
   }

@@ -38,6 +38,8 @@ export interface Header {
   /** The revision that the latest deploy or update aimed at. */
   readonly revision?: number;
   readonly last?: LastCommand;
+  /** The environment that it belongs to, once one has written to it. */
+  readonly environment?: string;
 }
 
 export interface Settings {
@@ -93,6 +95,7 @@ export interface PlanBody {
   readonly stateVersion: string;
   /** Absent for a local folder. Empty states all have one version, so only this tells them apart. */
   readonly deployment?: string;
+  readonly environment?: string;
   /** Absent for an undeploy. */
   readonly revision?: Recipe;
   /** Base64, by digest. */

@@ -19,7 +19,7 @@ import { filesOf, retained } from './retention.js';
 import type { StoreWriter } from './store.js';
 import { nextInstanceFile, revisionFiles } from './xopera/instance-file.js';
 
-type HeaderPatch = Partial<Pick<Header, 'revision' | 'last' | 'trail'>>;
+type HeaderPatch = Partial<Pick<Header, 'revision' | 'last' | 'trail' | 'environment'>>;
 
 /** The deployment while it is being written. Changes gather in memory and reach the store together, at `commit`. */
 export class StateWriter {

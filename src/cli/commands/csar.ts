@@ -1,7 +1,7 @@
-import { commands } from '../late.js';
 import type { Command } from 'commander';
 import { addCommand } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { standalone } from '../late.js';
 
 export function addCsarCommands(program: Command, invocation: Invocation): void {
   addCommand(program, 'package <folder>', 'pack a folder into a CSAR', 'opera package -t service.yaml -o app.zip .')
@@ -9,7 +9,7 @@ export function addCsarCommands(program: Command, invocation: Invocation): void 
     .option('-o, --output <file>', 'the zip to write')
     .action(async (folder: string, flags: { serviceTemplate?: string; output?: string }) => {
       invocation.say(
-        `CSAR was created and packed to '${await commands.packageCsar({ folder, entry: flags.serviceTemplate, output: flags.output })}'.`,
+        `CSAR was created and packed to '${await standalone.packageCsar({ folder, entry: flags.serviceTemplate, output: flags.output })}'.`,
       );
     });
 
@@ -17,7 +17,7 @@ export function addCsarCommands(program: Command, invocation: Invocation): void 
     .option('-d, --destination <folder>', 'where to unpack it')
     .action(async (zip: string, flags: { destination?: string }) => {
       invocation.say(
-        `The CSAR was unpackaged to '${await commands.unpackageCsar({ zip, destination: flags.destination })}'.`,
+        `The CSAR was unpackaged to '${await standalone.unpackageCsar({ zip, destination: flags.destination })}'.`,
       );
     });
 }

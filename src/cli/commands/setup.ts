@@ -1,14 +1,14 @@
-import { commands, render } from '../late.js';
 import type { Command } from 'commander';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
-import { STATE, addCommand } from '../flags.js';
+import { OUTPUT, STATE, addCommand, formats, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands, render, standalone } from '../late.js';
 
 export function addSetupCommands(program: Command, invocation: Invocation): void {
   addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
     async (folder: string | undefined) => {
       const { quote } = await import('shlex');
-      const files = await commands.init({ ...invocation.common(), folder });
+      const files = await standalone.init({ ...invocation.common(), folder });
       const steps = [
         ...(folder === undefined ? [] : [`cd ${quote(folder)}`]),
         'opera deploy service.yaml',
@@ -20,6 +20,17 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
       invocation.result(`Created:${indented(files)}\n\nTry:${indented(steps)}`);
     },
   );
+
+  addCommand(
+    program,
+    'env',
+    'list the environments, each with its store, status and last run',
+    'opera env --format json',
+    formats(['text', 'json', 'yaml']),
+    OUTPUT,
+  ).action(async (flags: Flags) => {
+    invocation.result(await render.environments(await standalone.listEnvironments(invocation.common()), flags.format));
+  });
 
   addCommand(
     program,

@@ -116,9 +116,10 @@ export function addStateCommands(program: Command, invocation: Invocation): void
   const transfer =
     (direction: 'pushState' | 'pullState') =>
     async (flags: Flags): Promise<void> => {
-      const { instancePath, stateUrl, deployment, lockTimeout } = flags;
+      const { env, instancePath, stateUrl, deployment, lockTimeout } = flags;
       const { from, to, backup } = await commands[direction]({
         ...invocation.common(),
+        environment: env,
         instancePath,
         stateUrl,
         deployment,

@@ -1,10 +1,10 @@
-import { attempt } from '../../diagnostics/attempt.js';
-import { commands } from '../late.js';
 import type { Command } from 'commander';
+import { attempt } from '../../diagnostics/attempt.js';
 import { hasErrors, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
 import { STATE, TEMPLATE, addCommand, formats, templateOptions, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands } from '../late.js';
 
 export function addValidateCommand(program: Command, invocation: Invocation): void {
   addCommand(
@@ -18,7 +18,7 @@ export function addValidateCommand(program: Command, invocation: Invocation): vo
   )
     .option('-e, --executors', 'also check the syntax of playbooks and scripts')
     .action(async (template: string | undefined, flags: Flags & { executors?: boolean }) => {
-      const options = { ...templateOptions(template, flags), executors: flags.executors };
+      const options = { ...templateOptions(template, flags), environment: flags.env, executors: flags.executors };
       if (flags.format === 'text') {
         invocation.say('Validating TOSCA CSAR or service template...');
         await commands.validate({ ...options, ...invocation.common() });

@@ -1,3 +1,4 @@
+import type { EnvironmentSummary } from '../../commands/env.js';
 import type { HistoryEntry } from '../../commands/history.js';
 import type { LogEntry } from '../../commands/logs.js';
 import type { InstanceSummary } from '../../commands/state-list.js';
@@ -9,6 +10,8 @@ import { table } from './words.js';
 function asData(items: readonly object[], format: string | undefined): string {
   return renderData(fromPlain(items.map((item) => ({ ...item }))), format);
 }
+
+const shortTime = (time: string): string => time.slice(0, 19).replace('T', ' ');
 
 export function renderInstances(instances: readonly InstanceSummary[], format: string | undefined): string {
   if (format !== 'text') return asData(instances, format);
@@ -22,7 +25,7 @@ export function renderHistory(runs: readonly HistoryEntry[], format: string | un
     const took = ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)}s` : '';
     return [
       String(number),
-      `${started.slice(0, 19).replace('T', ' ')}`,
+      shortTime(started),
       took,
       command,
       user,
@@ -48,4 +51,19 @@ export function renderLogs(logs: readonly LogEntry[], format: string | undefined
       .filter(Boolean)
       .join('\n');
   return logs.length > 0 ? logs.map(block).join('\n\n') : 'No operation has left a log.';
+}
+
+export function renderEnvironments(environments: readonly EnvironmentSummary[], format: string | undefined): string {
+  if (format !== 'text')
+    return asData(
+      environments.map(({ lastRun, ...rest }) => ({ ...rest, last_run: lastRun })),
+      format,
+    );
+  const row = ({ name, store = '', status, lastRun: run }: EnvironmentSummary): string[] => [
+    name,
+    store,
+    status,
+    run ? `${shortTime(run.started)} ${run.command} by ${run.user}, ${run.outcome ?? 'unfinished'}` : '',
+  ];
+  return table([['ENVIRONMENT', 'STORE', 'STATUS', 'LAST RUN (UTC)'], ...environments.map(row)]);
 }

@@ -4,8 +4,8 @@ import { closest, didYouMean } from '../../diagnostics/suggest.js';
 import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
 import { respelling } from '../dialects.js';
 import { validate } from '../generated/grammar.js';
-import { describeViolation, type Place } from './grammar-messages.js';
 import { reportIgnored, type Context } from '../nodes.js';
+import { describeViolation, type Place } from './grammar-messages.js';
 
 /** Misspellings inside misspellings take a round each. After these, keys are only removed, so the check ends. */
 const RENAMING_ROUNDS = 4;
@@ -71,13 +71,13 @@ function repairKey(
   return meant && isFree(meant) ? meant : undefined;
 }
 
-function pathOf({ instancePath }: ErrorObject): string[] {
+export function pathOf({ instancePath }: ErrorObject): string[] {
   const [, ...steps] = instancePath.split('/');
   return steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
 }
 
 /** Follows a path as far as it goes. Maps are indexed, as thousands of errors may lie in one. */
-function placeFinder(tree: TreeNode): (path: readonly string[]) => Place {
+export function placeFinder(tree: TreeNode): (path: readonly string[]) => Place {
   const indexes = new Map<MapNode, Map<string, MapEntry>>();
   const step = (place: Place, name: string): Place => {
     const { node, label } = place;
@@ -104,7 +104,7 @@ function repaired(node: TreeNode, repairs: Repairs): TreeNode {
 }
 
 /** The data that ajv checks. Only shapes matter, so numbers may be rounded. */
-function plain(node: TreeNode): unknown {
+export function plain(node: TreeNode): unknown {
   if (node.kind === 'list') return node.items.map(plain);
   if (node.kind === 'map') return Object.fromEntries(node.entries.map(({ key, value }) => [key.text, plain(value)]));
   switch (node.core) {

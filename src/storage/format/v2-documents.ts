@@ -10,7 +10,9 @@ export interface MarkedV2<Data> {
 }
 
 /** `header` */
-export type HeaderV2 = HeaderV1;
+export interface HeaderV2 extends HeaderV1 {
+  readonly environment?: string;
+}
 
 export interface RecipeV2 {
   readonly sources: RecipeV1['sources'];
@@ -37,5 +39,6 @@ export type RunV2 = RunV1;
 export type LogV2 = LogV1;
 
 export interface PlanBodyV2 extends Omit<PlanBodyV1, 'revision'> {
+  readonly environment?: string;
   readonly revision?: RecipeV2;
 }
