@@ -4,7 +4,7 @@ import { compareValues, sameValue } from '../values/meaning.js';
 import { compilePattern, matchesPattern } from '../values/pattern.js';
 import { quote } from '../values/quote.js';
 import type { Schema } from '../values/schema.js';
-import { children, isScalar, type Value } from '../values/value.js';
+import { boolean, children, isScalar, type Value } from '../values/value.js';
 
 /** What a value fails to do, worded to follow "must". Wording costs far more than testing, so it is put off. */
 export type Demand = (secret: boolean) => string;
@@ -69,5 +69,12 @@ function isBetween(value: Value, schema: Schema, [lower, upper]: readonly Value[
     (point) =>
       (isUnbounded(point) || compareValues(point, lower, schema) >= 0) &&
       (isUnbounded(upper) || compareValues(point, upper, schema) <= 0),
+  );
+}
+
+export function inRangeStrict([value, bounds]: readonly Value[], schema: Schema): Value {
+  const [lower, upper] = children(bounds!);
+  return boolean(
+    !!lower && !!upper && compareValues(value!, lower, schema) > 0 && compareValues(value!, upper, schema) < 0,
   );
 }

@@ -1,13 +1,16 @@
 // Applies a boolean expression to a value: a constraint of its schema, or a clause of a filter.
 import type { Clause } from '../model/clauses.js';
 import type { Expression } from '../model/expression.js';
+import { MASK } from '../support/placeholders.js';
 import { conformWith, type Problem } from '../values/conform.js';
 import type { ComparisonName } from '../values/expression.js';
 import { quote } from '../values/quote.js';
+import { splitAmount } from '../values/scalar-unit.js';
 import type { Schema } from '../values/schema.js';
-import { UNKNOWN, hasSensitive, hasUnknown, type Value } from '../values/value.js';
+import { UNKNOWN, hasSensitive, hasUnknown, isScalar, markSensitive, type Value } from '../values/value.js';
+import { EvaluationError } from './arguments.js';
 import type { Demand } from './comparisons.js';
-import { holds } from './condition.js';
+import { falseCall, spell } from './failures.js';
 import { FUNCTIONS } from './table.js';
 
 /**
@@ -20,7 +23,10 @@ export function conform(value: Value, schema: Schema): { value: Value; problems:
 
 /** How a value breaks the constraints of its schema. */
 export function violations(value: Value, schema: Schema): string[] {
-  return schema.constraints?.flatMap((constraint) => violation(value, schema, constraint) ?? []) ?? [];
+  const own = schema.constraints?.flatMap((constraint) => violation(value, schema, constraint) ?? []) ?? [];
+  const number = schema.units && isScalar(value) ? splitAmount(value.text)?.number : undefined;
+  if (!number) return own;
+  return [...violations(value.sensitive ? markSensitive(number) : number, schema.units!.schema), ...own];
 }
 
 /** How a value breaks a constraint, worded to follow the value's name: "must be at least 3, but is 2". */
@@ -51,11 +57,18 @@ export function testedClauseOf(expression: Expression): Clause | undefined {
 
 function unmetDemand(value: Value, schema: Schema, constraint: Expression): Demand | undefined {
   const clause = testedClauseOf(constraint);
-  if (!clause) {
-    return holds(constraint, { read: () => UNKNOWN, tested: { value, schema } })
-      ? undefined
-      : () => 'meet its constraint';
-  }
+  if (!clause) return unmetClause(value, schema, constraint);
   const { operator, operand } = clause;
   return hasUnknown(value) || hasUnknown(operand) ? undefined : FUNCTIONS[operator].compare(value, operand, schema);
+}
+
+function unmetClause(value: Value, schema: Schema, constraint: Expression): Demand | undefined {
+  try {
+    const failed = falseCall(constraint, { read: () => UNKNOWN, parameter: () => UNKNOWN, tested: { value, schema } });
+    // The constants of a secret's clause may be the very values that it is allowed.
+    return failed && ((secret) => `pass ${spell(failed, secret ? () => MASK : quote)}`);
+  } catch (thrown) {
+    if (!(thrown instanceof EvaluationError)) throw thrown;
+    return () => `be a value that its validation can test (${thrown.message})`;
+  }
 }

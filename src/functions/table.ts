@@ -1,12 +1,47 @@
 import type { Call } from '../model/expression.js';
 import { ANY, type Schema, type SchemaType } from '../values/schema.js';
-import { UNKNOWN, boolean, hasUnknown, markSensitive, type Value } from '../values/value.js';
-import type { Arguments } from './arguments.js';
-import { ABOVE, AT_LEAST, AT_MOST, BELOW, EXACTLY, type Compare } from './comparisons.js';
-import { equal, inRange, lengthIs, matchesWhole, validValues, valueIs } from './comparisons.js';
-import { and, hasValue, none, or, type Conditions } from './logic.js';
+import { UNKNOWN, boolean, hasSensitive, hasUnknown, markSensitive, type Value } from '../values/value.js';
+import { overValues, type Arguments, type EvaluationError } from './arguments.js';
+import { ceil, difference, floor, product, quotient, remainder, round, sum } from './arithmetic.js';
+import {
+  append,
+  hasEntries,
+  hasKeys,
+  hasPrefix,
+  hasSequence,
+  hasSuffix,
+  intersection,
+  size,
+  union,
+} from './collections.js';
+import {
+  ABOVE,
+  AT_LEAST,
+  AT_MOST,
+  BELOW,
+  EXACTLY,
+  equal,
+  inRange,
+  inRangeStrict,
+  lengthIs,
+  matchesWhole,
+  validValues,
+  valueIs,
+  type Compare,
+} from './comparisons.js';
+import { and, hasValue, none, or, xor, type Conditions } from './logic.js';
 import { pick } from './pick.js';
-import { concat, join, textFunction, token } from './text.js';
+import {
+  concat,
+  decodeJson,
+  join,
+  matches,
+  textFunction,
+  toUppercase,
+  token,
+  tokenByCharacters,
+  validateJson,
+} from './text.js';
 
 export { EvaluationError } from './arguments.js';
 
@@ -27,7 +62,7 @@ interface Lookup extends Signature {
 /** Its result follows from the values of its arguments. */
 interface Computation extends Signature {
   readonly kind: 'computation';
-  readonly evaluate: (args: Arguments) => Value | undefined;
+  readonly evaluate: (args: Arguments, schema: Schema) => Value | undefined;
 }
 
 /** Combines conditions, and stops at the first that decides. */
@@ -53,6 +88,10 @@ function computation(arity: Signature['arity'], result: SchemaType, evaluate: Co
   return { kind: 'computation', arity, result, evaluate };
 }
 
+function test(compute: Parameters<typeof overValues>[0]): Computation {
+  return computation([2, 2], 'boolean', overValues(compute));
+}
+
 function connective(evaluate: Connective['evaluate']): Connective {
   return { kind: 'connective', arity: [0, MANY], result: 'boolean', evaluate };
 }
@@ -60,7 +99,8 @@ function connective(evaluate: Connective['evaluate']): Connective {
 function comparison(compare: Compare): Comparison {
   const evaluate: Comparison['evaluate'] = ([value, operand], schema) => {
     if (!value || !operand) return undefined;
-    return hasUnknown(value) || hasUnknown(operand) ? UNKNOWN : boolean(!compare(value, operand, schema));
+    const result = hasUnknown(value) || hasUnknown(operand) ? UNKNOWN : boolean(!compare(value, operand, schema));
+    return hasSensitive(value) || hasSensitive(operand) ? markSensitive(result) : result;
   };
   return { kind: 'comparison', arity: [2, 2], result: 'boolean', evaluate, compare };
 }
@@ -98,6 +138,34 @@ export const FUNCTIONS = {
   min_length: comparison(lengthIs(AT_LEAST)),
   max_length: comparison(lengthIs(AT_MOST)),
   pattern: comparison(matchesWhole),
+  xor: test(xor),
+  matches: test(matches),
+  in_range_strict: test(inRangeStrict),
+  has_prefix: test(hasPrefix),
+  has_suffix: test(hasSuffix),
+  contains: test(hasSequence),
+  has_entry: test(hasEntries('one')),
+  has_all_entries: test(hasEntries('every')),
+  has_any_entry: test(hasEntries('some')),
+  has_key: test(hasKeys('one')),
+  has_all_keys: test(hasKeys('every')),
+  has_any_key: test(hasKeys('some')),
+  size: computation([1, 1], 'integer', overValues(size)),
+  append: computation([1, MANY], 'list', overValues(append)),
+  union: computation([1, MANY], 'list', overValues(union)),
+  intersection: computation([1, MANY], 'list', overValues(intersection)),
+  token_by_characters: computation([3, 3], 'string', textFunction(tokenByCharacters)),
+  to_uppercase: computation([1, 1], 'string', textFunction(toUppercase)),
+  validate_json: computation([1, 1], 'boolean', overValues(validateJson)),
+  decode_json: computation([1, 1], 'any', overValues(decodeJson)),
+  sum: computation([1, MANY], 'any', overValues(sum)),
+  difference: computation([2, 2], 'any', overValues(difference)),
+  product: computation([1, MANY], 'any', overValues(product)),
+  remainder: computation([2, 2], 'any', overValues(remainder)),
+  quotient: computation([2, 2], 'any', overValues(quotient)),
+  round: computation([1, 1], 'integer', overValues(round)),
+  floor: computation([1, 1], 'integer', overValues(floor)),
+  ceil: computation([1, 1], 'integer', overValues(ceil)),
 };
 
 export type Tosca1Function = keyof typeof TOSCA_1;
@@ -108,7 +176,7 @@ export function isTosca1Function(name: string): name is Tosca1Function {
   return Object.hasOwn(TOSCA_1, name);
 }
 
-/** `schema` is the type of the value that a comparison is about. */
+/** `schema` is the type of the values that the function is about. */
 export function callFunction(name: Call['name'], args: Arguments, schema = ANY): Value | undefined {
   return FUNCTIONS[name].evaluate(args, schema);
 }

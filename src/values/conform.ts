@@ -1,9 +1,18 @@
 import { describeType, hasForm } from './form.js';
-import { parseJson } from './json.js';
+import { readJson } from './json.js';
 import { quote } from './quote.js';
 import { childSchema, type Schema } from './schema.js';
-import { boolean, hasUnknown, integer, isScalar, markSensitive, string } from './value.js';
-import type { Path, Scalar, Value } from './value.js';
+import {
+  boolean,
+  hasUnknown,
+  integer,
+  isScalar,
+  markSensitive,
+  string,
+  type Path,
+  type Scalar,
+  type Value,
+} from './value.js';
 
 export interface Problem {
   readonly path: Path;
@@ -100,13 +109,5 @@ function reread({ text }: Scalar, { type }: Schema): Value | undefined {
       return readJson(text);
     default:
       return string(text);
-  }
-}
-
-function readJson(text: string): Value | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
   }
 }

@@ -17,10 +17,37 @@ export function multiply(a: Decimal, b: Decimal): Decimal {
   return normalized(String(a.digits * b.digits), a.exponent + b.exponent);
 }
 
+export function add(a: Decimal, b: Decimal): Decimal {
+  const common = Math.min(a.exponent, b.exponent);
+  return normalized(String(scaled(a, common) + scaled(b, common)), common);
+}
+
+export function negate({ digits, exponent }: Decimal): Decimal {
+  return { digits: -digits, exponent };
+}
+
+/** What is left of `a` after a whole number of `b`, with the sign of `a`. `b` is not zero. */
+export function modulo(a: Decimal, b: Decimal): Decimal {
+  const common = Math.min(a.exponent, b.exponent);
+  return normalized(String(scaled(a, common) % scaled(b, common)), common);
+}
+
+/** Without its fraction. */
+export function truncate({ digits, exponent }: Decimal): bigint {
+  return exponent < 0 ? digits / 10n ** BigInt(-exponent) : digits * 10n ** BigInt(exponent);
+}
+
+export function toNumber({ digits, exponent }: Decimal): number {
+  return Number(`${digits}e${exponent}`);
+}
+
 export function compareDecimals(a: Decimal, b: Decimal): number {
   const common = Math.min(a.exponent, b.exponent);
-  const scaled = ({ digits, exponent }: Decimal): bigint => digits * 10n ** BigInt(exponent - common);
-  return Math.sign(Number(scaled(a) - scaled(b)));
+  return Math.sign(Number(scaled(a, common) - scaled(b, common)));
+}
+
+function scaled({ digits, exponent }: Decimal, common: number): bigint {
+  return digits * 10n ** BigInt(exponent - common);
 }
 
 function normalized(digits: string, exponent: number): Decimal {

@@ -32,12 +32,51 @@ export type ComparisonName =
   | 'pattern';
 
 /** `functions/table.ts` says what each function takes and gives. */
+type FunctionName =
+  | 'concat'
+  | 'join'
+  | 'token'
+  | 'pick'
+  | 'sensitive'
+  | 'and'
+  | 'or'
+  | 'not'
+  | 'has_value'
+  | ComparisonName
+  | 'xor'
+  | 'matches'
+  | 'has_prefix'
+  | 'has_suffix'
+  | 'contains'
+  | 'has_entry'
+  | 'has_key'
+  | 'has_all_entries'
+  | 'has_all_keys'
+  | 'has_any_entry'
+  | 'has_any_key'
+  | 'size'
+  | 'append'
+  | 'token_by_characters'
+  | 'union'
+  | 'intersection'
+  | 'sum'
+  | 'difference'
+  | 'product'
+  | 'quotient'
+  | 'remainder'
+  | 'round'
+  | 'floor'
+  | 'ceil'
+  | 'in_range_strict'
+  | 'to_uppercase'
+  | 'validate_json'
+  | 'decode_json';
+
 export interface CallOf<Type> {
   readonly kind: 'call';
-  readonly name:
-    'concat' | 'join' | 'token' | 'pick' | 'sensitive' | 'and' | 'or' | 'not' | 'has_value' | ComparisonName;
+  readonly name: FunctionName;
   readonly args: readonly ExpressionOf<Type>[];
-  /** The type of the value that a test is about, as `1 GB` is above `2 MB` only as a size. Unset for `tested`. */
+  /** The type of the values that it is about, as `1 GB` is above `2 MB` only as a size. Unset for `tested`. */
   readonly schema?: Type;
 }
 

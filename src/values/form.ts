@@ -1,5 +1,5 @@
 import { compareValues } from './meaning.js';
-import { isScalarUnitType, parseScalarUnit, unitsOf } from './scalar-unit.js';
+import { hasUnits, parseAmount, splitAmount, unitsOf } from './scalar-unit.js';
 import type { Schema } from './schema.js';
 import { parseTimestamp } from './timestamp.js';
 import { isScalar, type Value } from './value.js';
@@ -10,10 +10,15 @@ export const isUnbounded = (value: Value | undefined): boolean => isScalar(value
 /** Whether a value has its type's form as it stands. Entries, fields and constraints are not looked at. */
 export function hasForm(value: Value, schema: Schema): boolean {
   const { type } = schema;
-  if (isScalarUnitType(type)) return value.kind === 'string' && parseScalarUnit(value.text, type) !== undefined;
+  if (hasUnits(schema)) {
+    if (value.kind !== 'string' || !parseAmount(value.text, schema)) return false;
+    return schema.units?.schema.type !== 'integer' || splitAmount(value.text)?.number.kind === 'integer';
+  }
   switch (type) {
     case 'any':
       return true;
+    case 'bytes':
+      return value.kind === 'string' && isBase64(value.text.replace(/\s/g, ''));
     case 'version':
       return value.kind === 'string' && parseVersion(value.text) !== undefined;
     case 'timestamp':
@@ -30,12 +35,18 @@ export function hasForm(value: Value, schema: Schema): boolean {
   }
 }
 
+const isBase64 = (text: string): boolean => text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text);
+
 /** A type as a message names it, after "must be". */
-export function describeType({ type, name }: Schema): string {
-  if (isScalarUnitType(type)) return `a number with a unit (${unitsOf(type).join(', ')})`;
+export function describeType(schema: Schema): string {
+  const { type, name, units } = schema;
+  if (hasUnits(schema))
+    return `a ${units?.schema.type === 'integer' ? 'whole ' : ''}number with a unit (${unitsOf(schema).join(', ')})`;
   switch (type) {
     case 'integer':
       return 'an integer';
+    case 'bytes':
+      return 'text in Base64';
     case 'version':
       return 'a version such as 1.10 or 2.0.1';
     case 'timestamp':

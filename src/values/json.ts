@@ -102,3 +102,12 @@ export function escapeNonAscii(text: string): string {
   if (!/[\u007f-\uffff]/.test(text)) return text;
   return text.replace(/[\u007f-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
+
+/** Unset if the text is not JSON. */
+export function readJson(text: string): Value | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,5 +1,5 @@
 import { compareDecimals, parseDecimal, type Decimal } from './decimal.js';
-import { isScalarUnitType, parseScalarUnit } from './scalar-unit.js';
+import { hasUnits, parseAmount } from './scalar-unit.js';
 import { childSchema, type Schema } from './schema.js';
 import { parseTimestamp } from './timestamp.js';
 import { hasUnknown, isScalar, type Scalar, type Value } from './value.js';
@@ -56,9 +56,10 @@ function scalarMeaning(value: Scalar, schema: Schema): string {
   return `${schema.type === 'any' ? value.kind : ''}${amount.digits}e${amount.exponent}`;
 }
 
-function amountOf(value: Scalar, { type }: Schema): Decimal | undefined {
-  if (isScalarUnitType(type)) return parseScalarUnit(value.text, type);
-  if (type === 'timestamp') return parseTimestamp(value.text);
+/** Beside a scalar, a bare number counts in the canonical unit. */
+export function amountOf(value: Scalar, schema: Schema): Decimal | undefined {
+  if (hasUnits(schema) && !isNumber(value)) return parseAmount(value.text, schema);
+  if (schema.type === 'timestamp') return parseTimestamp(value.text);
   return isNumber(value) ? parseDecimal(value.text) : undefined;
 }
 

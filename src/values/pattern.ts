@@ -5,12 +5,13 @@ const LEADING_FLAGS = /^\(\?([aimsux]+)\)/;
 const PYTHON_SYNTAX = /\\[^]|\[\^?\]?(?:\\[^]|[^\]\\])*\]|\(\?P<|\(\?P=\w+\)|\(\?#[^)]*\)|\{,(?=\d+\})|#.*|\s/g;
 const [START, END] = ['(?<![^])', '(?![^])'];
 
-/** A pattern in Python's or JavaScript's syntax, which must match the whole text. Unset if it is malformed. */
-export function compilePattern(pattern: string): RegExp | undefined {
+/** A pattern in Python's or JavaScript's syntax, which must match the whole text or a part. Unset if it is malformed. */
+export function compilePattern(pattern: string, extent: 'whole' | 'part' = 'whole'): RegExp | undefined {
   const flags = LEADING_FLAGS.exec(pattern)?.[1] ?? '';
   const source = translate(pattern.replace(LEADING_FLAGS, ''), flags.includes('x'));
   const kept = [...'ims'].filter((flag) => flags.includes(flag)).join('') + (/\\p\{/.test(source) ? 'u' : '');
   try {
+    if (extent === 'part') return new RegExp(source, kept);
     // Compiled alone first, so that a stray parenthesis cannot pair up with the wrapper's.
     return new RegExp(`${START}(?:${new RegExp(source, kept).source})${END}`, `${kept}y`);
   } catch {

@@ -1,5 +1,5 @@
 import type { ExpressionOf } from './expression.js';
-import type { Value } from './value.js';
+import type { Entries, Value } from './value.js';
 
 export type SchemaType =
   | 'any'
@@ -8,9 +8,11 @@ export type SchemaType =
   | 'integer'
   | 'float'
   | 'boolean'
+  | 'bytes'
   | 'timestamp'
   | 'version'
   | 'range'
+  | 'scalar'
   | 'scalar-unit.size'
   | 'scalar-unit.time'
   | 'scalar-unit.frequency'
@@ -31,11 +33,22 @@ export interface Schema {
   readonly constraints?: readonly ExpressionOf<Schema>[];
   readonly entry?: Schema;
   readonly key?: Schema;
+  /** Of a `scalar`. */
+  readonly units?: Units;
   readonly fields?: readonly RecordField[];
   readonly immutable?: true;
   readonly computed?: true;
   readonly unordered?: true;
   readonly sensitive?: true;
+}
+
+/** The units that an author has given a scalar type. */
+export interface Units {
+  /** Each unit with each prefix, and how many canonical units it is. */
+  readonly factors: Entries<string>;
+  readonly canonical: string;
+  /** The type of the number before the unit. */
+  readonly schema: Schema;
 }
 
 export interface RecordField {

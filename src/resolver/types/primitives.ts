@@ -1,3 +1,4 @@
+import { hasUnits } from '../../values/scalar-unit.js';
 import type { Schema, SchemaType } from '../../values/schema.js';
 
 const TYPES: readonly SchemaType[] = [
@@ -23,8 +24,8 @@ export const STRING = PRIMITIVES.get('string')!;
 export const INTEGER = PRIMITIVES.get('integer')!;
 
 /** Whether values of this type are strings, however they look. */
-export function isTextual({ type }: Schema): boolean {
-  return type === 'string' || type === 'version' || type === 'timestamp' || type.startsWith('scalar-unit.');
+export function isTextual(schema: Schema): boolean {
+  return ['string', 'version', 'timestamp', 'bytes'].includes(schema.type) || hasUnits(schema);
 }
 
 export function isCollection({ type }: Schema): boolean {

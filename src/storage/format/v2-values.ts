@@ -12,11 +12,12 @@ export interface SlotV2 {
 }
 
 export interface SchemaV2 {
-  readonly type: SchemaV1['type'];
+  readonly type: SchemaV1['type'] | 'bytes' | 'scalar';
   readonly name?: string;
   readonly constraints?: readonly ExpressionV2[];
   readonly entry?: SchemaV2;
   readonly key?: SchemaV2;
+  readonly units?: { readonly factors: Pairs<string>; readonly canonical: string; readonly schema: SchemaV2 };
   readonly fields?: readonly ParameterV2[];
   readonly immutable?: true;
   readonly computed?: true;
@@ -42,6 +43,34 @@ type FunctionV2 =
   | 'or'
   | 'not'
   | 'has_value'
+  | 'xor'
+  | 'matches'
+  | 'has_prefix'
+  | 'has_suffix'
+  | 'contains'
+  | 'has_entry'
+  | 'has_key'
+  | 'has_all_entries'
+  | 'has_all_keys'
+  | 'has_any_entry'
+  | 'has_any_key'
+  | 'size'
+  | 'append'
+  | 'token_by_characters'
+  | 'union'
+  | 'intersection'
+  | 'sum'
+  | 'difference'
+  | 'product'
+  | 'quotient'
+  | 'remainder'
+  | 'round'
+  | 'floor'
+  | 'ceil'
+  | 'in_range_strict'
+  | 'to_uppercase'
+  | 'validate_json'
+  | 'decode_json'
   | Exclude<ConstraintV1['operator'], 'schema'>;
 
 export type ExpressionV2 =
