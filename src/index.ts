@@ -13,7 +13,15 @@ export type { DeployOptions } from './commands/deploy.js';
 export type { OperaEvent, Question } from './engine/options.js';
 export type { OutputValue, OutputsOptions } from './commands/outputs.js';
 export type { PlanOptions } from './commands/plan.js';
-export type { ChangeReport, FieldReport, PlanReport, Reason } from './engine/plan-report.js';
+export type {
+  ChangeReport,
+  FieldReport,
+  FileDiff,
+  PlanReport,
+  Reason,
+  RecordedReport,
+  StepReport,
+} from './engine/plan-report.js';
 export type { UndeployOptions } from './commands/undeploy.js';
 export type { UpdateOptions } from './commands/update.js';
 export type { ValidateOptions } from './commands/validate.js';

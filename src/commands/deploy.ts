@@ -61,7 +61,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
     const desired = await loadDesired(options, state, broken || !isLive ? runner.warmUp : undefined);
     const isRepeat = isLive && !options.resume;
     const planned = planFor(state, desired, isRepeat ? { preview: true } : { resume: isLive });
-    if (isRepeat) refusePending(planned.plan.changes);
+    if (isRepeat) refusePending(planned.report);
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
     // A repeat still records what needs no operation, such as new outputs or a new passphrase.
@@ -71,9 +71,9 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
   });
 }
 
-function refusePending(changes: readonly { readonly id: string }[]): void {
-  if (changes.length === 0) return;
-  const ids = changes.map(({ id }) => id);
+function refusePending({ changes, steps = [] }: PlanReport): void {
+  const ids = [...changes.map(({ id }) => id), ...steps.map(({ step }) => `the workflow step ${step}`)];
+  if (ids.length === 0) return;
   throw refusal(
     'changes-pending',
     `This is already deployed, with changes pending to ${listed(ids, ', ', 1)}`,

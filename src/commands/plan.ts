@@ -2,6 +2,7 @@ import { planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
 import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
+import { readDiffs } from '../engine/plan-diffs.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
@@ -12,6 +13,10 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
   readonly destroy?: boolean;
   /** Saves the plan to this file, for `update`. */
   readonly out?: string;
+  /** Adds the texts of the edited files, as `diffs`. */
+  readonly diff?: boolean;
+  /** Masks no secret. */
+  readonly showSensitive?: boolean;
 }
 
 /** What `update` would do. It changes nothing, and takes no lock. */
@@ -19,14 +24,17 @@ export function plan(options: PlanOptions = {}): Promise<PlanReport> {
   return withState(options, async (state) => {
     const { out, destroy, targets, replace, onImmutable } = options;
     if (destroy || templateOf(options) === undefined) await refuseUnknownDeployment(state);
+    const secrets = options.showSensitive ? undefined : state.secrets;
     if (destroy) {
       const planned = planDestroy(state);
       if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);
-      return reportOn(planned.changes, planned.warnings, state.secrets);
+      return reportOn(planned, secrets);
     }
     const steering = { targets, replace, onImmutable };
-    const { desired, plan: planned, report } = planFor(state, await loadDesired(options, state), steering);
+    const { desired, plan: planned, findings } = planFor(state, await loadDesired(options, state), steering);
     if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, state, options);
-    return report;
+    const report = reportOn(findings, secrets);
+    const diffs = options.diff ? await readDiffs(findings, desired.readContent, secrets) : [];
+    return diffs.length > 0 ? { ...report, diffs } : report;
   });
 }

@@ -36,7 +36,7 @@ export function refresh(options: RunOptions = {}): Promise<PlanReport> {
         runner,
         { ...options, keepGoing: true },
       );
-      const report = reportOn(refreshChanges(state.records, records), [], state.secrets);
+      const report = reportOn({ changes: refreshChanges(state.records, records), warnings: [] }, state.secrets);
       if (failures.length > 0) throw new IncompleteRefresh(failures, report);
       return report;
     }),

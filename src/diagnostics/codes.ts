@@ -105,6 +105,8 @@ export type DiagnosticCode =
   | 'protected'
   | 'rename-conflict'
   | 'renamed-identity'
+  | 'likely-rename'
+  | 'host-moved'
   | 'retry-with-current-file'
   | 'rolled-back'
   | 'salvaged'

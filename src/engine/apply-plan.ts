@@ -3,34 +3,65 @@ import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
 import type { PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
+import { recordedForTopology } from '../planner/recorded/behaviour.js';
+import { recordedForInstances } from '../planner/recorded/instances.js';
+import { likelyRenames } from '../planner/rename-hints.js';
 import { laterRounds } from '../planner/rounds.js';
 import type { Schedule } from '../planner/tasks/task.js';
-import { isBegun, isUp, type Records } from '../records/record.js';
+import { isBegun, type Records } from '../records/record.js';
 import { listed } from '../support/words.js';
+import {
+  planAfterEdits,
+  planDeployWorkflow,
+  scheduleDeployWorkflow,
+  type DeployByWorkflow,
+} from '../workflows/deploy.js';
+import { warnOfPassedOverSteps } from '../workflows/passed-over.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { replaceWithWorkflow, warnOfSkippedNodes } from '../workflows/schedules.js';
+import { warnOfSkippedNodes } from '../workflows/schedules.js';
 import type { Desired } from './load.js';
 import type { LockedState, OpenState } from './open-state.js';
 import { warn, type RunOptions } from './options.js';
-import { reportOn, type PlanReport } from './plan-report.js';
+import { reportOn, type Findings, type PlanReport } from './plan-report.js';
 import { recordRun, type PendingRun } from './record-run.js';
 
 export interface Planned {
   readonly desired: Desired;
   readonly plan: Plan;
+  readonly byWorkflow: DeployByWorkflow | undefined;
+  /** All that the plan shows, before its secrets are masked. */
+  readonly findings: Findings;
   readonly report: PlanReport;
 }
 
-/** Plans, and warns of the changes that `targets` or `resume` leave out. */
-export function planFor({ records, secrets }: OpenState, desired: Desired, options: PlanOptions): Planned {
-  const planned = plan(records, desired.topology, options);
-  secrets.learnFrom(desired.topology).learnFrom({ records: planned.records });
-  const warnings = [
-    ...planned.warnings,
-    ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
-    ...(options.targets?.length ? skippedWorkflow(records, desired, planned) : []),
-  ];
-  return { desired, plan: planned, report: reportOn(planned.changes, warnings, secrets) };
+/** Plans, and adds what the update would only record, the workflow's steps, and warnings of what it leaves out. */
+export function planFor(state: OpenState, desired: Desired, options: PlanOptions): Planned {
+  const { records, revision, secrets } = state;
+  const { topology } = desired;
+  const planned = plan(records, topology, options);
+  const { changes } = planned;
+  secrets.learnFrom(topology).learnFrom({ records: planned.records });
+  const { byWorkflow, warnings: leftByTarget } = planDeployWorkflow(state, topology, planned, options);
+  const deployed = [...records.values()].some(isBegun) ? revision : undefined;
+  const findings = {
+    changes,
+    recorded: [
+      ...recordedForInstances(records, planned),
+      ...(deployed ? recordedForTopology(deployed, topology, changes) : []),
+    ],
+    steps: byWorkflow?.steps,
+    warnings: [
+      ...planned.warnings,
+      ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
+      ...leftByTarget,
+      ...warnOfPassedOverSteps('undeploy', deployed?.workflows ?? [], changes, (id) => records.get(id)?.spec),
+      ...(byWorkflow || leftByTarget.length > 0
+        ? []
+        : warnOfPassedOverSteps('deploy', topology.workflows, changes, (id) => planned.wanted.get(id))),
+      ...likelyRenames(changes, records, topology.nodes),
+    ],
+  };
+  return { desired, plan: planned, byWorkflow, findings, report: reportOn(findings, secrets) };
 }
 
 function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagnostic[] {
@@ -48,18 +79,6 @@ function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagno
   ];
 }
 
-function skippedWorkflow(records: Records, desired: Desired, partial: Plan): Diagnostic[] {
-  const hasOne = desired.topology.workflows.some(({ name }) => name === 'deploy');
-  if (!hasOne || [...records.values()].some(isBegun) || coversAll(desired, partial)) return [];
-  const message = "The template's deploy workflow is not used, now or in later updates, as it builds all nodes at once";
-  return [warning('workflow-skipped', message, 'To use it, make the first deployment without --target.')];
-}
-
-/** A resume leaves out the nodes that have started. */
-function coversAll({ topology }: Desired, { wanted, records }: Plan): boolean {
-  return topology.nodes.every(({ id }) => wanted.has(id) || isUp(records.get(id)));
-}
-
 /** Runs a deploy's or an update's plan. */
 export async function applyPlan(
   planned: Planned,
@@ -68,38 +87,46 @@ export async function applyPlan(
   runner: OperationRunner,
   options: RunOptions,
 ): Promise<PlanReport> {
-  const { desired, plan: first, report } = planned;
-  const said = new Set(report.warnings.map(({ message }) => message));
-  const rounds = laterRounds(first, desired.topology);
+  const { desired, plan: whole, byWorkflow, report } = planned;
+  if (byWorkflow && !byWorkflow.resumes) checkPreconditions(byWorkflow.workflow, [], whole.records);
+  const { schedule, next } = roundsOf(planned, state, options);
+  options.onEvent?.({ type: 'plan', plan: report });
+  const lifecycle = {
+    command: how.command === 'deploy' ? 'deploy' : 'update',
+    byWorkflow: byWorkflow && true,
+  } as const;
+  await recordRun({ ...how, schedule, changes: whole.changes, next, desired, lifecycle }, state, runner, options);
+  return report;
+}
+
+/** The first schedule, and those that follow: the plan's later rounds, and then the workflow if edits had to go first. */
+function roundsOf(
+  planned: Planned,
+  { secrets }: OpenState,
+  options: RunOptions,
+): Pick<PendingRun, 'schedule' | 'next'> {
+  const { plan: whole, byWorkflow, findings } = planned;
+  const { topology } = planned.desired;
+  const takeOver = (rest: Plan, workflow: Workflow): Schedule => {
+    const schedule = scheduleDeployWorkflow(rest, topology, workflow);
+    warn(options, warnOfSkippedNodes(rest, schedule, 'deploy'));
+    return schedule;
+  };
+  if (byWorkflow && !byWorkflow.edits) return { schedule: takeOver(whole, byWorkflow.workflow) };
+
+  const first = byWorkflow?.edits?.plan ?? whole;
+  const rounds = laterRounds(first, topology);
+  const said = new Set(findings.warnings.map(({ message }) => message));
+  let waiting = byWorkflow;
   const next = (records: Records): Schedule | undefined => {
     const round = rounds(records);
     const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
     for (const { message } of news) said.add(message);
-    warn(options, news);
-    return round;
+    warn(options, reportOn({ changes: [], warnings: news }, secrets).warnings);
+    if (round || !waiting?.edits) return round;
+    const { edits, workflow } = waiting;
+    waiting = undefined;
+    return takeOver(planAfterEdits(records, topology, edits.afterwards, whole.changes), workflow);
   };
-
-  const workflow = deployWorkflow(planned, state);
-  const schedule = workflow ? replaceWithWorkflow(first, desired.topology.workflows, workflow, 'deploy') : first;
-  if (workflow) {
-    if (!state.last?.byWorkflow || state.last.finished) checkPreconditions(workflow, [], first.records);
-    warn(options, warnOfSkippedNodes(first, schedule, 'deploy'));
-  }
-  options.onEvent?.({ type: 'plan', plan: report });
-  const lifecycle = { command: how.command === 'deploy' ? 'deploy' : 'update', byWorkflow: workflow && true } as const;
-  await recordRun(
-    { ...how, schedule, changes: first.changes, next: first.next && next, desired, lifecycle },
-    state,
-    runner,
-    options,
-  );
-  return report;
-}
-
-/** A `deploy` workflow describes how to build everything from nothing, so it serves a first deploy and its resumes. */
-function deployWorkflow({ desired, plan: first }: Planned, { last }: OpenState): Workflow | undefined {
-  const resumes = last?.byWorkflow && !last.finished && last.command !== 'undeploy';
-  const onlyCreates = first.changes.every(({ action }) => action === 'create');
-  const applies = onlyCreates && coversAll(desired, first) && (resumes || ![...first.records.values()].some(isBegun));
-  return applies ? desired.topology.workflows.find(({ name }) => name === 'deploy') : undefined;
+  return { schedule: first, next: first.next || byWorkflow ? next : undefined };
 }

@@ -1,3 +1,4 @@
+import { counted } from '../support/words.js';
 import { applyPlan, type Planned } from './apply-plan.js';
 import { confirmPlan } from './confirm.js';
 import type { LockedState } from './open-state.js';
@@ -22,6 +23,8 @@ export async function applyUpdate(
     runner,
     options,
   );
-  if (report.changes.length === 0) say(options, 'No changes.');
+  const edits = report.recorded?.flatMap(({ fields }) => fields).length;
+  if (edits) say(options, `Recorded ${counted(edits, 'edit')}, with no operation.`);
+  else if (report.changes.length === 0 && !report.steps) say(options, 'No changes.');
   return report;
 }

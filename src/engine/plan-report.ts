@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { pathOf } from '../model/subject.js';
 import type { Change, FieldChange } from '../planner/change.js';
+import type { Recorded, RecordedEdit } from '../planner/recorded/edit.js';
 import { mask, type KnownSecrets } from '../secrets/known-secrets.js';
 import { formatPath, hasSensitive, type Value } from '../values/value.js';
 
@@ -12,6 +13,8 @@ export interface FieldReport {
   readonly path: string;
   readonly before: Value | undefined;
   readonly after: Value | undefined;
+  /** The file that `before` and `after` describe. The files of one folder or dependency list share a path. */
+  readonly file?: string;
   readonly forcesReplacement: boolean;
   /** Part of `before` or `after` is masked. */
   readonly sensitive: boolean;
@@ -42,21 +45,60 @@ export interface ChangeReport {
   readonly incidental?: boolean;
 }
 
-/** What a plan will do or a refresh found, in the order of work. It holds no secret. */
+/** Edits that an update writes to the state, and runs no operation for. */
+export interface RecordedReport {
+  /** An instance, or `topology` for outputs, workflows and triggers. */
+  readonly id: string;
+  readonly fields: readonly FieldReport[];
+}
+
+/** A step of the `deploy` workflow that is still to run. */
+export interface StepReport {
+  readonly workflow: string;
+  readonly step: string;
+}
+
+/** An edited file's two texts, or why it has none to show. A file that comes or goes is empty on one side. */
+export type FileDiff = { readonly path: string } & (
+  | { readonly kind: 'text'; readonly before: string; readonly after: string }
+  | { readonly kind: 'binary' | 'large' | 'unavailable' }
+);
+
+/** What a plan will do or a refresh found, in the order of work. It holds no secret, unless `showSensitive` asked. */
 export interface PlanReport {
   readonly changes: readonly ChangeReport[];
+  /** Absent when empty, as are `steps` and `diffs`. */
+  readonly recorded?: readonly RecordedReport[];
+  readonly steps?: readonly StepReport[];
+  /** Only if `diff` asked for them. */
+  readonly diffs?: readonly FileDiff[];
   readonly warnings: readonly Diagnostic[];
 }
 
-export function reportOn(
-  changes: readonly Change[],
-  warnings: readonly Diagnostic[],
-  secrets: KnownSecrets,
-): PlanReport {
-  return { changes: changes.map((change) => reportChange(change, secrets)), warnings };
+/** What a report is made from. */
+export interface Findings {
+  readonly changes: readonly Change[];
+  readonly recorded?: readonly Recorded[];
+  readonly steps?: readonly StepReport[];
+  readonly warnings: readonly Diagnostic[];
 }
 
-function reportChange(change: Change, secrets: KnownSecrets): ChangeReport {
+/** Masks what is marked as sensitive or holds one of `secrets`. Without those, it masks nothing. */
+export function reportOn(findings: Findings, secrets: KnownSecrets | undefined): PlanReport {
+  const { changes, recorded = [], steps = [], warnings } = findings;
+  const reportRecorded = ({ id, fields }: Recorded): RecordedReport => ({
+    id,
+    fields: fields.map((edit) => ({ ...reportLeaf(edit, secrets), forcesReplacement: false })),
+  });
+  return {
+    changes: changes.map((change) => reportChange(change, secrets)),
+    ...(recorded.length > 0 && { recorded: recorded.map(reportRecorded) }),
+    ...(steps.length > 0 && { steps }),
+    warnings: warnings.map((each) => ({ ...each, message: secrets?.redact(each.message) ?? each.message })),
+  };
+}
+
+function reportChange(change: Change, secrets: KnownSecrets | undefined): ChangeReport {
   const { id, kind, type, action, conditional, renamedFrom, incidental } = change;
   return {
     id,
@@ -71,16 +113,25 @@ function reportChange(change: Change, secrets: KnownSecrets): ChangeReport {
   };
 }
 
-function reportField(field: FieldChange, secrets: KnownSecrets): FieldReport {
+function reportField(field: FieldChange, secrets: KnownSecrets | undefined): FieldReport {
   const { forcesReplacement, cause } = field;
-  const [before, after] = [field.before, field.after].map((value) => value && secrets.mark(value));
   return {
-    path: formatPath(pathOf(field.subject)),
-    before: before && mask(before),
-    after: after && mask(after),
+    ...reportLeaf({ ...field, path: pathOf(field.subject) }, secrets),
     forcesReplacement,
-    sensitive: hasSensitive(before) || hasSensitive(after),
     uncertain: cause === 'unknown',
     ...(cause === 'drift' && { drift: true }),
+  };
+}
+
+function reportLeaf(leaf: RecordedEdit, secrets: KnownSecrets | undefined): Omit<FieldReport, 'forcesReplacement'> {
+  const marked = [leaf.before, leaf.after].map((value) => value && (secrets?.mark(value) ?? value));
+  const [before, after] = marked.map((value) => (value && secrets ? mask(value) : value));
+  const file = leaf.file?.after ?? leaf.file?.before;
+  return {
+    path: formatPath(leaf.path),
+    before,
+    after,
+    ...(file && { file: file.path }),
+    sensitive: marked.some(hasSensitive),
   };
 }

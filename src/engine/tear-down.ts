@@ -23,7 +23,7 @@ export async function tearDown(
   if (workflow && state.last?.finished) checkPreconditions(workflow, [], planned.records);
   const schedule = workflow ? replaceWithWorkflow(planned, workflows, workflow, 'undeploy') : planned;
   if (workflow) warn(options, warnOfSkippedNodes(planned, schedule, 'undeploy'));
-  const report = reportOn(planned.changes, planned.warnings, state.secrets);
+  const report = reportOn(planned, state.secrets);
   await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });
   await recordRun(

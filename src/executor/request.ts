@@ -2,7 +2,7 @@ import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { conform } from '../functions/constraints.js';
 import type { Scope } from '../functions/evaluate.js';
 import { EvaluationError } from '../functions/table.js';
-import type { Field } from '../model/topology.js';
+import { isPasswordVariable, type Field } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import { addressOf } from '../records/address.js';
 import { fieldValue, orUnset } from '../records/fields.js';
@@ -64,12 +64,12 @@ function evaluated(what: string, field: Field, scope: Scope): Value | undefined 
   }
 }
 
-export function hostOf(machine: string | undefined, records: Records, scope: Scope): Host {
+export function hostOf(machine: string | undefined, records: Records, scope: Scope, formerAddress?: string): Host {
   if (machine === undefined) return { address: 'localhost', variables: [], knownHosts: '' };
   const record = records.get(machine);
   const read = (name: string): Value | undefined =>
     orUnset(() => scope.read({ kind: 'attribute', instance: machine, name }));
-  const address = addressOf(machine, scope);
+  const address = formerAddress ?? addressOf(machine, scope);
   if (!isNode(record) || address === undefined) {
     throw refusal(
       'no-address',
@@ -88,10 +88,7 @@ export function hostOf(machine: string | undefined, records: Records, scope: Sco
   }
   return {
     address,
-    variables: [...variables].map(([name, value]) => [
-      name,
-      /_pass(word|phrase)?$/.test(name) ? markSensitive(value) : value,
-    ]),
+    variables: [...variables].map(([name, value]) => [name, isPasswordVariable(name) ? markSensitive(value) : value]),
     knownHosts: record.knownHosts ?? '',
   };
 }

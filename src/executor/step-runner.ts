@@ -1,6 +1,7 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
 import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
+import { formerAddressOf } from '../records/address.js';
 import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
@@ -115,7 +116,9 @@ export class StepRunner {
     const scope = tearsDown ? recorded.teardownView(record) : this.viewFor(call);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = inputsOf(call, scope);
-    const host = hostOf(machineOf(call), writer.records, tearsDown ? recorded : scope);
+    const machine = machineOf(call);
+    const former = tearsDown ? formerAddressOf(record, machine) : undefined;
+    const host = hostOf(machine, writer.records, tearsDown ? recorded : scope, former);
     for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
     return {
       instance: call.spec.id,

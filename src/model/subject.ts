@@ -33,7 +33,7 @@ export function pathOf(subject: Subject): Path {
   }
 }
 
-function operationPath(name: string): Path {
+export function operationPath(name: string): Path {
   const dot = name.lastIndexOf('.');
   return ['interfaces', name.slice(0, dot), 'operations', name.slice(dot + 1)];
 }

@@ -135,3 +135,6 @@ export interface Topology extends Behaviour {
   /** The inputs that were supplied, typed and marked. Defaults are left out. */
   readonly inputs: Entries;
 }
+
+/** Whether a host's inventory variable of this name is a secret, marked or not. */
+export const isPasswordVariable = (name: string): boolean => /^ansible_(.*_)?pass(word|phrase)?$/.test(name);

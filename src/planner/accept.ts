@@ -2,7 +2,7 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import { operationOf } from '../model/lifecycle.js';
 import type { Spec, Topology } from '../model/topology.js';
 import { observeReads } from '../records/reads.js';
-import { isBegun, type InstanceRecord, type Records, type Staleness } from '../records/record.js';
+import { isBegun, type FormerAddress, type InstanceRecord, type Records, type Staleness } from '../records/record.js';
 import { withPatches } from '../records/transitions.js';
 import { CurrentView, recordedRead } from '../records/views.js';
 import { unlessEmpty } from '../support/lists.js';
@@ -48,7 +48,7 @@ export function accept(records: Records, topology: Topology, names: readonly str
     .map((wanted) => onRecordedHost(wanted, records.get(wanted.id)!.spec));
   const wantedView = new CurrentView(records, wantedGraph.specs);
   const acceptedView = new CurrentView(records, new Map(specs.map((spec) => [spec.id, spec])));
-  return specs.map((spec) => {
+  const acceptances = specs.map((spec): Acceptance => {
     const record = records.get(spec.id)!;
     // What a failed teardown has deleted already can be read only from the record.
     const reads = observeReads(spec, wantedView).map((now) =>
@@ -69,9 +69,24 @@ export function accept(records: Records, topology: Topology, names: readonly str
       accepted: [...new Set(fields.map(nameOf)), ...marksOf(record)],
     };
   });
+  return [...acceptances, ...guestsOfMovedHosts(records, new Set(specs.map(({ id }) => id)))];
 }
 
+/** Accepting a host says that its new address leads to the same machine, which holds for all that it hosts. */
+function guestsOfMovedHosts(records: Records, accepted: ReadonlySet<string>): Acceptance[] {
+  return [...records.values()].flatMap((record) => {
+    const { spec, formerAddresses = [] } = record;
+    const settled = accepted.has(spec.id) ? [] : formerAddresses.filter(({ machine }) => accepted.has(machine));
+    if (settled.length === 0) return [];
+    const left = unlessEmpty(formerAddresses.filter((former) => !settled.includes(former)));
+    return [{ record: { ...record, formerAddresses: left }, accepted: settled.map(newAddressOf) }];
+  });
+}
+
+const newAddressOf = ({ machine }: FormerAddress): string => `the new address of ${machine}`;
+
 const NOTHING_DUE = {
+  formerAddresses: undefined,
   planned: undefined,
   unfinishedUpdate: undefined,
   beforeRefresh: undefined,
@@ -79,8 +94,9 @@ const NOTHING_DUE = {
   gone: undefined,
 } satisfies Partial<InstanceRecord>;
 
-function marksOf({ planned, unfinishedUpdate, beforeRefresh, stale, gone }: InstanceRecord): string[] {
+function marksOf({ planned, unfinishedUpdate, beforeRefresh, stale, gone, formerAddresses }: InstanceRecord): string[] {
   return [
+    ...(formerAddresses ?? []).map(newAddressOf),
     ...(beforeRefresh ?? []).map(({ name }) => `the refreshed ${name}`),
     ...(stale ?? []).map((mark) =>
       mark.kind === 'read' ? `the new ${mark.read.name} of ${mark.read.instance}` : `the new ${mark.target}`,

@@ -7,6 +7,7 @@ import { allDecisions, decide } from './decide/decide.js';
 import { waits } from './decide/decision.js';
 import { refusals } from './decide/refusals.js';
 import { findSpared, staleWarnings } from './decide/warnings.js';
+import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
 import { addBringUp } from './tasks/bring-up.js';
@@ -55,12 +56,21 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
 
   const all = allDecisions(decisions);
   const later = { onImmutable: options.onImmutable, resume: options.resume, within: decisions.selected };
+  const wanted = new Map(
+    all.filter(({ settlement }) => settlement.kind === 'adopt').map(({ spec }) => [spec.id, spec]),
+  );
+  const prepared = noteFormerAddresses(destroy ? records : prepareRecords(planning), wanted, changes);
   return {
-    records: destroy ? records : prepareRecords(planning),
+    records: prepared.records,
     tasks: graph.tasks,
-    wanted: new Map(all.filter(({ settlement }) => settlement.kind === 'adopt').map(({ spec }) => [spec.id, spec])),
+    wanted,
     changes,
-    warnings: [...diagnostics, ...staleWarnings(decisions, wantedGraph), ...namedAfterItself({ records, formerIds })],
+    warnings: [
+      ...diagnostics,
+      ...staleWarnings(decisions, wantedGraph),
+      ...namedAfterItself({ records, formerIds }),
+      ...prepared.warnings,
+    ],
     spared: findSpared(records, decisions, wantedGraph),
     next: all.some(waits) ? later : undefined,
   };

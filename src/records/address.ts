@@ -1,6 +1,7 @@
 import type { Scope } from '../functions/evaluate.js';
 import { isScalar } from '../values/value.js';
 import { orUnset } from './fields.js';
+import type { InstanceRecord } from './record.js';
 
 /** The attributes at which a host is reached, the preferred one first. */
 export const ADDRESS_ATTRIBUTES: readonly string[] = ['public_address', 'private_address'];
@@ -12,4 +13,9 @@ export function addressOf(machine: string, scope: Scope): string | undefined {
     if (isScalar(value) && value.text !== '') return value.text;
   }
   return undefined;
+}
+
+/** Where an instance was built, if that host's address was edited since. */
+export function formerAddressOf(record: InstanceRecord, machine: string | undefined): string | undefined {
+  return record.formerAddresses?.find((former) => former.machine === machine)?.address;
 }

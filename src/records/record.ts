@@ -36,6 +36,12 @@ export interface Attempt {
   readonly after: Value | undefined;
 }
 
+/** Where a host was reached when an instance was built on it. */
+export interface FormerAddress {
+  readonly machine: string;
+  readonly address: string;
+}
+
 /** `forced-replace` needs no difference: the user asked for it, or a workflow deleted the instance's host. */
 export type PlannedAction = 'change' | 'replace' | 'forced-replace';
 
@@ -76,6 +82,8 @@ export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
   readonly reads: readonly RecordedRead[];
   /** The epoch of its last update or teardown; 0 if it has had none. */
   readonly epoch: number;
+  /** The hosts whose addresses were edited since it was built. Its teardown goes to the old ones. */
+  readonly formerAddresses?: readonly FormerAddress[];
   /** What attributes held before a refresh moved them. */
   readonly beforeRefresh?: readonly SlotValue[];
   /** The attributes whose latest move was found by a refresh, and not made by an operation. */
@@ -105,6 +113,12 @@ export const isUp = (record: InstanceRecord | undefined): boolean =>
   record?.stage === 'started' || record?.stage === 'bound';
 
 export const isExternal = (spec: Spec): boolean => spec.kind === 'node' && spec.role === 'external';
+
+/** The activities that a `deploy` workflow has done on an instance. They are noted until that workflow ends. */
+export function deployNotesOf(record: InstanceRecord | undefined): readonly string[] | undefined {
+  const notes = record?.doneSteps?.filter((step) => step.startsWith('deploy/'));
+  return notes?.length ? notes : undefined;
+}
 
 /** The `state` attribute, as xOpera gives it. */
 export function shownState(record: InstanceRecord): string {

@@ -14,6 +14,7 @@ export function renameIn(record: InstanceRecord, rename: Rename): InstanceRecord
         ? { ...mark, read: { ...mark.read, instance: rename(mark.read.instance) } }
         : { ...mark, target: rename(mark.target) },
     ),
+    formerAddresses: record.formerAddresses?.map((former) => ({ ...former, machine: rename(former.machine) })),
     reads: record.reads.map((recorded) => ({
       ...recorded,
       read: { ...recorded.read, instance: rename(recorded.read.instance) },

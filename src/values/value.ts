@@ -117,7 +117,12 @@ export function withValueAt(value: Value | undefined, path: Path, part: Value | 
   return { ...parent, entries: parent.entries.toSpliced(index < 0 ? Infinity : index, 1, ...replacement) };
 }
 
-/** `a.b[0].c` */
+/** `a.b[0].c`. A key that could be misread is quoted: `labels["example.org/build"]`. */
 export function formatPath(path: Path): string {
-  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('');
+  const format = (step: string | number, index: number): string => {
+    if (typeof step === 'number') return `[${step}]`;
+    if (index === 0) return step;
+    return /[.,"[\]]|^\s|\s$|^$/.test(step) ? `[${JSON.stringify(step)}]` : `.${step}`;
+  };
+  return path.map(format).join('');
 }

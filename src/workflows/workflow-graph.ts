@@ -1,11 +1,11 @@
 import { refusal } from '../diagnostics/diagnostic.js';
-import { dependencyOrder } from '../graph/order.js';
 import { combined } from '../model/clauses.js';
 import { literal } from '../model/expression.js';
 import type { Action, Argument, Workflow, WorkflowStep } from '../model/workflow.js';
 import type { Outcome, Step, Task } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
+import { keyWithin, stepsInOrder, stepsLeadingTo } from './outline.js';
 
 type OutcomeOf = (task: Task) => Outcome;
 
@@ -52,14 +52,9 @@ export class WorkflowGraph {
   addWorkflow(workflow: Workflow, place: Place): Task {
     const first = this.tasks.length;
     const compiled = new Map<WorkflowStep, Compiled>();
-    const leadingTo = (step: WorkflowStep, edge: 'onSuccess' | 'onFailure'): WorkflowStep[] =>
-      workflow.steps.filter((other) => other[edge].includes(step.name));
-    for (const step of dependencyOrder(workflow.steps, (it) => [
-      ...leadingTo(it, 'onSuccess'),
-      ...leadingTo(it, 'onFailure'),
-    ])) {
+    for (const step of stepsInOrder(workflow)) {
       const before = (edge: 'onSuccess' | 'onFailure'): Compiled[] =>
-        leadingTo(step, edge).map((other) => compiled.get(other)!);
+        stepsLeadingTo(workflow, step, edge).map((other) => compiled.get(other)!);
       compiled.set(step, this.addStep(step, before('onSuccess'), before('onFailure'), place));
     }
     const all = this.tasks.slice(first);
@@ -85,7 +80,7 @@ export class WorkflowGraph {
       inputs.map(({ name, expression }) => ({ name, expression: bind(expression, place.parameters) }));
     let last = guard;
     for (const [index, activity] of action.activities.entries()) {
-      const here = { ...place, after: last, key: `${place.key}/${index}` };
+      const here = { ...place, after: last, key: keyWithin(place.key, index) };
       if (activity.kind === 'inline') {
         last = this.addInline(
           this.workflows.find(({ name }) => name === activity.workflow)!,
@@ -146,7 +141,7 @@ export class WorkflowGraph {
       recovers,
     });
     const actions = step.actions.map((action) =>
-      this.addAction(action, { ...place, after: start, recovers, key: `${place.key}/${step.name}` }),
+      this.addAction(action, { ...place, after: start, recovers, key: keyWithin(place.key, step.name) }),
     );
     const succeeded = (outcomeOf: OutcomeOf): boolean =>
       outcomeOf(start) === 'done' &&

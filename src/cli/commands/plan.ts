@@ -21,6 +21,13 @@ interface ReportFlags extends Flags {
   detailedExitcode?: boolean;
 }
 
+interface PlanFlags extends ReportFlags {
+  destroy?: boolean;
+  out?: string;
+  diff?: boolean;
+  showSensitive?: boolean;
+}
+
 const REPORT = (): Option[] => [
   ...formats(['text', 'json', 'yaml', 'markdown'])(),
   ...OUTPUT(),
@@ -34,7 +41,7 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     );
     const { onEvent } = invocation.common();
     for (const diagnostic of report.warnings) onEvent?.({ type: 'warning', diagnostic });
-    if (flags.detailedExitcode && report.changes.length > 0) invocation.exitCode = 2;
+    if (flags.detailedExitcode && (report.changes.length > 0 || report.steps)) invocation.exitCode = 2;
   };
 
   addCommand(
@@ -49,8 +56,10 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
   )
     .addOption(new Option('--destroy', 'show what an undeploy would do').conflicts(['target', 'replace']))
     .option('--out <file>', "save the plan, for 'opera update --plan'")
-    .action(async (template: string | undefined, flags: ReportFlags & { destroy?: boolean; out?: string }) => {
-      const { destroy, out } = flags;
+    .option('--diff', 'show the changed lines of edited files')
+    .option('--show-sensitive', 'show secrets instead of masking them')
+    .action(async (template: string | undefined, flags: PlanFlags) => {
+      const { destroy, out, diff, showSensitive } = flags;
       await show(
         await commands.plan({
           ...templateOptions(readable(template), flags),
@@ -58,6 +67,8 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
           ...invocation.state(),
           destroy,
           out,
+          diff,
+          showSensitive,
         }),
         'plan',
         flags,

@@ -1,4 +1,11 @@
-import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
+import type {
+  ChangeReport,
+  FieldReport,
+  FileDiff,
+  PlanReport,
+  RecordedReport,
+  StepReport,
+} from '../../engine/plan-report.js';
 import { KNOWN_AFTER_APPLY } from '../../support/placeholders.js';
 import {
   NULL,
@@ -12,17 +19,19 @@ import {
   type Entries,
   type Value,
 } from '../../values/value.js';
+import { changedLines } from './file-diff.js';
 
 /** The report as schemas/plan.json describes it. */
-export function planDocument({ changes, warnings }: PlanReport): Value {
+export function planDocument({ changes, recorded = [], steps = [], diffs = [], warnings }: PlanReport): Value {
   const flag = (name: string, set: boolean | undefined): Entries => (set ? [[name, boolean(true)]] : []);
   const shown = (value: Value | undefined): Value =>
     transform(value ?? NULL, (part) => (part.kind === 'unknown' ? string(KNOWN_AFTER_APPLY) : part));
-  const field = ({ path, before, after, forcesReplacement, sensitive, drift }: FieldReport): Value =>
+  const field = ({ path, before, after, file, forcesReplacement, sensitive, drift }: FieldReport): Value =>
     map([
       ['path', string(path)],
       ['before', shown(before)],
       ['after', shown(after)],
+      ...(file === undefined ? [] : [['file', string(file)] as const]),
       ['forces_replacement', boolean(forcesReplacement)],
       ...flag('after_unknown', hasUnknown(after)),
       ...flag('sensitive', sensitive),
@@ -38,7 +47,31 @@ export function planDocument({ changes, warnings }: PlanReport): Value {
       ['reasons', list(reasons.map(({ text }) => string(text)))],
       ['fields', list(fields.map(field))],
     ]);
-  const notes: Entries =
-    warnings.length > 0 ? [['warnings', list(warnings.map(({ message }) => string(message)))]] : [];
-  return map([['format_version', integer(1)], ['changes', list(changes.map(change))], ...notes]);
+  const edits = ({ id, fields }: RecordedReport): Value =>
+    map([
+      ['id', string(id)],
+      ['fields', list(fields.map(field))],
+    ]);
+  const pending = ({ workflow, step }: StepReport): Value =>
+    map([
+      ['workflow', string(workflow)],
+      ['step', string(step)],
+    ]);
+  const diff = (each: FileDiff): Value =>
+    map([
+      ['file', string(each.path)],
+      ['lines', list(changedLines(each).map(({ sign, text }) => string(sign + text)))],
+    ]);
+  const unlessEmpty = (name: string, items: Value[]): Entries => (items.length > 0 ? [[name, list(items)]] : []);
+  return map([
+    ['format_version', integer(1)],
+    ['changes', list(changes.map(change))],
+    ...unlessEmpty('recorded', recorded.map(edits)),
+    ...unlessEmpty('steps', steps.map(pending)),
+    ...unlessEmpty('diffs', diffs.map(diff)),
+    ...unlessEmpty(
+      'warnings',
+      warnings.map(({ message }) => string(message)),
+    ),
+  ]);
 }

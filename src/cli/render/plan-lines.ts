@@ -1,11 +1,20 @@
-import type { ChangeReport, FieldReport, PlanReport } from '../../engine/plan-report.js';
+import type {
+  ChangeReport,
+  FieldReport,
+  FileDiff,
+  PlanReport,
+  RecordedReport,
+  StepReport,
+} from '../../engine/plan-report.js';
 import { counted } from '../../support/words.js';
+import { changedLines } from './file-diff.js';
+import { nameInstances } from './like-instances.js';
 import { diffLines, folded, signed, type Edit } from './line-diff.js';
 import type { Palette } from './palette.js';
 import { isParagraph, renderValue, spread } from './value-text.js';
 import { oneLine } from './words.js';
 
-export type Sign = '+' | '-' | '~' | '-/+' | '<->' | '>' | ' ';
+export type Sign = '+' | '-' | '~' | '-/+' | '<->' | '>' | '=' | ' ';
 
 /** The sign is kept apart, as a terminal and a Markdown diff want it in different places. */
 export interface Line {
@@ -22,6 +31,7 @@ const COLOURS = {
   '-/+': 'magenta',
   '<->': 'cyan',
   '>': 'cyan',
+  '=': 'cyan',
   ' ': 'reset',
 } as const;
 
@@ -44,23 +54,58 @@ const WIDEST_PATH = 40;
 export const worthShowing = (report: PlanReport): ChangeReport[] =>
   report.changes.filter((change) => !change.incidental);
 
-export function changeLines(change: ChangeReport, of: 'plan' | 'refresh', palette: Palette): Line[] {
+/** `ids` are the instances that have this change. */
+export function changeLines(
+  change: ChangeReport,
+  ids: readonly string[],
+  of: 'plan' | 'refresh',
+  palette: Palette,
+): Line[] {
   const [sign, ofNode, ofRelationship = ofNode] = ACTIONS[change.action];
   const fate =
     of === 'refresh'
-      ? 'has changed'
+      ? `${ids.length > 1 ? 'have' : 'has'} changed`
       : `${change.conditional ? 'may' : 'will'} be ${change.kind === 'node' ? ofNode : ofRelationship}`;
-  const heading = `${palette.bold(oneLine(change.id))} ${palette.dim(`(${oneLine(change.type)})`)}`;
+  const type = `${ids.length > 1 ? `${ids.length} of ` : ''}${oneLine(change.type)}`;
+  const heading = `${palette.bold(nameInstances(ids))} ${palette.dim(`(${type})`)}`;
   const reasons = change.reasons.filter(({ evident }) => !evident).map(({ text }) => text);
-  const width = change.fields.reduce(
-    (widest, { path }) => (path.length > WIDEST_PATH ? widest : Math.max(widest, path.length)),
-    0,
-  );
   return [
     { sign, column: HEADING, text: `${heading} ${paint(sign, fate, palette)}` },
     ...reasons.map((reason): Line => ({ sign: ' ', column: FIELD - 2, text: palette.dim(`# ${oneLine(reason)}`) })),
-    ...change.fields.flatMap((field) => fieldLines(field, width, palette)),
+    ...alignedFields(change.fields, palette),
   ];
+}
+
+export function recordedLines({ fields }: RecordedReport, ids: readonly string[], palette: Palette): Line[] {
+  const text = `${palette.bold(nameInstances(ids))}: ${paint('=', 'recorded, with no operation', palette)}`;
+  return [{ sign: '=', column: HEADING, text }, ...alignedFields(fields, palette)];
+}
+
+export function stepLines(steps: readonly StepReport[], palette: Palette): Line[] {
+  return steps.map(({ workflow, step }) => ({
+    sign: '>',
+    column: HEADING,
+    text: `step ${palette.bold(oneLine(step))} of the ${workflow} workflow ${paint('>', 'will run', palette)}`,
+  }));
+}
+
+export function fileLines(diff: FileDiff, palette: Palette): Line[] {
+  return [
+    { sign: '~', column: HEADING, text: `file ${palette.bold(oneLine(diff.path))}` },
+    ...changedLines(diff).map(({ sign, text }): Line => ({
+      sign: sign === '#' ? ' ' : sign,
+      column: FIELD,
+      text: sign === '#' ? palette.dim(`#${text}`) : oneLine(text.replaceAll('\t', '    ')),
+    })),
+  ];
+}
+
+function alignedFields(fields: readonly FieldReport[], palette: Palette): Line[] {
+  const width = fields.reduce(
+    (widest, { path }) => (path.length > WIDEST_PATH ? widest : Math.max(widest, path.length)),
+    0,
+  );
+  return fields.flatMap((field) => fieldLines(field, width, palette));
 }
 
 function fieldLines(field: FieldReport, width: number, palette: Palette): Line[] {

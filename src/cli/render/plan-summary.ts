@@ -1,4 +1,5 @@
 import type { ChangeReport, PlanReport } from '../../engine/plan-report.js';
+import { counted } from '../../support/words.js';
 import { worthShowing } from './plan-lines.js';
 
 /** In the summary's order, with their participles. The first four are counted even at zero. */
@@ -28,11 +29,19 @@ function tally(report: PlanReport): { verb: string; done: string; all: number; c
 }
 
 export function summarisePlan(report: PlanReport): string {
-  if (worthShowing(report).length === 0) return 'No changes. There is nothing to do.';
-  const counts = tally(report)
+  const edits = report.recorded?.flatMap(({ fields }) => fields).length;
+  const parts = [
+    ...(worthShowing(report).length > 0 ? countChanges(report) : []),
+    ...(report.steps ? [`${counted(report.steps.length, 'workflow step')} to run`] : []),
+    ...(edits ? [`${counted(edits, 'edit')} to record`] : []),
+  ];
+  return parts.length > 0 ? `Plan: ${parts.join(', ')}.` : 'No changes. There is nothing to do.';
+}
+
+function countChanges(report: PlanReport): string[] {
+  return tally(report)
     .filter(({ all }, index) => all > 0 || index < ALWAYS_COUNTED)
     .map(({ verb, all, conditional }) => `${all} to ${verb}${conditional > 0 ? ` (${conditional} conditional)` : ''}`);
-  return `Plan: ${counts.join(', ')}.`;
 }
 
 /** Such as `2 created, 1 replaced`. Empty if the plan was. */

@@ -1,6 +1,6 @@
 import { TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
-import { isExternal, isUp, type Progress, type Records } from '../../records/record.js';
+import { deployNotesOf, isExternal, isUp, type Progress, type Records } from '../../records/record.js';
 import type { Decisions } from '../decide/decide.js';
 import { isTornDown, waits, type Decision, type NodeUpdate, type RelationshipDecision } from '../decide/decision.js';
 import type { WantedGraph } from '../wanted-graph.js';
@@ -72,8 +72,14 @@ class BringUp {
       ...(updates ? announced(node.id, 'update', this.update(decision, outgoing)) : []),
       ...[...(decision ? [decision] : []), ...relationships]
         .filter((it) => this.records.get(it.spec.id)?.failed || this.records.get(it.spec.id)?.doneSteps)
-        .map((it) => progress(it.spec.id, { failed: undefined, doneSteps: undefined })),
+        .map((it) => progress(it.spec.id, { failed: undefined, doneSteps: this.notesKept(it) })),
     ];
+  }
+
+  /** An unfinished `deploy` workflow goes on after this plan. */
+  private notesKept(decision: Decision): readonly string[] | undefined {
+    const goesOn = this.wantedGraph.topology.workflows.some(({ name }) => name === 'deploy');
+    return goesOn && !isTornDown(decision) ? deployNotesOf(this.records.get(decision.spec.id)) : undefined;
   }
 
   private update(decision: NodeUpdate, justBound: readonly PendingBinding[]): Step[] {

@@ -50,4 +50,5 @@ export interface RecordV2 {
   readonly unfinishedUpdate?: { readonly reason: string; readonly attempted: readonly AttemptV2[] };
   readonly doneSteps?: readonly string[];
   readonly knownHosts?: string;
+  readonly formerAddresses?: readonly { readonly machine: string; readonly address: string }[];
 }

@@ -1,0 +1,130 @@
+// A `deploy` workflow says how to build everything from nothing, so it serves a first deploy until its last step is
+// done. If the template is edited meanwhile, an ordinary plan for the edits goes first.
+
+import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { reachable } from '../graph/order.js';
+import { BRING_UP, START } from '../model/lifecycle.js';
+import type { Topology } from '../model/topology.js';
+import type { Workflow } from '../model/workflow.js';
+import { beyond, type Change, type PlanOptions } from '../planner/change.js';
+import { plan, type Plan } from '../planner/plan.js';
+import type { Schedule } from '../planner/tasks/task.js';
+import { WantedGraph } from '../planner/wanted-graph.js';
+import { deployNotesOf, isBegun, isNode, isUp, type Records } from '../records/record.js';
+import type { LastCommand } from '../records/status.js';
+import { groupBy } from '../support/group-by.js';
+import { activitiesOf, type PlacedActivity } from './outline.js';
+import { replaceWithWorkflow } from './schedules.js';
+
+export interface PendingStep {
+  readonly workflow: string;
+  readonly step: string;
+}
+
+/** How a plan is carried out by the `deploy` workflow. */
+export interface DeployByWorkflow {
+  readonly workflow: Workflow;
+  readonly resumes: boolean;
+  readonly steps: readonly PendingStep[];
+  /** The changes that the workflow cannot make, with the options by which it is planned after them. */
+  readonly edits?: { readonly plan: Plan; readonly afterwards: PlanOptions };
+}
+
+/** Unset if the plan's own tasks run. The warning says when `--target` is why. */
+export function planDeployWorkflow(
+  { records, last }: { readonly records: Records; readonly last: LastCommand | undefined },
+  topology: Topology,
+  planned: Plan,
+  options: PlanOptions,
+): { byWorkflow?: DeployByWorkflow; warnings: Diagnostic[] } {
+  const workflow = topology.workflows.find(({ name }) => name === 'deploy');
+  if (!workflow) return { warnings: [] };
+  const all = [...records.values()];
+  const resumes =
+    last?.command !== 'undeploy' && ((last?.byWorkflow === true && !last.finished) || all.some(deployNotesOf));
+  if (!resumes && all.some(isBegun)) return { warnings: [] };
+  if (options.targets?.length && !topology.nodes.every(({ id }) => planned.wanted.has(id)))
+    return { warnings: [leftOutByTarget(all.some(deployNotesOf))] };
+
+  const edited = editedIn(planned);
+  const afterwards = { onImmutable: options.onImmutable, resume: options.resume };
+  const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, edited, options), afterwards };
+  return { byWorkflow: { workflow, resumes, steps: pendingSteps(workflow, topology, planned), edits }, warnings: [] };
+}
+
+function leftOutByTarget(isUnderWay: boolean): Diagnostic {
+  return isUnderWay
+    ? warning('workflow-skipped', 'The rest of the deploy workflow stays pending', "Finish it with 'opera update'.")
+    : warning(
+        'workflow-skipped',
+        "The template's deploy workflow is not used, now or in later updates, as it builds all nodes at once",
+        'To use it, make the first deployment without --target.',
+      );
+}
+
+/** The instances with a change other than being built. A binding that is added to a started node is one. */
+function editedIn({ changes, records }: Plan): string[] {
+  return changes.flatMap(({ id, action }) => {
+    const record = records.get(id);
+    const source = record?.spec.kind === 'relationship' ? record.spec.source : undefined;
+    const isAdded = source !== undefined && isUp(records.get(source)) && !isBegun(record);
+    return action !== 'create' || isAdded ? [id, source ?? id] : [];
+  });
+}
+
+function planEdits(records: Records, topology: Topology, edited: readonly string[], options: PlanOptions): Plan {
+  const wantedGraph = new WantedGraph(topology);
+  return plan(records, topology, { ...options, within: reachable(edited, (id) => wantedGraph.neededBy(id)) });
+}
+
+/** A node that is replaced loses its notes, so the steps on it run again. */
+function pendingSteps(workflow: Workflow, { workflows }: Topology, { changes, records }: Plan): PendingStep[] {
+  const replaced = new Set(changes.flatMap(({ id, action }) => (action === 'replace' ? [id] : [])));
+  const pending = activitiesOf(workflow, workflows).filter(
+    ({ instance, key }) => replaced.has(instance) || !records.get(instance)?.doneSteps?.includes(key),
+  );
+  return [...new Set(pending.map(({ step }) => step))].map((step) => ({ workflow: workflow.name, step }));
+}
+
+/** The plan for what is left once the edits are made. It may only build, and no more than `shown` said. */
+export function planAfterEdits(
+  records: Records,
+  topology: Topology,
+  options: PlanOptions,
+  shown: readonly Change[],
+): Plan {
+  const rest = plan(records, topology, options);
+  const [surprise] = [...editedIn(rest), ...beyond(shown, rest.changes).map(({ id }) => id)];
+  if (surprise === undefined) return rest;
+  const message = `Stopped before the deploy workflow, because ${surprise} needs a change that the plan did not show`;
+  throw refusal('beyond-plan', message, "See 'opera plan'.");
+}
+
+/** The workflow's tasks in place of the plan's own. */
+export function scheduleDeployWorkflow(planned: Plan, { workflows }: Topology, workflow: Workflow): Schedule {
+  const records = new Map(planned.records);
+  for (const [id, activities] of groupBy(activitiesOf(workflow, workflows), ({ instance }) => instance)) {
+    const record = records.get(id);
+    if (!isNode(record) || !isUp(record)) continue;
+    const { doneSteps = [] } = record;
+    const passed = buildingActivities(activities).filter((key) => !doneSteps.includes(key));
+    // A node that an ordinary plan has built must not be created a second time.
+    if (passed.length > 0) records.set(id, { ...record, doneSteps: [...doneSteps, ...passed] });
+  }
+  return replaceWithWorkflow({ ...planned, records }, workflows, workflow, 'deploy');
+}
+
+/** The keys of the calls and states by which a workflow takes one node to started. A delegate finds its own way. */
+function buildingActivities(activities: readonly PlacedActivity[]): string[] {
+  const start = activities.findIndex(
+    ({ activity }) =>
+      activity.kind === 'delegate' ||
+      (activity.kind === 'call' ? activity.operation === START : activity.state === 'started'),
+  );
+  return activities
+    .slice(0, start < 0 ? undefined : start + 1)
+    .filter(({ activity }) =>
+      activity.kind === 'call' ? BRING_UP.node.includes(activity.operation) : activity.kind === 'set-state',
+    )
+    .map(({ key }) => key);
+}

@@ -1,0 +1,52 @@
+import { dependencyOrder } from '../graph/order.js';
+import type { Activity, Workflow, WorkflowStep } from '../model/workflow.js';
+
+/** One activity on one instance. */
+export interface PlacedActivity {
+  /** The step of the outermost workflow that holds or inlines it. */
+  readonly step: string;
+  readonly instance: string;
+  readonly activity: Exclude<Activity, { kind: 'inline' }>;
+  /** What the instance's `doneSteps` hold once it is done. */
+  readonly key: string;
+}
+
+export const keyWithin = (outer: string, part: string | number): string => `${outer}/${part}`;
+
+export function stepsLeadingTo(
+  workflow: Workflow,
+  step: WorkflowStep,
+  edge: 'onSuccess' | 'onFailure',
+): WorkflowStep[] {
+  return workflow.steps.filter((other) => other[edge].includes(step.name));
+}
+
+export function stepsInOrder(workflow: Workflow): WorkflowStep[] {
+  return dependencyOrder(workflow.steps, (step) => [
+    ...stepsLeadingTo(workflow, step, 'onSuccess'),
+    ...stepsLeadingTo(workflow, step, 'onFailure'),
+  ]);
+}
+
+/** What a workflow does, in order, if nothing fails. */
+export function activitiesOf(
+  workflow: Workflow,
+  workflows: readonly Workflow[],
+  outer = workflow.name,
+): PlacedActivity[] {
+  const handlers = new Set<WorkflowStep>();
+  return stepsInOrder(workflow).flatMap((step) => {
+    const handlesFailure =
+      stepsLeadingTo(workflow, step, 'onFailure').length > 0 ||
+      stepsLeadingTo(workflow, step, 'onSuccess').some((other) => handlers.has(other));
+    if (handlesFailure) handlers.add(step);
+    return (handlesFailure ? [] : step.actions).flatMap(({ instance, activities }) =>
+      activities.flatMap((activity, index): PlacedActivity[] => {
+        const key = keyWithin(keyWithin(outer, step.name), index);
+        if (activity.kind !== 'inline') return [{ step: step.name, instance, activity, key }];
+        const inlined = workflows.find(({ name }) => name === activity.workflow)!;
+        return activitiesOf(inlined, workflows, key).map((placed) => ({ ...placed, step: step.name }));
+      }),
+    );
+  });
+}

@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { withRig, type Rig } from './rig.js';
+import { props, template } from './template.js';
+
+const BY_HAND = 'call_operation: Standard.create, set_state: started';
+
+function write(rig: Rig, web: string, db = 'Plain', build = 'delegate: deploy'): void {
+  const workflows = `  workflows:
+    deploy:
+      steps:
+        first: { target: web, activities: [${build}, call_operation: Manage.read], on_success: [second] }
+        second: { target: db, activities: [${build}, call_operation: Manage.read], on_failure: [tidy] }
+        tidy: { target: web, activities: [] }
+    undeploy:
+      steps:
+        save: { target: db, activities: [call_operation: Manage.apply, delegate: undeploy] }
+`;
+  rig.write('service.yaml', template([`web: ${web}`, `db: ${db}`]) + workflows);
+}
+
+async function failAtLastStep(rig: Rig): Promise<void> {
+  const mend = rig.breakOn('read:db_0');
+  await expect(rig.deploy()).rejects.toThrow('told to fail');
+  mend();
+  rig.ran();
+}
+
+const steps = async (rig: Rig): Promise<string[] | undefined> => (await rig.plan()).steps?.map(({ step }) => step);
+
+test('the plan lists the steps that are still to run', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain');
+    expect(await steps(rig)).toEqual(['first', 'second']);
+    await failAtLastStep(rig);
+    expect([await rig.planned(), await steps(rig)]).toEqual(['', ['second']]);
+    await rig.update();
+    expect([rig.ran(), await steps(rig)]).toEqual(['read:db_0', undefined]);
+  }));
+
+test.each([
+  ['an update in place', `Mutable, ${props('mode: b')}`, undefined, 'apply:web_0 read:db_0'],
+  ['a replacement', `Mutable, ${props('port: 81')}`, undefined, 'delete:web_0 create:web_0 read:web_0 read:db_0'],
+  ['one built by calls', `Mutable, ${props('port: 81')}`, BY_HAND, 'delete:web_0 create:web_0 read:web_0 read:db_0'],
+])('a failed step survives %s, and nothing runs twice', (_, web, build, expected) =>
+  withRig(async (rig) => {
+    write(rig, 'Mutable', 'Plain', build);
+    await failAtLastStep(rig);
+    write(rig, web, 'Plain', build);
+    await rig.update();
+    expect(rig.ran()).toBe(expected);
+    expect(await rig.plan()).toEqual({ changes: [], warnings: [] });
+  }),
+);
+
+test('a failed step survives an update of one target', () =>
+  withRig(async (rig) => {
+    write(rig, 'Mutable');
+    await failAtLastStep(rig);
+    write(rig, `Mutable, ${props('mode: b')}`);
+    await rig.update({ targets: ['web'] });
+    expect([rig.ran(), await steps(rig)]).toEqual(['apply:web_0', ['second']]);
+    expect(rig.warnings).toContain('The rest of the deploy workflow stays pending');
+    await rig.update();
+    expect(rig.ran()).toBe('read:db_0');
+  }));
+
+test("a replacement warns of the workflows' calls that it passes over", () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain');
+    await rig.deploy();
+    expect((await rig.plan({ replace: ['db'] })).warnings.map(({ hint }) => hint)).toEqual([
+      "If that is needed, run 'opera run db_0 Manage.apply' before the update.",
+      "If that is needed, run 'opera run db_0 Manage.read' after the update.",
+    ]);
+  }));
