@@ -4,6 +4,7 @@ import { withState } from '../engine/open-state.js';
 import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
 import { readDiffs } from '../engine/plan-diffs.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
+import { withForecast } from '../engine/preflight/preflight.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
 import { planDestroy } from '../engine/tear-down.js';
@@ -28,12 +29,12 @@ export function plan(options: PlanOptions = {}): Promise<PlanReport> {
     if (destroy) {
       const planned = planDestroy(state);
       if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);
-      return reportOn(planned, secrets);
+      return withForecast(reportOn(planned, secrets), { plan: planned }, state, options);
     }
     const steering = { targets, replace, onImmutable };
     const { desired, plan: planned, findings } = planFor(state, await loadDesired(options, state), steering);
     if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, state, options);
-    const report = reportOn(findings, secrets);
+    const report = await withForecast(reportOn(findings, secrets), { plan: planned, desired }, state, options);
     const diffs = options.diff ? await readDiffs(findings, desired.readContent, secrets) : [];
     return diffs.length > 0 ? { ...report, diffs } : report;
   });

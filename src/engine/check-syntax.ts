@@ -24,6 +24,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       runner,
       readContent,
       readOriginal,
+      mended: new Set(),
       log: () => Promise.resolve(),
       wait: () => Promise.resolve(),
       emit: (event) => options.onEvent?.(event),

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from '../diagnostics/attempt.js';
-import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
 import { INTERRUPTED, execute, type NextRound } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Change } from '../planner/change.js';
-import { callsOf, type Schedule } from '../planner/tasks/task.js';
+import type { Schedule } from '../planner/tasks/task.js';
 import { refreshReads } from '../records/reads.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
@@ -17,9 +17,10 @@ import { concealNewSecrets } from './conceal.js';
 import type { Desired } from './load.js';
 import { beginWriting, type LockedState } from './open-state.js';
 import { currentUser } from './open-store.js';
-import type { KeepGoingOptions, RunOptions } from './options.js';
+import { warn, type KeepGoingOptions, type RunOptions } from './options.js';
 import { readOriginal } from './original-files.js';
-import { isRemoteIn, possibleOperations, storedFilesOf } from './preflight.js';
+import { foreseenCalls } from './preflight/foreseen-calls.js';
+import { contentOf, isRemoteIn, preflight } from './preflight/preflight.js';
 import { runOutcomeOf, shortenLog, skippedBy, withAdvice } from './run-outcome.js';
 import { runnerNeedsOf, workersOf } from './runner.js';
 
@@ -55,10 +56,16 @@ export async function attemptRun(
 ): Promise<{ records: Records; failures: Diagnostic[] }> {
   const { schedule, desired, lifecycle } = pending;
   const workers = workersOf(options);
-  const calls = callsOf(schedule.tasks);
-  const operations = possibleOperations(schedule, calls, pending.next ? pending.changes : []);
-  await runner.require(runnerNeedsOf(operations, isRemoteIn(schedule)));
-  for (const digest of storedFilesOf(calls, desired)) await state.readContent(digest);
+  const calls = foreseenCalls(schedule, pending.next ? pending.changes : [], desired?.topology);
+  await runner.require(
+    runnerNeedsOf(
+      calls.flatMap(({ operation }) => operation ?? []),
+      isRemoteIn(schedule),
+    ),
+  );
+  const { problems, mended } = await preflight(calls, pending, state, runner);
+  if (hasErrors(problems)) throw new OperaError(problems);
+  warn(options, problems);
   const drain = AbortSignal.any(
     [options.signal, options.forceSignal, state.storeWriter.lost].filter((signal) => signal !== undefined),
   );
@@ -96,8 +103,9 @@ export async function attemptRun(
   const context: ExecutionContext = {
     writer: stateWriter,
     runner,
-    readContent: stateWriter.readContent,
+    readContent: contentOf(desired, stateWriter.readContent),
     readOriginal,
+    mended,
     log: (entry) => stateWriter.writeLog(number, logs++, shortenLog(entry)),
     wait: (seconds) => sleep(seconds * 1000, undefined, { signal: drain }).catch(() => undefined),
     emit: (event) => options.onEvent?.(event),

@@ -19,6 +19,8 @@ export interface ExecutionContext {
   readonly readContent: ContentReader;
   /** A file or folder as it is now at its original path, if it is there. */
   readonly readOriginal: (file: FileRef) => Promise<readonly WorkFile[] | undefined>;
+  /** The digests of stored playbooks that cannot be read, for which a teardown takes the originals. */
+  readonly mended: ReadonlySet<string>;
   readonly log: (entry: OperationLog) => Promise<void>;
   /** Ends early when `drain` is aborted. */
   readonly wait: (seconds: number) => Promise<void>;

@@ -2,15 +2,15 @@ import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { conform } from '../functions/constraints.js';
 import type { Scope } from '../functions/evaluate.js';
 import { EvaluationError } from '../functions/table.js';
-import { isPasswordVariable, type Field } from '../model/topology.js';
+import { isPasswordVariable, type Field, type NodeSpec } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
-import { addressOf } from '../records/address.js';
+import { addressOf, formerAddressOf } from '../records/address.js';
 import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, markSensitive, string, type Entries, type Value } from '../values/value.js';
 import type { ExecutionContext } from './context.js';
-import type { Host, Work } from './runner.js';
+import type { Host, RunFailure, Work } from './runner.js';
 
 // The parts of a runner's request. Each throws an `OperaError` if the call cannot be made.
 
@@ -64,31 +64,50 @@ function evaluated(what: string, field: Field, scope: Scope): Value | undefined 
   }
 }
 
-export function hostOf(machine: string | undefined, records: Records, scope: Scope, formerAddress?: string): Host {
-  if (machine === undefined) return { address: 'localhost', variables: [], knownHosts: '' };
-  const record = records.get(machine);
-  const read = (name: string): Value | undefined =>
-    orUnset(() => scope.read({ kind: 'attribute', instance: machine, name }));
-  const address = formerAddress ?? addressOf(machine, scope);
-  if (!isNode(record) || address === undefined) {
-    throw refusal(
-      'no-address',
-      `its host ${machine} has no public_address or private_address`,
-      'Assign one of them, or report it from an operation of the host.',
-    );
-  }
-  const { metadata, properties, attributes } = record.spec;
-  const isSetting = (name: string): boolean => name.startsWith('ansible_');
+export const LOCALHOST: Host = { address: 'localhost', variables: [], knownHosts: '' };
+
+/** As in xOpera, a playbook may then still run its plays for localhost. The proxy fails ssh before it looks up any name. */
+export const UNREACHABLE: Host = {
+  address: 'no-address.invalid',
+  variables: [['ansible_ssh_common_args', string('-o ProxyCommand=false')]],
+  knownHosts: '',
+};
+
+export const NO_ADDRESS_HINT =
+  'Assign its public_address or private_address, or report one from an operation of the host.';
+
+export function noAddress(call: OperationStep): RunFailure {
+  return { kind: 'failed', message: `its host ${machineOf(call)} has no address`, hint: NO_ADDRESS_HINT };
+}
+
+/** A teardown goes to where the instance was built. */
+export function formerAddressFor(call: OperationStep, records: Records): string | undefined {
+  const record = call.mode === 'teardown' ? records.get(call.spec.id) : undefined;
+  return record && formerAddressOf(record, machineOf(call));
+}
+
+export function hostOf(call: OperationStep, scope: Scope, { writer, lenient }: ExecutionContext): Host {
+  const machine = machineOf(call);
+  if (machine === undefined) return LOCALHOST;
+  const record = writer.records.get(machine);
+  const address = formerAddressFor(call, writer.records) ?? addressOf(machine, scope);
+  if (isNode(record) && address !== undefined)
+    return { address, variables: settingsOf(record.spec, scope), knownHosts: record.knownHosts ?? '' };
+  if (lenient && call.operation?.language === 'ansible') return UNREACHABLE;
+  throw refusal('no-address', noAddress(call).message, NO_ADDRESS_HINT);
+}
+
+export const isSetting = (name: string): boolean => name.startsWith('ansible_');
+
+/** A host's inventory variables. */
+export function settingsOf({ id, metadata, properties, attributes }: NodeSpec, scope: Scope): Entries {
   const variables = new Map<string, Value>(
     metadata.filter(([name]) => isSetting(name)).map(([name, text]) => [name, { ...string(text), authored: true }]),
   );
   for (const { name, capability } of [...properties, ...attributes]) {
-    const value = isSetting(name) && !capability ? read(name) : undefined;
+    if (!isSetting(name) || capability) continue;
+    const value = orUnset(() => scope.read({ kind: 'attribute', instance: id, name }));
     if (value && value.kind !== 'null') variables.set(name, value);
   }
-  return {
-    address,
-    variables: [...variables].map(([name, value]) => [name, isPasswordVariable(name) ? markSensitive(value) : value]),
-    knownHosts: record.knownHosts ?? '',
-  };
+  return [...variables].map(([name, value]) => [name, isPasswordVariable(name) ? markSensitive(value) : value]);
 }

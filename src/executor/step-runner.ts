@@ -1,7 +1,6 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
 import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
-import { formerAddressOf } from '../records/address.js';
 import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
@@ -10,7 +9,7 @@ import { CurrentView, type Observation, type WantedSpecs } from '../records/view
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
-import { checkLateProperties, hostOf, inputsOf, machineOf, workOf } from './request.js';
+import { UNREACHABLE, checkLateProperties, hostOf, inputsOf, machineOf, noAddress, workOf } from './request.js';
 import { withRetries, type CallHooks } from './retries.js';
 import type { RunFailure, RunRequest, RunResult } from './runner.js';
 import { workFilesOf } from './work-files.js';
@@ -116,9 +115,7 @@ export class StepRunner {
     const scope = tearsDown ? recorded.teardownView(record) : this.viewFor(call);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = inputsOf(call, scope);
-    const machine = machineOf(call);
-    const former = tearsDown ? formerAddressOf(record, machine) : undefined;
-    const host = hostOf(machine, writer.records, tearsDown ? recorded : scope, former);
+    const host = hostOf(call, tearsDown ? recorded : scope, this.context);
     for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
     return {
       instance: call.spec.id,
@@ -151,7 +148,8 @@ export class StepRunner {
     }
 
     const routed = routeOutputs(call, result.outputs, this.specOf, this.context.secrets);
-    const failure = result.failure ?? missingOutputs(routed);
+    const neededHost = request.host === UNREACHABLE && result.failure?.kind === 'unreachable';
+    const failure = neededHost ? noAddress(call) : (result.failure ?? missingOutputs(routed));
     if (!failure) for (const transition of call.done) this.apply(transition);
     // Also after a failure, so that `delete` can find what `create` began.
     this.store(routed);

@@ -5,7 +5,7 @@ import { sha256 } from '../support/sha256.js';
 import type { ExecutionContext } from './context.js';
 import type { WorkFile } from './runner.js';
 
-type FileSources = Pick<ExecutionContext, 'readContent' | 'readOriginal'>;
+export type FileSources = Pick<ExecutionContext, 'readContent' | 'readOriginal'>;
 
 /** A file or folder of a call, and whether it comes from its original path and not from the state. */
 export interface FetchedFile {
@@ -42,9 +42,10 @@ export async function workFilesOf(call: OperationStep, context: ExecutionContext
   const { operation, spec } = call;
   const files: WorkFile[] = [];
   for (const file of fileRefsOf(call)) {
-    const fetched = await fetchFile(file, prefersOriginal(call, file), context);
+    const isMended = call.mode === 'teardown' && context.mended.has(file.digest);
+    const fetched = await fetchFile(file, isMended || prefersOriginal(call, file), context);
     if (fetched.isOriginal && (file === operation?.primary || differsFromStored(fetched))) {
-      const message = `Retrying ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
+      const message = `${isMended ? 'Running' : 'Retrying'} ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
       context.emit({ type: 'warning', diagnostic: warning('retry-with-current-file', message) });
     }
     for (const entry of fetched.entries)

@@ -19,3 +19,9 @@ export function addressOf(machine: string, scope: Scope): string | undefined {
 export function formerAddressOf(record: InstanceRecord, machine: string | undefined): string | undefined {
   return record.formerAddresses?.find((former) => former.machine === machine)?.address;
 }
+
+/** For an address with a port, which ssh would take for a name. An IPv6 address has a port only after brackets. */
+export function portHint(address: string): string | undefined {
+  const port = /^(?:[^:]+|\[.+\]):(\d+)$/.exec(address)?.[1];
+  return port && `Leave the port out of the address, and give the host the metadata 'ansible_port: ${port}'.`;
+}

@@ -1,5 +1,5 @@
-import { attempt } from '../diagnostics/attempt.js';
 import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
+import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../syntax/source-text.js';
@@ -119,7 +119,7 @@ function convertFinishedItems(open: OpenCollection, source: SourceText, builder:
 function checkSyntax(source: SourceText, { errors }: Document.Parsed): void {
   const byLine = new Map<number | undefined, Diagnostic>();
   for (const problem of errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
-    const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describe(problem, source));
+    const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describeYamlError(problem, source));
     if (!byLine.has(diagnostic.location?.line)) byLine.set(diagnostic.location?.line, diagnostic);
   }
   if (byLine.size > 0) throw new OperaError([...byLine.values()]);
@@ -136,7 +136,7 @@ export function pasteHint({ text }: SourceText): string | undefined {
   return PASTED.find(([pattern]) => pattern.test(text))?.[1];
 }
 
-function describe({ code, message }: YAMLError, source: SourceText): Diagnostic {
+export function describeYamlError({ code, message }: YAMLError, source: SourceText): Diagnostic {
   // Some messages end by quoting the text, which may be a secret.
   const cause = code === 'BAD_DQ_ESCAPE' ? 'Invalid escape sequence' : message.replace(/(?<=\w): .*/s, '');
   const hint = code === 'BLOCK_AS_IMPLICIT_KEY' ? "Check the indentation, and quote text that holds ': '." : undefined;

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Host, RunFailure } from '../../executor/runner.js';
+import { portHint } from '../../records/address.js';
 import { entry, isScalar } from '../../values/value.js';
 import type { Environment } from '../process/environment.js';
 
@@ -59,12 +60,13 @@ export function addressFailure(host: Host, target: Target): RunFailure | undefin
   const isTemplate = host.variables.some(
     ([, value]) => isScalar(value) && value.authored && value.text === target.address,
   );
-  const isAddress = /^(?!-)[\p{L}\p{N}_.:%@[\]-]+$/u.test(target.address);
+  const hint = portHint(target.address);
+  const isAddress = !hint && /^(?!-)[\p{L}\p{N}_.:%@[\]-]+$/u.test(target.address);
   if (target.connection !== 'ssh' || isAddress || (isTemplate && target.address.startsWith('{{'))) return undefined;
   return {
     kind: 'unreachable',
     message: `'${target.address}' is not a host name or an IP address.`,
-    hint: "Check the host's public_address.",
+    hint: hint ?? "Check the host's address.",
   };
 }
 
