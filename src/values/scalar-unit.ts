@@ -2,7 +2,7 @@ import { multiply, parseDecimal, type Decimal } from './decimal.js';
 import type { Schema, SchemaType } from './schema.js';
 import { entry, type Scalar } from './value.js';
 
-type ScalarUnitType = Extract<SchemaType, `scalar-unit.${string}`>;
+export type ScalarUnitType = Extract<SchemaType, `scalar-unit.${string}`>;
 
 const PREFIXES = { '': 1, K: 1e3, Ki: 2 ** 10, M: 1e6, Mi: 2 ** 20, G: 1e9, Gi: 2 ** 30, T: 1e12, Ti: 2 ** 40 };
 
@@ -54,7 +54,7 @@ export function splitAmount(text: string): { readonly number: Scalar; readonly u
 }
 
 /** The exact amount in bytes, seconds, hertz or bits per second. */
-function parseScalarUnit(text: string, type: ScalarUnitType): Decimal | undefined {
+export function parseScalarUnit(text: string, type: ScalarUnitType): Decimal | undefined {
   const [, number = '', unit = ''] = /^([-+\d.]+(?:[eE][-+]?\d+)?)\s*([A-Za-z]+)$/.exec(text.trim()) ?? [];
   const amount = parseDecimal(number);
   const wanted = spelling(unit);

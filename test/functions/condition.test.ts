@@ -44,5 +44,7 @@ it('takes any boolean expression as a constraint, and compares by the type of th
     constraint({ operator: 'greater_than', operand: string('2 MB') }),
   ]);
   expect(violation(string('1 GB'), SIZE, outside)).toBeUndefined();
-  expect(violation(string('3 kB'), SIZE, outside)).toBe("must meet its constraint, but is '3 kB'");
+  expect(violation(string('3 kB'), SIZE, outside)).toBe(
+    "must pass { $or: [{ $less_than: [$value, '1 kB'] }, { $greater_than: [$value, '2 MB'] }] }, but is '3 kB'",
+  );
 });
