@@ -5,8 +5,8 @@ import { secondsIn } from '../support/durations.js';
 import { at, child, hideInExcerpts, isNull, locate, type MapEntry, type Span, type TreeNode } from '../syntax/tree.js';
 import type { Entries } from '../values/value.js';
 import { validate } from './generated/config.js';
-import { describeViolation } from './tosca-1/grammar-messages.js';
-import { pathOf, placeFinder, plain } from './tosca-1/grammar.js';
+import { describeViolation } from './grammar-messages.js';
+import { pathOf, placeFinder, plain } from './grammar.js';
 
 export type SourceEntry = { readonly location: Location } & (
   | { readonly kind: 'command'; readonly command: readonly string[] }

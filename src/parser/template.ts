@@ -8,7 +8,7 @@ import type { Document, Import, Name, Repository, Template } from '../syntax/def
 import type { SourceText } from '../syntax/source-text.js';
 import { at, child, type TreeNode } from '../syntax/tree.js';
 import { isBuiltInProfile, readDialect } from './dialects.js';
-import { checkGrammar } from './tosca-1/grammar.js';
+import { checkGrammar } from './grammar.js';
 import { entriesOf, itemsOf, keyOf, nameAt, reportIgnored, section, shortOr, type Context } from './nodes.js';
 import { readTopology } from './tosca-1/topology.js';
 import { readTypes } from './tosca-1/types.js';

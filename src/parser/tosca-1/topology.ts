@@ -7,7 +7,7 @@ import type {
   TopologyTemplate,
 } from '../../syntax/definitions.js';
 import { child, type TreeNode } from '../../syntax/tree.js';
-import { readCopyable } from './copies.js';
+import { readCopyable } from '../copies.js';
 import { readArtifacts, readInterfaces } from './interfaces.js';
 import {
   NONE,

@@ -1,10 +1,10 @@
-import { OperaError, error } from '../../diagnostics/diagnostic.js';
-import { LIMITS } from '../../diagnostics/limits.js';
-import { suggest } from '../../diagnostics/suggest.js';
-import { memoizeDeep } from '../../graph/memo.js';
-import type { Name } from '../../syntax/definitions.js';
-import { at, child, type MapEntry, type MapNode, type TreeNode } from '../../syntax/tree.js';
-import { entriesOf, nameAt, section, type Context, type Node } from '../nodes.js';
+import { OperaError, error } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { memoizeDeep } from '../graph/memo.js';
+import type { Name } from '../syntax/definitions.js';
+import { at, child, type MapEntry, type MapNode, type TreeNode } from '../syntax/tree.js';
+import { entriesOf, nameAt, section, type Context, type Node } from './nodes.js';
 
 /** Reads a section of templates, each with its `copy` applied. */
 export function readCopyable<Item>(

@@ -1,10 +1,10 @@
 import type { ErrorObject } from 'ajv';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { closest, didYouMean } from '../../diagnostics/suggest.js';
-import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
-import { respelling } from '../dialects.js';
-import { validate } from '../generated/grammar.js';
-import { reportIgnored, type Context } from '../nodes.js';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { closest, didYouMean } from '../diagnostics/suggest.js';
+import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../syntax/tree.js';
+import { respelling } from './dialects.js';
+import { validate } from './generated/grammar.js';
+import { reportIgnored, type Context } from './nodes.js';
 import { describeViolation, type Place } from './grammar-messages.js';
 
 /** Misspellings inside misspellings take a round each. After these, keys are only removed, so the check ends. */

@@ -1,8 +1,8 @@
 import type { ErrorObject } from 'ajv';
-import { error, type Diagnostic } from '../../diagnostics/diagnostic.js';
-import { suggest } from '../../diagnostics/suggest.js';
-import { at, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
-import { nameOf } from '../nodes.js';
+import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { at, type ScalarNode, type TreeNode } from '../syntax/tree.js';
+import { nameOf } from './nodes.js';
 
 export interface Place {
   readonly node: TreeNode;
