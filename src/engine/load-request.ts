@@ -1,7 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
-import { isRelationship, type Records } from '../records/record.js';
+import { isBegun, isNode, isRelationship, type Records } from '../records/record.js';
 import type { Recipe } from '../storage/documents.js';
 import { inputsJinjaOf, singleLayers } from './inputs.js';
 import { environmentOf, templateOf, type CommonOptions, type TemplateOptions } from './options.js';
@@ -52,6 +52,10 @@ export function loadRequest(
     offline: options.offline === true,
     env,
     bindings: [...records.values()].filter(isRelationship).map(({ spec }) => spec),
+    deployedNodes: [...records.values()]
+      .filter(isNode)
+      .filter(isBegun)
+      .map(({ spec }) => spec),
     downloads: recipe?.sources.downloads ?? [],
     readStored: readContent,
   };

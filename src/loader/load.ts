@@ -35,8 +35,8 @@ export async function load(request: LoadRequest): Promise<Loaded> {
 }
 
 function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): ResolveOptions {
-  const { purpose, inputsJinja, lenient, allowDangling, bindings } = request;
-  const flags = { inputsJinja, lenient, allowDangling, bindings };
+  const { purpose, inputsJinja, lenient, allowDangling, bindings, deployedNodes } = request;
+  const flags = { inputsJinja, lenient, allowDangling, bindings, deployedNodes };
   const attempted = attempt(() => request.inputs.map(readInputLayer));
   if (!attempted.ok) {
     attempted.diagnostics.forEach(report);

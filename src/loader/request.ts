@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ContentReader, SourceSet, Sources } from '../model/sources.js';
-import type { Binding, Topology } from '../model/topology.js';
+import type { Binding, DeployedNode, Topology } from '../model/topology.js';
 import type { Entries } from '../values/value.js';
 
 /** A template, folder or zip on disk, or the copy that a revision holds. */
@@ -37,6 +37,8 @@ export interface LoadRequest {
   readonly env: NodeJS.ProcessEnv;
   /** What is deployed now. A binding that still matches is kept, under the same id. */
   readonly bindings: readonly Binding[];
+  /** The nodes that are deployed now, in the order of their declaration. */
+  readonly deployedNodes?: readonly DeployedNode[];
   /** Earlier downloads, used in place of their URLs for a stored template and when offline. */
   readonly downloads: Sources['downloads'];
   /** Reads the files of stored sources and downloads. */

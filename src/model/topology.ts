@@ -77,7 +77,7 @@ export interface Steering {
   /** Names one of the node's operations, as does `refresh`. */
   readonly update?: string;
   readonly refresh?: string;
-  /** Paths that start with a property's name. */
+  /** As plans print them, such as `properties.size`. */
   readonly ignoreChanges?: readonly Path[];
   readonly protect?: true;
   /** Also for the operations of the relationships from it. */
@@ -101,6 +101,9 @@ export interface NodeSpec extends SpecBase {
   readonly metadata: Entries<string>;
   readonly steering: Steering;
 }
+
+/** What the resolver needs to know of a node that is deployed already. */
+export type DeployedNode = Pick<NodeSpec, 'id' | 'role'>;
 
 /** Which target a source's requirement is bound to. */
 export interface Binding {

@@ -3,8 +3,14 @@ import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
 import { checkNodeIds, checkRelationshipIds } from './check-ids.js';
 import { checkValues } from './check-values.js';
-import { newBindingCache } from './context.js';
-import type { Context, InstanceOrLink, Instance, Link, TopologyScope } from './context.js';
+import {
+  newBindingCache,
+  type Context,
+  type Instance,
+  type InstanceOrLink,
+  type Link,
+  type TopologyScope,
+} from './context.js';
 import { bindSlot } from './expressions/bind.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
 import { checkMappings } from './instances/mappings.js';
@@ -107,18 +113,22 @@ function checkSubstitutesUsed(scopes: readonly TopologyScope[], { definitions, r
   }
 }
 
-/** The inventory's nodes that are bound or read, with those that they are hosted on or read in turn. */
+/**
+ * The inventory's nodes that are bound or read, with those that they are hosted on or read in turn. One that has just
+ * moved there from the template counts too, or it would be deleted.
+ */
 function usedInventory(
   existing: readonly Instance[],
   instances: readonly Instance[],
   specs: ReadonlyMap<InstanceOrLink, Spec>,
-  { bindingCache }: Context,
+  { bindingCache, options }: Context,
 ): Instance[] {
   if (existing.length === 0) return [];
+  const managed = new Set(options.deployedNodes?.flatMap(({ id, role }) => (role === 'external' ? [] : [id])));
   const byId = new Map(existing.map((instance) => [instance.id, instance]));
   const targets = new Set(instances.flatMap(({ choices }) => choices.map(({ target }) => target)));
   const used = reachable(
-    existing.filter((instance) => targets.has(instance) || bindingCache.used.has(instance)),
+    existing.filter((instance) => targets.has(instance) || bindingCache.used.has(instance) || managed.has(instance.id)),
     (instance) => {
       const { properties, attributes } = specs.get(instance)!;
       const reads = [...properties, ...attributes].flatMap(({ expression }) => readsOf(expression));

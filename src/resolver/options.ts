@@ -1,4 +1,4 @@
-import type { Binding } from '../model/topology.js';
+import type { Binding, DeployedNode } from '../model/topology.js';
 import type { ScalarNode, TreeNode } from '../syntax/tree.js';
 import type { Value } from '../values/value.js';
 
@@ -30,4 +30,5 @@ export interface ResolveOptions {
   readonly lenient: boolean;
   readonly allowDangling: boolean;
   readonly bindings: readonly Binding[];
+  readonly deployedNodes?: readonly DeployedNode[];
 }

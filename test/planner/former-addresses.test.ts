@@ -26,6 +26,18 @@ test("a host's new address is recorded, and its guests are torn down at the old 
     expect(calls(rig)).toEqual(['create@old', 'delete@old', 'create@new', 'delete@new']);
   }));
 
+test('accepting the host says that it is the same machine', () =>
+  withRig(async (rig) => {
+    for (const address of ['old', 'new']) {
+      hostAt(rig, address);
+      await rig.update();
+    }
+    expect((await rig.accept('vm')).instances).toContainEqual({ id: 'app_0', accepted: ['the new address of vm_0'] });
+    expect(await warned(rig)).toEqual([]);
+    await rig.undeploy();
+    expect(calls(rig)).toEqual(['create@old', 'delete@new']);
+  }));
+
 test('the warning ends when the edit is taken back', () =>
   withRig(async (rig) => {
     for (const address of ['old', 'new', 'old']) {

@@ -128,7 +128,12 @@ node_types:
     ['opera.protect: false, opera.update: ""', {}],
     [
       'opera.protect: false, opera.update: "", opera.ignore_changes: "places, places[0].city"',
-      { ignoreChanges: [['places'], ['places', 0, 'city']] },
+      {
+        ignoreChanges: [
+          ['properties', 'places'],
+          ['properties', 'places', 0, 'city'],
+        ],
+      },
     ],
   ])('{%s} steers as %j', async (metadata, steering) => {
     expect((await topologyOf(steered(metadata))).nodes[0]!.steering).toEqual(steering);

@@ -1,6 +1,11 @@
-import type { Spec } from '../../model/topology.js';
-import { string, type Value } from '../../values/value.js';
+import { CREATE, DELETE, operationOf } from '../../model/lifecycle.js';
+import type { Operation, Spec } from '../../model/topology.js';
+import { sameValue } from '../../values/meaning.js';
+import { ANY } from '../../values/schema.js';
+import { NULL, map, string, type Value } from '../../values/value.js';
+import { asDeclared } from './declared.js';
 import { edited, type Leaf } from './leaf.js';
+import { compareOperationFiles } from './operations.js';
 
 /** What makes an instance the one it is. A change here always replaces. */
 export function compareIdentity(before: Spec, after: Spec): Leaf[] {
@@ -17,8 +22,18 @@ export function compareIdentity(before: Spec, after: Spec): Leaf[] {
 
 const ASPECTS = ['type', 'host', 'role', 'requirement'] as const;
 
-/** A new prefix makes no new type, unless the old name still stands for another. */
+/** A new prefix makes no new type, unless the old name still stands for another, or it is built or deleted otherwise. */
 function hasSameType(before: Spec, after: Spec): boolean {
-  const bare = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
-  return before.type === after.type || (bare(before) === bare(after) && !after.namesakes?.includes(before.type));
+  if (before.type === after.type) return true;
+  if (bareType(before) !== bareType(after) || after.namesakes?.includes(before.type)) return false;
+  return [CREATE, DELETE].every((name) => {
+    const [old, now] = [operationOf(before, name), operationOf(after, name)];
+    return compareOperationFiles(name, old, now).length === 0 && sameValue(inputsOf(old), inputsOf(now), ANY);
+  });
+}
+
+export const bareType = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
+
+function inputsOf(operation: Operation | undefined): Value {
+  return map((operation?.inputs ?? []).map(({ name, expression }) => [name, asDeclared(expression) ?? NULL]));
 }

@@ -11,6 +11,7 @@ import { UNKNOWN, hasUnknown, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
 import { compareArtifacts } from './artifacts.js';
 import { compareIdentity } from './identity.js';
+import { isIgnoredLeaf, keepIgnored } from './ignored.js';
 import { compareOperation } from './operations.js';
 import { patchesFor } from './patches.js';
 import { compareProperty, updatesInPlace } from './properties.js';
@@ -81,14 +82,18 @@ export function compare<Of extends Spec>(
     .filter(({ value }) => !isEmpty(value));
 
   const scopes = { before, after, othersAfter };
+  // Until it has started, its operations may need mending, whatever is ignored.
+  const kept = record.wasStarted ? keepIgnored(record.spec, wanted, scopes) : wanted;
   const others: FieldChange[] = [
     ...compareIdentity(record.spec, wanted).map((leaf) => ({ ...leaf, forcesReplacement: true })),
     ...[
-      ...(record.wasStarted ? compareArtifacts(record.spec, wanted) : []),
+      ...(record.wasStarted ? compareArtifacts(record.spec, kept) : []),
       ...appliedOperations(record).flatMap((name) =>
-        compareOperation(name, operationOf(record.spec, name), operationOf(wanted, name), scopes),
+        compareOperation(name, operationOf(record.spec, name), operationOf(kept, name), scopes),
       ),
-    ].map((leaf) => ({ ...leaf, forcesReplacement: !inPlace })),
+    ]
+      .filter((leaf) => !isIgnoredLeaf(wanted, leaf))
+      .map((leaf) => ({ ...leaf, forcesReplacement: !inPlace })),
   ];
   for (const change of others) (holdsReplacements && change.forcesReplacement ? held : fields).push(change);
 
@@ -98,7 +103,7 @@ export function compare<Of extends Spec>(
     held,
     patches,
     declaredValue,
-    settled: unchanged ? wanted : { ...wanted, properties: [...properties, ...undeclared.map(({ field }) => field)] },
+    settled: unchanged ? kept : { ...kept, properties: [...properties, ...undeclared.map(({ field }) => field)] },
   };
 }
 

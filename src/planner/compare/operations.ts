@@ -68,7 +68,7 @@ function compareInput(
 }
 
 /** Key order and sensitivity take no part. */
-function sameExpression(a: Expression, b: Expression): boolean {
+export function sameExpression(a: Expression, b: Expression): boolean {
   if (a.kind === 'call' && a.name === 'sensitive') return sameExpression(a.args[0] ?? UNSET, b);
   if (b.kind === 'call' && b.name === 'sensitive') return sameExpression(a, b.args[0] ?? UNSET);
   const sameAll = (these: readonly Expression[], those: readonly Expression[]): boolean =>

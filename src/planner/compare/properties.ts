@@ -1,9 +1,11 @@
 import { findSlot, readsOf, type Slot } from '../../model/expression.js';
+import { pathOf, slotSubject } from '../../model/subject.js';
 import type { Field, Spec } from '../../model/topology.js';
 import { fieldValue, orUnset } from '../../records/fields.js';
 import type { InstanceRecord } from '../../records/record.js';
 import { appliedView, lastReadView } from '../../records/views.js';
 import { NULL, children, valueAt, type Path, type Value } from '../../values/value.js';
+import { ignoredIn } from './ignored.js';
 import { differences, type Difference, type Rules } from './values.js';
 
 export function updatesInPlace(spec: Spec): boolean {
@@ -15,11 +17,7 @@ export function appliedProperty(record: InstanceRecord, slot: Slot, view = lastR
 }
 
 export function rulesFor(spec: Spec, field: Field): Rules {
-  const paths = spec.kind === 'node' && field.capability === undefined ? spec.steering.ignoreChanges : undefined;
-  return {
-    ignored: paths?.filter(([name]) => name === field.name).map((path) => path.slice(1)),
-    defaulted: !field.assigned,
-  };
+  return { ignored: ignoredIn(spec, pathOf(slotSubject('property', field))), defaulted: !field.assigned };
 }
 
 export interface PropertyComparison {

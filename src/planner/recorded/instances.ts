@@ -4,6 +4,8 @@ import { isPasswordVariable, type Field, type NodeSpec, type Operation, type Spe
 import { isBegun, type InstanceRecord, type Records } from '../../records/record.js';
 import { formatPath, integer, map, markSensitive, string, type Entries, type Value } from '../../values/value.js';
 import type { Change } from '../change.js';
+import { bareType } from '../compare/identity.js';
+import { isIgnored } from '../compare/ignored.js';
 import { compareOperationFiles } from '../compare/operations.js';
 import type { Plan } from '../plan.js';
 import { fieldEdits, valueEdits, type Recorded, type RecordedEdit } from './edit.js';
@@ -55,7 +57,7 @@ function specEdits(record: InstanceRecord, after: Spec, change: Change | undefin
     ...slots('property', uncompared(before), uncompared(after)),
     ...slots('attribute', before.attributes, after.attributes),
     ...(isCompared ? [...names].flatMap((name) => operationEdits(name, record, after, change)) : []),
-  ];
+  ].filter(({ path }) => !isIgnored(after, path));
   if (edits.length === 0 || !change) return edits;
   const shown = new Set(change.fields.map(({ subject }) => formatPath(pathOf(subject))));
   return edits.filter(({ path }) => !shown.has(formatPath(path)));
@@ -63,7 +65,7 @@ function specEdits(record: InstanceRecord, after: Spec, change: Change | undefin
 
 function identityOf(spec: Spec): Value {
   const role: Entries = spec.kind === 'node' ? [['role', string(spec.role)]] : [];
-  return map([['type', string(spec.type.slice(spec.type.indexOf(':') + 1))], ...role]);
+  return map([['type', string(bareType(spec))], ...role]);
 }
 
 function operationEdits(name: string, record: InstanceRecord, after: Spec, change: Change | undefined): RecordedEdit[] {

@@ -7,19 +7,22 @@ import type { Context, Instance, NodeEntity, TopologyScope } from '../context.js
 import { renamesOf } from '../specs/steering.js';
 import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
+import { DeployedOrder } from './deployed-order.js';
 import { constraintReader, filterTest } from './filters.js';
 import { Matcher, type Request } from './matcher.js';
-import { requirementUsesOf } from './requirement-uses.js';
 import { placeInstances } from './placement.js';
+import { requirementUsesOf } from './requirement-uses.js';
 import { substitute } from './substitution.js';
 
 /** Creates and binds the instances of a scope and of every topology inside it. Returns all those scopes. */
 export function expand(root: TopologyScope, context: Context): TopologyScope[] {
   const scopes = [root];
   const budget = { choices: LIMITS.relationships as number };
+  const order = new DeployedOrder(context.options.deployedNodes ?? []);
   for (const scope of scopes) {
-    const nodes = [...scope.nodes.values()];
     const renames = renamesOf(scope, context);
+    order.restore(scope, renames);
+    const nodes = [...scope.nodes.values()];
     context.deployed.rename(scope.prefix, renames);
     for (const node of nodes) node.uses = requirementUsesOf(node, context);
 

@@ -1,13 +1,12 @@
 import type { Steering } from '../../model/topology.js';
 import type { Assignment } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
-import { childSchema, type Schema } from '../../values/schema.js';
-import type { Entries, Path } from '../../values/value.js';
+import type { Entries } from '../../values/value.js';
 import { isOpaque, type Context, type Instance, type NodeEntity, type TopologyScope } from '../context.js';
 import { flagOf } from '../metadata.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
-import { isCollection } from '../types/primitives.js';
 import { withAssignments } from '../types/shapes.js';
+import { ignoredPaths } from './ignored-paths.js';
 import { retriesOf } from './retries.js';
 
 const NO_STEERING: Steering = {};
@@ -50,15 +49,12 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
   );
   const ignored = metadata.get('opera.ignore_changes')?.value;
-  const texts = textOf(ignored)
-    .split(',')
-    .map((text) => text.trim())
-    .filter((text) => text !== '');
+  const ignoreChanges = ignored ? ignoredPaths(textOf(ignored), ignored, node, context) : [];
   const retries = retriesOf(metadata, context.report);
   return {
     ...(update !== undefined && { update }),
     ...(refresh !== undefined && { refresh }),
-    ...(texts.length > 0 && { ignoreChanges: texts.map((text) => propertyPath(text, ignored!, node, context)) }),
+    ...(ignoreChanges.length > 0 && { ignoreChanges }),
     ...(retries && { retries }),
     ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
@@ -82,34 +78,4 @@ function operationNamed(entry: Assignment | undefined, node: NodeEntity, { repor
   const hint = report.suggest(reference, operationNames(node.interfaces)) ?? 'Name an implemented Interface.operation.';
   report.error(entry.value, 'bad-metadata', message, hint);
   return undefined;
-}
-
-/** `a.b[0].c`. A property's own name may hold dots. */
-function propertyPath(text: string, span: TreeNode, node: NodeEntity, { report }: Context): Path {
-  const { properties } = node.shape;
-  const starts = [...properties.keys()].filter(
-    (name) => text === name || text.startsWith(`${name}.`) || text.startsWith(`${name}[`),
-  );
-  const name = starts.sort((a, b) => b.length - a.length)[0];
-  const refuse = (wrong: string, candidates: Iterable<string>): Path => {
-    const message = `The metadata opera.ignore_changes names '${text}', which is no property of ${node.label}.`;
-    if (!isOpaque(node)) report.error(span, 'bad-metadata', message, report.suggest(wrong, candidates));
-    return [text];
-  };
-  if (name === undefined) return refuse(text.split(/[.[]/)[0]!, properties.keys());
-  const path: (string | number)[] = [name];
-  let schema: Schema = properties.get(name)!.schema;
-  for (const step of text.slice(name.length).match(/[^.[\]]+/g) ?? []) {
-    const fields = schema.fields?.map((field) => field.name) ?? [];
-    const isList = schema.type === 'list' || schema.type === 'range';
-    const exists = isList
-      ? /^\d+$/.test(step)
-      : fields.length > 0
-        ? fields.includes(step)
-        : isCollection(schema) || schema.type === 'any';
-    if (!exists) return refuse(step, fields);
-    path.push(isList ? Number(step) : step);
-    schema = childSchema(schema, step);
-  }
-  return path;
 }

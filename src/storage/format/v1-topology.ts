@@ -18,7 +18,10 @@ export function specFromV1(stored: SpecV1): Spec {
   const artifacts = stored.artifacts.map(({ deployPath, ...artifact }) =>
     deployPath === undefined ? artifact : { ...artifact, deployPath: string(deployPath) },
   );
-  return { ...stored, ...converted, artifacts };
+  // Format 1 could ignore only properties, and named them without their section.
+  const ignoreChanges = stored.steering.ignoreChanges?.map((path) => ['properties', ...path]);
+  const steering = ignoreChanges ? { ...stored.steering, ignoreChanges } : stored.steering;
+  return { ...stored, ...converted, artifacts, steering };
 }
 
 export function behaviourFromV1({ outputs, workflows, triggers }: BehaviourV1): Behaviour {
