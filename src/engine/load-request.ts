@@ -1,7 +1,9 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.js';
+import { isSetAside } from '../model/instance-id.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
-import { isBegun, isNode, isRelationship, type Records } from '../records/record.js';
+import { servingBindings } from '../records/generations.js';
+import { isBegun, isNode, type Records } from '../records/record.js';
 import type { Recipe } from '../storage/documents.js';
 import { inputsJinjaOf, singleLayers } from './inputs.js';
 import { environmentOf, templateOf, type CommonOptions, type TemplateOptions } from './options.js';
@@ -51,10 +53,10 @@ export function loadRequest(
     allowDangling: options.allowDangling || inherited?.allowDangling === true,
     offline: options.offline === true,
     env,
-    bindings: [...records.values()].filter(isRelationship).map(({ spec }) => spec),
+    bindings: servingBindings(records),
     deployedNodes: [...records.values()]
       .filter(isNode)
-      .filter(isBegun)
+      .filter((record) => isBegun(record) && !isSetAside(record.spec.id))
       .map(({ spec }) => spec),
     downloads: recipe?.sources.downloads ?? [],
     readStored: readContent,

@@ -1,3 +1,6 @@
+import { putAll } from '../executor/context.js';
+import { servingRecords } from '../records/generations.js';
+import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Header, Revision } from '../storage/documents.js';
 import { StateReader, damageError } from '../storage/reader.js';
@@ -12,6 +15,8 @@ import { isFromXopera, takeOverFromXopera } from './take-over.js';
 /** A deployment that is open for reading, whoever wrote it. */
 export interface OpenState extends LoadDefaults {
   readonly reader: StateReader;
+  /** They differ from `records` only after a run was killed while it built a successor. */
+  readonly storedRecords: Records;
   readonly revision?: Revision;
   readonly last: Header['last'];
   /** Those of the stored inputs and records. A command adds what it loads, and a run what operations report. */
@@ -42,10 +47,12 @@ export async function openState(reader: StateReader, options: StateOptions): Pro
   const home = reader.store.folder;
   const csarHome = passphraseOf(options) ? undefined : home;
   const takenOver = isFromXopera(reader) ? await takeOverFromXopera(reader, options) : undefined;
-  const { records, revision, readContent } = takenOver ?? reader;
+  const { revision, readContent } = takenOver ?? reader;
+  const { records: storedRecords } = takenOver ?? reader;
+  const records = servingRecords(storedRecords);
   const { last } = takenOver ?? reader.header ?? {};
   const secrets = new KnownSecrets().learnFrom({ records, inputs: revision?.recipe.inputs });
-  return { reader, home, csarHome, takenOver, records, revision, last, readContent, secrets };
+  return { reader, home, csarHome, takenOver, records, storedRecords, revision, last, readContent, secrets };
 }
 
 export function withState<Result>(
@@ -70,7 +77,8 @@ export function withLockedState<Result>(
 /** Begins to write. State taken over from xOpera is stored with the first commit. */
 export async function beginWriting(state: LockedState, options: StateOptions): Promise<StateWriter> {
   const { reader, storeWriter, records, takenOver, last } = state;
-  const stateWriter = new StateWriter(reader, storeWriter, records, passphraseOf(options));
+  const stateWriter = new StateWriter(reader, storeWriter, state.storedRecords, passphraseOf(options));
+  putAll(stateWriter, records);
   if (options.config?.environment !== undefined) stateWriter.setHeader({ environment: options.config.environment });
   if (takenOver) {
     await stateWriter.setRevision(takenOver.revision, takenOver.readContent);

@@ -35,12 +35,16 @@ export interface ChangeReport {
   readonly id: string;
   readonly kind: 'node' | 'relationship';
   readonly type: string;
-  readonly action: 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename';
+  readonly action: 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename' | 'forget';
   /** It happens only if a value turns out to differ. */
   readonly conditional: boolean;
   readonly reasons: readonly Reason[];
   readonly fields: readonly FieldReport[];
   readonly renamedFrom?: string;
+  /** Its batch in a rollout, counted from 1. */
+  readonly batch?: { readonly number: number; readonly count: number };
+  /** The replacement builds the successor before it tears the old instance down. */
+  readonly createBeforeDestroy?: boolean;
   /** A relationship with no operation and no news of its own: it only follows its source. */
   readonly incidental?: boolean;
 }
@@ -109,6 +113,8 @@ function reportChange(change: Change, secrets: KnownSecrets | undefined): Change
     reasons: change.reasons.map(({ text, evident }) => ({ text, evident })),
     fields: change.fields.map((field) => reportField(field, secrets)),
     ...(renamedFrom !== undefined && { renamedFrom }),
+    ...(change.batch && { batch: change.batch }),
+    ...(change.createsFirst && { createBeforeDestroy: true }),
     ...(incidental !== undefined && { incidental }),
   };
 }

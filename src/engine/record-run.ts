@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { ExecutionContext } from '../executor/context.js';
+import { putAll, type ExecutionContext } from '../executor/context.js';
 import { INTERRUPTED, execute, type NextRound } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Change } from '../planner/change.js';
 import type { Schedule } from '../planner/tasks/task.js';
+import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
@@ -118,6 +119,7 @@ export async function attemptRun(
   };
   const failures = await execute(schedule, context, pending.next);
 
+  putAll(stateWriter, servingRecords(stateWriter.records));
   for (const record of refreshReads(stateWriter.records)) stateWriter.put(record);
   // If no operation ran, the secrets of the old records are left out, or a value could never cease to be one.
   const secrets = logs > 0 ? state.secrets : newSecrets;

@@ -13,6 +13,11 @@ export interface RecordWriter {
   commit(): Promise<void>;
 }
 
+export function putAll(writer: RecordWriter, records: Records): void {
+  for (const id of [...writer.records.keys()]) if (!records.has(id)) writer.remove(id);
+  for (const record of records.values()) writer.put(record);
+}
+
 export interface ExecutionContext {
   readonly writer: RecordWriter;
   readonly runner: OperationRunner;

@@ -12,7 +12,7 @@ import {
 } from '../planner/tasks/task.js';
 import { orUnset } from '../records/fields.js';
 import type { Records } from '../records/record.js';
-import type { ExecutionContext } from './context.js';
+import { putAll, type ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
 import { StepRunner } from './step-runner.js';
 
@@ -30,8 +30,7 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
   const execution = new Execution(context);
   const refused = await attempt(async () => {
     for (let schedule: Schedule | undefined = first; schedule; schedule = next?.(writer.records)) {
-      for (const id of [...writer.records.keys()]) if (!schedule.records.has(id)) writer.remove(id);
-      for (const record of schedule.records.values()) writer.put(record);
+      putAll(writer, schedule.records);
       await execution.runRound(schedule);
       if (execution.isHalted()) return;
     }
@@ -77,7 +76,7 @@ class Execution {
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
       const outcome = failedBefore.has(task)
         ? Promise.resolve<Outcome>('failed')
-        : this.runTask(task, worker, stepRunner);
+        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, task.view) : stepRunner);
       running.set(worker, outcome.catch(fault).then(finish));
     }
   }

@@ -1,11 +1,12 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Spec } from '../model/topology.js';
 import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
+import { generationInputs } from '../records/generations.js';
 import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, withPatches, type Transition } from '../records/transitions.js';
-import { CurrentView, type Observation, type WantedSpecs } from '../records/views.js';
+import { CurrentView, type Observation, type ViewMaker, type WantedSpecs } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
@@ -27,6 +28,7 @@ export class StepRunner {
   constructor(
     private readonly context: ExecutionContext,
     private readonly wanted: WantedSpecs,
+    private readonly viewOf: ViewMaker = (records) => new CurrentView(records, wanted, this.constants),
   ) {
     this.earlyReads = new EarlyReads(context.writer.records, this.specOf);
   }
@@ -34,7 +36,7 @@ export class StepRunner {
   private readonly specOf = (id: string): Spec | undefined =>
     this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
 
-  readonly scope = (): CurrentView => new CurrentView(this.context.writer.records, this.wanted, this.constants);
+  readonly scope = (): CurrentView => this.viewOf(this.context.writer.records);
 
   apply(transition: Transition): void {
     const { writer } = this.context;
@@ -114,7 +116,7 @@ export class StepRunner {
     const tearsDown = call.mode === 'teardown' && record !== undefined;
     const scope = tearsDown ? recorded.teardownView(record) : this.viewFor(call);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
-    const inputs = inputsOf(call, scope);
+    const inputs = [...inputsOf(call, scope), ...generationInputs(call.spec, writer.records)];
     const host = hostOf(call, tearsDown ? recorded : scope, this.context);
     for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
     return {
@@ -133,7 +135,7 @@ export class StepRunner {
     const { records } = this.context.writer;
     const patches = done.flatMap((transition) => (transition.kind === 'updated' ? transition.patches : []));
     const own = patches.length > 0 ? withPatches(records.get(spec.id)!, patches) : records.get(spec.id);
-    return new CurrentView({ get: (id) => (id === spec.id ? own : records.get(id)) }, this.wanted, this.constants);
+    return this.viewOf({ get: (id) => (id === spec.id ? own : records.get(id)) });
   }
 
   private record(call: OperationStep, request: Prepared, result: RunResult): RunFailure | undefined {

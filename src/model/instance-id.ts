@@ -55,3 +55,16 @@ export function findClashes<Item extends { readonly id: string }>(items: Iterabl
   }
   return clashes;
 }
+
+// A generation that is set aside has a key of its own: `app_0@1`, or `front_0--app_0@1.2` with those of both ends.
+
+export function asideKey(id: string, ...generations: number[]): string {
+  return `${id}@${generations.join('.')}`;
+}
+
+/** The instance that a record's key belongs to. */
+export function idOfKey(key: string): string {
+  return key.includes('@') ? key.replace(/@\d+(\.\d+)?$/, '') : key;
+}
+
+export const isSetAside = (key: string): boolean => idOfKey(key) !== key;

@@ -74,12 +74,17 @@ export interface Retries {
 
 /** The `opera.*` metadata. */
 export interface Steering {
-  /** Names one of the node's operations, as does `refresh`. */
+  /** Names one of the node's operations, as do `refresh` and `check`. */
   readonly update?: string;
   readonly refresh?: string;
   /** As plans print them, such as `properties.size`. */
   readonly ignoreChanges?: readonly Path[];
   readonly protect?: true;
+  readonly check?: string;
+  /** How many of its template's running instances are changed at a time. */
+  readonly batch?: { readonly size: number; readonly unit: 'instances' | 'percent' };
+  readonly createBeforeDestroy?: true;
+  readonly retain?: true;
   /** Also for the operations of the relationships from it. */
   readonly retries?: Retries;
   /** The id that this instance had under the template's old name. */

@@ -1,7 +1,8 @@
+import { idOfKey, isSetAside } from '../model/instance-id.js';
 import type { Subject } from '../model/subject.js';
 import type { Value } from '../values/value.js';
 
-export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename';
+export type ChangeAction = 'create' | 'update' | 'replace' | 'delete' | 'rebind' | 'rename' | 'forget';
 
 export interface FileVersion {
   /** From the template's root. */
@@ -44,6 +45,12 @@ export function inWords(reasons: readonly Reason[]): string {
   return reasons.map(({ text }) => text).join('; ');
 }
 
+/** Counted from 1. */
+export interface Batch {
+  readonly number: number;
+  readonly count: number;
+}
+
 export interface Change {
   readonly id: string;
   readonly kind: 'node' | 'relationship';
@@ -54,6 +61,9 @@ export interface Change {
   readonly reasons: readonly Reason[];
   readonly fields: readonly FieldChange[];
   readonly renamedFrom?: string;
+  readonly batch?: Batch;
+  /** The replacement builds the successor first. */
+  readonly createsFirst?: boolean;
   /** A relationship with no operation and no news of its own: it only follows its source. */
   readonly incidental?: boolean;
 }
@@ -87,10 +97,15 @@ const LESSER: Readonly<Record<ChangeAction, readonly ChangeAction[]>> = {
   create: [],
   delete: [],
   rename: [],
+  forget: [],
 };
 
 /** The changes that go beyond what an earlier plan showed. */
 export function beyond(shown: readonly Change[], changes: readonly Change[]): Change[] {
   const allowed = new Map(shown.map((change) => [change.id, [change.action, ...LESSER[change.action]]]));
-  return changes.filter((change) => !allowed.get(change.id)?.includes(change.action));
+  const isAllowed = ({ id, action }: Change): boolean => allowed.get(id)?.includes(action) === true;
+  // The old generation of what the plan replaces, or of a binding that it changes, is deleted under a key of its own.
+  const isOldGeneration = ({ id, action }: Change): boolean =>
+    action === 'delete' && isSetAside(id) && allowed.has(idOfKey(id));
+  return changes.filter((change) => !isAllowed(change) && !isOldGeneration(change));
 }

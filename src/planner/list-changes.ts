@@ -1,17 +1,22 @@
+import { isSetAside } from '../model/instance-id.js';
 import type { Spec } from '../model/topology.js';
-import { isBegun, isExternal, isRelationship } from '../records/record.js';
+import { isBegun, isExternal, isRelationship, type InstanceRecord } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
-import { because, evidently, type Change, type ChangeAction } from './change.js';
-import { decisionOf } from './decide/decide.js';
+import { because, evidently, type Change, type ChangeAction, type Reason } from './change.js';
+import { decisionOf, type Deciding } from './decide/decide.js';
 import type { Decision } from './decide/decision.js';
-import type { PlannedTask, Planning, TaskKey } from './tasks/graph.js';
+import { isRetained } from './decide/retention.js';
+import type { Arranged } from './rollout/rollout.js';
+import type { PlannedTask, TaskKey } from './tasks/graph.js';
 import { queueOf } from './tasks/task.js';
 
 /** The changes in the order in which one worker would make them. A replacement stands where it is built. */
 export function listChanges(
   tasks: readonly PlannedTask[],
-  { records, wantedGraph, decisions, destroy }: Planning,
+  { records, wantedGraph, decisions }: Deciding,
+  { outline, rollout }: Arranged,
   formerIds: ReadonlyMap<string, string>,
+  destroy: boolean,
 ): Change[] {
   const recorded = groupBy([...records.values()].filter(isRelationship), ({ spec }) => spec.source);
   const isQuiet = (spec: Spec): boolean => spec.kind === 'relationship' && spec.operations.length === 0;
@@ -20,10 +25,21 @@ export function listChanges(
     const record = records.get(id);
     if (!record || !decisions.unwanted.has(id) || !isBegun(record) || isExternal(record.spec)) return [];
     const { kind, type } = record.spec;
-    const reason = destroy ? evidently('everything is undeployed') : because('it is no longer in the template');
+    const reason = reasonToDelete(record, destroy);
     const reasons = [reason, ...(decisions.gone.has(id) ? [because('it is gone already, so nothing runs')] : [])];
     const incidental = isQuiet(record.spec) && decisions.unwanted.has(source);
-    return [{ id, kind, type, action: 'delete', conditional: false, reasons, fields: [], incidental }];
+    return [
+      {
+        id,
+        kind,
+        type,
+        action: isRetained(record, decisions) ? 'forget' : 'delete',
+        conditional: false,
+        reasons,
+        fields: [],
+        incidental,
+      },
+    ];
   };
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
@@ -31,20 +47,31 @@ export function listChanges(
     const renamedFrom = formerIds.get(id);
     const action = shownAction(decision) ?? (renamedFrom && 'rename');
     if (!action || (isExternal(spec) && action === 'create')) return [];
-    const reasons = [...(renamedFrom ? [because(`it was ${renamedFrom}`)] : []), ...(decision?.reasons ?? [])];
+    const marked = outline.createFirst.get(id);
+    const spread = marked === undefined ? [] : [because(`it is created first, as ${marked} is`)];
+    const reasons = [
+      ...(renamedFrom ? [because(`it was ${renamedFrom}`)] : []),
+      ...(decision?.reasons ?? []),
+      ...spread,
+    ];
     const fields = decision?.fields ?? [];
     const source = shownAction(decisions.nodes.get(wantedGraph.ownerOf(id)));
     const incidental =
       kind === 'relationship' &&
       (action === 'rename' || (isQuiet(spec) && fields.length === 0 && (source === 'create' || source === 'replace')));
     const conditional = decision?.timing === 'if-differs';
-    return [{ id, kind, type, action, conditional, reasons, fields, renamedFrom, incidental }];
+    const createsFirst =
+      outline.createFirst.has(id) ||
+      (action === 'replace' && conditional && spec.kind === 'node' && spec.steering.createBeforeDestroy === true);
+    const ends = spec.kind === 'node' ? [id] : [spec.source, spec.target];
+    const batch = ends.map((end) => outline.batchOf.get(end)).find(Boolean);
+    return [{ id, kind, type, action, conditional, reasons, fields, renamedFrom, incidental, batch, createsFirst }];
   };
 
   const changesOf = ({ kind, id }: TaskKey): Change[] => {
     if (kind === 'up') return [wantedGraph.specs.get(id)!, ...wantedGraph.outgoing(id)].flatMap(arrival);
-    const gone = kind === 'down' ? [...(recorded.get(id) ?? []).map(({ spec }) => spec.id), id] : [];
-    return gone.flatMap((other) => deletion(other, id));
+    if (kind !== 'down' || rollout.setAside.has(id)) return [];
+    return [...(recorded.get(id) ?? []).map(({ spec }) => spec.id), id].flatMap((other) => deletion(other, id));
   };
   const inOrder: TaskKey[] = [];
   const queue = queueOf(tasks);
@@ -58,4 +85,10 @@ export function listChanges(
 function shownAction(decision: Decision | undefined): ChangeAction | undefined {
   const action = decision?.action;
   return action === 'keep' ? undefined : action === 'recreate' ? 'create' : action;
+}
+
+function reasonToDelete({ spec, wasStarted }: InstanceRecord, destroy: boolean): Reason {
+  if (isSetAside(spec.id))
+    return because(wasStarted ? 'it is an old generation' : 'it is a successor that is no longer wanted');
+  return destroy ? evidently('everything is undeployed') : because('it is no longer in the template');
 }

@@ -1,18 +1,22 @@
 import { OperaError, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
+import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
 import type { Change, PlanOptions } from './change.js';
-import { allDecisions, decide } from './decide/decide.js';
-import { waits } from './decide/decision.js';
 import { refusals } from './decide/refusals.js';
+import { checkRetained } from './decide/retention.js';
 import { findSpared, staleWarnings } from './decide/warnings.js';
 import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
+import { decideWithGenerations } from './rollout/choose-generations.js';
+import { arrange, withoutRollout } from './rollout/rollout.js';
 import { addBringUp } from './tasks/bring-up.js';
 import { RULES } from './tasks/edges.js';
-import { TaskGraph, type Planning } from './tasks/graph.js';
+import { addFollowers } from './tasks/follow.js';
+import { TaskGraph } from './tasks/graph.js';
+import { Planning } from './tasks/planning.js';
 import { prepareRecords } from './tasks/prepare-records.js';
 import type { Schedule } from './tasks/task.js';
 import { addTeardown } from './tasks/teardown.js';
@@ -31,34 +35,39 @@ export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], out
 
 /**
  * The least work that takes the records to the topology. Throws an `OperaError` if that work is forbidden.
- * `compare/` finds what differs, `decide/` what becomes of each instance, and `tasks/` the steps and their order.
+ * `compare/` finds what differs, `decide/` what becomes of each instance, `rollout/` when each gets its turn,
+ * and `tasks/` the steps and their order.
  */
 export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}): Plan {
   const destroy = options.destroy === true;
   const wantedGraph = new WantedGraph(destroy ? NOTHING : topology);
-  const { records, formerIds } = applyRenames(recorded, wantedGraph.topology);
-  for (const record of refreshReads(records)) records.set(record.spec.id, record);
-  if (!destroy && ![...records.values()].some(isBegun)) {
-    for (const record of records.values())
-      records.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
+  const renamed = applyRenames(servingRecords(recorded), wantedGraph.topology);
+  const { records: serving, formerIds } = renamed;
+  for (const record of refreshReads(serving)) serving.set(record.spec.id, record);
+  if (!destroy && ![...serving.values()].some(isBegun)) {
+    for (const record of serving.values())
+      serving.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
   }
 
-  const decisions = decide(records, wantedGraph, options);
-  const planning: Planning = { records, wantedGraph, decisions, epoch: nextEpoch(records), destroy };
+  const deciding = { ...decideWithGenerations(serving, wantedGraph, options), wantedGraph };
+  const { records, decisions } = deciding;
+  const epoch = nextEpoch(records);
+  const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch);
+  const planning = new Planning(arranged, epoch, destroy);
   const graph = new TaskGraph();
-  addTeardown(graph, planning);
-  addBringUp(graph, planning);
+  for (const add of [addTeardown, addBringUp, addFollowers]) add(graph, planning);
   for (const rule of RULES) rule(graph, planning);
 
-  const changes = listChanges(graph.tasks, planning, formerIds);
-  const diagnostics = refusals(changes, records, decisions.nodes, options.onImmutable ?? 'replace');
+  const changes = listChanges(graph.tasks, deciding, arranged, formerIds, destroy);
+  const diagnostics = [
+    ...refusals(changes, records, decisions.nodes, options.onImmutable ?? 'replace'),
+    ...checkRetained(records, decisions),
+    ...arranged.outline.diagnostics,
+  ];
   if (hasErrors(diagnostics) && !options.preview) throw new OperaError(diagnostics);
 
-  const all = allDecisions(decisions);
   const later = { onImmutable: options.onImmutable, resume: options.resume, within: decisions.selected };
-  const wanted = new Map(
-    all.filter(({ settlement }) => settlement.kind === 'adopt').map(({ spec }) => [spec.id, spec]),
-  );
+  const { wanted } = planning;
   const prepared = noteFormerAddresses(destroy ? records : prepareRecords(planning), wanted, changes);
   return {
     records: prepared.records,
@@ -68,10 +77,10 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     warnings: [
       ...diagnostics,
       ...staleWarnings(decisions, wantedGraph),
-      ...namedAfterItself({ records, formerIds }),
+      ...namedAfterItself(renamed),
       ...prepared.warnings,
     ],
     spared: findSpared(records, decisions, wantedGraph),
-    next: all.some(waits) ? later : undefined,
+    next: planning.needsAnotherRound ? later : undefined,
   };
 }

@@ -1,5 +1,6 @@
 import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { readsOf } from '../model/expression.js';
+import { idOfKey } from '../model/instance-id.js';
 import type { Binding, Topology } from '../model/topology.js';
 import { isIdentity } from '../records/fields.js';
 import { isBegun, isRelationship, type InstanceRecord, type Records } from '../records/record.js';
@@ -28,7 +29,7 @@ export function applyRenames(records: Records, topology: Topology): Renamed {
   }
   if (newIds.size === 0) return { records: new Map(records), formerIds: newIds };
 
-  const rename = (id: string): string => newIds.get(id) ?? id;
+  const rename = (key: string): string => (newIds.get(idOfKey(key)) ?? idOfKey(key)) + key.slice(idOfKey(key).length);
   const bindingKey = (binding: Binding): string =>
     [rename(binding.source), binding.requirement, rename(binding.target)].join('\0');
   const wantedIds = new Map<string, string[]>();

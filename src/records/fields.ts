@@ -3,6 +3,7 @@
 import { EvaluationError } from '../functions/arguments.js';
 import { evaluate, type Scope } from '../functions/evaluate.js';
 import { findSlot, type Read } from '../model/expression.js';
+import { idOfKey } from '../model/instance-id.js';
 import type { Field, Spec } from '../model/topology.js';
 import { markBySchema } from '../values/conform.js';
 import { string, type Value } from '../values/value.js';
@@ -37,7 +38,7 @@ export function orUnset<Result>(compute: () => Result): Result | undefined {
 }
 
 export function answer(read: Read, spec: Spec, record: InstanceRecord | undefined, scope: Scope): Value | undefined {
-  if (isIdentity(read)) return string(read.name === 'tosca_id' ? spec.id : spec.name);
+  if (isIdentity(read)) return string(read.name === 'tosca_id' ? idOfKey(spec.id) : spec.name);
   const field = declarationOf(spec, read);
   if (read.kind === 'property') return fieldValue(field, scope);
   if (read.name === 'state' && !read.capability) return string(record ? shownState(record) : 'initial');

@@ -1,5 +1,6 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
+import { isSetAside } from '../model/instance-id.js';
 import type { InstanceRecord, Records } from './record.js';
 
 /** Whether `name` is an instance's id or its template's name. With `inside`, it may also name a node that the instance substitutes for. */
@@ -10,7 +11,9 @@ export function answersTo(instance: { id: string; name?: string }, name: string,
 /** An id wins over a template of the same name. */
 export function recordsNamed(name: string, records: Records): InstanceRecord[] {
   const exact = records.get(name);
-  const found = exact ? [exact] : [...records.values()].filter(({ spec }) => answersTo(spec, name));
+  const found = exact
+    ? [exact]
+    : [...records.values()].filter(({ spec }) => answersTo(spec, name) && !isSetAside(spec.id));
   if (found.length > 0) return found;
   const known = [...records.values()].flatMap(({ spec }) => [spec.name, spec.id]);
   throw refusal(

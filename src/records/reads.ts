@@ -1,4 +1,5 @@
 import { readKey, readsOf, type Read } from '../model/expression.js';
+import { isSetAside } from '../model/instance-id.js';
 import { BRING_UP } from '../model/lifecycle.js';
 import type { Field, Spec } from '../model/topology.js';
 import { unlessEmpty } from '../support/lists.js';
@@ -52,7 +53,7 @@ export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]
 export function refreshReads(records: Records): InstanceRecord[] {
   const view = new CurrentView(records);
   return [...records.values()].flatMap((record) => {
-    if (record.reads.length === 0 || !isBegun(record)) return [];
+    if (record.reads.length === 0 || !isBegun(record) || isSetAside(record.spec.id)) return [];
     const compared = new Set(comparedReads(record.spec).map(readKey));
     const stale = staleReadsOf(record);
     let staleChanged = false;

@@ -6,7 +6,16 @@ import type { Path, Value } from '../values/value.js';
 
 /** An `-ing` stage is recorded before its operation runs, so it means "may have begun". */
 export type NodeStage =
-  'initial' | 'creating' | 'created' | 'configuring' | 'configured' | 'starting' | 'started' | 'stopping' | 'deleting';
+  | 'initial'
+  | 'creating'
+  | 'created'
+  | 'configuring'
+  | 'configured'
+  | 'starting'
+  | 'checking'
+  | 'started'
+  | 'stopping'
+  | 'deleting';
 
 export type RelationshipStage = 'initial' | 'binding' | 'bound' | 'unbinding';
 
@@ -89,6 +98,10 @@ export interface InstanceRecord<Of extends Spec = Spec> extends Progress {
   /** The attributes whose latest move was found by a refresh, and not made by an operation. */
   readonly refreshed?: readonly Slot[];
   readonly stale?: readonly Staleness[];
+  /** Absent for a first generation that never had a successor. `latest` is the highest number that the instance has used. */
+  readonly generation?: { readonly number: number; readonly latest: number };
+  /** The key of the generation that serves until this one has started and passed its check. */
+  readonly predecessor?: string;
 }
 
 export type NodeRecord = InstanceRecord<NodeSpec>;
@@ -112,6 +125,10 @@ export const isBegun = (record: InstanceRecord | undefined): boolean =>
 export const isUp = (record: InstanceRecord | undefined): boolean =>
   record?.stage === 'started' || record?.stage === 'bound';
 
+/** Whether others may be relying on it. A node whose check failed after an update is still bound. */
+export const isServing = (record: InstanceRecord | undefined): boolean =>
+  isUp(record) || (record?.stage === 'checking' && record.wasStarted === true);
+
 export const isExternal = (spec: Spec): boolean => spec.kind === 'node' && spec.role === 'external';
 
 /** The activities that a `deploy` workflow has done on an instance. They are noted until that workflow ends. */
@@ -123,7 +140,7 @@ export function deployNotesOf(record: InstanceRecord | undefined): readonly stri
 /** The `state` attribute, as xOpera gives it. */
 export function shownState(record: InstanceRecord): string {
   if (record.failed) return 'error';
-  return isNode(record) ? record.stage : 'initial';
+  return !isNode(record) ? 'initial' : record.stage === 'checking' ? 'starting' : record.stage;
 }
 
 /** A node's stage while each lifecycle operation runs, and once it is done. */
@@ -142,6 +159,7 @@ export const BUILD_STAGES: readonly Progress['stage'][] = [
   'configuring',
   'configured',
   'starting',
+  'checking',
   'started',
 ];
 

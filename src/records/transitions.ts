@@ -2,9 +2,11 @@ import { findSlot, type Slot } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import { unlessEmpty } from '../support/lists.js';
 import { withValueAt, type Path, type Value } from '../values/value.js';
+import { hasGenerations, nextGeneration } from './generations.js';
 import { keepApplied, observeReads } from './reads.js';
 import {
   hasReached,
+  isBegun,
   isUp,
   newRecord,
   type InstanceRecord,
@@ -85,7 +87,9 @@ export function applyTransition(
       const reported = record.spec.kind === 'relationship' && !transition.next ? record.reported : [];
       const epoch = record.stage === 'initial' ? record.epoch : transition.epoch;
       const reads = transition.next ? [] : record.reads;
-      return { ...newRecord(transition.next ?? record.spec), reported, reads, epoch };
+      const cleared = { ...newRecord(transition.next ?? record.spec), reported, reads, epoch };
+      if (!transition.next || !hasGenerations(record)) return cleared;
+      return { ...cleared, generation: isBegun(record) ? nextGeneration([record]) : record.generation };
     }
     case 'forget':
       return undefined;

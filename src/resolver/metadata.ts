@@ -4,9 +4,19 @@ import type { Schema } from '../values/schema.js';
 import type { Reporter } from './report.js';
 
 const MARKS = ['immutable', 'computed', 'unordered', 'sensitive'] as const;
-const STEERING_KEYS = ['update', 'refresh', 'ignore_changes', 'protect', 'retries', 'retry_delay', 'renamed_from'].map(
-  (key) => `opera.${key}`,
-);
+const STEERING_KEYS = [
+  'update',
+  'refresh',
+  'ignore_changes',
+  'protect',
+  'retries',
+  'retry_delay',
+  'renamed_from',
+  'check',
+  'batch',
+  'create_before_destroy',
+  'retain',
+].map((key) => `opera.${key}`);
 
 export type SchemaMarks = Pick<Schema, (typeof MARKS)[number]>;
 

@@ -57,6 +57,8 @@ export class Activities {
 
   /** `now` are the records as the activity starts: a delegate goes on from wherever earlier ones left the node. */
   stepsFor(record: InstanceRecord, activity: Exclude<Activity, { kind: 'inline' }>, now: Records): Step[] {
+    // A retained node has been forgotten by now.
+    if (!now.has(record.spec.id)) return [];
     switch (activity.kind) {
       case 'call':
         return this.call(record, activity, now);

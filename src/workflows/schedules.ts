@@ -1,5 +1,6 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
+import { isSetAside } from '../model/instance-id.js';
 import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.js';
 import type { Operation, Spec, Topology } from '../model/topology.js';
 import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
@@ -140,7 +141,7 @@ export function scheduleTriggers(
   let last = graph.add({ after: [], steps: [] });
   const then = (...steps: Step[]): Task => graph.add({ after: [last], steps });
   for (const { spec } of records.values()) {
-    if (isExternal(spec) || (spec.kind !== 'node' && !firings.has(spec.id))) continue;
+    if (isExternal(spec) || isSetAside(spec.id) || (spec.kind !== 'node' && !firings.has(spec.id))) continue;
     last = then({ kind: 'announce', phase: 'started', instance: spec.id, doing: 'notify' });
     for (const { trigger, action } of firings.get(spec.id) ?? []) {
       const about = { kind: 'announce', trigger: trigger.name, event: trigger.event } as const;
@@ -157,7 +158,7 @@ export function scheduleTriggers(
 export function scheduleRefresh(records: Records): Schedule {
   const tasks = [...records.values()].filter(isNode).flatMap((record): Task[] => {
     const { spec } = record;
-    const operation = isUp(record) ? operationOf(spec, spec.steering.refresh) : undefined;
+    const operation = isUp(record) && !isSetAside(spec.id) ? operationOf(spec, spec.steering.refresh) : undefined;
     return operation ? [{ after: [], steps: announced(spec.id, 'refresh', [callOf(spec, operation, 'observe')]) }] : [];
   });
   return onRecords(records, tasks);

@@ -24,6 +24,7 @@ export const COLOURS: Readonly<Record<Standing, Colours>> = {
   rebind: { fill: '#d3f9f5', line: '#12a594' },
   rename: BLUE,
   delete: RED,
+  forget: BLUE,
   unchanged: GREY,
   started: GREEN,
   'in progress': YELLOW,

@@ -1,4 +1,5 @@
 import type { ChangeReport, RecordedReport } from '../../engine/plan-report.js';
+import type { Reason } from '../../planner/change.js';
 import { groupBy } from '../../support/group-by.js';
 import { oneLine } from './words.js';
 
@@ -11,6 +12,7 @@ export interface Group<Item> {
 /** The index at the end of an instance's id, wherever such an id stands. */
 const INDEX = /(?<=_)\d+(?!\w)/g;
 const MOST_IN_FULL = 3;
+const MOST_BATCHES = 6;
 
 const anyIndex = (text: string): string => text.replace(INDEX, '*');
 
@@ -20,6 +22,7 @@ export function groupChanges(changes: readonly ChangeReport[]): Group<ChangeRepo
     JSON.stringify({
       ...change,
       id: anyIndex(change.id),
+      batch: change.batch?.count,
       renamedFrom: anyIndex(change.renamedFrom ?? ''),
       reasons: change.reasons.map(({ text }) => anyIndex(text)),
     });
@@ -29,8 +32,22 @@ export function groupChanges(changes: readonly ChangeReport[]): Group<ChangeRepo
         ? reason
         : { ...reason, text: anyIndex(reason.text) },
     );
-    return { item: { ...group[0]!, reasons }, ids: group.map(({ id }) => id) };
+    return { item: { ...group[0]!, reasons: [...reasons, ...batchesOf(group)] }, ids: group.map(({ id }) => id) };
   });
+}
+
+/** Such as `batch 1 of 3: app_0, app_1`. */
+function batchesOf(group: readonly ChangeReport[]): Reason[] {
+  const count = group[0]!.batch?.count;
+  if (count === undefined) return [];
+  const batches = [...groupBy(group, ({ batch }) => batch!.number)].sort(([a], [b]) => a - b);
+  const texts = batches.map(
+    ([number, members]) =>
+      `batch ${number} of ${count}${group.length > 1 ? `: ${nameInstances(members.map(({ id }) => id))}` : ''}`,
+  );
+  const shown =
+    texts.length > MOST_BATCHES ? [...texts.slice(0, MOST_BATCHES - 2), 'and so on, up to', texts.at(-1)!] : texts;
+  return shown.map((text) => ({ text, evident: false }));
 }
 
 export function groupRecorded(recorded: readonly RecordedReport[]): Group<RecordedReport>[] {

@@ -37,13 +37,35 @@ export function planDocument({ changes, recorded = [], steps = [], diffs = [], w
       ...flag('sensitive', sensitive),
       ...flag('drift', drift),
     ]);
-  const change = ({ id, kind, action, conditional, renamedFrom, reasons, fields }: ChangeReport): Value =>
+  const change = ({
+    id,
+    kind,
+    action,
+    conditional,
+    renamedFrom,
+    batch,
+    createBeforeDestroy,
+    reasons,
+    fields,
+  }: ChangeReport): Value =>
     map([
       ['id', string(id)],
       ['kind', string(kind)],
       ['action', string(action)],
       ...flag('conditional', conditional),
       ...(renamedFrom === undefined ? [] : [['renamed_from', string(renamedFrom)] as const]),
+      ...(batch
+        ? [
+            [
+              'batch',
+              map([
+                ['number', integer(batch.number)],
+                ['count', integer(batch.count)],
+              ]),
+            ] as const,
+          ]
+        : []),
+      ...flag('create_before_destroy', createBeforeDestroy),
       ['reasons', list(reasons.map(({ text }) => string(text)))],
       ['fields', list(fields.map(field))],
     ]);

@@ -14,7 +14,7 @@ import type { Palette } from './palette.js';
 import { isParagraph, renderValue, spread } from './value-text.js';
 import { oneLine } from './words.js';
 
-export type Sign = '+' | '-' | '~' | '-/+' | '<->' | '>' | '=' | ' ';
+export type Sign = '+' | '-' | '~' | '-/+' | '+/-' | '.' | '<->' | '>' | '=' | ' ';
 
 /** The sign is kept apart, as a terminal and a Markdown diff want it in different places. */
 export interface Line {
@@ -29,6 +29,8 @@ const COLOURS = {
   '~': 'yellow',
   '-': 'red',
   '-/+': 'magenta',
+  '+/-': 'magenta',
+  '.': 'cyan',
   '<->': 'cyan',
   '>': 'cyan',
   '=': 'cyan',
@@ -44,7 +46,10 @@ const ACTIONS: Readonly<Record<ChangeReport['action'], readonly [Sign, node: str
   rebind: ['<->', 'unbound and bound again'],
   rename: ['>', 'renamed'],
   delete: ['-', 'deleted', 'unbound'],
+  forget: ['.', 'forgotten, and left running'],
 };
+
+const SUCCEEDED: (typeof ACTIONS)['replace'] = ['+/-', 'replaced, successor first'];
 
 const [HEADING, FIELD, PART] = [3, 7, 11];
 const LINE_WIDTH = 100;
@@ -61,7 +66,7 @@ export function changeLines(
   of: 'plan' | 'refresh',
   palette: Palette,
 ): Line[] {
-  const [sign, ofNode, ofRelationship = ofNode] = ACTIONS[change.action];
+  const [sign, ofNode, ofRelationship = ofNode] = change.createBeforeDestroy ? SUCCEEDED : ACTIONS[change.action];
   const fate =
     of === 'refresh'
       ? `${ids.length > 1 ? 'have' : 'has'} changed`

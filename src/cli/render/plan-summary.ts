@@ -9,6 +9,7 @@ const VERBS = {
   replace: 'replaced',
   delete: 'deleted',
   rename: 'renamed',
+  forget: 'forgotten',
   bind: 'bound',
   rebind: 'rebound',
   unbind: 'unbound',

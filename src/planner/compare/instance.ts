@@ -135,7 +135,7 @@ export function describeNew(wanted: Spec, readOther: ReadOther): FieldChange[] {
 /** Unfinished operations will run from the new revision, so edits to them are no changes. */
 function appliedOperations(record: InstanceRecord): readonly string[] {
   const all = BRING_UP[record.spec.kind];
-  if (record.wasStarted) return all;
+  if (record.wasStarted || record.stage === 'checking') return all;
   if (record.spec.kind === 'relationship') return all.filter((name) => record.doneSteps?.includes(name));
   return hasReached(record.stage, 'configured')
     ? [CREATE, CONFIGURE]

@@ -3,9 +3,10 @@
 // to it has `add_target`, stays by rule 2. `job`, which only depends on it, is replaced by rule 3.
 
 import type { Read } from '../../model/expression.js';
+import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
-import { isUp, type NodeRecord, type Records, type Staleness } from '../../records/record.js';
+import { isBegun, isRelationship, isUp, type NodeRecord, type Records, type Staleness } from '../../records/record.js';
 import type { Value } from '../../values/value.js';
 import { because, type FieldChange, type Reason } from '../change.js';
 import type { Comparison } from '../compare/instance.js';
@@ -19,7 +20,7 @@ export interface NodeCase {
   readonly record: NodeRecord | undefined;
   readonly readOther: (read: Read) => Value | undefined;
   /** Its standing relationships whose targets are, or may be, replaced. */
-  readonly replacedTargets: readonly { readonly relationship: RelationshipSpec; readonly target: NodeDecision }[];
+  readonly replacedTargets: readonly { readonly relationship: RelationshipSpec; readonly fate: Fate }[];
   readonly movedReads: readonly MovedRead[];
   readonly gone: boolean;
   readonly forced: boolean;
@@ -46,18 +47,18 @@ export function findCauses(
   const update: Causes = { certain: [], possible: [] };
   const stale: Staleness[] = [];
   const awaitsValue = causedBy('unknown', [...forcing, ...held]).length > 0;
-  for (const { relationship, target } of given.replacedTargets) {
-    const likelihood = target.timing === 'if-differs' ? 'possible' : 'certain';
-    const fate = fateOf(target);
+  for (const { relationship, fate } of given.replacedTargets) {
+    const { target } = relationship;
+    const likelihood = fate === 'may be replaced' ? 'possible' : 'certain';
     // Rule 1: whatever a hosted node reads, it cannot outlive its host.
-    if (target.spec.id === wanted.host) replace[likelihood].push(because(`its host ${fate}`));
+    if (target === wanted.host) replace[likelihood].push(because(`its host ${target} ${fate}`));
     // Rule 2: it stays if it, or its relationship, can take a new target.
-    else if (updatesInPlace(wanted)) update[likelihood].push(because(fate));
+    else if (updatesInPlace(wanted)) update[likelihood].push(because(`${target} ${fate}`));
     else if (takesNewTarget(relationship)) continue;
     // A target that was gone is nothing that the user asked for, so it destroys nothing.
-    else if (target.action === 'recreate') stale.push({ kind: 'target', target: target.spec.id });
+    else if (fate === 'is gone, and is created again') stale.push({ kind: 'target', target });
     // Rule 3: it is replaced, unless a value that it reads will settle the question.
-    else if (!awaitsValue) replace[likelihood].push(because(fate));
+    else if (!awaitsValue) replace[likelihood].push(because(`${target} ${fate}`));
   }
   return { replace, update, stale };
 }
@@ -79,9 +80,29 @@ function forcedByEdits(edits: readonly FieldChange[], wanted: NodeSpec): Reason[
   ];
 }
 
-export function fateOf({ spec, action, timing }: NodeDecision): string {
-  if (action === 'recreate') return `${spec.id} is gone, and is created again`;
-  return `${spec.id} ${timing === 'if-differs' ? 'may be' : 'is'} replaced`;
+export type Fate = 'is replaced' | 'may be replaced' | 'is gone, and is created again';
+
+export function fateOf({ action, timing }: NodeDecision): Fate {
+  if (action === 'recreate') return 'is gone, and is created again';
+  return timing === 'if-differs' ? 'may be replaced' : 'is replaced';
+}
+
+/** Rules 1 and 3: whether a node must be down while this target of its is. */
+export function goesWithTarget(node: NodeSpec, relationship: RelationshipSpec): boolean {
+  return relationship.target === node.host || !(updatesInPlace(node) || takesNewTarget(relationship));
+}
+
+/** The relationships whose source is still bound to an earlier generation of their target, and not yet to the present one. */
+export function findSuperseded(records: Records): Set<string> {
+  const old = [...records.values()]
+    .filter(isRelationship)
+    .filter(({ spec }) => !isSetAside(spec.source) && isSetAside(spec.target) && records.get(spec.target)?.wasStarted);
+  return new Set(
+    old
+      .filter(isBegun)
+      .map(({ spec }) => idOfKey(spec.id))
+      .filter((id) => !isUp(records.get(id))),
+  );
 }
 
 export function takesNewTarget(relationship: RelationshipSpec): boolean {

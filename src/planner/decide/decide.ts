@@ -1,10 +1,11 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
+import { isSetAside } from '../../model/instance-id.js';
 import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { wasBuiltOn, type NodeCase } from './causes.js';
+import { fateOf, findSuperseded, wasBuiltOn, type NodeCase } from './causes.js';
 import {
   holdsBindings,
   isTornDown,
@@ -28,6 +29,13 @@ export interface Decisions {
   /** The nodes that no longer exist, and so need no teardown. */
   readonly gone: ReadonlySet<string>;
   readonly selected: ReadonlySet<string> | undefined;
+}
+
+/** Decisions, with what they were made from. */
+export interface Deciding {
+  readonly records: Records;
+  readonly wantedGraph: WantedGraph;
+  readonly decisions: Decisions;
 }
 
 type ByInstance = Pick<Decisions, 'nodes' | 'relationships'>;
@@ -72,7 +80,11 @@ export function decide(records: Records, wantedGraph: WantedGraph, options: Plan
     const isUnwanted = ({ spec }: InstanceRecord): boolean => {
       if (wantedGraph.specs.has(spec.id)) return false;
       if (spec.kind === 'node') return selection.has(spec.id);
-      return (selection.has(spec.id) || selection.has(spec.source)) && !holdsBindings(nodes.get(spec.source));
+      return (
+        (selection.has(spec.id) || selection.has(spec.source)) &&
+        (!isSetAside(spec.target) || selection.has(spec.target)) &&
+        !holdsBindings(nodes.get(spec.source))
+      );
     };
     const unwanted = new Set([...records.values()].filter(isUnwanted).map(({ spec }) => spec.id));
     const losing = [...records.values()]
@@ -113,6 +125,7 @@ function decideSelected({
     inScope,
     holdsReplacements,
   });
+  const superseded = findSuperseded(records);
   const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
     const record = records.get(wanted.id);
     return {
@@ -125,9 +138,12 @@ function decideSelected({
     const record = records.get(node.id);
     const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
       const target = nodes.get(relationship.target);
-      return target && startsOver(target) && wasBuiltOn(records, relationship) ? [{ relationship, target }] : [];
+      if (superseded.has(relationship.id) && target) return [{ relationship, fate: 'is replaced' as const }];
+      return target && startsOver(target) && wasBuiltOn(records, relationship)
+        ? [{ relationship, fate: fateOf(target) }]
+        : [];
     });
-    if (isBegun(record)) for (const { target } of replacedTargets) selection.drawIn(node.id, target.spec.id);
+    if (isBegun(record)) for (const { relationship } of replacedTargets) selection.drawIn(node.id, relationship.target);
     if (selection.has(node.id)) {
       const decision = decideNode({
         wanted: node,

@@ -1,12 +1,11 @@
-import { isWithin } from '../../model/subject.js';
 import type { NodeSpec } from '../../model/topology.js';
 import { hasReached, isBegun, isUp, type Attempt, type NodeRecord, type Staleness } from '../../records/record.js';
-import { because, evidently, type FieldChange } from '../change.js';
+import { because, evidently } from '../change.js';
 import { findDrift } from '../compare/drift.js';
 import { compare, describeNew, type Comparison } from '../compare/instance.js';
-import { edited } from '../compare/leaf.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { compareAsBuilt, findStaleFields, stalenessOf, type StaleFields } from '../compare/stale.js';
+import { attemptOf, attemptsGivenUp, undoing } from './attempts.js';
 import { findCauses, type NodeCase } from './causes.js';
 import { outright, type Decided, type NodeDecision } from './decision.js';
 import { causedBy, explain } from './reasons.js';
@@ -53,7 +52,7 @@ export function decideNode(given: NodeCase): NodeDecision {
       action: 'update',
       timing: possible.length === 0 ? 'now' : certain.length === 0 && isUp(record) ? 'if-differs' : 'later',
       purpose: applies ? 'apply' : 'restore',
-      attempted: [...givenUp, ...fields.map(({ subject, before, after }) => ({ subject, before, after }))],
+      attempted: [...givenUp, ...fields.map(attemptOf)],
       reasons,
     };
   }
@@ -92,12 +91,6 @@ function withStaleReads(
 const holdsIdentity = ({ held }: Comparison<NodeSpec>): boolean =>
   held.some(({ subject }) => subject.kind === 'identity');
 
-/** What a failed update may have changed, and this one does not set again anyway. */
-function attemptsGivenUp(record: NodeRecord, fields: readonly FieldChange[]): Attempt[] {
-  const attempted = record.unfinishedUpdate?.attempted ?? [];
-  return attempted.filter(({ subject }) => !fields.some((field) => isWithin(subject, field.subject)));
-}
-
 /** What a node that is not torn down takes of the template, and which of its fields that sets. */
 function settle(
   record: NodeRecord,
@@ -114,12 +107,12 @@ function settle(
     return { ...outright(withMarkOf(wanted, record.spec)), settlement, heldBack };
   }
   const resolved = drift.filter(({ field }) => !field?.forcesReplacement);
-  const undone = givenUp.map(({ subject, before, after }) => ({
-    ...edited(subject, after, before),
-    forcesReplacement: false,
-  }));
   return {
-    ...outright(comparison.settled, [], [...undone, ...fields, ...resolved.flatMap(({ field }) => field ?? [])]),
+    ...outright(
+      comparison.settled,
+      [],
+      [...givenUp.map(undoing), ...fields, ...resolved.flatMap(({ field }) => field ?? [])],
+    ),
     settlement: { kind: 'adopt', patches: [...comparison.patches, ...resolved.map(({ patch }) => patch)] },
     heldBack,
   };

@@ -1,4 +1,5 @@
 import { error, refusal, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { isSetAside } from '../../model/instance-id.js';
 import type { Spec } from '../../model/topology.js';
 import { isBegun, type Records } from '../../records/record.js';
 import { destroys, inWords, type Change, type OnImmutable } from '../change.js';
@@ -34,7 +35,7 @@ export function refusals(
   const found: Diagnostic[] = [];
   for (const { id, action, conditional, reasons, fields } of changes.filter(destroys)) {
     const would = conditional ? 'might' : 'would';
-    if (isProtected(records.get(id)?.spec) || isProtected(decisions.get(id)?.spec)) {
+    if ((isProtected(records.get(id)?.spec) && !isSetAside(id)) || isProtected(decisions.get(id)?.spec)) {
       const message = `${id} is protected, and this ${would} ${action} it: ${inWords(reasons)}`;
       found.push(error('protected', message, HOW_TO_UNPROTECT));
     }

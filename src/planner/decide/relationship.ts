@@ -37,7 +37,7 @@ export function decideRelationship(given: RelationshipCase): RelationshipDecisio
   const { fields, settled } = comparison;
   const ends = [source, target].filter((end) => end !== undefined).filter(startsOver);
   const certain = [
-    ...ends.filter(({ timing }) => timing !== 'if-differs').map((end) => because(fateOf(end))),
+    ...ends.filter(({ timing }) => timing !== 'if-differs').map((end) => because(`${end.spec.id} ${fateOf(end)}`)),
     ...explain(causedBy('edit', fields), 'changed'),
     ...(record.stage === 'unbinding' && !record.undeploying ? [because('its unbinding was interrupted')] : []),
   ];
@@ -50,7 +50,7 @@ export function decideRelationship(given: RelationshipCase): RelationshipDecisio
     ...outright(settled),
     stale: takesNews ? { applies: marks, left: [] } : { applies: [], left: marks },
   };
-  const possible = [...ends.map((end) => because(fateOf(end))), ...explain(fields, 'may change')];
+  const possible = [...ends.map((end) => because(`${end.spec.id} ${fateOf(end)}`)), ...explain(fields, 'may change')];
   if (possible.length > 0)
     return { ...stays, action: 'rebind', timing: 'if-differs', reasons: possible, fields: shown };
   if (!isUp(record)) return { ...stays, action: 'create', reasons: [because('it is not fully bound')] };

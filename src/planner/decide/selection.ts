@@ -1,6 +1,7 @@
 import { OperaError, error } from '../../diagnostics/diagnostic.js';
 import { suggest } from '../../diagnostics/suggest.js';
 import { reachable } from '../../graph/order.js';
+import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import { answersTo } from '../../records/find.js';
 import { isBegun, isNode, isUp, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
@@ -17,7 +18,7 @@ export function instancesNamed(
   const nodes = [
     ...wantedGraph.topology.nodes,
     ...[...records.values()].filter(isBegun).map(({ spec }) => spec),
-  ].filter((spec) => spec.kind === 'node');
+  ].filter((spec) => spec.kind === 'node' && !isSetAside(spec.id));
   const matches = (name: string): string[] =>
     nodes.filter((spec) => answersTo(spec, name, { inside: true })).map((spec) => spec.id);
   const unknown = names.filter((name) => matches(name).length === 0);
@@ -55,9 +56,10 @@ export class Selection {
     } else if (options.resume) {
       const added = wantedGraph.topology.nodes.map(({ id }) => id).filter((id) => !records.has(id));
       const open = [...records.values()].filter(
-        (record) => !isUp(record) || record.planned || record.unfinishedUpdate || record.failed,
+        (record) =>
+          !isUp(record) || record.planned || record.unfinishedUpdate || record.failed || isSetAside(record.spec.id),
       );
-      this.ids = new Set([...added, ...open.map(({ spec }) => spec.id)]);
+      this.ids = new Set([...added, ...open.map(({ spec }) => idOfKey(spec.id))]);
     } else if (options.targets?.length) {
       const targets = [...named(options.targets, '--target'), ...forced];
       const templateOf = (id: string): string | undefined => wantedGraph.specs.get(id)?.name;
@@ -71,16 +73,17 @@ export class Selection {
     this.exclude(named(options.exclude ?? [], '--exclude'));
   }
 
-  has(id: string): boolean {
-    return this.ids?.has(id) ?? true;
+  /** All generations of an instance go together. */
+  has(key: string): boolean {
+    return this.ids?.has(idOfKey(key)) ?? true;
   }
 
   /** `dependent` must follow the teardown of `target`. It brings along only those of its needs that are not up. */
   drawIn(dependent: string, target: string): void {
     if (this.has(dependent)) return;
     const isMissing = (id: string): boolean => this.followsNeeds && !this.has(id) && !isUp(this.records.get(id));
-    const drawn = [...reachable([dependent], (id) => this.wantedGraph.neededBy(id).filter(isMissing))];
-    if (drawn.some((id) => this.excluded.has(id))) return this.exclude([target]);
+    const drawn = [...reachable([idOfKey(dependent)], (id) => this.wantedGraph.neededBy(id).filter(isMissing))];
+    if (drawn.some((id) => this.excluded.has(id))) return this.exclude([idOfKey(target)]);
     for (const id of drawn) this.ids?.add(id);
     this.version++;
   }

@@ -4,12 +4,14 @@ import { deployNotesOf, isExternal, isUp, type Progress, type Records } from '..
 import type { Decisions } from '../decide/decide.js';
 import { isTornDown, waits, type Decision, type NodeUpdate, type RelationshipDecision } from '../decide/decision.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { up, type Planning, type TaskGraph } from './graph.js';
+import { up, type TaskGraph } from './graph.js';
+import type { Planning } from './planning.js';
 import {
   TARGET_SIDE,
   adopt,
   adoptFrom,
   buildSteps,
+  checkSteps,
   progress,
   readBackSteps,
   recordSteps,
@@ -20,25 +22,20 @@ import {
 } from './steps.js';
 import { announced, type Step } from './task.js';
 import { hearsOfReplacement } from './teardown.js';
-import { findDeferred } from './waiting.js';
 
 /** Adds a task for each wanted node, in declaration order. Those that must wait for a later round are left empty. */
 export function addBringUp(graph: TaskGraph, planning: Planning): void {
-  const deferred = findDeferred(planning);
-  const bringUp = new BringUp(planning, deferred);
+  const bringUp = new BringUp(planning);
   for (const node of planning.wantedGraph.topology.nodes)
-    graph.add(up(node.id), deferred.has(node.id) ? [] : bringUp.stepsFor(node));
+    graph.add(up(node.id), planning.deferred.has(node.id) ? [] : bringUp.stepsFor(node));
 }
 
-class BringUp {
+export class BringUp {
   private readonly records: Records;
   private readonly wantedGraph: WantedGraph;
   private readonly decisions: Decisions;
 
-  constructor(
-    private readonly planning: Planning,
-    private readonly deferred: ReadonlySet<string>,
-  ) {
+  constructor(private readonly planning: Planning) {
     ({ records: this.records, wantedGraph: this.wantedGraph, decisions: this.decisions } = planning);
   }
 
@@ -48,9 +45,7 @@ class BringUp {
     const relationships = this.wantedGraph
       .outgoing(node.id)
       .flatMap((relationship) => this.decided(relationship) ?? []);
-    const outgoing = relationships
-      .filter(isBinding)
-      .map((relationship) => this.pendingBinding(relationship, this.doesTargetSideEarly(relationship)));
+    const outgoing = this.pendingBindings(relationships);
     const incoming = this.wantedGraph
       .incoming(node.id)
       .flatMap((relationship) => this.decided(relationship) ?? [])
@@ -59,21 +54,57 @@ class BringUp {
 
     const stage = this.stageOf(node.id);
     const updates = decision?.action === 'update';
-    const notified = relationships.filter((relationship) => this.isNotified(relationship));
     const build = [
       ...(decision && !updates && decision.settlement.kind === 'adopt' ? recordSteps(decision) : []),
-      ...relationships.filter((it) => !notified.includes(it) || isBinding(it)).map(adoptFrom),
+      ...this.beforeBinding(relationships),
       ...incoming.map((it) => adopt(it.spec)),
-      ...buildSteps(spec, stage, outgoing, incoming),
+      ...buildSteps(spec, stage, outgoing, incoming, updates ? 'after-update' : 'after-start'),
     ];
     return [
       ...(stage === 'started' || isExternal(spec) ? build : announced(node.id, 'deploy', build)),
-      ...notified.flatMap((relationship) => targetChangedSteps(relationship.spec)),
+      ...this.notifying(relationships),
       ...(updates ? announced(node.id, 'update', this.update(decision, outgoing)) : []),
-      ...[...(decision ? [decision] : []), ...relationships]
-        .filter((it) => this.records.get(it.spec.id)?.failed || this.records.get(it.spec.id)?.doneSteps)
-        .map((it) => progress(it.spec.id, { failed: undefined, doneSteps: this.notesKept(it) })),
+      ...this.forgetFailures([...(decision ? [decision] : []), ...relationships]),
     ];
+  }
+
+  /** Binds and notifies some relationships of a node that stays up. */
+  bindingSteps(source: NodeSpec, relationships: readonly RelationshipDecision[]): Step[] {
+    return [
+      ...this.beforeBinding(relationships),
+      ...buildSteps(source, 'started', this.pendingBindings(relationships), []),
+      ...this.notifying(relationships),
+      ...this.forgetFailures(relationships),
+    ];
+  }
+
+  pendingBindings(relationships: readonly RelationshipDecision[]): PendingBinding[] {
+    return relationships.filter(isBinding).map((it) => this.pendingBinding(it, this.doesTargetSideEarly(it)));
+  }
+
+  /** Once a source is bound to a successor nothing shows that its update is due, so that is noted first. */
+  private beforeBinding(relationships: readonly RelationshipDecision[]): Step[] {
+    const noted = relationships.flatMap((relationship) => {
+      const { id, source, target } = relationship.spec;
+      if (!this.planning.superseded.has(id)) return [];
+      const decision = this.decisions.nodes.get(source);
+      const due = [
+        ...(decision?.action === 'update' ? [source] : []),
+        ...(hearsOfReplacement(relationship, this.planning) ? [id] : []),
+      ];
+      return due.map((key) => requireUpdate(key, `${target} was replaced`));
+    });
+    return [...noted, ...relationships.filter((it) => !this.isNotified(it) || isBinding(it)).map(adoptFrom)];
+  }
+
+  private notifying(relationships: readonly RelationshipDecision[]): Step[] {
+    return relationships.filter((it) => this.isNotified(it)).flatMap(({ spec }) => targetChangedSteps(spec));
+  }
+
+  private forgetFailures(decisions: readonly Decision[]): Step[] {
+    return decisions
+      .filter(({ spec }) => this.records.get(spec.id)?.failed || this.records.get(spec.id)?.doneSteps)
+      .map((it) => progress(it.spec.id, { failed: undefined, doneSteps: this.notesKept(it) }));
   }
 
   /** An unfinished `deploy` workflow goes on after this plan. */
@@ -82,7 +113,7 @@ class BringUp {
     return goesOn && !isTornDown(decision) ? deployNotesOf(this.records.get(decision.spec.id)) : undefined;
   }
 
-  private update(decision: NodeUpdate, justBound: readonly PendingBinding[]): Step[] {
+  update(decision: NodeUpdate, justBound: readonly PendingBinding[]): Step[] {
     const { id } = decision.spec;
     const listeners = this.wantedGraph.incoming(id).filter((spec) => {
       const stays = isUp(this.records.get(spec.id)) && !isTornDown(this.decisions.relationships.get(spec.id));
@@ -92,6 +123,7 @@ class BringUp {
       ...updateSteps(decision, this.planning.epoch),
       ...listeners.map((spec) => requireUpdate(spec.id, `${id} was updated`)),
       ...justBound.map(({ spec }) => adopt(spec)),
+      ...checkSteps(decision.spec),
       ...readBackSteps(decision),
     ];
   }
@@ -116,7 +148,8 @@ class BringUp {
       implemented &&
       isBinding(relationship) &&
       this.stageOf(spec.target) !== 'started' &&
-      !this.deferred.has(spec.source)
+      !this.planning.deferred.has(spec.target) &&
+      (!this.planning.deferred.has(spec.source) || this.planning.isFollowed(spec))
     );
   }
 
@@ -128,12 +161,7 @@ class BringUp {
 
   private isNotified(relationship: RelationshipDecision): boolean {
     const { spec, action } = relationship;
-    if (action === 'rebind')
-      return hearsOfReplacement(
-        relationship,
-        this.decisions.nodes.get(spec.source),
-        this.decisions.nodes.get(spec.target),
-      );
+    if (hearsOfReplacement(relationship, this.planning)) return true;
     return action === 'update' || (action === 'create' && this.records.get(spec.id)?.unfinishedUpdate !== undefined);
   }
 }

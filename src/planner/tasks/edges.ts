@@ -1,34 +1,49 @@
 // The order of a plan, as a list of rules. With `app` hosted on a replaced `vm`, they give:
-// down app, down vm, up vm, up app. Teardown follows the records and bring-up the template,
-// and each of the two has no cycle, so the whole has none.
+// down app, down vm, up vm, up app. Within one turn teardown follows the records and bring-up the template.
+// Neither has a cycle, and barriers put the turns in a row, so the whole has none.
 
-import { preferredOrder } from '../../graph/order.js';
-import { isBegun, isNode, isRelationship, type Records, type RelationshipRecord } from '../../records/record.js';
+import type { RelationshipSpec } from '../../model/topology.js';
 import { groupBy } from '../../support/group-by.js';
-import { barrier, down, up, type Planning, type TaskGraph } from './graph.js';
-import { awaitedProducers } from './waiting.js';
+import { awaitedProducers } from '../decide/waiting.js';
+import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
+import { followersOf } from './follow.js';
+import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
+import type { Planning } from './planning.js';
 
 type Rule = (graph: TaskGraph, planning: Planning) => void;
 
 export const RULES: readonly Rule[] = [
   dependentsGoDownFirst,
+  bindingsGoBeforeTheirEnds,
   teardownBeforeBuild,
   ownTeardownMustSucceed,
   requirementsComeUpFirst,
   readersWaitForNewValues,
+  batchesTakeTurns,
+  oldGenerationsGoLast,
 ];
 
-function dependentsGoDownFirst(graph: TaskGraph, { records }: Planning): void {
+const TORN_DOWN = barrier('teardown');
+
+function dependentsGoDownFirst(graph: TaskGraph, planning: Planning): void {
   if (graph.keysOf('down').length === 0) return;
-  for (const [dependent, target] of recordedDependencies(records)) graph.order(down(dependent), down(target));
+  for (const [dependent, target] of planning.recordedGraph.dependencies())
+    if (planning.turnOf(dependent) === planning.turnOf(target)) graph.order(down(dependent), down(target));
 }
 
-function teardownBeforeBuild(graph: TaskGraph): void {
-  const tornDown = barrier('teardown');
+function bindingsGoBeforeTheirEnds(graph: TaskGraph, planning: Planning): void {
+  for (const key of graph.keysOf('unbind')) {
+    const { source, target } = planning.records.get(key.id)!.spec as RelationshipSpec;
+    for (const end of [source, target])
+      if (planning.turnOf(end) >= planning.turnOf(key.id)) graph.order(key, down(end));
+  }
+}
+
+function teardownBeforeBuild(graph: TaskGraph, planning: Planning): void {
   // The gate is always open, so that under --keep-going a failed teardown does not stop all that is built.
-  graph.add(tornDown, [], () => true);
-  for (const key of graph.keysOf('down')) graph.order(key, tornDown);
-  for (const key of graph.keysOf('up')) graph.order(tornDown, key);
+  graph.add(TORN_DOWN, [], { gate: () => true });
+  for (const key of teardownsByTurn(graph, planning).get(AT_ONCE) ?? []) graph.order(key, TORN_DOWN);
+  for (const key of graph.keysOf('up')) graph.order(TORN_DOWN, key);
 }
 
 function ownTeardownMustSucceed(graph: TaskGraph): void {
@@ -46,20 +61,49 @@ function readersWaitForNewValues(graph: TaskGraph, planning: Planning): void {
     for (const producer of producersOf(id)) graph.order(up(producer), up(id));
 }
 
-/** Pairs of a node and one that it depends on. Records of different revisions can contradict each other; then bindings that were never made give way. */
-function recordedDependencies(records: Records): [string, string][] {
-  const nodes = new Map([...records.values()].filter(isNode).map(({ spec }) => [spec.id, spec]));
-  const outgoing = groupBy([...records.values()].filter(isRelationship), ({ spec }) => spec.source);
-  const targets = (id: string, counts: (record: RelationshipRecord) => boolean): string[] =>
-    [...(outgoing.get(id) ?? []).filter(counts).map(({ spec }) => spec.target), nodes.get(id)!.host ?? []].flat();
-  const made = (id: string): string[] => targets(id, (record) => isBegun(record) || record.epoch > 0);
-  const all = (id: string): string[] => [...targets(id, () => true), ...nodes.get(id)!.after];
-
-  const pairs: [string, string][] = [];
-  const placed = new Set<string>();
-  for (const id of preferredOrder([...nodes.keys()], made, all)) {
-    for (const target of new Set(all(id))) if (placed.has(target)) pairs.push([id, target]);
-    placed.add(id);
+/** Once all that the batches need is up, each is torn down, built, bound and rid of its old generations before the next. */
+function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
+  const { rollout, wantedGraph } = planning;
+  if (rollout.batches.length === 0) return;
+  const teardowns = teardownsByTurn(graph, planning);
+  const producersOf = awaitedProducers(planning);
+  const needs = rollout.batches.flat().flatMap((id) => [...wantedGraph.requiredBy(id), ...producersOf(id)]);
+  let last = TORN_DOWN;
+  const then = (name: string, keys: readonly TaskKey[]): void => {
+    const next = barrier(name);
+    graph.add(next, []);
+    graph.order(last, next);
+    for (const key of keys) {
+      graph.order(last, key);
+      graph.order(key, next);
+    }
+    last = next;
+  };
+  then('needs', [...new Set(needs)].filter((id) => !rollout.batchOf.has(id)).map(up));
+  for (const key of teardowns.get(AT_ONCE) ?? []) graph.order(key, last);
+  for (const [index, ids] of rollout.batches.entries()) {
+    then(`${index} torn down`, teardowns.get(startOfBatch(index)) ?? []);
+    then(`${index} built`, ids.map(up));
+    then(
+      `${index} bound`,
+      [...followersOf(index, planning).keys()].map((id) => follow(id, index)),
+    );
+    then(`${index} done`, teardowns.get(endOfBatch(index)) ?? []);
   }
-  return pairs;
+}
+
+function oldGenerationsGoLast(graph: TaskGraph, planning: Planning): void {
+  const last = planning.rollout.turns.size > 0 ? teardownsByTurn(graph, planning).get(LAST) : undefined;
+  if (!last) return;
+  const built = barrier('built');
+  const earlier = [...graph.keysOf('up'), ...graph.keysOf('barrier')];
+  graph.add(built, []);
+  for (const key of earlier) graph.order(key, built);
+  for (const key of last) graph.order(built, key);
+  // Under --keep-going the barrier of the first teardown lets a failure through.
+  for (const key of teardownsByTurn(graph, planning).get(AT_ONCE) ?? []) graph.order(key, built);
+}
+
+function teardownsByTurn(graph: TaskGraph, planning: Planning): Map<Turn, TaskKey[]> {
+  return groupBy([...graph.keysOf('down'), ...graph.keysOf('unbind')], ({ id }) => planning.turnOf(id));
 }

@@ -1,17 +1,19 @@
-import type { Records } from '../../records/record.js';
 import { cached } from '../../support/cached.js';
-import type { Decisions } from '../decide/decide.js';
-import type { WantedGraph } from '../wanted-graph.js';
 import type { Step, Task } from './task.js';
 
-/** `down` unbinds a node's relationships and tears it down, and `up` builds, binds and updates it. A barrier only orders. */
+/**
+ * `down` unbinds a node's relationships and tears it down, and `up` builds, binds and updates it. `unbind` is for
+ * a relationship whose turn is not its source's. `follow` takes a node that stays through one batch. A barrier only orders.
+ */
 export interface TaskKey {
-  readonly kind: 'down' | 'up' | 'barrier';
+  readonly kind: 'down' | 'up' | 'unbind' | 'follow' | 'barrier';
   readonly id: string;
 }
 
 export const down = (id: string): TaskKey => ({ kind: 'down', id });
 export const up = (id: string): TaskKey => ({ kind: 'up', id });
+export const unbind = (id: string): TaskKey => ({ kind: 'unbind', id });
+export const follow = (id: string, batch: number): TaskKey => ({ kind: 'follow', id: `${batch} ${id}` });
 export const barrier = (id: string): TaskKey => ({ kind: 'barrier', id });
 
 export interface PlannedTask extends Task {
@@ -19,23 +21,13 @@ export interface PlannedTask extends Task {
   readonly after: PlannedTask[];
 }
 
-/** What the task phase works from. */
-export interface Planning {
-  readonly records: Records;
-  readonly wantedGraph: WantedGraph;
-  readonly decisions: Decisions;
-  /** Marks the updates and teardowns of this plan. */
-  readonly epoch: number;
-  readonly destroy: boolean;
-}
-
 /** Tasks by key. One worker takes the ready tasks in the order in which they were added. */
 export class TaskGraph {
   readonly tasks: PlannedTask[] = [];
   private readonly byKey = new Map<TaskKey['kind'], Map<string, PlannedTask>>();
 
-  add(key: TaskKey, steps: readonly Step[], gate?: Task['gate']): void {
-    const task = { key, steps, after: [], gate };
+  add(key: TaskKey, steps: readonly Step[], how?: Pick<Task, 'gate' | 'replan' | 'view'>): void {
+    const task = { key, steps, after: [], ...how };
     this.tasks.push(task);
     cached(this.byKey, key.kind, () => new Map<string, PlannedTask>()).set(key.id, task);
   }

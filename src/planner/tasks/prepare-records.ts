@@ -1,7 +1,8 @@
+import { isSetAside } from '../../model/instance-id.js';
 import { isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { decisionOf } from '../decide/decide.js';
 import type { Decision } from '../decide/decision.js';
-import type { Planning } from './graph.js';
+import type { Planning } from './planning.js';
 
 /** Gives every wanted instance a record, and notes what is planned, so that a resume knows what this run meant to do. */
 export function prepareRecords({ records, wantedGraph, decisions, epoch }: Planning): Records {
@@ -9,6 +10,7 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch }: Plann
   const prepared = new Map<string, InstanceRecord>();
   const ready = (record: InstanceRecord): InstanceRecord => {
     const { id } = record.spec;
+    if (isSetAside(id)) return record;
     const decision = decisionOf(decisions, id);
     if (!isBegun(record)) {
       const reported = record.spec.kind === 'node' ? record.reported : [];

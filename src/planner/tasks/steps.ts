@@ -75,14 +75,22 @@ function bindingSteps(bindings: readonly PendingBinding[], ...names: string[]): 
   );
 }
 
-/** Takes a node from `stage` to started, binding `outgoing` and doing the target's part for `incoming`. */
+/** Takes a node from `stage` to started and checked, binding `outgoing` and doing the target's part for `incoming`. */
 export function buildSteps(
   spec: NodeSpec,
   stage: Progress['stage'],
   outgoing: readonly PendingBinding[],
   incoming: readonly PendingBinding[],
+  check: 'after-start' | 'after-update' = 'after-start',
 ): Step[] {
   const own = (name: string): Step[] => (hasReached(stage, STAGES[name]!.after) ? [] : lifecycleSteps(spec, name));
+  const isChecked = spec.steering.check !== undefined || stage === 'checking';
+  const start = (): Step[] => [
+    ...(hasReached(stage, 'checking')
+      ? []
+      : perform(spec, lifecycle.START, [advance(spec.id, 'starting')], [advance(spec.id, 'checking')])),
+    ...(stage === 'started' || check === 'after-update' ? [] : checkSteps(spec)),
+  ];
   return [
     ...own(lifecycle.CREATE),
     ...bindingSteps(outgoing, lifecycle.PRE_CONFIGURE_SOURCE),
@@ -90,12 +98,21 @@ export function buildSteps(
     ...own(lifecycle.CONFIGURE),
     ...bindingSteps(outgoing, lifecycle.POST_CONFIGURE_SOURCE),
     ...bindingSteps([...outgoing, ...incoming], lifecycle.POST_CONFIGURE_TARGET),
-    ...own(lifecycle.START),
+    ...(isChecked ? start() : own(lifecycle.START)),
     ...outgoing.flatMap((binding) => [
       ...bindingSteps([binding], lifecycle.ADD_TARGET, lifecycle.ADD_SOURCE),
       progress(binding.spec.id, { stage: 'bound', doneSteps: undefined, failed: undefined }),
     ]),
   ];
+}
+
+/** The stage is committed with the start or update before it, so that a resume repeats only the check. */
+export function checkSteps(spec: NodeSpec): Step[] {
+  const passed = advance(spec.id, 'started');
+  const { check } = spec.steering;
+  return check === undefined
+    ? [passed]
+    : [progress(spec.id, { stage: 'checking' }), ...perform(spec, check, [], [passed])];
 }
 
 /** Brings the record up to date with the decision. Without an epoch, that is no news to the node's readers. */

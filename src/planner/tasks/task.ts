@@ -4,7 +4,7 @@ import type { Operation, Spec } from '../../model/topology.js';
 import type { Argument, Condition } from '../../model/workflow.js';
 import type { Records } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
-import type { WantedSpecs } from '../../records/views.js';
+import type { ViewMaker, WantedSpecs } from '../../records/views.js';
 
 export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'notify' | 'validate';
 
@@ -45,6 +45,8 @@ export interface Task {
   readonly replan?: (records: Records) => readonly Step[];
   /** Whether it runs, given how those ended. Without a gate it never runs after one that failed or was skipped for a failure. */
   readonly gate?: (outcomeOf: (task: Task) => Outcome) => boolean;
+  /** How its steps read other instances, if not as the rest of the schedule does. */
+  readonly view?: ViewMaker;
   readonly condition?: Condition;
   /** It handles a failure, so it may start after one. */
   readonly recovers?: boolean;

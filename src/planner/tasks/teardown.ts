@@ -1,75 +1,86 @@
+import { isSetAside } from '../../model/instance-id.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
-import { isBegun, isExternal, isNode, isRelationship, type RelationshipRecord } from '../../records/record.js';
+import { isBegun, isExternal, type InstanceRecord, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
-import { groupBy } from '../../support/group-by.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { allDecisions, decisionOf } from '../decide/decide.js';
-import { isTornDown, type Decision, type NodeDecision } from '../decide/decision.js';
-import { down, type Planning, type TaskGraph } from './graph.js';
+import { isTornDown, type NodeDecision, type RelationshipDecision } from '../decide/decision.js';
+import { isRetained } from '../decide/retention.js';
+import { LAST } from '../rollout/turns.js';
+import { down, unbind, type TaskGraph } from './graph.js';
+import type { Planning } from './planning.js';
 import { dismantleSteps, requireUpdate, unbindSteps } from './steps.js';
 import { announced, type Step } from './task.js';
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
-export function hearsOfReplacement(
-  relationship: Decision,
-  source: Decision | undefined,
-  target: Decision | undefined,
-): boolean {
-  const { spec } = relationship;
-  return (
-    isTornDown(target) &&
-    !isTornDown(source) &&
-    !operationOf(spec, ADD_TARGET) &&
-    operationOf(spec, TARGET_CHANGED) !== undefined
-  );
+export function hearsOfReplacement({ spec }: RelationshipDecision, planning: Planning): boolean {
+  const isReplaced = (planning.goes(spec.target) && planning.goes(spec.id)) || planning.superseded.has(spec.id);
+  const listens = !operationOf(spec, ADD_TARGET) && operationOf(spec, TARGET_CHANGED) !== undefined;
+  return listens && isReplaced && !planning.goes(spec.source);
 }
 
 /** Adds a task for each recorded node. That of a node which stays only unbinds, or just passes the order on. */
-export function addTeardown(graph: TaskGraph, { records, decisions, destroy, epoch }: Planning): void {
-  const { nodes, relationships, unwanted, gone } = decisions;
-  if (unwanted.size === 0 && !allDecisions(decisions).some(isTornDown)) return;
-  const outgoing = groupBy([...records.values()].filter(isRelationship), ({ spec }) => spec.source);
-  const goes = (id: string): boolean => unwanted.has(id) || isTornDown(decisionOf(decisions, id));
-  const undeploying = destroy || undefined;
-  const exists = (id: string): boolean => isBegun(records.get(id)) && !gone.has(id);
-  // A node that was gone keeps its epoch, so that its new values make its readers stale and do not replace them.
-  const clear = (id: string): Transition => ({
-    kind: 'clear',
-    id,
-    next: decisionOf(decisions, id)?.spec,
-    epoch: gone.has(id) ? records.get(id)!.epoch : epoch,
-  });
-
-  const unbind = (record: RelationshipRecord): Step[] => {
-    const { id } = record.spec;
-    const [source, target] = [nodes.get(record.spec.source), nodes.get(record.spec.target)];
-    const sourceRecord = records.get(record.spec.source);
-    const decision = relationships.get(id);
-    const reason = `${record.spec.target} was replaced`;
-    const follows = decision && isTornDown(target) && isBegun(sourceRecord) && staysToBeUpdated(source);
-    return [
-      ...(follows ? [requireUpdate(record.spec.source, reason)] : []),
-      ...unbindSteps(record, exists, undeploying),
-      clear(id),
-      ...(decision && hearsOfReplacement(decision, source, target) ? [requireUpdate(id, reason)] : []),
-    ];
-  };
-  for (const node of [...records.values()].filter(isNode)) {
+export function addTeardown(graph: TaskGraph, planning: Planning): void {
+  const { decisions, recordedGraph } = planning;
+  if (decisions.unwanted.size === 0 && !allDecisions(decisions).some(isTornDown)) return;
+  // What goes last must wait for all that is built, also in later rounds.
+  const isLastRound = !planning.needsAnotherRound;
+  const isDue = (key: string): boolean => planning.goes(key) && (isLastRound || planning.turnOf(key) !== LAST);
+  for (const node of recordedGraph.nodes) {
     const { id } = node.spec;
-    const lost = (outgoing.get(id) ?? []).filter(({ spec }) => goes(spec.id));
+    const lost = recordedGraph.outgoing(id).filter(({ spec }) => isDue(spec.id));
+    const own = lost.filter(({ spec }) => planning.turnOf(spec.id) === planning.turnOf(id));
+    for (const record of lost.filter(({ spec }) => planning.turnOf(spec.id) !== planning.turnOf(id)))
+      graph.add(unbind(record.spec.id), [...unbinding(record, planning), ...forgetting([record], planning)]);
+
+    const dismantles = isDue(id) && exists(id, planning) && !isRetained(node, decisions);
     // Relationships are forgotten last: until their source is gone, a resume needs them for its order.
-    const forgotten = destroy ? [] : [...lost.map(({ spec }) => spec.id), id].filter((other) => unwanted.has(other));
     const steps = [
-      ...lost.flatMap(unbind),
-      ...(goes(id) && exists(id) ? dismantleSteps(node, undeploying) : []),
-      ...(goes(id) ? [clear(id)] : []),
-      ...forgotten.map((other): Transition => ({ kind: 'forget', id: other })),
+      ...own.flatMap((record) => unbinding(record, planning)),
+      ...(dismantles ? dismantleSteps(node, planning.destroy || undefined) : []),
+      ...(isDue(id) ? [clearing(id, planning)] : []),
+      ...forgetting(isDue(id) ? [...own, node] : own, planning),
     ];
-    const isShown = goes(id) && exists(id) && !isExternal(node.spec);
-    graph.add(down(id), isShown ? announced(id, 'undeploy', steps) : steps);
+    graph.add(down(id), dismantles && !isExternal(node.spec) ? announced(id, 'undeploy', steps) : steps);
   }
 }
 
-function staysToBeUpdated(node: NodeDecision | undefined): boolean {
+function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
+  const { id, source, target } = record.spec;
+  const { nodes, relationships } = planning.decisions;
+  const decision = relationships.get(id);
+  const reason = `${target} was replaced`;
+  const follows =
+    decision && planning.goes(target) && isBegun(planning.records.get(source)) && staysToBeUpdated(nodes.get(source));
+  return [
+    ...(follows ? [requireUpdate(source, reason)] : []),
+    ...unbindSteps(record, (key) => exists(key, planning), planning.destroy || undefined),
+    clearing(id, planning),
+    ...(decision && hearsOfReplacement(decision, planning) ? [requireUpdate(id, reason)] : []),
+  ];
+}
+
+const exists = (key: string, { records, decisions }: Planning): boolean =>
+  isBegun(records.get(key)) && !decisions.gone.has(key);
+
+/** A node that was gone keeps its epoch, so that its new values make its readers stale and do not replace them. */
+function clearing(id: string, { records, decisions, epoch }: Planning): Transition {
+  return {
+    kind: 'clear',
+    id,
+    next: decisionOf(decisions, id)?.spec,
+    epoch: decisions.gone.has(id) ? records.get(id)!.epoch : epoch,
+  };
+}
+
+/** An undeploy keeps the records, as xOpera keeps the files, but none of a retained node or an old generation. */
+function forgetting(records: readonly InstanceRecord[], { decisions, destroy }: Planning): Transition[] {
+  return records
+    .filter((record) => decisions.unwanted.has(record.spec.id))
+    .filter((record) => !destroy || isSetAside(record.spec.id) || isRetained(record, decisions))
+    .map(({ spec }) => ({ kind: 'forget', id: spec.id }));
+}
+
+export function staysToBeUpdated(node: NodeDecision | undefined): boolean {
   return node?.settlement.kind === 'adopt' && !isTornDown(node) && updatesInPlace(node.spec);
 }

@@ -8,6 +8,7 @@ import { findOperation, operationNames } from '../types/interfaces.js';
 import { withAssignments } from '../types/shapes.js';
 import { ignoredPaths } from './ignored-paths.js';
 import { retriesOf } from './retries.js';
+import { rolloutSteeringOf } from './rollout-keys.js';
 
 const NO_STEERING: Steering = {};
 
@@ -45,7 +46,7 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
   const protect = isProtected(node, context);
   if (metadata.size === 0 && renamedFrom === undefined && !protect) return NO_STEERING;
   const runs = !inner && node.scope.role !== 'inventory';
-  const [update, refresh] = ['opera.update', 'opera.refresh'].map((key) =>
+  const [update, refresh, check] = ['opera.update', 'opera.refresh', 'opera.check'].map((key) =>
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
   );
   const ignored = metadata.get('opera.ignore_changes')?.value;
@@ -56,6 +57,8 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     ...(refresh !== undefined && { refresh }),
     ...(ignoreChanges.length > 0 && { ignoreChanges }),
     ...(retries && { retries }),
+    ...(check !== undefined && { check }),
+    ...rolloutSteeringOf(metadata, context.report),
     ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };

@@ -34,7 +34,7 @@ type StalenessV2 =
 /** `records/<id>` */
 export interface RecordV2 {
   readonly spec: SpecV2;
-  readonly stage: RecordV1['stage'];
+  readonly stage: RecordV1['stage'] | 'checking';
   readonly reported: readonly SlotValueV2[];
   readonly reads: readonly RecordedReadV2[];
   readonly epoch: number;
@@ -43,6 +43,8 @@ export interface RecordV2 {
   readonly restored?: readonly (SlotV2 & { readonly path: PathV2; readonly value?: ValueV2 })[];
   readonly stale?: readonly StalenessV2[];
   readonly gone?: true;
+  readonly generation?: { readonly number: number; readonly latest: number };
+  readonly predecessor?: string;
   readonly failed?: true;
   readonly wasStarted?: true;
   readonly undeploying?: true;

@@ -35,6 +35,10 @@ interface SteeringV2 {
   readonly refresh?: string;
   readonly ignoreChanges?: readonly PathV2[];
   readonly protect?: true;
+  readonly check?: string;
+  readonly batch?: { readonly size: number; readonly unit: 'instances' | 'percent' };
+  readonly createBeforeDestroy?: true;
+  readonly retain?: true;
   readonly retries?: { readonly count: number; readonly delaySeconds: number };
   readonly renamedFrom?: string;
 }

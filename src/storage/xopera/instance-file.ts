@@ -1,4 +1,6 @@
+import { isSetAside } from '../../model/instance-id.js';
 import type { Field } from '../../model/topology.js';
+import { isUnproven } from '../../records/generations.js';
 import { isBegun, isExternal, shownState, type InstanceRecord } from '../../records/record.js';
 import { attributeValue } from '../../records/reported.js';
 import { mask } from '../../secrets/known-secrets.js';
@@ -56,10 +58,15 @@ export function nextInstanceFile(
   file: { readonly exists: boolean; readonly shown?: InstanceRecord },
   encrypted: boolean,
 ): string | null | undefined {
-  if (!record || isExternal(record.spec)) return null;
+  if (!record || isExternal(record.spec) || isSetAside(record.spec.id)) return null;
+  if (isUnproven(record)) return undefined;
   if (!file.exists && !isBegun(record) && !record.failed && record.reported.length === 0) return undefined;
   const attributes = attributesOf(record);
-  const stays = file.exists && file.shown && showsTheSame(attributesOf(file.shown), attributes, encrypted);
+  const stays =
+    file.exists &&
+    file.shown &&
+    !isUnproven(file.shown) &&
+    showsTheSame(attributesOf(file.shown), attributes, encrypted);
   return stays ? undefined : formatInstanceFile(attributes, encrypted);
 }
 

@@ -1,0 +1,87 @@
+import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { idOfKey } from '../../model/instance-id.js';
+import type { NodeSpec } from '../../model/topology.js';
+import { isServing } from '../../records/record.js';
+import { groupBy } from '../../support/group-by.js';
+import { listed } from '../../support/words.js';
+import type { Batch } from '../change.js';
+import type { Deciding } from '../decide/decide.js';
+import { isTornDown, startsOver } from '../decide/decision.js';
+import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
+import type { CreateFirst } from './create-first.js';
+import type { Placements } from './placement.js';
+
+/** What a plan says of its order. It covers the rollouts of later rounds too. */
+export interface Outline {
+  readonly batchOf: ReadonlyMap<string, Batch>;
+  /** The nodes whose successors come first, each with the node that the mark spread from, if it did. */
+  readonly createFirst: CreateFirst['replaced'];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export const NO_OUTLINE: Outline = { batchOf: new Map(), createFirst: new Map(), diagnostics: [] };
+
+export function outlineOf(
+  { records, wantedGraph, decisions }: Deciding,
+  createFirst: CreateFirst,
+  templates: BatchedTemplates,
+  { byId, forcedDown }: Placements,
+): Outline {
+  const leadOf = (id: string): string => {
+    const placement = byId.get(id);
+    return placement?.kind === 'batched' ? placement.lead : id;
+  };
+  const takesTurns = ({ id, name }: NodeSpec): boolean =>
+    templates.sizes.has(name) &&
+    (templates.changing.has(id) || templates.unfinished.has(id)) &&
+    !forcedDown.has(id) &&
+    leadOf(id) === id;
+  const batchOf = new Map<string, Batch>();
+  for (const [name, instances] of groupBy(wantedGraph.topology.nodes.filter(takesTurns), (node) => node.name)) {
+    const batches = splitIntoBatches(
+      instances.map(({ id }) => id),
+      templates.sizes.get(name)!,
+      templates,
+    );
+    for (const [index, batch] of batches.entries())
+      for (const id of batch) batchOf.set(id, { number: index + 1, count: batches.length });
+  }
+  for (const { id, host } of wantedGraph.order) {
+    const withHost = leadOf(id) !== id || (startsOver(decisions.nodes.get(host ?? '')) && !forcedDown.has(id));
+    if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
+  }
+
+  const outages = wantedGraph.topology.nodes
+    .filter(({ id }) => isServing(records.get(id)))
+    .flatMap(({ id, name }) => {
+      const [cause, placement] = [forcedDown.get(id), byId.get(id)];
+      if (cause !== undefined && batchOf.has(cause))
+        return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
+      if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
+        return [{ id, says: `down at once, as ${idOfKey(cause)} is torn down first`, hint: KEEP_IT_UP }];
+      if (placement?.kind !== 'batched' || placement.comesUp === 'in-batch' || !isTornDown(decisions.nodes.get(id)))
+        return [];
+      return [
+        {
+          id,
+          says: 'down from the batch of the host until the rollout has ended, as the bring-up needs other batches',
+          hint: 'Let it require only what is on its own host.',
+        },
+      ];
+    });
+  const warnings = [...groupBy(outages, ({ says }) => says)].map(([says, all]) =>
+    warning(
+      'outage',
+      `${listed(
+        all.map(({ id }) => id),
+        ', ',
+        10,
+      )} ${all.length > 1 ? 'are' : 'is'} ${says}`,
+      all[0]!.hint,
+    ),
+  );
+  const first = [...createFirst.replaced].filter(([id]) => !forcedDown.has(id));
+  return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
+}
+
+const KEEP_IT_UP = 'A dependent stays up if it has opera.update, or if its relationship implements add_target.';

@@ -1,0 +1,36 @@
+import { idOfKey, isSetAside } from '../../model/instance-id.js';
+import type { Records } from '../../records/record.js';
+import type { Decisions } from '../decide/decide.js';
+import { isTornDown } from '../decide/decision.js';
+import { RecordedGraph } from '../recorded-graph.js';
+
+/** When a teardown happens. Turns are in order: at once, then the start and the end of each batch, then last. */
+export type Turn = number;
+
+export const AT_ONCE: Turn = -1;
+export const LAST: Turn = Infinity;
+export const startOfBatch = (index: number): Turn => 2 * index;
+export const endOfBatch = (index: number): Turn => 2 * index + 1;
+
+/** The turns of the nodes that go, unless that is at once. None goes later than a node that it cannot outlive. */
+export function findTurns(
+  { records, decisions }: { records: Records; decisions: Decisions },
+  late: ReadonlySet<string>,
+  batchOf: ReadonlyMap<string, number>,
+  forcedDown: ReadonlyMap<string, string>,
+): Map<string, Turn> {
+  const recorded = new RecordedGraph(records);
+  const goes = (key: string): boolean => decisions.unwanted.has(key) || isTornDown(decisions.nodes.get(key));
+  const ownTurn = (key: string): Turn => {
+    const batch = batchOf.get(idOfKey(key));
+    if (late.has(key)) return batch === undefined ? LAST : endOfBatch(batch);
+    return batch === undefined || isSetAside(key) || forcedDown.has(key) ? AT_ONCE : startOfBatch(batch);
+  };
+  const turns = new Map<string, Turn>();
+  for (const key of recorded.order.filter(goes)) {
+    const targets = recorded.cannotOutlive(key).filter(goes);
+    const turn = targets.reduce((earliest, target) => Math.min(earliest, turns.get(target) ?? AT_ONCE), ownTurn(key));
+    if (turn !== AT_ONCE) turns.set(key, turn);
+  }
+  return turns;
+}

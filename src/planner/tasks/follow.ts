@@ -1,0 +1,151 @@
+// `front` stays up while `app` is rolled out. After each batch it is bound to that batch's instances, and then updated.
+// What its update is told depends on what the batch reported, so that part is planned when the task starts.
+
+import type { Scope } from '../../functions/evaluate.js';
+import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
+import { isUnproven } from '../../records/generations.js';
+import {
+  isBegun,
+  type InstanceRecord,
+  type NodeRecord,
+  type Records,
+  type RelationshipRecord,
+} from '../../records/record.js';
+import { CurrentView, type ViewMaker } from '../../records/views.js';
+import { cached } from '../../support/cached.js';
+import { groupBy } from '../../support/group-by.js';
+import type { Read } from '../../values/expression.js';
+import type { Value } from '../../values/value.js';
+import { compare } from '../compare/instance.js';
+import { updatesInPlace } from '../compare/properties.js';
+import { attemptOf, attemptsGivenUp, undoing } from '../decide/attempts.js';
+import { decisionOf } from '../decide/decide.js';
+import { outright, waits, type NodeUpdate, type RelationshipDecision } from '../decide/decision.js';
+import { BringUp } from './bring-up.js';
+import { follow, type TaskGraph } from './graph.js';
+import type { Planning } from './planning.js';
+import { checkSteps, unbindSteps } from './steps.js';
+import { announced, type Step } from './task.js';
+import { staysToBeUpdated } from './teardown.js';
+
+/** Adds a task for each batch and each node that follows it. */
+export function addFollowers(graph: TaskGraph, planning: Planning): void {
+  const bringUp = new BringUp(planning);
+  const followers = new Map<string, Follower>();
+  for (const batch of planning.rollout.batches.keys()) {
+    for (const [id, bindings] of followersOf(batch, planning)) {
+      const follower = cached(followers, id, () => new Follower(id, planning, bringUp));
+      const relationships = bindings.map((binding) => planning.decisions.relationships.get(binding.id)!);
+      const replan = (records: Records): Step[] => follower.stepsFor(relationships, records);
+      graph.add(follow(id, batch), follower.forecast(relationships), { replan, view: follower.view });
+    }
+  }
+}
+
+export function followersOf(batch: number, planning: Planning): Map<string, RelationshipSpec[]> {
+  const incoming = planning.rollout.batches[batch]!.flatMap((id) => planning.wantedGraph.incoming(id));
+  return groupBy(
+    incoming.filter((binding) => planning.isFollowed(binding)),
+    ({ source }) => source,
+  );
+}
+
+class Follower {
+  /** What it runs as: the template's spec if its own edits can be applied already, or else the recorded one. */
+  private readonly spec: NodeSpec;
+  /** Unset if it is not updated between batches. */
+  private readonly update: NodeUpdate | undefined;
+
+  constructor(
+    private readonly id: string,
+    private readonly planning: Planning,
+    private readonly bringUp: BringUp,
+  ) {
+    const { records, wantedGraph, decisions, rollout } = planning;
+    const decision = decisions.nodes.get(id);
+    const others = wantedGraph.outgoing(id).filter((binding) => !planning.isFollowed(binding));
+    const isUntouched = (key: string): boolean => (decisionOf(decisions, key)?.action ?? 'keep') === 'keep';
+    const takesEdits =
+      decision?.action === 'update' &&
+      !rollout.postponed.has(id) &&
+      others.every((binding) => isUntouched(binding.id) && isUntouched(binding.target));
+    this.spec = takesEdits ? decision.spec : (records.get(id)!.spec as NodeSpec);
+    // While it is unbound from another node, its update waits for that one.
+    const canUpdate =
+      staysToBeUpdated(decision) && updatesInPlace(this.spec) && !others.some((binding) => planning.goes(binding.id));
+    const isChanged = decision?.action === 'update' || decision?.action === 'replace';
+    this.update =
+      canUpdate && isChanged
+        ? { ...outright(this.spec), stale: decision.stale, action: 'update', purpose: 'apply', attempted: [] }
+        : undefined;
+  }
+
+  /** The instances that the rollout has not reached, or that wait for a later round, read as they still are. */
+  readonly view: ViewMaker = (records) => {
+    const { wanted, rollout } = this.planning;
+    const serving = (key: string): InstanceRecord | undefined => {
+      const record = records.get(key);
+      return (isUnproven(record) && records.get(record!.predecessor!)) || record;
+    };
+    const specOf = (key: string): Spec | undefined =>
+      key === this.id
+        ? this.spec
+        : rollout.batchOf.has(key) || rollout.postponed.has(key)
+          ? undefined
+          : wanted.get(key);
+    return new CurrentView({ get: serving }, { get: specOf });
+  };
+
+  forecast(relationships: readonly RelationshipDecision[]): Step[] {
+    const certain = relationships.filter((relationship) => !waits(relationship));
+    const updates = this.update && certain.some(({ action }) => action !== 'keep');
+    return [...this.bringUp.bindingSteps(this.spec, certain), ...(updates ? this.bringUp.update(this.update, []) : [])];
+  }
+
+  stepsFor(relationships: readonly RelationshipDecision[], records: Records): Step[] {
+    const view = this.view(records);
+    const read = (other: Read): Value | undefined => view.observe(other).value;
+    const decided = relationships.flatMap((relationship) =>
+      waits(relationship) ? this.decideNow(relationship, records, read) : [relationship],
+    );
+    const rebound = decided.filter(
+      (it) => it.action === 'rebind' && isBegun(records.get(it.spec.id)) && !this.planning.goes(it.spec.id),
+    );
+    const isReplaced = decided.some(({ spec }) => this.planning.superseded.has(spec.id));
+    return [
+      ...rebound.flatMap(({ spec }): Step[] => [
+        ...unbindSteps(records.get(spec.id) as RelationshipRecord, () => true, undefined),
+        { kind: 'clear', id: spec.id, next: spec, epoch: this.planning.epoch },
+      ]),
+      ...this.bringUp.bindingSteps(this.spec, decided),
+      ...this.updateSteps(records.get(this.id) as NodeRecord, read, isReplaced),
+    ];
+  }
+
+  /** A relationship that waited for a value of this batch. */
+  private decideNow(relationship: RelationshipDecision, records: Records, read: Scope['read']): RelationshipDecision[] {
+    const record = records.get(relationship.spec.id) as RelationshipRecord;
+    if (relationship.action !== 'rebind') return [];
+    const differs = compare(record, relationship.spec, read, false).fields.length > 0;
+    return differs ? [{ ...relationship, timing: 'now' }] : [];
+  }
+
+  private updateSteps(record: NodeRecord, read: Scope['read'], isReplaced: boolean): Step[] {
+    const check = record.stage === 'checking' ? checkSteps(this.spec) : [];
+    if (!this.update) return check;
+    const { fields, patches, settled } = compare(record, this.spec, read, false);
+    // A value that forces its replacement is left to the next round.
+    if (fields.some((field) => field.forcesReplacement)) return check;
+    if (fields.length === 0 && !record.unfinishedUpdate && !isReplaced) return check;
+    const givenUp = attemptsGivenUp(record, fields);
+    const update: NodeUpdate = {
+      ...this.update,
+      spec: settled,
+      fields: [...givenUp.map(undoing), ...fields],
+      settlement: { kind: 'adopt', patches },
+      attempted: [...givenUp, ...fields.map(attemptOf)],
+      stale: { applies: [], left: [...this.update.stale.applies, ...this.update.stale.left] },
+    };
+    return announced(this.id, 'update', this.bringUp.update(update, []));
+  }
+}

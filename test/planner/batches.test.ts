@@ -1,0 +1,151 @@
+import { describe, expect, test } from 'vitest';
+import { deployed, failing, rig, use, useRig } from './shared-rig.js';
+import { hostedOn, needs, props, urlOf } from './template.js';
+
+useRig();
+
+const short = (operations: string) =>
+  operations
+    .replaceAll('add_target:front_0--', 'bind:')
+    .replaceAll('remove_target:front_0--', 'unbind:')
+    .replaceAll('read:', 'check:');
+const ran = () => short(rig.ran());
+const app = (properties: string, keys = 'opera.batch: 1', count = 3) =>
+  `app: Mutable, instance_count: ${count}, metadata: { opera.check: Manage.read, ${keys} }, ${props(properties)}`;
+const front = `front: Plain, ${needs('app', 'Bound')}`;
+const replacing = (id: string) => `unbind:${id} delete:${id} create:${id} check:${id} bind:${id}`;
+const warnings = async () => (await rig.plan()).warnings.map(({ message }) => message);
+
+describe('a batched replacement', () => {
+  test('finishes, checks and binds each batch before the next, however many workers there are', async () => {
+    await deployed(app('port: 1'), front);
+    use(app('port: 2'), front);
+    const { changes } = await rig.plan();
+    expect(changes.filter(({ kind }) => kind === 'node').map(({ batch }) => batch)).toEqual(
+      [1, 2, 3].map((number) => ({ number, count: 3 })),
+    );
+    await rig.update({ workers: 4 });
+    expect([ran(), await rig.planned()]).toEqual([['app_0', 'app_1', 'app_2'].map(replacing).join(' '), '']);
+  });
+
+  test('takes a share of the instances, rounded down', async () => {
+    await deployed(app('port: 1', 'opera.batch: 50%', 5));
+    use(app('port: 2', 'opera.batch: 50%', 5));
+    expect((await rig.plan()).changes.map(({ batch }) => batch!.number)).toEqual([1, 1, 2, 2, 3]);
+  });
+
+  test('stops at a failure, also under --keep-going, and goes on from the check', async () => {
+    await deployed(app('port: 1'), front);
+    use(app('port: 2'), front);
+    expect(short(await failing('read:app_1', () => rig.update({ workers: 4, keepGoing: true })))).toBe(
+      `${replacing('app_0')} unbind:app_1 delete:app_1 create:app_1`,
+    );
+    await rig.update();
+    expect(ran()).toBe(`check:app_1 bind:app_1 ${replacing('app_2')}`);
+  });
+
+  test('that is taken back changes only what it reached, the broken instance first', async () => {
+    await deployed(app('port: 1'), front);
+    use(app('port: 2'), front);
+    await failing('read:app_1', () => rig.update());
+    use(app('port: 1'), front);
+    await rig.update();
+    expect(ran()).toBe(`delete:app_1 create:app_1 check:app_1 bind:app_1 ${replacing('app_0')}`);
+  });
+
+  test('updates a dependent after each batch, with what has been rolled out so far', async () => {
+    const ports = '{ get_property: [app, port] }';
+    const inputs = `inputs: { ports: ${ports}, urls: ${urlOf('app')} }`;
+    const reader = `front: Mutable, ${needs('app')}, interfaces: { Standard: { ${inputs} }, Manage: { ${inputs} } }`;
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
+    await deployed(app('port: 1', undefined, 2), reader);
+    use(app('port: 2', undefined, 2), reader);
+    await rig.update();
+    const told = rig.performed
+      .filter(({ instance }) => instance === 'front_0')
+      .map(({ inputs }) => [inputs.ports, inputs.urls].join(' '));
+    expect([told, await rig.planned()]).toEqual([['2,1 u2,u1', '2,2 u2,u2'], '']);
+  });
+
+  test("takes guests along in their host's batch", async () => {
+    const guest = `guest: Plain, metadata: { opera.batch: 2 }, ${hostedOn('app')}`;
+    const behind = `front: Plain, ${needs('guest', 'Bound')}`;
+    await deployed(app('port: 1', undefined, 2), guest, behind);
+    use(app('port: 2', undefined, 2), guest, behind);
+    await rig.update();
+    const batch = (n: number) =>
+      `unbind:guest_${n} delete:guest_${n} delete:app_${n} create:app_${n} check:app_${n} create:guest_${n} bind:guest_${n}`;
+    expect(ran()).toBe(`${batch(0)} ${batch(1)}`);
+  });
+
+  test('warns of a dependent that is down throughout', async () => {
+    const job = `job: Plain, ${needs('app')}`;
+    await deployed(app('port: 1', undefined, 2), job);
+    use(app('port: 2', undefined, 2), job);
+    expect(await warnings()).toEqual(['job_0 is down for the whole rollout of app']);
+    await rig.update();
+    expect(ran()).toMatch(/^delete:job_0 delete:app_0 .* check:app_1 create:job_0$/);
+  });
+
+  test('warns of instances that go down together with an unbatched node', async () => {
+    const nodes = (port: number) => [
+      `db: Plain, ${props(`port: ${port}`)}`,
+      `app: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('db')}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    expect(await warnings()).toEqual(['app_0, app_1 are down at once, as db_0 is torn down first']);
+  });
+
+  test('waits for the rollout of what it requires', async () => {
+    const web = (port: number) =>
+      `front: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${needs('app', 'Bound')}`;
+    await deployed(web(1), app('port: 1', undefined, 2));
+    use(web(2), app('port: 2', undefined, 2));
+    await rig.update();
+    const nodes = rig
+      .ran()
+      .split(' ')
+      .filter((step) => /^(create|delete)/.test(step));
+    expect(nodes).toEqual(['app_0', 'app_1', 'front_0', 'front_1'].flatMap((id) => [`delete:${id}`, `create:${id}`]));
+    expect(await rig.planned()).toBe('');
+  });
+});
+
+describe('a batched update in place', () => {
+  test('checks each batch before the next, and a resume repeats only the check', async () => {
+    await deployed(app('mode: a'), front);
+    use(app('mode: b'), front);
+    expect(short(await failing('read:app_1', () => rig.update({ workers: 4 })))).toBe(
+      'apply:app_0 check:app_0 apply:app_1',
+    );
+    await rig.update({ workers: 4 });
+    expect(ran()).toBe('check:app_1 apply:app_2 check:app_2');
+  });
+
+  test('that is taken back is not checked before it is undone', async () => {
+    await deployed(app('mode: a'), front);
+    use(app('mode: b'), front);
+    await failing('read:app_0', () => rig.update());
+    use(app('mode: a'), front);
+    await rig.update();
+    expect(ran()).toBe('apply:app_0 check:app_0');
+  });
+});
+
+test('a first deploy and an undeploy are not batched', async () => {
+  use(app('port: 1'), front);
+  expect((await rig.plan()).changes.filter(({ batch }) => batch)).toEqual([]);
+  await rig.deploy();
+  expect((await rig.plan({ destroy: true })).changes.filter(({ batch }) => batch)).toEqual([]);
+});
+
+test.each(['opera.batch: 0', 'opera.batch: 101%', 'opera.batch: half', 'opera.retain: maybe'])(
+  '%s is refused at its line',
+  async (key) => {
+    use(app('port: 1', key));
+    await expect(rig.plan()).rejects.toMatchObject({
+      diagnostics: [{ code: 'bad-metadata', location: { line: expect.any(Number) } }],
+    });
+  },
+);

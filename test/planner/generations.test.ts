@@ -1,0 +1,166 @@
+import { beforeEach, describe, expect, test } from 'vitest';
+import { deployed, failing, rig, use, useRig } from './shared-rig.js';
+import { hostedOn, needs, props, urlOf } from './template.js';
+
+useRig();
+beforeEach(() => {
+  rig.behave = ({ operation, inputs }) =>
+    operation === 'create' ? { url: `u${inputs.opera_generation as number}` } : {};
+});
+
+const FIRST = 'opera.create_before_destroy: true';
+const app = (port: number, more = '', keys = '') =>
+  `app: Plain, metadata: { ${FIRST}, opera.check: Manage.read${keys} }, ${props(`port: ${port}`)}${more}`;
+const front = `front: Plain, ${needs('app', 'Bound')}`;
+const NAMES: Record<string, string> = { add_target: 'bind', remove_target: 'unbind', read: 'check' };
+
+/** As `create:app_0#2`, with the generation that the operation was told. A binding goes by its target. */
+function ran() {
+  const steps = rig.performed.splice(0).map(({ operation, instance, inputs }) => {
+    const generation = (inputs.opera_generation ?? inputs.opera_target_generation) as number | undefined;
+    return `${NAMES[operation] ?? operation}:${instance.replace(/^.*--|@.*$/g, '')}${generation ? `#${generation}` : ''}`;
+  });
+  return steps.join(' ');
+}
+
+async function replacedUntil(step: string, ...others: string[]) {
+  await deployed(app(1), ...others);
+  use(app(2), ...others);
+  await failing(step, () => rig.update());
+}
+
+describe('create before destroy', () => {
+  test('builds, checks and binds the successor before the old instance is unbound', async () => {
+    await deployed(app(1), front);
+    use(app(2), front);
+    expect((await rig.plan()).changes).toMatchObject([
+      { id: 'app_0', action: 'replace', createBeforeDestroy: true },
+      { action: 'rebind' },
+    ]);
+    await rig.update();
+    expect(ran()).toBe('create:app_0#2 check:app_0#2 bind:app_0#2 unbind:app_0#1 delete:app_0#1');
+    expect([await rig.planned(), rig.attribute('app_0', 'url')]).toEqual(['', 'u2']);
+    expect([...rig.store.documents.keys()].filter((key) => key.includes('@'))).toEqual([]);
+  });
+
+  test('shows the old instance until its successor has passed', async () => {
+    await deployed(app(1), front);
+    const file = rig.file('app_0');
+    use(app(2), front);
+    const { behave } = rig;
+    rig.behave = (performed) => (
+      performed.operation === 'read' && expect(rig.file('app_0')).toBe(file),
+      behave(performed)
+    );
+    await failing('add_target:front_0--app_0', () => rig.update());
+    expect(rig.attribute('app_0', 'url')).toBe('u2');
+  });
+
+  test('goes on with a successor that failed', async () => {
+    await replacedUntil('read:app_0', front);
+    expect([rig.attribute('app_0', 'url'), rig.attribute('app_0', 'state')]).toEqual(['u1', 'started']);
+    await rig.update();
+    expect(ran()).toBe('check:app_0#2 bind:app_0#2 unbind:app_0#1 delete:app_0#1');
+  });
+
+  test('deletes only the successor if the edit is taken back, and never uses its number again', async () => {
+    const others = [front, `watch: Mutable, ${needs('app')}`, `job: Plain, ${needs('app')}`];
+    await replacedUntil('read:app_0', ...others);
+    use(app(1), ...others);
+    await rig.update();
+    expect([ran(), await rig.planned()]).toEqual(['delete:app_0#2', '']);
+    use(app(3), ...others);
+    await rig.update();
+    expect(ran()).toBe(
+      'create:app_0#3 check:app_0#3 bind:app_0#3 apply:watch_0 delete:job_0 create:job_0 unbind:app_0#1 delete:app_0#1',
+    );
+  });
+
+  test('deletes a successor that a further edit outdates before it builds the next', async () => {
+    await replacedUntil('read:app_0');
+    use(app(3));
+    await rig.update();
+    expect(ran()).toBe('delete:app_0#2 create:app_0#3 check:app_0#3 delete:app_0#1');
+  });
+
+  test('keeps an old generation in every plan until it is deleted', async () => {
+    await replacedUntil('delete:app_0@1', front);
+    expect(await rig.planned()).toBe('delete:app_0@1');
+    await rig.undeploy({ resume: true });
+    expect(ran().split(' ').sort()).toEqual(['delete:app_0#1', 'delete:app_0#2', 'delete:front_0', 'unbind:app_0#2']);
+  });
+
+  test("gives each teardown its own generation's values", async () => {
+    const own = `, interfaces: { Standard: { inputs: { peer: ${urlOf('SELF')}, who: { get_attribute: [SELF, tosca_id] } } } }`;
+    await deployed(app(1, own));
+    use(app(2, own));
+    await rig.update();
+    expect(rig.performed.at(-1)!.inputs).toMatchObject({ peer: 'u1', who: 'app_0', port: 1 });
+  });
+
+  test('spreads to guests, and takes all of them back if one fails', async () => {
+    const guest = `guest: Plain, ${hostedOn('app')}`;
+    await replacedUntil('create:guest_0', guest);
+    use(app(1), guest);
+    await rig.update();
+    expect(ran()).toBe('delete:guest_0#2 delete:app_0#2');
+    use(app(2), guest);
+    await rig.update();
+    expect(ran()).toBe('create:app_0#3 check:app_0#3 create:guest_0#3 delete:guest_0#1 delete:app_0#1');
+  });
+
+  test('is refused if a replaced requirement would have to exist twice', async () => {
+    const nodes = (port: number) => [`db: Plain, ${props(`port: ${port}`)}`, app(1, `, ${needs('db')}`)];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await expect(rig.update()).rejects.toThrow(
+      'db_0, which it requires and which is replaced too, would have to exist twice',
+    );
+    expect(ran()).toBe('');
+  });
+
+  test('has as many successors at a time as a batch', async () => {
+    const fleet = (port: number) => app(port, ', instance_count: 2', ', opera.batch: 1');
+    await deployed(fleet(1), front);
+    use(fleet(2), front);
+    await rig.update({ workers: 3 });
+    const batch = (id: string) => `create:${id}#2 check:${id}#2 bind:${id}#2 unbind:${id}#1 delete:${id}#1`;
+    expect(ran()).toBe(`${batch('app_0')} ${batch('app_1')}`);
+  });
+
+  test('deletes a node that leaves the template only after its user has moved off', async () => {
+    const nodes = (name: string) => [
+      `${name}: Plain, metadata: { ${FIRST} }`,
+      `user: Mutable, ${props(`mode: ${name}`)}, ${needs(name)}`,
+    ];
+    await deployed(...nodes('old'));
+    use(...nodes('new'));
+    await rig.update();
+    expect(ran()).toBe('create:new_0#1 apply:user_0 delete:old_0#1');
+  });
+});
+
+describe('a retained node', () => {
+  const data = (more = '') => `data: Full, metadata: { opera.retain: true }${more}`;
+
+  test('is unbound and forgotten when it leaves the template', async () => {
+    await deployed('db: Plain', data(`, ${needs('db', 'Bound')}`));
+    use('db: Plain');
+    expect(await rig.planned()).toBe('delete:data_0--db_0 forget:data_0');
+    await rig.update();
+    expect([ran(), rig.file('data_0')]).toEqual(['unbind:db_0', undefined]);
+  });
+
+  test('outlives an undeploy, but not a replacement', async () => {
+    await deployed(data());
+    await rig.update({ replace: ['data'] });
+    expect(ran()).toContain('delete:data_0');
+    await rig.undeploy();
+    expect([ran(), await rig.planned()]).toEqual(['', 'create:data_0']);
+  });
+
+  test('keeps its host from being deleted', async () => {
+    await deployed('vm: Plain', data(`, ${hostedOn('vm')}`));
+    await expect(rig.undeploy()).rejects.toThrow('data_0 is retained, and this would delete its host vm_0');
+  });
+});
