@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { readConfiguration } from '../engine/config/configuration.js';
+import { lacksEnvironment, readConfiguration } from '../engine/config/configuration.js';
+import { inputSource } from '../engine/config/input-source.js';
 import {
   environmentOf,
   type CommonOptions,
@@ -27,6 +28,9 @@ export async function configure<Options extends CommonOptions>(options: Options)
   const unset = Object.entries(variables).filter(([name, value]) => value !== undefined && !env[name]);
   const filled: Configurable = {
     config,
+    sources: lacksEnvironment(config)
+      ? []
+      : config.sources.map(([name, entry]) => inputSource(name, entry, config, given)),
     env: { ...env, ...Object.fromEntries(unset) },
     workers: given.workers ?? (env.OPERA_WORKERS ? undefined : config.workers),
     inputsJinja: given.inputsJinja ?? (env.OPERA_INPUTS_JINJA ? undefined : config.inputsJinja),

@@ -1,12 +1,9 @@
 import { warning } from '../diagnostics/diagnostic.js';
 import { withState } from '../engine/open-state.js';
 import { warn, type StateOptions } from '../engine/options.js';
+import { outputValues } from '../engine/output-values.js';
 import { deployedRevision } from '../engine/require-state.js';
-import { EvaluationError } from '../functions/table.js';
-import { fieldValue } from '../records/fields.js';
-import { CurrentView } from '../records/views.js';
 import { mask } from '../secrets/known-secrets.js';
-import { withSecretsMarked } from '../secrets/mark-records.js';
 import { toPlain, type Plain } from '../values/plain.js';
 import { NULL, hasSensitive, type Value } from '../values/value.js';
 
@@ -30,16 +27,7 @@ export function outputs(options: OutputsOptions = {}): Promise<OutputValue[]> {
   return withState(options, async (state) => {
     const revision = await deployedRevision(state);
     if (!revision) warn(options, [warning('no-state', 'There is no root_file in storage.')]);
-    const scope = new CurrentView(withSecretsMarked(state.records, state.secrets));
-    return (revision?.outputs ?? []).map((output) => {
-      const { name, description } = output;
-      let found: Value | undefined;
-      try {
-        found = fieldValue(output, scope);
-      } catch (thrown) {
-        if (!(thrown instanceof EvaluationError)) throw thrown;
-        warn(options, [warning('evaluation', `Output ${name} cannot be evaluated: ${thrown.message}`)]);
-      }
+    return outputValues(state, options).map(({ name, description, value: found }) => {
       const exact = options.showSensitive ? (found ?? NULL) : mask(found ?? NULL);
       return { name, description, value: toPlain(exact), exact, sensitive: hasSensitive(found) };
     });

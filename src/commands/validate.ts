@@ -3,6 +3,8 @@ import { fileLayers, withConfiguredFiles } from '../engine/inputs.js';
 import { NOTHING_DEPLOYED, loadRequest } from '../engine/load-request.js';
 import { templateOf, warn, type CommonOptions, type TemplateOptions } from '../engine/options.js';
 import { load } from '../loader/load.js';
+import type { InputLayer } from '../loader/request.js';
+import { UNKNOWN } from '../values/value.js';
 
 export interface ValidateOptions extends CommonOptions, TemplateOptions {
   /** Also checks the syntax of every lifecycle operation's playbook or script. */
@@ -12,9 +14,14 @@ export interface ValidateOptions extends CommonOptions, TemplateOptions {
 /** Resolves to the warnings. Throws an `OperaError` with every problem if there is an error. It touches no state. */
 export async function validate(options: ValidateOptions = {}): Promise<readonly Diagnostic[]> {
   const named = { ...options, template: templateOf(options) ?? '.' };
-  const loaded = await load(
-    loadRequest('validate', named, await fileLayers(withConfiguredFiles(options)), NOTHING_DEPLOYED),
-  );
+  // No source is read, but each must name an input, which then counts as given.
+  const pending = (options.sources ?? []).map(({ name, from }): InputLayer => ({
+    kind: 'values',
+    values: [[name, UNKNOWN]],
+    from,
+  }));
+  const inputs = [...(await fileLayers(withConfiguredFiles(options))), ...pending];
+  const loaded = await load(loadRequest('validate', named, inputs, NOTHING_DEPLOYED));
   warn(options, loaded.warnings);
   if (options.executors) {
     const { checkSyntax } = await import('../engine/check-syntax.js');

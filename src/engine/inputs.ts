@@ -1,10 +1,11 @@
 import { promises } from 'node:fs';
 import { messageOf, refusal } from '../diagnostics/diagnostic.js';
-import type { InputLayer } from '../loader/request.js';
+import type { InputLayer, VaultOpener } from '../loader/request.js';
+import type { KnownSecrets } from '../secrets/known-secrets.js';
 import { fromPlain } from '../values/plain.js';
 import { lacksEnvironment } from './config/configuration.js';
 import { refuseOthersInputs } from './config/keep-apart.js';
-import type { CommonOptions, InputOptions } from './options.js';
+import { environmentOf, type CommonOptions, type InputOptions } from './options.js';
 
 const PREFIX = 'OPERA_INPUT_';
 
@@ -29,6 +30,29 @@ export async function fileLayers({ inputFiles = [] }: InputOptions): Promise<Inp
     }),
   );
 }
+
+/**
+ * What the configuration's sources give, one at a time, as each may ask for a password.
+ * A source whose input is also given singly is not read. `secrets` are kept out of its errors.
+ */
+export async function sourceLayers(
+  options: InputOptions & CommonOptions,
+  secrets: KnownSecrets,
+): Promise<InputLayer[]> {
+  const given = new Set(
+    singleLayers(options, environmentOf(options)).flatMap((layer) =>
+      layer.kind === 'values' ? layer.values.map(([name]) => name) : [layer.name],
+    ),
+  );
+  const layers: InputLayer[] = [];
+  for (const source of options.sources ?? []) if (!given.has(source.name)) layers.push(await source.read(secrets));
+  return layers;
+}
+
+export const vaultOpener =
+  (env: NodeJS.ProcessEnv): VaultOpener =>
+  async (vaulted, project) =>
+    (await import('../runners/ansible/vault.js')).openVaults(vaulted, project, env);
 
 /** An input that is `undefined` is not given. */
 export function givenEntries<Item>(inputs: Readonly<Record<string, Item | undefined>> = {}): [string, Item][] {

@@ -5,7 +5,7 @@ import type { ContentReader, SourceSet } from '../model/sources.js';
 import { servingBindings } from '../records/generations.js';
 import { isBegun, isNode, type Records } from '../records/record.js';
 import type { Recipe } from '../storage/documents.js';
-import { inputsJinjaOf, singleLayers } from './inputs.js';
+import { inputsJinjaOf, singleLayers, vaultOpener } from './inputs.js';
 import { environmentOf, templateOf, type CommonOptions, type TemplateOptions } from './options.js';
 
 /** What supplies the parts of a request that the options leave out. */
@@ -48,6 +48,7 @@ export function loadRequest(
       : (recipe?.sources.substitutes.map(locate) ?? []),
     inventory: sourceOf(options.inventory, recipe?.sources.inventory),
     inputs: [...baseInputs, ...singleLayers(options, env)],
+    openVaults: vaultOpener(env),
     inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? recipe?.settings.inputsJinja,
     lenient: options.lenient || inherited?.lenient === true,
     allowDangling: options.allowDangling || inherited?.allowDangling === true,

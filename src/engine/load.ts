@@ -6,8 +6,9 @@ import type { InputLayer, LoadRequest, TemplateSource } from '../loader/request.
 import { digestsOf, type ContentReader, type SourceSet, type Sources } from '../model/sources.js';
 import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
+import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Recipe, Revision } from '../storage/documents.js';
-import { fileLayers, withConfiguredFiles } from './inputs.js';
+import { fileLayers, sourceLayers, withConfiguredFiles } from './inputs.js';
 import { loadRequest } from './load-request.js';
 import { templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
 
@@ -52,13 +53,16 @@ export async function loadDesired(
     return { stored: set };
   };
 
-  const { readInputLayers } = await import('../loader/inputs.js');
+  const { givesInputs } = await import('../loader/inputs.js');
   const files = await fileLayers(withConfiguredFiles(options));
   const kept: InputLayer[] = stored
     ? [{ kind: 'values', values: stored.inputs, from: 'the stored inputs', optional: true }]
     : [];
   // As in xOpera, an empty inputs file counts as none.
-  const base = readInputLayers(files).length > 0 ? files : kept;
+  const base = [
+    ...(files.some(givesInputs) ? files : kept),
+    ...(await sourceLayers(options, new KnownSecrets().learnFrom({ inputs: stored?.inputs }))),
+  ];
   const request = loadRequest('deploy', options, base, { ...defaults, recipe: stored, locate });
   const typedPath = templateOf(options) ?? stored!.rootFile;
   const desired = await loadRevision({ ...request, onPlaybookSeen }, options, typedPath, defaults);

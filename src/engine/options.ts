@@ -1,7 +1,9 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionEvent } from '../executor/events.js';
 import type { OperationRunner } from '../executor/runner.js';
+import type { InputLayer } from '../loader/request.js';
 import type { OnImmutable } from '../planner/change.js';
+import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { StateStore } from '../storage/store.js';
 import { openStore } from '../stores/open.js';
 import type { Plain } from '../values/plain.js';
@@ -22,6 +24,15 @@ export interface Backends {
   readonly runner?: OperationRunner & { warmUp(): void };
 }
 
+/** @internal One input that the configuration takes from a command or from another deployment. */
+export interface InputSource {
+  readonly name: string;
+  /** Names it in messages. */
+  readonly from: string;
+  /** Adds what it reads to `secrets`, and keeps them out of its errors. */
+  read(secrets: KnownSecrets): Promise<InputLayer>;
+}
+
 export interface CommonOptions {
   /** @internal */
   readonly backends?: Backends;
@@ -31,6 +42,8 @@ export interface CommonOptions {
   readonly environment?: string;
   /** @internal That file, as `configure` has read it. */
   readonly config?: Configuration;
+  /** @internal */
+  readonly sources?: readonly InputSource[];
   readonly onEvent?: (event: OperaEvent) => void;
 }
 

@@ -3,7 +3,7 @@ import { suggest } from '../diagnostics/suggest.js';
 import { literal } from '../model/expression.js';
 import type { Argument, Parameter } from '../model/workflow.js';
 import type { Revision } from '../storage/documents.js';
-import { fileLayers, singleLayers } from './inputs.js';
+import { fileLayers, singleLayers, vaultOpener } from './inputs.js';
 import { environmentOf, warn, type CommonOptions, type InputOptions } from './options.js';
 
 export async function argumentsFor(
@@ -16,7 +16,9 @@ export async function argumentsFor(
     import('../loader/inputs.js'),
     import('../resolver/supplied.js'),
   ]);
-  const supplied = readInputLayers([...(await fileLayers(options)), ...singleLayers(options, environmentOf(options))]);
+  const env = environmentOf(options);
+  const layers = [...(await fileLayers(options)), ...singleLayers(options, env)];
+  const supplied = (await readInputLayers(layers, vaultOpener(env))).flatMap((inputs) => inputs ?? []);
   const problems: Diagnostic[] = [];
   const given = [...new Map(supplied.map((input) => [input.name, input])).values()].flatMap((input): Argument[] => {
     const parameter = parameters.find(({ name }) => name === input.name);

@@ -4,7 +4,7 @@ import type { ResolveOptions } from '../resolver/options.js';
 import { resolve } from '../resolver/resolve.js';
 import { Contents } from './contents.js';
 import { readDefinitions } from './definitions.js';
-import { readInputLayer } from './inputs.js';
+import { readInputLayers } from './inputs.js';
 import type { LoadRequest, Loaded } from './request.js';
 
 /** From files to a topology. If there is any error, throws an `OperaError` with every diagnostic, warnings too. */
@@ -13,7 +13,7 @@ export async function load(request: LoadRequest): Promise<Loaded> {
   const report = (diagnostic: Diagnostic): void => void found.push(diagnostic);
   const contents = new Contents(request);
   const read = await readDefinitions(request, contents, report);
-  const options = resolveOptions(request, report);
+  const options = await resolveOptions(request, report);
   if (!read) throw new OperaError(finalise(found));
 
   let resolved = resolve(read.definitions, options);
@@ -34,10 +34,10 @@ export async function load(request: LoadRequest): Promise<Loaded> {
   };
 }
 
-function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): ResolveOptions {
+async function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): Promise<ResolveOptions> {
   const { purpose, inputsJinja, lenient, allowDangling, bindings, deployedNodes } = request;
   const flags = { inputsJinja, lenient, allowDangling, bindings, deployedNodes };
-  const attempted = attempt(() => request.inputs.map(readInputLayer));
+  const attempted = await attempt(() => readInputLayers(request.inputs, request.openVaults));
   if (!attempted.ok) {
     attempted.diagnostics.forEach(report);
     // The template is still checked, without reporting each input of the unreadable file as missing.

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import type { Diagnostic, Location } from '../diagnostics/diagnostic.js';
 import type { ContentReader, SourceSet, Sources } from '../model/sources.js';
 import type { Binding, DeployedNode, Topology } from '../model/topology.js';
 import type { Entries } from '../values/value.js';
@@ -17,9 +17,19 @@ export type InputLayer =
       readonly text: string;
       readonly from: string;
       readonly optional?: true;
+      readonly sensitive?: true;
     }
   /** Typed already, by an earlier run or by a program. With `optional`, undeclared names are dropped. */
   | { readonly kind: 'values'; readonly values: Entries; readonly from: string; readonly optional?: true };
+
+/** What `ansible-vault` wrote, and where it was found. */
+export interface Vaulted {
+  readonly text: string;
+  readonly location: Location;
+}
+
+/** Decrypts each, or throws an `OperaError`. `project` is the folder whose `ansible.cfg` applies. */
+export type VaultOpener = (vaulted: readonly Vaulted[], project?: string) => Promise<Uint8Array[]>;
 
 export interface LoadRequest {
   /** `validate` accepts a file of types alone, opens no artifact URL, and wants required inputs only if any were given. */
@@ -28,6 +38,7 @@ export interface LoadRequest {
   readonly substitutes: readonly TemplateSource[];
   readonly inventory?: TemplateSource;
   readonly inputs: readonly InputLayer[];
+  readonly openVaults: VaultOpener;
   /** Whether Ansible may expand supplied inputs. Left open, an input that holds a lookup is refused. */
   readonly inputsJinja?: boolean;
   readonly lenient: boolean;

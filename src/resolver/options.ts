@@ -1,6 +1,6 @@
 import type { Binding, DeployedNode } from '../model/topology.js';
 import type { ScalarNode, TreeNode } from '../syntax/tree.js';
-import type { Value } from '../values/value.js';
+import type { Path, Value } from '../values/value.js';
 
 /** A value for one input, from outside the template. */
 export type SuppliedInput = {
@@ -9,6 +9,8 @@ export type SuppliedInput = {
   readonly from: string;
   /** Dropped without a word if the template declares no such input. */
   readonly optional?: true;
+  /** The parts that are sensitive whatever the template says. The empty path is the whole. */
+  readonly secretPaths?: readonly Path[];
 } &
   /** An entry of an inputs file. The declared type decides how it is read; where it cannot, YAML 1.1 does. */
   (

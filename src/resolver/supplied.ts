@@ -3,7 +3,19 @@ import { literal } from '../model/expression.js';
 import type { Span } from '../syntax/tree.js';
 import { describeType } from '../values/form.js';
 import type { Schema } from '../values/schema.js';
-import { NULL, contains, isScalar, string, transform, type Entries, type Value } from '../values/value.js';
+import {
+  NULL,
+  contains,
+  isScalar,
+  markSensitive,
+  string,
+  transform,
+  valueAt,
+  withValueAt,
+  type Entries,
+  type Path,
+  type Value,
+} from '../values/value.js';
 import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput } from './expressions/bind.js';
 import { wantsAllInputs } from './expressions/inputs.js';
@@ -79,9 +91,12 @@ function typeSupplied(
   schema: Schema,
   options: InputOptions,
   typing: Typing,
-  mark?: Marker,
+  markByUse?: Marker,
 ): Value {
   const { report } = typing;
+  const mark: Marker | undefined = input.secretPaths?.length
+    ? (value) => input.secretPaths!.reduce(markSensitiveAt, markByUse?.(value) ?? value)
+    : markByUse;
   const label = `the input '${input.name}' from ${input.from}`;
   const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
   // In a pipeline, a variable that was never set arrives as empty text.
@@ -103,6 +118,11 @@ function typeSupplied(
   });
   if (options.inputsJinja === undefined) checkJinja(value, label, node, options, report);
   return value;
+}
+
+function markSensitiveAt(value: Value, path: Path): Value {
+  const part = valueAt(value, path);
+  return part ? withValueAt(value, path, markSensitive(part))! : value;
 }
 
 function checkJinja(

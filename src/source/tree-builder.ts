@@ -1,5 +1,5 @@
-import type { DiagnosticCode } from '../diagnostics/codes.js';
 import { isAlias, isMap, isPair, isScalar, type CST, type Pair, type ParsedNode, type Scalar } from 'yaml';
+import type { DiagnosticCode } from '../diagnostics/codes.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
@@ -7,8 +7,8 @@ import type { SourceText } from '../syntax/source-text.js';
 import {
   at,
   coreTypeOf,
-  locate,
   hideInExcerpts,
+  locate,
   type MapEntry,
   type ScalarNode,
   type TreeNode,
@@ -34,6 +34,7 @@ interface Measured {
 }
 
 const STANDARD_TAG = 'tag:yaml.org,2002:';
+const VAULT_TAG = '!vault';
 /** Long text counts as several values, or aliases of it could fill the memory unnoticed. */
 const CHARACTERS_PER_VALUE = 64;
 
@@ -72,7 +73,13 @@ export class TreeBuilder {
     if (node === null) return { node: this.scalarAt(offset, offset, '', false), size: 1, depth: 0 };
     const [start] = node.range;
     if (isAlias(node)) return this.follow(node.source, start);
-    if (node.tag && node.tag !== '!' && !node.tag.startsWith(STANDARD_TAG)) {
+    if (node.tag === VAULT_TAG) {
+      if (this.source.role !== 'inputs' || !isScalar(node)) {
+        const hint =
+          'Move it to an inputs file and read it with get_input, or to the group_vars of an Ansible project.';
+        throw this.refuse(start, 'yaml-syntax', 'Only text in an inputs file can be a !vault value.', hint);
+      }
+    } else if (node.tag && node.tag !== '!' && !node.tag.startsWith(STANDARD_TAG)) {
       throw this.refuse(
         start,
         'yaml-syntax',
@@ -112,6 +119,7 @@ export class TreeBuilder {
       throw this.refuse(start, 'not-text', 'This text holds half of a surrogate pair, which is no character.', hint);
     }
     if (text.includes('@')) maskUrlPasswords(this.source, start, end);
+    if (tag === VAULT_TAG) return { node: { ...this.scalarAt(start, end, text, true), vaulted: true }, size, depth: 0 };
     const wanted = tag?.slice(STANDARD_TAG.length);
     const isText = wanted === undefined ? type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(wanted);
     const node = this.scalarAt(start, end, text, isText);

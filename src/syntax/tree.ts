@@ -19,6 +19,8 @@ export interface ScalarNode extends Span {
   readonly quoted: boolean;
   /** Its type in YAML 1.2's core schema. */
   readonly core: CoreType;
+  /** Tagged `!vault` in an inputs file: the text is what `ansible-vault` wrote. */
+  readonly vaulted?: true;
 }
 
 export interface ListNode extends Span {

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { zipSync, type Zippable } from 'fflate';
 import { onTestFinished } from 'vitest';
 import { OperaError, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
+import { vaultOpener } from '../../src/engine/inputs.js';
 import { Contents } from '../../src/loader/contents.js';
 import { readDefinitions } from '../../src/loader/definitions.js';
 import type { LoadRequest } from '../../src/loader/request.js';
@@ -53,6 +54,7 @@ export function requestFor(path: string, overrides: Partial<LoadRequest> = {}): 
     bindings: [],
     downloads: [],
     readStored: () => Promise.reject(new Error('nothing is stored')),
+    openVaults: vaultOpener(process.env),
     ...overrides,
   };
 }

@@ -3,17 +3,31 @@ import { conform, violations } from '../../functions/constraints.js';
 import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
-import { hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
+import { child, hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
-import { UNKNOWN, formatPath, isScalar, list, map, markSensitive, string, transform } from '../../values/value.js';
-import type { Entries, Path, Value } from '../../values/value.js';
+import {
+  UNKNOWN,
+  formatPath,
+  isScalar,
+  list,
+  map,
+  markSensitive,
+  string,
+  transform,
+  type Entries,
+  type Path,
+  type Value,
+} from '../../values/value.js';
 import type { Reporter } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
 import type { Declaration } from '../types/schemas.js';
 import { isCall, readScalar } from './literals.js';
 import { excess } from './size.js';
+
+const INSTEAD_OF_GET_SECRET =
+  'There is no get_secret. Use get_input, and give that input a command source in opera.config.yaml, or a vaulted inputs file.';
 
 /** A value, or a part of one, as messages name and locate it. */
 export interface Subject {
@@ -117,6 +131,8 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
     return listOf(node.items.map((item, index) => read(item, childSchema(schema, index), subject, typing)));
   }
   if (!typing.call || !isCall(node, schema)) {
+    if (typing.call && schema.type === 'any' && child(node, 'get_secret'))
+      typing.report.warn(node, 'bad-call', `${subject.label} is passed on as a map.`, INSTEAD_OF_GET_SECRET);
     return mapOf(
       node.entries.map(({ key, value }) => [key.text, read(value, childSchema(schema, key.text), subject, typing)]),
     );
@@ -160,7 +176,11 @@ function fitParts(
     if (schema.key) fit(literal(string(key)), schema.key, atKey, typing);
     // A data type with no properties at all stands for any map.
     if (schema.fields?.length && !schema.fields.some(({ name }) => name === key)) {
-      const hint = typing.report.suggest(key, [...schema.fields.map(({ name }) => name), ...TOSCA_1_FUNCTIONS]);
+      const hint = hintFor(
+        key,
+        schema.fields.map(({ name }) => name),
+        typing,
+      );
       const message = `${describe(subject)} has a field '${key}' that ${schema.name} does not define.`;
       if (source && holdsSecrets(schema)) hideInExcerpts(source.value);
       typing.report.errorUnlessLenient(atKey.span, 'unknown-field', message, hint);
@@ -207,8 +227,7 @@ function fitWhole(
     );
   }
   const lone = node?.kind === 'map' && node.entries.length === 1 ? node.entries[0]!.key.text : undefined;
-  for (const { message } of problems)
-    complain(subject, message, typing, lone && typing.report.suggest(lone, TOSCA_1_FUNCTIONS));
+  for (const { message } of problems) complain(subject, message, typing, lone && hintFor(lone, [], typing));
   return value === expression.value ? expression : literal(value);
 }
 
@@ -231,6 +250,11 @@ function defaulted(expression: Expression, { cache }: Typing): Expression {
   if (expression.kind !== 'literal') return expression;
   const mark = (): Value => transform(expression.value, (part) => ({ ...part, defaulted: true }));
   return literal(cached(cache.defaultedCopies, expression.value, mark));
+}
+
+/** For a key that is neither one of `fields` nor a function. */
+function hintFor(key: string, fields: readonly string[], { report }: Typing): string | undefined {
+  return key === 'get_secret' ? INSTEAD_OF_GET_SECRET : report.suggest(key, [...fields, ...TOSCA_1_FUNCTIONS]);
 }
 
 function complain(subject: Subject, problem: string, { report }: Typing, hint?: string): void {

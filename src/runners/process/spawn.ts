@@ -53,9 +53,10 @@ export async function capture(
   args: readonly string[],
   env: Environment,
   cancelSignal?: AbortSignal,
+  cwd?: string,
 ): Promise<{ readonly ok: boolean; readonly text: string }> {
   const { execa } = await import('execa');
   const options = { env, extendEnv: false, detached: true, stdin: 'ignore', all: true, reject: false } as const;
-  const result = await execa(program, args, { ...options, cancelSignal, timeout: 120_000 });
+  const result = await execa(program, args, { ...options, cancelSignal, cwd, timeout: 120_000 });
   return { ok: !result.failed, text: result.all || (result.shortMessage ?? '') };
 }
