@@ -1,4 +1,4 @@
-// The topologies and playbooks that the benchmark runs.
+// The topologies that the benchmark runs.
 
 const HEADER = 'tosca_definitions_version: tosca_simple_yaml_1_3\n';
 const LAYER_WIDTH = 10;
@@ -62,12 +62,3 @@ topology_template:
   node_templates:
 ${machine}${nodes.join('')}`;
 }
-
-const PLAY = '- hosts: all\n  gather_facts: false\n  tasks:\n';
-const REPORT = '    - set_stats: { data: { url: "at-{{ who }}" } }\n';
-
-export const STATS_PLAYBOOK = PLAY + REPORT;
-
-export const FILES_PLAYBOOK = `${PLAY}    - file: { path: "{{ folder }}/{{ who }}", state: directory }
-    - copy: { dest: "{{ folder }}/{{ who }}/note", content: "{{ who }}" }
-${REPORT}`;
