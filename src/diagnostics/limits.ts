@@ -2,11 +2,18 @@ const MiB = 1024 * 1024;
 
 /** Bounds on input, set well above real use. docs/limits.md lists them. */
 export const LIMITS = {
-  yamlFileBytes: 8 * MiB,
+  yamlFileBytes: 64 * MiB,
+  csarMetaBytes: 1 * MiB,
+  /** Of a text that functions build. */
+  textCharacters: 8 * MiB,
   artifactBytes: 256 * MiB,
   nestingDepth: 100,
-  /** Values in one file with its aliases expanded, in all its copies, or in one result of functions. */
+  /** Lines, items and keys in all the files of a template. */
+  writtenValues: 5_000_000,
+  /** The budget for expansion: what every template has, and what each written value and each instance add. */
   expandedValues: 1_000_000,
+  expansionOfWritten: 10,
+  expansionOfInstance: 400,
   imports: 2_000,
   instances: 100_000,
   relationships: 500_000,

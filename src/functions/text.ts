@@ -35,8 +35,8 @@ export function join([items, delimiter]: Arguments): string {
 }
 
 function joinTexts(texts: readonly string[], delimiter: string): string {
-  if (texts.reduce((sum, text) => sum + text.length + delimiter.length, 0) > LIMITS.yamlFileBytes) {
-    throw new EvaluationError(`the joined text is longer than the limit of ${LIMITS.yamlFileBytes} characters`);
+  if (texts.reduce((sum, text) => sum + text.length + delimiter.length, 0) > LIMITS.textCharacters) {
+    throw new EvaluationError(`the joined text is longer than the limit of ${LIMITS.textCharacters} characters`);
   }
   return texts.join(delimiter);
 }

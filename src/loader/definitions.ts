@@ -1,4 +1,5 @@
 import { attempt } from '../diagnostics/attempt.js';
+import { Budget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { unlessLenient } from '../diagnostics/lenience.js';
 import type { SourceSet, Sources } from '../model/sources.js';
@@ -33,12 +34,14 @@ export async function readDefinitions(
   report: (diagnostic: Diagnostic) => void,
 ): Promise<ReadDefinitions | undefined> {
   const files = new ReferencedFiles(contents);
+  const budget = new Budget();
   let announcePlaybook = request.onPlaybookSeen;
 
   const read = async (source: TemplateSource, rootNumber: number): Promise<ReadTemplate | undefined> => {
     const root = 'path' in source ? await openRoot(source.path) : storedRoot(source.stored, request.readStored);
     const reader = new RootReader(root, contents);
     const templateFiles: TemplateFiles = {
+      budget,
       canonical: (address) => reader.canonical(address),
       readText: (address) => reader.readText(address),
       refer(address, checksummed) {
@@ -80,6 +83,7 @@ export async function readDefinitions(
       inventory: inventory?.template,
       normative: normativeTypes,
       files,
+      budget,
     },
     sources: async () => ({
       template: await main.sourceSet(),

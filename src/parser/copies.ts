@@ -1,5 +1,5 @@
+import type { Extent } from '../diagnostics/budget.js';
 import { OperaError, error } from '../diagnostics/diagnostic.js';
-import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { memoizeDeep } from '../graph/memo.js';
 import type { Name } from '../syntax/definitions.js';
@@ -18,18 +18,15 @@ export function readCopyable<Item>(
     const original = nameAt(bodies.get(name), 'copy')?.text;
     return original !== undefined && bodies.has(original) ? [original] : [];
   };
-  let copied = 0;
   const complete: (name: string) => Node = memoizeDeep(String, originalOf, (name) => {
     const body = bodies.get(name)!;
     const copy = nameAt(body, 'copy');
     if (!copy) return body;
     const original = bodies.has(copy.text) ? complete(copy.text) : undefined;
     if (original) {
-      copied += sizeOf(original);
-      if (copied > LIMITS.expandedValues) {
-        const message = `Copies add more than the limit of ${LIMITS.expandedValues} values.`;
-        throw new OperaError([at(copy, error('too-many-values', message))]);
-      }
+      const { budget } = context;
+      if (!budget.spend(extentOf(original)))
+        throw new OperaError([at(copy, error('too-many-values', budget.refusalFor('this copy')))]);
       return overlay(original, body, Infinity);
     }
     const problem = bodies.has(copy.text)
@@ -43,10 +40,12 @@ export function readCopyable<Item>(
   );
 }
 
-function sizeOf(node: TreeNode): number {
-  if (node.kind === 'scalar') return 1;
-  const parts = node.kind === 'list' ? node.items : node.entries.map(({ value }) => value);
-  return parts.reduce((size, part) => size + sizeOf(part), 1);
+function extentOf(node: TreeNode, sum = { values: 0, characters: 0 }): Extent {
+  sum.values++;
+  if (node.kind === 'scalar') sum.characters += node.text.length;
+  else
+    for (const part of node.kind === 'list' ? node.items : node.entries.map(({ value }) => value)) extentOf(part, sum);
+  return sum;
 }
 
 /** How many levels below these keys are merged. A value is replaced whole, and so is a filter or an artifact. */

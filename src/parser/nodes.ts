@@ -1,3 +1,4 @@
+import type { Budget } from '../diagnostics/budget.js';
 import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Dialect, FileReference, Name, Occurrences } from '../syntax/definitions.js';
 import { at, child, isNull, type MapEntry, type Span, type TreeNode } from '../syntax/tree.js';
@@ -9,6 +10,7 @@ export type Node = TreeNode | undefined;
 /** What readers know of the file that they read. */
 export interface Context {
   readonly dialect: Dialect;
+  readonly budget: Budget;
   report(diagnostic: Diagnostic): void;
   reference(file: Name, use: { repository?: Name; checksummed: boolean }): FileReference;
 }

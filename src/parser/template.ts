@@ -1,4 +1,5 @@
 import { attempt } from '../diagnostics/attempt.js';
+import type { Budget } from '../diagnostics/budget.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
@@ -15,6 +16,7 @@ import { readTypes } from './tosca-1/types.js';
 
 /** The parser's view of the outside world. Addresses are those of `resolveAddress`. */
 export interface TemplateFiles {
+  readonly budget: Budget;
   /** The same for all addresses of one file. */
   canonical(address: string): string;
   /** Throws an `OperaError` if there is no such text. */
@@ -46,7 +48,7 @@ export async function parseTemplate(
   const open = async (address: string, importedAt?: Name): Promise<OpenFile | undefined> => {
     if (opened.has(address)) return opened.get(address);
     opened.set(address, undefined);
-    const read = await attempt(async () => openFile(address, await files.readText(address), report));
+    const read = await attempt(async () => openFile(address, await files.readText(address), files.budget, report));
     if (!read.ok) {
       for (const problem of read.diagnostics)
         report(importedAt && !problem.location ? at(importedAt, problem) : problem);
@@ -102,6 +104,7 @@ export async function parseTemplate(
     if (!file) return [];
     const context: Context = {
       dialect: file.document.dialect,
+      budget: files.budget,
       report,
       reference: (name, { repository, checksummed }) => ({
         name,
@@ -116,8 +119,8 @@ export async function parseTemplate(
   return { entry: first.document, documents, incomplete };
 }
 
-function openFile(address: string, source: SourceText, report: Report): OpenFile {
-  const parsed = parseYaml(source);
+function openFile(address: string, source: SourceText, budget: Budget, report: Report): OpenFile {
+  const parsed = parseYaml(source, budget);
   const { dialect, version } = readDialect(parsed.tree, report);
   parsed.diagnostics.forEach(report);
   const tree = checkGrammar(parsed.tree, { dialect, report });

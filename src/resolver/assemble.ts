@@ -12,6 +12,7 @@ import {
   type TopologyScope,
 } from './context.js';
 import { bindSlot } from './expressions/bind.js';
+import { payForParts } from './expressions/size.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
 import { checkMappings } from './instances/mappings.js';
 import { distinct } from './instances/topology-scopes.js';
@@ -34,10 +35,16 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
 
   const machines = new Machines(context);
   const specs = new Map<InstanceOrLink, Spec>();
-  for (const instance of existing) specs.set(instance, nodeSpecOf(instance, [], machines, context));
+  const add = (member: InstanceOrLink, spec: Spec): void => {
+    const { label, name: span } = member.entity;
+    context.budget.earnForInstance();
+    payForParts(partsOf(spec), { label, span }, context);
+    specs.set(member, spec);
+  };
+  for (const instance of existing) add(instance, nodeSpecOf(instance, [], machines, context));
   for (const [instance, own] of links) {
-    specs.set(instance, nodeSpecOf(instance, own, machines, context));
-    for (const link of own) specs.set(link, relationshipSpecOf(link, machines, context));
+    add(instance, nodeSpecOf(instance, own, machines, context));
+    for (const link of own) add(link, relationshipSpecOf(link, machines, context));
   }
   const behaviours = scopes.map((scope) => behaviourOf({ context, scope, machines, links }));
   for (const scope of [...scopes, ...(context.inventory ? [context.inventory] : [])]) {
@@ -63,6 +70,11 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     ...behaviours[0]!,
     triggers: behaviours.flatMap(({ triggers }) => triggers),
   };
+}
+
+function partsOf(spec: Spec): number {
+  const own = spec.properties.length + spec.attributes.length + (spec.kind === 'node' ? spec.artifacts.length : 0);
+  return spec.operations.reduce((sum, { inputs }) => sum + 1 + inputs.length, own);
 }
 
 function behaviourOf(behaviourContext: BehaviourContext): Behaviour {

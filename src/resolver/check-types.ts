@@ -2,6 +2,7 @@ import type { Name, TypeKind } from '../syntax/definitions.js';
 import { contains } from '../values/value.js';
 import type { Context, Site } from './context.js';
 import { bindValue, defaultLabel } from './expressions/bind.js';
+import { payForParts } from './expressions/size.js';
 import { fileOf } from './file-refs.js';
 import { checkSteeringKeys, refuseSteering } from './metadata.js';
 import { checkArtifact } from './specs/artifacts.js';
@@ -60,6 +61,7 @@ function checkMembers(type: Type, artifactNames: ReadonlySet<string>, site: Site
   const { context } = site;
   const shape = context.types.shapeOf(type);
   const checkDefaults = (declarations: Declarations, label = defaultLabel): void => {
+    payForParts(declarations.size, { label: `the type '${type.name}'`, span: type.definition.name }, context);
     for (const [name, { default: node, schema }] of declarations) if (node) bindValue(node, schema, label(name), site);
   };
   for (const { properties, attributes } of [shape, ...shape.capabilities.values()]) {

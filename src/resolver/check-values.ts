@@ -2,10 +2,10 @@ import { conform } from '../functions/constraints.js';
 import { EvaluationError } from '../functions/table.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
-import type { Check, Context, InstanceOrLink } from './context.js';
-import { excess } from './expressions/size.js';
+import type { Check, Context, Entity, InstanceOrLink } from './context.js';
+import { payFor } from './expressions/size.js';
 import { slotName, writtenNode } from './expressions/slots.js';
-import { staticEvaluator, type StaticEvaluator } from './expressions/static.js';
+import { orUnknown, staticEvaluator, type StaticEvaluator } from './expressions/static.js';
 import { describe } from './expressions/typing.js';
 
 /** Checks what could not be checked while it was bound: cycles of reads, and the values that reads give. */
@@ -18,14 +18,33 @@ export function checkValues(specs: ReadonlyMap<InstanceOrLink, Spec>, context: C
   checkReadCycles(specs, fieldOf, context);
   const evaluator = staticEvaluator((read) => (read.kind === 'property' ? fieldOf(read)?.expression : undefined));
   for (const check of context.bindingCache.checks) run(check, evaluator, context);
+  const declared = staticEvaluator((read) => fieldOf(sourceOf(read, fieldOf))?.expression);
+  for (const [{ entity }, spec] of specs) payForReads(spec, entity, declared, context);
 }
 
-function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator, { report }: Context): void {
+/** Checks take an attribute as unknown. Until it is reported it has its declared value, which may be of any size. */
+function payForReads(spec: Spec, { label, name }: Entity, declared: StaticEvaluator, context: Context): void {
+  for (const fields of [spec.properties, spec.attributes, ...spec.operations.map(({ inputs }) => inputs)]) {
+    for (const { expression } of fields) {
+      if (expression.kind === 'literal' || expression.kind === 'unset') continue;
+      const value = readsOf(expression).length > 0 && orUnknown(declared, expression);
+      if (value) payFor(value, 'shared', { label: `a value of ${label}`, span: name }, context);
+    }
+  }
+}
+
+/** An attribute with no value of its own is the copy of the property of its name. */
+function sourceOf(read: Read, fieldOf: (read: Read) => Field | undefined): Read {
+  const isCopy = read.kind === 'attribute' && (fieldOf(read)?.expression.kind ?? 'unset') === 'unset';
+  return isCopy ? { ...read, kind: 'property' } : read;
+}
+
+function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator, context: Context): void {
+  const { report } = context;
   try {
     const value = evaluator(expression);
-    const tooLarge = value && excess(value);
-    if (tooLarge) report.error(subject.span, 'limit', `${describe(subject)} ${tooLarge}.`);
-    if (!value || tooLarge || (schema.type === 'any' && !schema.constraints)) return;
+    if (value) payFor(value, 'shared', subject, context);
+    if (!value || (schema.type === 'any' && !schema.constraints)) return;
     for (const { path, message } of conform(value, schema).problems) {
       const part = { ...subject, path: [...(subject.path ?? []), ...path] };
       report.errorUnlessLenient(subject.span, 'bad-value', `${describe(part)} ${message}.`);
@@ -51,15 +70,10 @@ function checkReadCycles(
     for (const field of properties) add('property', field);
     for (const field of attributes) add('attribute', field);
   }
-  // An attribute with no value of its own is the copy of the property of its name.
-  const sourceOf = (read: Read): Read =>
-    read.kind === 'attribute' && (fieldOf(read)?.expression.kind ?? 'unset') === 'unset'
-      ? { ...read, kind: 'property' }
-      : read;
   report.cycles(
     'functions',
     readers.keys(),
-    (key) => readers.get(key)!.reads.map((read) => readKey(sourceOf(read))),
+    (key) => readers.get(key)!.reads.map((read) => readKey(sourceOf(read, fieldOf))),
     (key) => {
       const {
         instanceOrLink: { entity },

@@ -1,7 +1,17 @@
+import type { Budget } from '../diagnostics/budget.js';
 import type { Expression } from '../model/expression.js';
-import type { ArtifactDefinition, Assignment, Definitions, Document, Name } from '../syntax/definitions.js';
-import type { NodeFilter, NodeTemplate, SubstitutionMappings, TopologyTemplate } from '../syntax/definitions.js';
-import type { TriggerDefinition } from '../syntax/definitions.js';
+import type {
+  ArtifactDefinition,
+  Assignment,
+  Definitions,
+  Document,
+  Name,
+  NodeFilter,
+  NodeTemplate,
+  SubstitutionMappings,
+  TopologyTemplate,
+  TriggerDefinition,
+} from '../syntax/definitions.js';
 import type { Span } from '../syntax/tree.js';
 import type { Schema } from '../values/schema.js';
 import type { Value } from '../values/value.js';
@@ -181,6 +191,7 @@ export interface Context {
   readonly definitions: Definitions;
   readonly options: ResolveOptions;
   readonly report: Reporter;
+  readonly budget: Budget;
   readonly types: TypeSystem;
   readonly deployed: DeployedBindings;
   readonly instances: Map<string, Instance>;

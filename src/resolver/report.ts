@@ -13,7 +13,17 @@ const MOST_EXPLAINED = 200;
 const LEADING_ARTICLE = /^(?:t(?=he )|a(?=n? ))/;
 
 /** Ends a resolution that has outgrown a limit. The problem is reported already. */
-export class TooLarge extends Error {}
+class TooLarge extends Error {}
+
+/** Unset if the work outgrew a limit. */
+export function withinLimits<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof TooLarge) return undefined;
+    throw thrown;
+  }
+}
 
 export interface CycleMember {
   readonly label: string;
@@ -37,7 +47,7 @@ export class Reporter {
   }
 
   /** Checking the rest of so large a topology would only cost time and memory. */
-  tooLarge(span: Span, message: string): never {
+  tooLarge(span: Span | undefined, message: string): never {
     this.error(span, 'limit', message);
     throw new TooLarge(message);
   }

@@ -4,11 +4,11 @@ import type { Definitions } from '../syntax/definitions.js';
 import { assemble } from './assemble.js';
 import { checkTypes } from './check-types.js';
 import { newBindingCache, type Context } from './context.js';
-import { expand } from './instances/expand.js';
 import { DeployedBindings } from './instances/deployed-bindings.js';
+import { expand } from './instances/expand.js';
 import { openScope } from './instances/topology-scopes.js';
 import type { ResolveOptions } from './options.js';
-import { Reporter, TooLarge } from './report.js';
+import { Reporter, withinLimits } from './report.js';
 import { SecretInputs } from './secret-inputs.js';
 import { SharedParts } from './shared-parts.js';
 import { supplyInputs } from './supplied.js';
@@ -32,18 +32,15 @@ export function resolve(definitions: Definitions, options: ResolveOptions): Reso
 
 function attempt(definitions: Definitions, options: ResolveOptions, secretInputs: Context['secretInputs']): Resolved {
   const report = new Reporter(options.lenient);
-  try {
-    return resolveWith({ definitions, options, report, secretInputs });
-  } catch (thrown) {
-    if (!(thrown instanceof TooLarge)) throw thrown;
-    return { diagnostics: report.diagnostics, neededUrls: [] };
-  }
+  const resolved = withinLimits(() => resolveWith({ definitions, options, report, secretInputs }));
+  return resolved ?? { diagnostics: report.diagnostics, neededUrls: [] };
 }
 
 function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' | 'secretInputs'>): Resolved {
   const { definitions, options, report } = given;
   const base: Context = {
     ...given,
+    budget: definitions.budget.fork(),
     types: new TypeSystem(definitions, report),
     deployed: new DeployedBindings(options.bindings),
     instances: new Map(),

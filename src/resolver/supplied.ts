@@ -1,6 +1,7 @@
+import { Budget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
-import type { Span } from '../syntax/tree.js';
+import { valueOf, type Span } from '../syntax/tree.js';
 import { describeType } from '../values/form.js';
 import type { Schema } from '../values/schema.js';
 import {
@@ -19,9 +20,10 @@ import {
 import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput } from './expressions/bind.js';
 import { wantsAllInputs } from './expressions/inputs.js';
+import { sizeOf } from './expressions/size.js';
 import { TypingCache, fit, typeTree, type Typing } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
-import { Reporter } from './report.js';
+import { Reporter, withinLimits } from './report.js';
 import type { Marker } from './secret-inputs.js';
 import { isTextual } from './types/primitives.js';
 
@@ -34,13 +36,12 @@ export function typeInput(
   options: InputOptions,
 ): { value: Value; diagnostics: Diagnostic[] } {
   const report = new Reporter(options.lenient);
-  return {
-    value: typeSupplied(input, schema, options, { report, cache: new TypingCache() }),
-    diagnostics: report.diagnostics,
-  };
+  const typing = { report, budget: new Budget(), cache: new TypingCache() };
+  const value = withinLimits(() => typeSupplied(input, schema, options, typing)) ?? NULL;
+  return { value, diagnostics: report.diagnostics };
 }
 
-export function supplyInputs(scope: TopologyScope, { options, report, secretInputs, shared }: Context): void {
+export function supplyInputs(scope: TopologyScope, { options, report, budget, secretInputs, shared }: Context): void {
   const latest = new Map<string, SuppliedInput>();
   for (const supplied of options.inputs) {
     if (scope.inputs.has(supplied.name)) latest.set(supplied.name, supplied);
@@ -53,7 +54,13 @@ export function supplyInputs(scope: TopologyScope, { options, report, secretInpu
   for (const [name, supplied] of latest) {
     const input = scope.inputs.get(name)!;
     const mark = secretInputs.known.markerOf(input.declaration.name);
-    input.supplied = typeSupplied(supplied, input.declaration.schema, options, { report, cache: shared.typing }, mark);
+    input.supplied = typeSupplied(
+      supplied,
+      input.declaration.schema,
+      options,
+      { report, budget, cache: shared.typing },
+      mark,
+    );
   }
 }
 
@@ -108,6 +115,7 @@ function typeSupplied(
       "To give it no value, write 'null'.",
     );
   const given = input.kind === 'value' ? input.value : input.kind === 'text' ? string(input.text) : NULL;
+  typing.budget.earnForWritten(sizeOf(node ? valueOf(node) : given));
   const typed = node
     ? typeTree(node, schema, label, typing, mark)
     : fit(literal(mark?.(given) ?? given), schema, { label }, typing);

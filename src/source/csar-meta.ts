@@ -1,6 +1,8 @@
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../syntax/source-text.js';
 import { at, type Span } from '../syntax/tree.js';
+import { tooLarge } from './text.js';
 
 export const META_PATH = 'TOSCA-Metadata/TOSCA.meta';
 
@@ -17,6 +19,7 @@ export interface CsarMeta {
 
 /** Reads TOSCA.meta: `Name: value` lines, which may run on after a leading space. */
 export function parseCsarMeta(source: SourceText): CsarMeta {
+  if (source.text.length > LIMITS.csarMetaBytes) throw tooLarge(source.name, LIMITS.csarMetaBytes);
   const fields = new Map<string, Field>();
   const get = (name: string): Field | undefined => fields.get(name.toLowerCase());
   const faults: Diagnostic[] = [];

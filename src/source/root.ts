@@ -65,7 +65,6 @@ export function archiveRoot(archive: string, files: readonly RootFile[], folders
   return listedRoot({ kind: 'zip', origin: resolve(archive), name }, [...files, ...placeholders]);
 }
 
-/** Only files are stored, so an empty folder needs one in order to exist. */
 export function placeholderIn(folder: string): RootFile {
   return { path: posix.join(folder, FOLDER_MARKER), executable: false, read: async () => Buffer.of() };
 }

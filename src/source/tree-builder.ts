@@ -1,4 +1,5 @@
 import { isAlias, isMap, isPair, isScalar, type CST, type Pair, type ParsedNode, type Scalar } from 'yaml';
+import type { Budget, Extent } from '../diagnostics/budget.js';
 import type { DiagnosticCode } from '../diagnostics/codes.js';
 import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
@@ -22,21 +23,19 @@ interface Items {
   readonly start: number;
   readonly items: TreeNode[];
   readonly entries: MapEntry[];
-  size: number;
+  values: number;
+  characters: number;
   depth: number;
 }
 
-/** A node, with how many values it expands to and how deep they nest. */
-interface Measured {
+/** A node, with what it expands to and how deep that nests. */
+interface Measured extends Extent {
   readonly node: TreeNode;
-  readonly size: number;
   readonly depth: number;
 }
 
 const STANDARD_TAG = 'tag:yaml.org,2002:';
 const VAULT_TAG = '!vault';
-/** Long text counts as several values, or aliases of it could fill the memory unnoticed. */
-const CHARACTERS_PER_VALUE = 64;
 
 /** Converts the `yaml` package's nodes into the located tree, applying aliases and merge keys within limits. */
 export class TreeBuilder {
@@ -44,9 +43,11 @@ export class TreeBuilder {
   readonly diagnostics: Diagnostic[] = [];
   private readonly anchors = new Map<string, Measured>();
   private readonly begun = new Map<CST.Token | undefined, Items>();
-  private values = 0;
 
-  constructor(private readonly source: SourceText) {}
+  constructor(
+    private readonly source: SourceText,
+    private readonly budget: Budget,
+  ) {}
 
   build(node: ParsedNode | null): TreeNode {
     return this.convert(node, 0).node;
@@ -70,7 +71,7 @@ export class TreeBuilder {
   }
 
   private convert(node: ParsedNode | null, offset: number): Measured {
-    if (node === null) return { node: this.scalarAt(offset, offset, '', false), size: 1, depth: 0 };
+    if (node === null) return { node: this.scalarAt(offset, offset, '', false), values: 1, characters: 0, depth: 0 };
     const [start] = node.range;
     if (isAlias(node)) return this.follow(node.source, start);
     if (node.tag === VAULT_TAG) {
@@ -100,31 +101,30 @@ export class TreeBuilder {
         suggest(alias, this.anchors.keys()) ?? "Define the anchor first, or quote text that starts with '*'.";
       throw this.refuse(offset, 'unknown-alias', 'This alias names no anchor that is complete before it.', hint);
     }
-    this.count(target.size, offset);
+    if (!this.budget.spend(target)) throw this.refuse(offset, 'too-many-values', this.budget.refusalFor('this alias'));
     return target;
   }
 
-  private count(size: number, offset: number): void {
-    this.values += size;
-    if (this.values <= LIMITS.expandedValues) return;
-    const message = `With its aliases expanded, the file holds more than the limit of ${LIMITS.expandedValues} values.`;
-    throw this.refuse(offset, 'too-many-values', message);
-  }
-
   private scalar({ range: [start, end], source: text, type, tag }: Scalar.Parsed): Measured {
-    const size = 1 + Math.floor(text.length / CHARACTERS_PER_VALUE);
-    this.count(size, start);
     if (!text.isWellFormed()) {
       const hint = 'Write the character itself, or escape it as \\U and eight digits.';
       throw this.refuse(start, 'not-text', 'This text holds half of a surrogate pair, which is no character.', hint);
     }
     if (text.includes('@')) maskUrlPasswords(this.source, start, end);
-    if (tag === VAULT_TAG) return { node: { ...this.scalarAt(start, end, text, true), vaulted: true }, size, depth: 0 };
+    if (tag === VAULT_TAG)
+      return {
+        node: { ...this.scalarAt(start, end, text, true), vaulted: true },
+        values: 1,
+        characters: text.length,
+        depth: 0,
+      };
     const wanted = tag?.slice(STANDARD_TAG.length);
     const isText = wanted === undefined ? type !== 'PLAIN' : !['int', 'float', 'bool', 'null'].includes(wanted);
     const node = this.scalarAt(start, end, text, isText);
-    if (wanted === 'float' && node.core === 'integer') return { node: { ...node, core: 'float' }, size, depth: 0 };
-    return { node, size, depth: 0 };
+    const typed: ScalarNode = wanted === 'float' && node.core === 'integer' ? { ...node, core: 'float' } : node;
+    const measured = { node: typed, values: 1, characters: text.length, depth: 0 };
+    this.budget.earnForWritten(measured);
+    return measured;
   }
 
   private scalarAt(start: number, end: number, text: string, quoted: boolean): ScalarNode {
@@ -140,23 +140,24 @@ export class TreeBuilder {
   }
 
   private collection(node: Collection): Measured {
-    const { start, items, entries, size, depth } = this.append(node, this.begun.get(node.srcToken));
+    const { start, items, entries, values, characters, depth } = this.append(node, this.begun.get(node.srcToken));
     this.begun.delete(node.srcToken);
-    this.count(1, start);
+    this.budget.earnForWritten({ values: 1, characters: 0 });
     if (depth >= LIMITS.nestingDepth) throw this.tooDeep(start);
     const [source, end] = [this.source, node.range[1]];
     // Copies are no longer than their content, whereas a grown array keeps room to spare.
     const built: TreeNode = isMap(node)
       ? { kind: 'map', source, start, end, entries: this.merged(entries).slice() }
       : { kind: 'list', source, start, end, items: items.slice() };
-    return { node: built, size: size + 1, depth: depth + 1 };
+    return { node: built, values: values + 1, characters, depth: depth + 1 };
   }
 
   private append(node: Collection, begun: Items | undefined): Items {
-    const all = begun ?? { start: node.range[0], items: [], entries: [], size: 0, depth: 0 };
+    const all = begun ?? { start: node.range[0], items: [], entries: [], values: 0, characters: 0, depth: 0 };
     const add = (part: ParsedNode | null, offset: number): TreeNode => {
       const measured = this.convert(part, offset);
-      all.size += measured.size;
+      all.values += measured.values;
+      all.characters += measured.characters;
       all.depth = Math.max(all.depth, measured.depth);
       return measured.node;
     };

@@ -1,5 +1,6 @@
 import { Composer, Lexer, Parser, isCollection, isScalar, type CST, type Document, type YAMLError } from 'yaml';
 import { attempt } from '../diagnostics/attempt.js';
+import { Budget } from '../diagnostics/budget.js';
 import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../syntax/source-text.js';
@@ -11,6 +12,7 @@ import { TreeBuilder } from './tree-builder.js';
 /** Scalars are typed and keys are compared by the tree builder: the package's own key check is quadratic. */
 const OPTIONS = { schema: 'failsafe', uniqueKeys: false, merge: false, keepSourceTokens: true } as const;
 const LEXEMES_PER_BATCH = 4_000;
+const MOST_LEXEMES_OF_ITEM = 100;
 /** Later syntax errors mostly follow from the first. */
 const SYNTAX_ERRORS_SHOWN = 5;
 
@@ -22,15 +24,16 @@ interface Parsed {
 }
 
 /** Reads one YAML or JSON document; an empty one is a null. Throws an `OperaError` if there is no usable tree. */
-export function parseYaml(source: SourceText, lexemesPerBatch = LEXEMES_PER_BATCH): Parsed {
-  if (countMarks(source.text) > LIMITS.expandedValues) {
-    const message = `${source.name} holds more than the limit of ${LIMITS.expandedValues} lines, items and keys.`;
+export function parseYaml(source: SourceText, budget = new Budget(), lexemesPerBatch = LEXEMES_PER_BATCH): Parsed {
+  if (!budget.admit(countMarks(source.text))) {
+    const message = `With ${source.name}, there are more than the limit of ${LIMITS.writtenValues} lines, items and keys.`;
     throw refusal('too-many-values', message);
   }
-  const strict = attempt(() => parseWith(new Lexer(), source, lexemesPerBatch));
+  const parse = (lexer: Lexer): Parsed => parseWith(lexer, source, new TreeBuilder(source, budget), lexemesPerBatch);
+  const strict = attempt(() => parse(new Lexer()));
   if (strict.ok) return strict.value;
   if (strict.diagnostics[0]?.code === 'yaml-syntax') {
-    const forgiving = attempt(() => parseWith(forgivingLexer(), source, lexemesPerBatch));
+    const forgiving = attempt(() => parse(forgivingLexer()));
     if (forgiving.ok) return forgiving.value;
   }
   maskLikelySecretLines(source);
@@ -38,8 +41,7 @@ export function parseYaml(source: SourceText, lexemesPerBatch = LEXEMES_PER_BATC
   throw new OperaError(strict.diagnostics);
 }
 
-function parseWith(lexer: Lexer, source: SourceText, lexemesPerBatch: number): Parsed {
-  const builder = new TreeBuilder(source);
+function parseWith(lexer: Lexer, source: SourceText, builder: TreeBuilder, lexemesPerBatch: number): Parsed {
   let tree: TreeNode | undefined;
   for (const document of new Composer(OPTIONS).compose(tokens(lexer, source, builder, lexemesPerBatch), true)) {
     checkSyntax(source, document);
@@ -69,6 +71,7 @@ function* tokens(
   const parser = new Parser();
   let lexemes = 0;
   let strays = 0;
+  const isStuck = stuckDetector(parser);
   for (const lexeme of lexer.lex(source.text)) {
     for (const token of parser.next(lexeme)) {
       yield token;
@@ -76,6 +79,10 @@ function* tokens(
     }
     // Besides collections, the stack holds the document and at most one scalar.
     if (parser.stack.length > LIMITS.nestingDepth + 2) throw builder.tooDeep(parser.offset);
+    if (isStuck(lexeme)) {
+      for (const document of new Composer(OPTIONS).compose(parser.end())) checkSyntax(source, document);
+      throw builder.refuse(parser.offset, 'yaml-syntax', 'Invalid YAML: the text before this is not one value.');
+    }
     if (++lexemes % lexemesPerBatch !== 0) continue;
     for (const open of parser.stack) {
       if (!('items' in open)) continue;
@@ -86,6 +93,23 @@ function* tokens(
     }
   }
   yield* parser.end();
+}
+
+/**
+ * In sound YAML, an item has a handful of lexemes of its own. In broken text any number may pile up on one item, where
+ * no batch takes them away, and each becomes an error.
+ */
+function stuckDetector(parser: Parser): (lexeme: string) => boolean {
+  let current: unknown;
+  let count = 0;
+  return (lexeme) => {
+    if (lexeme.startsWith('#') || lexeme.trim() === '') return false;
+    const innermost = parser.stack.findLast((token): token is OpenCollection => 'items' in token);
+    const item = innermost?.items.at(-1) ?? innermost;
+    count = item === current ? count + 1 : 0;
+    current = item;
+    return count > MOST_LEXEMES_OF_ITEM;
+  };
 }
 
 /**

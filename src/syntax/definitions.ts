@@ -1,7 +1,8 @@
+import type { Budget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { FileRef } from '../model/sources.js';
 import type { TopologyTemplate } from './template-definitions.js';
-import type { Name, TypeDefinition, TypeKind, FileReference } from './type-definitions.js';
+import type { FileReference, Name, TypeDefinition, TypeKind } from './type-definitions.js';
 
 export type * from './template-definitions.js';
 export type * from './type-definitions.js';
@@ -81,4 +82,6 @@ export interface Definitions {
   /** Every document sees these, whatever its dialect. */
   readonly normative: readonly NormativeType[];
   readonly files: FileTable;
+  /** What reading has left of it. Each resolution spends a fork. */
+  readonly budget: Budget;
 }

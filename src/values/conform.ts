@@ -7,6 +7,7 @@ import {
   hasUnknown,
   integer,
   isScalar,
+  mapChildren,
   markSensitive,
   string,
   type Path,
@@ -73,12 +74,6 @@ export function holdsSecrets(schema: Schema): boolean {
     );
   }
   return secretHolders.get(schema)!;
-}
-
-function mapChildren(value: Value, change: (child: Value, step: string | number) => Value): Value {
-  if (value.kind === 'list') return { ...value, items: value.items.map(change) };
-  if (value.kind !== 'map') return value;
-  return { ...value, entries: value.entries.map(([key, child]) => [key, change(child, key)]) };
 }
 
 function convert(value: Value, schema: Schema): Value | undefined {

@@ -76,6 +76,12 @@ export function markSensitive(value: Value): Value {
   return value.sensitive ? value : { ...value, sensitive: true };
 }
 
+export function mapChildren(value: Value, change: (child: Value, step: string | number) => Value): Value {
+  if (value.kind === 'list') return { ...value, items: value.items.map(change) };
+  if (value.kind !== 'map') return value;
+  return { ...value, entries: value.entries.map(([key, child]) => [key, change(child, key)]) };
+}
+
 /** Rebuilds a value from its leaves up. */
 export function transform(value: Value, change: (part: Value) => Value): Value {
   if (value.kind === 'list') return change({ ...value, items: value.items.map((item) => transform(item, change)) });

@@ -100,7 +100,7 @@ test('too many imports are refused', async () => {
 });
 
 test('copies cannot multiply a template without limit', async () => {
-  const copies = Array.from({ length: 1_001 }, (_, n) => `n${n}: {copy: big}`);
+  const copies = Array.from({ length: 1_100 }, (_, n) => `n${n}: {copy: big}`);
   const nodes = `big: {type: Root, properties: {a: [${'1,'.repeat(LIMITS.expandedValues / 1_000)}]}}, ${copies.join()}`;
   const folder = folderWith({ 'a.yaml': `${HEADER}topology_template: {node_templates: {${nodes}}}` });
   expect((await parse(join(folder, 'a.yaml'))).diagnostics).toMatchObject([{ code: 'too-many-values' }]);

@@ -16,6 +16,45 @@ describe('a topology past a limit is not checked further', () => {
   });
 });
 
+describe('the budget for expansion', () => {
+  const times = (count: number, part: (n: number) => string) => Array.from({ length: count }, (_, n) => part(n)).join();
+  const holder = 'node_types: {Holder: {properties: {p: {type: list, default: []}}, attributes: {a: {type: list}}}}';
+  const field = (n: number) => `{type: D${n + 1}, default: {}}`;
+  const attribute = (n: number) => `{get_attribute: [n${n + 1}, a]}`;
+
+  it.each([
+    [
+      'defaults that double',
+      `data_types: {${times(30, (n) => `D${n}: {properties: {l: ${field(n)}, r: ${field(n)}}}`)}, D30: {}}${nodes('')}`,
+    ],
+    [
+      'attributes that double',
+      holder +
+        nodes(`${times(40, (n) => `n${n}: {type: Holder, attributes: {a: [${attribute(n)}, ${attribute(n)}]}}`)},
+          n40: {type: Holder, attributes: {a: [x]}}`),
+    ],
+    [
+      'a long list in many instances',
+      holder + nodes(`a: {${many(5000).replace('Root', 'Holder')}, properties: {p: [${times(10_000, String)}]}}`),
+    ],
+    [
+      'many steps for many instances',
+      nodes(
+        `a: {${many(1000)}}`,
+        `workflows: {w: {steps: {${times(1000, (n) => `s${n}: {target: a, activities: [set_state: started]}`)}}}}`,
+      ),
+    ],
+  ])('refuses %s, once', async (_, template) => {
+    expect((await errorsOf(template)).split('\n')).toEqual([expect.stringMatching(/expands to more than \w+ limit/)]);
+  });
+
+  it('lets many nodes read one large input', async () => {
+    const readers = times(1000, (n) => `n${n}: {type: Holder, properties: {p: {get_input: all}}}`);
+    const template = holder + nodes(readers, 'inputs: {all: {type: list}}');
+    expect((await topologyOf(template, { inputs: `all: [${times(3000, String)}]` })).nodes).toHaveLength(1000);
+  });
+});
+
 it('gives patterns one budget for a whole template, and the next template a new one', async () => {
   const types = `node_types:
   Slow: {properties: {word: {type: string, constraints: [pattern: '(x+)+']}}}

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { Budget } from '../../src/diagnostics/budget.js';
 import { LIMITS } from '../../src/diagnostics/limits.js';
 import { decodeText } from '../../src/source/text.js';
 import { parseYaml } from '../../src/source/yaml.js';
@@ -9,7 +10,7 @@ import { formatJson } from '../../src/values/json.js';
 import { codesOf, refusalsOf } from '../loader/support.js';
 
 const read = (text: string | Buffer, role: 'template' | 'inputs' = 'template', batch?: number) =>
-  parseYaml(decodeText('file.yaml', Buffer.from(text), role), batch);
+  parseYaml(decodeText('file.yaml', Buffer.from(text), role), new Budget(), batch);
 const json = (text: string | Buffer, batch?: number) => formatJson(valueOf(read(text, 'template', batch).tree));
 
 describe('the same document', () => {
@@ -80,7 +81,9 @@ test.each<[string, string | Buffer, string]>([
   ['deep nesting through aliases', `- &a0 x\n${aliasTower}`, 'too-deep'],
   ['an alias bomb', aliasBomb('x', 9), 'too-many-values'],
   ['an alias bomb of long text', aliasBomb('x'.repeat(100_000), 4), 'too-many-values'],
-  ['a million items', `[${'1,'.repeat(LIMITS.expandedValues + 1)}]`, 'too-many-values'],
+  ['too many items', `[${'1,'.repeat(LIMITS.writtenValues + 1)}]`, 'too-many-values'],
+  ['a flood of scraps', `a: ${'"" '.repeat(2_000_000)}`, 'yaml-syntax'],
+  ['a flood of tags', `a: ${'!!str '.repeat(2_000_000)}`, 'yaml-syntax'],
   ['an alias inside its anchor', 'a: &a [*a]', 'unknown-alias'],
   ['two documents', 'a: 1\n---\nb: 1', 'yaml-syntax'],
   ['a custom tag', 'a: !vault x', 'yaml-syntax'],
@@ -152,7 +155,7 @@ describe('a line with too little indentation', () => {
 });
 
 test('too many keys or brackets are refused before they are parsed', async () => {
-  for (const text of ['- a: 1\n'.repeat(LIMITS.expandedValues / 2), '[[[[]]]],'.repeat(LIMITS.expandedValues / 4)]) {
+  for (const text of ['- a: 1\n'.repeat(LIMITS.writtenValues / 2), '[[[[]]]],'.repeat(LIMITS.writtenValues / 4)]) {
     const [refusal] = await refusalsOf(() => read(text));
     expect([refusal?.code, refusal?.location]).toEqual(['too-many-values', undefined]);
   }

@@ -1,3 +1,4 @@
+import { Budget } from '../../diagnostics/budget.js';
 import type { NormativeType, TypeDefinition } from '../../syntax/definitions.js';
 import { SourceText } from '../../syntax/source-text.js';
 import type { ScalarNode, TreeNode } from '../../syntax/tree.js';
@@ -16,7 +17,7 @@ const OTHER_SHORT_NAMES: Readonly<Record<string, readonly string[]>> = {
   template: ['Template'],
 };
 
-const context: Context = { dialect: '1.3', report: unreachable, reference: unreachable };
+const context: Context = { dialect: '1.3', budget: new Budget(), report: unreachable, reference: unreachable };
 
 export const normativeTypes: readonly NormativeType[] = NORMATIVE_TYPES.flatMap(([kind, prefix, types]) =>
   Object.entries(types).map(([heading, body]): NormativeType => {

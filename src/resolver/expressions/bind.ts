@@ -23,9 +23,10 @@ import { fit, listOf, typeTree, type Typing } from './typing.js';
 // recursion is here. The files beside this one find what a call names, and bind nothing themselves.
 
 export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => void): Typing {
-  const { report, types, bindingCache, shared } = site.context;
+  const { report, budget, types, bindingCache, shared } = site.context;
   return {
     report,
+    budget,
     cache: shared.typing,
     declarations: types.schemas.fields,
     defer: (expression, schema, subject) => {

@@ -3,7 +3,7 @@ import { EvaluationError } from '../../functions/table.js';
 import { memoizeDeep } from '../../graph/memo.js';
 import { readKey, readsOf, type Expression, type Read } from '../../model/expression.js';
 import { UNKNOWN, type Value } from '../../values/value.js';
-import { excess } from './size.js';
+import { isWalkable } from './size.js';
 
 /** Throws an `EvaluationError` only for a fault of the expression itself, not of what it reads. */
 export type StaticEvaluator = (expression: Expression) => Value | undefined;
@@ -20,7 +20,7 @@ export function staticEvaluator(expressionOf: (read: Read) => Expression | undef
     const expression = expressions.get(read);
     expressions.delete(read);
     const value = expression ? orUnknown(run, expression) : UNKNOWN;
-    return value && excess(value) ? UNKNOWN : value;
+    return value && !isWalkable(value) ? UNKNOWN : value;
   };
   const scope = { read: memoizeDeep(readKey, needs, compute), parameter: () => UNKNOWN };
   const run: StaticEvaluator = (expression) => evaluate(expression, scope);

@@ -1,3 +1,4 @@
+import type { Budget } from '../../diagnostics/budget.js';
 import { LIMITS } from '../../diagnostics/limits.js';
 import { conform, violations } from '../../functions/constraints.js';
 import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
@@ -8,14 +9,13 @@ import { holdsSecrets } from '../../values/conform.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
 import {
-  UNKNOWN,
   formatPath,
   isScalar,
   list,
   map,
+  mapChildren,
   markSensitive,
   string,
-  transform,
   type Entries,
   type Path,
   type Value,
@@ -24,7 +24,7 @@ import type { Reporter } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
 import type { Declaration } from '../types/schemas.js';
 import { isCall, readScalar } from './literals.js';
-import { excess } from './size.js';
+import { VALUES_PER_CALL, isLarge, payFor, payForParts } from './size.js';
 
 const INSTEAD_OF_GET_SECRET =
   'There is no get_secret. Use get_input, and give that input a command source in opera.config.yaml, or a vaulted inputs file.';
@@ -40,6 +40,7 @@ export interface Subject {
 /** What typing a value needs from the place where it is written. */
 export interface Typing {
   readonly report: Reporter;
+  readonly budget: Budget;
   readonly cache: TypingCache;
   /** Binds a function call. Without it the value is a supplied input, which holds only data. */
   readonly call?: (call: TreeNode, schema: Schema) => Expression;
@@ -52,6 +53,8 @@ export interface Typing {
 export class TypingCache {
   /** Values without calls, which all instances share. */
   readonly constants = new Map<Schema, Map<TreeNode, Expression>>();
+  /** Large values, such as inputs, as each type takes them. */
+  readonly fitted = new Map<Value, Map<Schema, Expression>>();
   readonly defaultsInProgress = new Set<TreeNode>();
   readonly defaultedCopies = new Map<Value, Value>();
   callsBound = 0;
@@ -62,9 +65,12 @@ export function typeTree(node: TreeNode, schema: Schema, label: string, typing: 
   const { cache } = typing;
   const known = cached(cache.constants, schema, () => new Map());
   const constant = mark ? undefined : known.get(node);
-  if (constant) return constant;
-  const callsBefore = cache.callsBound;
   const subject = { label, span: node };
+  if (constant) {
+    payFor(constant, 'shared', subject, typing);
+    return constant;
+  }
+  const callsBefore = cache.callsBound;
   const given = read(node, schema, subject, typing);
   const marked = mark && given.kind === 'literal' ? literal(mark(given.value)) : given;
   const expression = fit(marked, schema, subject, typing, node);
@@ -74,16 +80,23 @@ export function typeTree(node: TreeNode, schema: Schema, label: string, typing: 
 
 /** Fits an expression to a type. `node` is where it is written, if it is. */
 export function fit(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
+  const fitNew = (): Expression => {
+    payFor(given, 'built', subject, typing);
+    return fitPaid(given, schema, subject, typing, node);
+  };
+  if (given.kind !== 'literal' || !isLarge(given.value)) return fitNew();
+  const fitted = cached(typing.cache.fitted, given.value, () => new Map());
+  const known = fitted.get(schema);
+  if (known) payFor(known, 'shared', subject, typing);
+  return cached(fitted, schema, fitNew);
+}
+
+function fitPaid(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
   if (node && schema.sensitive) hideInExcerpts(node);
   if (given.kind === 'unset') return given;
   const guard = schema.sensitive || isSensitive(given) ? sensitive : (part: Expression) => part;
   const written = node && !(typing.call && isCall(node, schema)) ? node : undefined;
-  const parts = excess(given) ? given : fitParts(given, schema, subject, typing, written, guard);
-  const tooLarge = excess(parts ?? given);
-  if (tooLarge) {
-    typing.report.error(subject.span, 'limit', `${describe(subject)} ${tooLarge}.`);
-    return literal(UNKNOWN);
-  }
+  const parts = fitParts(given, schema, subject, typing, written, guard);
   if (!parts) return fitWhole(guard(given), schema, subject, typing, written);
   const whole = guard(given.kind === 'literal' && given.value.defaulted ? defaulted(parts, typing) : parts);
   if (whole.kind !== 'literal') typing.defer?.(whole, { ...schema, entry: undefined, fields: undefined }, subject);
@@ -138,6 +151,7 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
     );
   }
   typing.cache.callsBound++;
+  payForParts(VALUES_PER_CALL, subject, typing);
   return typing.call(node, schema);
 }
 
@@ -161,7 +175,7 @@ function fitParts(
     const nodes = node?.kind === 'list' ? node.items : [];
     const entry = childSchema(schema, 0);
     return items
-      ? listOf(items.map((item, at) => fit(guard(item), entry, below(at, nodes[at]), typing, nodes[at])))
+      ? listOf(items.map((item, at) => fitPaid(guard(item), entry, below(at, nodes[at]), typing, nodes[at])))
       : undefined;
   }
   const entries =
@@ -173,7 +187,7 @@ function fitParts(
   const fitted = entries.map(([key, inner]): [string, Expression] => {
     const source = written.get(key);
     const atKey = below(key, source?.key);
-    if (schema.key) fit(literal(string(key)), schema.key, atKey, typing);
+    if (schema.key) fitPaid(literal(string(key)), schema.key, atKey, typing);
     // A data type with no properties at all stands for any map.
     if (schema.fields?.length && !schema.fields.some(({ name }) => name === key)) {
       const hint = hintFor(
@@ -185,13 +199,16 @@ function fitParts(
       if (source && holdsSecrets(schema)) hideInExcerpts(source.value);
       typing.report.errorUnlessLenient(atKey.span, 'unknown-field', message, hint);
     }
-    return [key, fit(guard(inner), childSchema(schema, key), below(key, source?.value), typing, source?.value)];
+    return [key, fitPaid(guard(inner), childSchema(schema, key), below(key, source?.value), typing, source?.value)];
   });
+  payForParts(schema.fields?.length ?? 0, subject, typing);
   for (const field of schema.fields ?? []) {
     if (entries.some(([key]) => key === field.name)) continue;
     const fallback = defaultOf(field, typing);
-    if (fallback) fitted.push([field.name, fallback]);
-    else if (field.required && !field.schema.computed && !written.has(field.name)) {
+    if (fallback) {
+      payFor(fallback, 'built', subject, typing);
+      fitted.push([field.name, fallback]);
+    } else if (field.required && !field.schema.computed && !written.has(field.name)) {
       typing.report.errorUnlessLenient(
         subject.span,
         'missing-field',
@@ -248,8 +265,12 @@ function defaultOf(field: RecordField, typing: Typing): Expression | undefined {
 
 function defaulted(expression: Expression, { cache }: Typing): Expression {
   if (expression.kind !== 'literal') return expression;
-  const mark = (): Value => transform(expression.value, (part) => ({ ...part, defaulted: true }));
-  return literal(cached(cache.defaultedCopies, expression.value, mark));
+  return literal(cached(cache.defaultedCopies, expression.value, () => markDefaulted(expression.value)));
+}
+
+/** A part that is marked already stays shared. */
+function markDefaulted(value: Value): Value {
+  return value.defaulted ? value : { ...mapChildren(value, markDefaulted), defaulted: true };
 }
 
 /** For a key that is neither one of `fields` nor a function. */

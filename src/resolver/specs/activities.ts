@@ -4,10 +4,18 @@ import type { ActivityDefinition, ConditionClause, Name } from '../../syntax/def
 import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import type { Value } from '../../values/value.js';
-import { isOpaque } from '../context.js';
-import type { Context, InstanceOrLink, Link, NodeEntity, TopologyScope, Site } from '../context.js';
+import {
+  isOpaque,
+  type Context,
+  type InstanceOrLink,
+  type Link,
+  type NodeEntity,
+  type Site,
+  type TopologyScope,
+} from '../context.js';
 import { bindValue } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
+import { VALUES_PER_CALL, payForParts } from '../expressions/size.js';
 import { readableNames } from '../expressions/slots.js';
 import { readClause } from '../types/clauses.js';
 import type { Declarations } from '../types/schemas.js';
@@ -70,6 +78,7 @@ export function conditionOf(
   }
   const { attribute } = clause;
   const { entity } = instanceOrLink;
+  payForParts(VALUES_PER_CALL, { label: 'this condition', span: attribute }, site.context);
   const read =
     (capability === undefined
       ? undefined

@@ -1,8 +1,8 @@
 import type { Action, Activity, Parameter, Workflow, WorkflowStep } from '../../model/workflow.js';
 import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../syntax/definitions.js';
-import { isOpaque } from '../context.js';
-import type { InstanceOrLink, Site } from '../context.js';
+import { isOpaque, type InstanceOrLink, type Site } from '../context.js';
 import { bindValue, defaultLabel } from '../expressions/bind.js';
+import { VALUES_PER_CALL, payForParts } from '../expressions/size.js';
 import { allInstances } from '../instances/links.js';
 import { distinct, nodesNamed } from '../instances/topology-scopes.js';
 import type { CycleMember } from '../report.js';
@@ -150,6 +150,7 @@ export function activityOf(
 ): Activity | undefined {
   const { report } = site.context;
   const { name } = definition;
+  payForParts(VALUES_PER_CALL, { label: 'this activity', span: name }, site.context);
   switch (definition.kind) {
     case 'call_operation': {
       const operation = findOperation(instanceOrLink.entity.interfaces, name.text);
