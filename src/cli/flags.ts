@@ -39,7 +39,7 @@ export interface Flags {
 
 type Group = () => Option[];
 
-const repeatable = (flags: string, description: string): Option =>
+export const repeatable = (flags: string, description: string): Option =>
   new Option(flags, description).argParser((value: string, earlier: string[] = []) => [...earlier, value]);
 
 export function wholeNumber(text: string): number {
@@ -80,6 +80,12 @@ export const FORCE: Group = () => [new Option('-f, --force', 'do not ask for con
 export const INPUTS: Group = () => [
   repeatable('-i, --inputs <file>', 'a YAML or JSON file of inputs, or - for stdin; later files override earlier ones'),
   repeatable('--input <name=value>', 'one input, over files and stored inputs (OPERA_INPUT_<name>)'),
+];
+
+/** For a command that takes all other inputs from the state. */
+export const EPHEMERAL: Group = () => [
+  repeatable('-i, --inputs <file>', 'a YAML or JSON file from which to take ephemeral inputs, or - for stdin'),
+  repeatable('--input <name=value>', 'one ephemeral input (OPERA_INPUT_<name>)'),
 ];
 
 export const TEMPLATE: Group = () => [

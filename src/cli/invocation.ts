@@ -4,7 +4,7 @@ import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/dia
 import type { CommonOptions, Question, RunOptions, StateOptions } from '../engine/options.js';
 import { maskPasswordsOf } from '../support/url-passwords.js';
 import { stateOptions, type Flags } from './flags.js';
-import { withEnvironment } from './hints.js';
+import { withStateFlags } from './hints.js';
 import { commands, render } from './late.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
@@ -56,9 +56,7 @@ export class Invocation {
     return {
       onEvent: (event) =>
         this.reporter.event(
-          event.type === 'warning'
-            ? { ...event, diagnostic: withEnvironment(event.diagnostic, this.flags.env) }
-            : event,
+          event.type === 'warning' ? { ...event, diagnostic: withStateFlags(event.diagnostic, this.flags) } : event,
         ),
     };
   }
@@ -89,7 +87,7 @@ export class Invocation {
     const masked = (text: string): string => maskPasswordsOf(this.argv, text);
     this.reporter.fail(
       diagnostics
-        .map((found) => withEnvironment(found, this.flags.env))
+        .map((found) => withStateFlags(found, this.flags))
         .map((found) => ({
           ...found,
           message: masked(found.message),

@@ -1,6 +1,7 @@
 import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { refuseOtherInputs } from '../engine/ephemeral-inputs.js';
 import { withLockedState } from '../engine/open-state.js';
-import { say, type RunOptions } from '../engine/options.js';
+import { say, type InputOptions, type RunOptions } from '../engine/options.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { attemptRun } from '../engine/record-run.js';
 import { requireState } from '../engine/require-state.js';
@@ -19,10 +20,10 @@ export class IncompleteRefresh extends OperaError {
 }
 
 /** Runs each started instance's `opera.refresh` operation, stores what it reports, and resolves to what moved. */
-export function refresh(options: RunOptions = {}): Promise<PlanReport> {
+export function refresh(options: RunOptions & InputOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     withLockedState('refresh', options, async (state) => {
-      await requireState(state);
+      refuseOtherInputs(options, (await requireState(state)).recipe);
       const schedule = scheduleRefresh(state.records);
       if (schedule.tasks.length === 0) say(options, 'No started instance has an opera.refresh operation.');
       const { records, failures } = await attemptRun(

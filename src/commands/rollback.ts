@@ -1,42 +1,99 @@
-import { refusal } from '../diagnostics/diagnostic.js';
-import { planFor } from '../engine/apply-plan.js';
+import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { afterRollback } from '../engine/advice.js';
+import { planFor, type Planned } from '../engine/apply-plan.js';
 import { applyUpdate } from '../engine/apply-update.js';
+import { givenEntries } from '../engine/inputs.js';
 import { reloadRevision, withRecipe } from '../engine/load.js';
-import { withLockedState, type LockedState } from '../engine/open-state.js';
-import { say, type RunOptions, type SteeringOptions } from '../engine/options.js';
+import { withLockedState, withState, type OpenState } from '../engine/open-state.js';
+import { say, type InputOptions, type RunOptions, type SteeringOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
+import { withForecast } from '../engine/preflight/preflight.js';
 import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
-import { KEYS, type Run } from '../storage/documents.js';
+import { leftPending, withRenamesUndone } from '../planner/rollback.js';
+import { KEYS, type Recipe, type Run } from '../storage/documents.js';
 import { isDeploying } from '../storage/retention.js';
+import { listed } from '../support/words.js';
+import { sameValue } from '../values/meaning.js';
+import { ANY } from '../values/schema.js';
+import { entry, hasSensitive } from '../values/value.js';
 
-export interface RollbackOptions extends RunOptions, Pick<SteeringOptions, 'onImmutable'> {
+/** Single inputs override those of the earlier run. Inputs files and the environment supply only ephemeral ones. */
+export interface RollbackOptions extends RunOptions, InputOptions, Pick<SteeringOptions, 'onImmutable'> {
   /** A number from the history. Default: the last successful run with another revision than the current one. */
   readonly run?: number;
 }
 
-/** Updates to the revision of an earlier run. */
+/** Takes back what the runs after an earlier one changed. */
 export function rollback(options: RollbackOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     withLockedState('rollback', options, async (state) => {
-      await requireState(state);
-      const { reader } = state;
-      const [number, revision] = revisionToRestore(state, options.run);
-      const desired = await reloadRevision(reader.readRevision(revision).recipe, reader.readContent, options, state);
+      const { number, planned } = await planRollback(state, options);
       say(options, `Rolling back to run ${number}.`);
-      const pinned = withRecipe(desired, { ...desired.revision.recipe, pinned: true });
-      return applyUpdate(
-        'rollback',
-        planFor(state, pinned, { onImmutable: options.onImmutable }),
-        state,
-        runner,
-        options,
+      const isStored = (name: string): boolean => !planned.desired.topology.ephemeral?.includes(name);
+      const advice = afterRollback(
+        number,
+        { onImmutable: options.onImmutable },
+        overriddenBy(options).filter(isStored),
       );
+      return applyUpdate({ command: 'rollback', advice }, planned, state, runner, options);
     }),
   );
 }
 
-function revisionToRestore({ reader }: LockedState, asked: number | undefined): [run: number, revision: number] {
+/** What `rollback` would do. It changes nothing, and takes no lock. */
+export function previewRollback(options: RollbackOptions = {}): Promise<PlanReport> {
+  return withState(options, async (state) => {
+    const { number, planned } = await planRollback(state, options);
+    say(options, `A rollback would go back to run ${number}.`);
+    return withForecast(planned.report, planned, state, options);
+  });
+}
+
+async function planRollback(state: OpenState, options: RollbackOptions): Promise<{ number: number; planned: Planned }> {
+  const current = await requireState(state);
+  const { reader, records } = state;
+  const { inputTexts, inputs, onImmutable } = options;
+  const [number, revision] = revisionToRestore(state, options.run);
+  const { recipe } = reader.readRevision(revision);
+  const loaded = await reloadRevision(recipe, reader.readContent, options, state, { inputTexts, inputs });
+  const since = [...reader.runs()]
+    .flatMap(([later, run]) => (later > number ? run.changes : []))
+    .filter(({ action }) => action !== 'trust');
+  const topology = withRenamesUndone(loaded.topology, records, since);
+  const desired = { ...withRecipe(loaded, { ...loaded.revision.recipe, pinned: true }), topology };
+  const exclude = leftPending(topology, records, since);
+  const planned = planFor(state, desired, { onImmutable, exclude });
+  const warnings = [
+    ...planned.report.warnings,
+    ...secretsTakenBack(current.recipe, desired.revision.recipe, overriddenBy(options)),
+    ...(exclude.length > 0 ? [stayPending(exclude, number)] : []),
+  ];
+  return { number, planned: { ...planned, report: { ...planned.report, warnings } } };
+}
+
+function overriddenBy({ inputTexts, inputs }: InputOptions): string[] {
+  return [...givenEntries(inputTexts), ...givenEntries(inputs)].map(([name]) => name);
+}
+
+/** A secret is often rotated because it leaked, and a plan does not show its values. */
+function secretsTakenBack(current: Recipe, earlier: Recipe, overridden: readonly string[]): Diagnostic[] {
+  const names = new Set([...current.inputs, ...earlier.inputs].map(([name]) => name));
+  return [...names].flatMap((name) => {
+    const [now, then] = [entry(current.inputs, name), entry(earlier.inputs, name)];
+    const isSecret = hasSensitive(now) || hasSensitive(then);
+    if (!now || !isSecret || overridden.includes(name) || sameValue(now, then, ANY)) return [];
+    const message = `The rollback takes the sensitive input '${name}' back to an earlier value`;
+    return [warning('rolled-back-secret', message, `If it was rotated, keep the new one with --input ${name}=VALUE.`)];
+  });
+}
+
+function stayPending(ids: readonly string[], run: number): Diagnostic {
+  const message = `No run after run ${run} changed ${listed(ids, ', ', 10)}, so what differs there stays pending`;
+  return warning('changes-pending', message, "See it with 'opera plan' after the rollback.");
+}
+
+function revisionToRestore({ reader }: OpenState, asked: number | undefined): [run: number, revision: number] {
   const isEarlier = (run: Run): boolean =>
     isDeploying(run) && run.outcome === 'succeeded' && run.revision !== reader.header?.revision;
   const [number, run] =

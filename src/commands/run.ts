@@ -9,12 +9,13 @@ import { withRunner } from '../engine/runner.js';
 import { operationOf } from '../model/lifecycle.js';
 import { recordsNamed } from '../records/find.js';
 import { isBegun } from '../records/record.js';
+import { shellWord } from '../support/shell-word.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
 import { scheduleOperation, scheduleWorkflow } from '../workflows/schedules.js';
 
 type Options = RunOptions & InputOptions;
 
-const ADVICE = "Mend the cause and run it again, or clear the error with 'opera update'.";
+const ADVICE = 'Mend the cause and run it again, which clears the error.';
 
 /** Runs an imperative workflow of the deployed revision. The inputs are the workflow's. */
 export function runWorkflow(options: Options & { readonly workflow: string }): Promise<void> {
@@ -56,7 +57,12 @@ export function runOperation(options: Options & { readonly node: string; readonl
         throw refusal('unknown-operation', `${spec.id} does not implement ${options.operation}`, hint);
       }
       const absent = records.find((record) => !isBegun(record));
-      if (absent) throw refusal('not-deployed', `${absent.spec.id} is not deployed`, "Run 'opera update' first.");
+      if (absent)
+        throw refusal(
+          'not-deployed',
+          `${absent.spec.id} is not deployed`,
+          `Run 'opera update --target ${shellWord(absent.spec.id)}' first.`,
+        );
       const parameters = operation.inputs.map(({ name, schema }) => ({ name, schema, required: false }));
       const given = await argumentsFor(parameters, `operation ${operation.name}`, revision, options);
       const schedule = scheduleOperation(

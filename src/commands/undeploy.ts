@@ -1,7 +1,8 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { confirm } from '../engine/confirm.js';
+import { refuseOtherInputs } from '../engine/ephemeral-inputs.js';
 import { withLockedState } from '../engine/open-state.js';
-import { say, type KeepGoingOptions, type RunOptions } from '../engine/options.js';
+import { say, type InputOptions, type KeepGoingOptions, type RunOptions } from '../engine/options.js';
 import type { PlanReport } from '../engine/plan-report.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
@@ -9,7 +10,7 @@ import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
 import { statusOf } from '../records/status.js';
 
-export interface UndeployOptions extends RunOptions, KeepGoingOptions {
+export interface UndeployOptions extends RunOptions, KeepGoingOptions, InputOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
   readonly resume?: boolean;
 }
@@ -19,6 +20,7 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     withLockedState('undeploy', options, async (state) => {
       await refuseUnknownDeployment(state);
+      refuseOtherInputs(options, state.revision?.recipe);
       const status = statusOf(state.records, state.last, false);
       if ((!state.revision || status === 'undeployed') && ![...state.records.values()].some(isBegun)) {
         say(

@@ -1,5 +1,7 @@
+import { afterSavedPlan, afterUpdate } from '../engine/advice.js';
 import { planFor } from '../engine/apply-plan.js';
 import { applyUpdate } from '../engine/apply-update.js';
+import { refuseOtherInputs } from '../engine/ephemeral-inputs.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
 import {
@@ -17,7 +19,7 @@ import { planDestroy, tearDown } from '../engine/tear-down.js';
 import { isBegun } from '../records/record.js';
 
 export interface UpdateOptions extends RunOptions, KeepGoingOptions, TemplateOptions, SteeringOptions {
-  /** A file saved by `plan`, which then stands for the template, inputs and steering. */
+  /** A file saved by `plan`, which then stands for the template, the steering and all inputs but ephemeral ones. */
   readonly planFile?: string;
 }
 
@@ -30,7 +32,14 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
       const willRun = state.last?.finished === false || ![...state.records.values()].some(isBegun);
       const desired = await loadDesired(options, state, willRun ? runner.warmUp : undefined);
       const { targets, replace, onImmutable } = options;
-      return applyUpdate('update', planFor(state, desired, { targets, replace, onImmutable }), state, runner, options);
+      const steering = { targets, replace, onImmutable };
+      return applyUpdate(
+        { command: 'update', advice: afterUpdate(steering) },
+        planFor(state, desired, steering),
+        state,
+        runner,
+        options,
+      );
     }),
   );
 }
@@ -42,6 +51,7 @@ async function applySaved(
   options: UpdateOptions,
 ): Promise<PlanReport> {
   const saved = await readSavedPlan(file, state, options);
+  refuseOtherInputs(options, saved.revision ?? state.revision?.recipe);
   // Saving the plan and naming it here is the approval.
   const approved = { ...options, confirm: undefined };
   if (!saved.revision) {
@@ -55,5 +65,11 @@ async function applySaved(
     saved.steering,
   );
   checkSavedPlan(file, saved, planned.plan.changes);
-  return applyUpdate('update', planned, state, runner, approved);
+  return applyUpdate(
+    { command: 'update', advice: afterSavedPlan(file, saved.steering) },
+    planned,
+    state,
+    runner,
+    approved,
+  );
 }

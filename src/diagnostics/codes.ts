@@ -110,6 +110,7 @@ export type DiagnosticCode =
   | 'host-moved'
   | 'retry-with-current-file'
   | 'rolled-back'
+  | 'rolled-back-secret'
   | 'salvaged'
   | 'skipped'
   | 'outage'

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { EphemeralValues } from '../executor/ephemeral.js';
 import { execute } from '../executor/execute.js';
 import { MemoryRecords } from '../executor/memory-records.js';
 import type { Loaded } from '../loader/request.js';
@@ -29,6 +30,7 @@ export function checkSyntax({ topology, readContent }: Loaded, options: CommonOp
       wait: () => Promise.resolve(),
       emit: (event) => options.onEvent?.(event),
       secrets: new KnownSecrets().learnFrom(topology),
+      ephemeral: new EphemeralValues(),
       workers: 1,
       keepGoing: false,
       lenient: true,

@@ -14,7 +14,8 @@ import type { LockedState } from './open-state.js';
 
 /**
  * Takes the values that `desired` newly calls secret out of the history, while it is still known what they are:
- * once one is rotated, nothing could recognise it. Resolves to those values.
+ * once one is rotated, nothing could recognise it. An input that is now ephemeral leaves the earlier revisions.
+ * Resolves to those values.
  */
 export async function concealNewSecrets(
   desired: Desired,
@@ -33,6 +34,15 @@ export async function concealNewSecrets(
     const current = entry(state.revision?.recipe.inputs ?? [], name);
     if (current && newlyMarked(current, now).length === 0) continue;
     for (const { recipe } of stateWriter.revisions.values()) learn(entry(recipe.inputs, name), now);
+  }
+  const { ephemeral = [] } = desired.revision.recipe;
+  for (const [number, revision] of stateWriter.revisions) {
+    const { inputs } = revision.recipe;
+    const kept = inputs.filter(([name]) => !ephemeral.includes(name));
+    if (kept.length === inputs.length) continue;
+    for (const name of ephemeral)
+      for (const secrets of [newSecrets, state.secrets]) secrets.learn(entry(inputs, name), true);
+    stateWriter.rewriteRevision(number, { ...revision, recipe: { ...revision.recipe, inputs: kept } });
   }
   for (const spec of [...desired.topology.nodes, ...desired.topology.relationships]) {
     const record = state.records.get(spec.id);

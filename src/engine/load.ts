@@ -10,7 +10,7 @@ import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Recipe, Revision } from '../storage/documents.js';
 import { fileLayers, sourceLayers, withConfiguredFiles } from './inputs.js';
 import { loadRequest } from './load-request.js';
-import { templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
+import { templateOf, warn, type CommonOptions, type InputOptions, type TemplateOptions } from './options.js';
 
 /** A wanted topology, and the revision that would reproduce it. */
 export interface Desired {
@@ -101,16 +101,17 @@ async function differsOnDisk(
   return !found.ok || digestsOf(found.value.sources).sort().join() !== digestsOf(loaded).sort().join();
 }
 
-/** Loads exactly what a revision was made from. */
+/** Loads exactly what a revision was made from, but for the single inputs of `overrides`. */
 export async function reloadRevision(
   recipe: Recipe,
   readStored: ContentReader,
   options: CommonOptions,
   defaults: LoadDefaults,
+  overrides: InputOptions = {},
 ): Promise<Desired> {
   const inputs: InputLayer = { kind: 'values', values: recipe.inputs, from: 'the stored inputs' };
   const deployed = { recipe, records: defaults.records, readContent: readStored };
-  const request = loadRequest('deploy', { env: {}, offline: true }, [inputs], deployed);
+  const request = loadRequest('deploy', { ...overrides, env: {}, offline: true }, [inputs], deployed);
   const desired = await loadRevision(request, options, recipe.rootFile, defaults);
   // Loading says where the state is now, which for a saved plan may be another folder. The rest of the recipe stays.
   return withRecipe(desired, { ...recipe, ...desired.revision.recipe });
@@ -133,6 +134,7 @@ export async function loadRevision(
       sources.template.kind === 'zip' && csarHome ? join(csarHome, CSAR_FOLDER, sources.template.entry) : typedPath,
     home,
     inputs: topology.inputs,
+    ephemeral: topology.ephemeral,
     settings: { lenient, allowDangling, inputsJinja },
   };
   const revision: Revision = {

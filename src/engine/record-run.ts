@@ -15,10 +15,11 @@ import type { Header, Run } from '../storage/documents.js';
 import type { StateWriter } from '../storage/writer.js';
 import { adoptRevision } from './adopt-revision.js';
 import { concealNewSecrets } from './conceal.js';
+import { takeEphemeralInputs } from './ephemeral-inputs.js';
 import type { Desired } from './load.js';
 import { beginWriting, type LockedState } from './open-state.js';
 import { currentUser } from './open-store.js';
-import { warn, type KeepGoingOptions, type RunOptions } from './options.js';
+import { warn, type InputOptions, type KeepGoingOptions, type RunOptions } from './options.js';
 import { readOriginal } from './original-files.js';
 import { foreseenCalls } from './preflight/foreseen-calls.js';
 import { contentOf, isRemoteIn, preflight } from './preflight/preflight.js';
@@ -53,7 +54,7 @@ export async function attemptRun(
   pending: PendingRun,
   state: LockedState,
   runner: OperationRunner,
-  options: RunOptions & KeepGoingOptions,
+  options: RunOptions & KeepGoingOptions & InputOptions,
 ): Promise<{ records: Records; failures: Diagnostic[] }> {
   const { schedule, desired, lifecycle } = pending;
   const workers = workersOf(options);
@@ -67,6 +68,8 @@ export async function attemptRun(
   const { problems, mended } = await preflight(calls, pending, state, runner);
   if (hasErrors(problems)) throw new OperaError(problems);
   warn(options, problems);
+  const recipe = (desired ?? state).revision?.recipe;
+  const ephemeral = await takeEphemeralInputs(calls, schedule, { recipe, secrets: state.secrets }, options);
   const drain = AbortSignal.any(
     [options.signal, options.forceSignal, state.storeWriter.lost].filter((signal) => signal !== undefined),
   );
@@ -83,7 +86,9 @@ export async function attemptRun(
   if (desired) await adoptRevision(desired, stateWriter, state);
 
   const number = stateWriter.nextRun;
-  const changes = pending.changes.filter((change) => !change.incidental).map(({ id, action }) => ({ id, action }));
+  const changes = pending.changes
+    .filter((change) => !change.incidental)
+    .map(({ id, action, renamedFrom }) => ({ id, action, renamedFrom }));
   const run: Run = {
     command: pending.command,
     user: currentUser(),
@@ -111,6 +116,7 @@ export async function attemptRun(
     wait: (seconds) => sleep(seconds * 1000, undefined, { signal: drain }).catch(() => undefined),
     emit: (event) => options.onEvent?.(event),
     secrets: state.secrets,
+    ephemeral,
     workers,
     keepGoing: options.keepGoing === true,
     lenient: stateWriter.revision?.recipe.settings.lenient === true,

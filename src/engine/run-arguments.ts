@@ -9,7 +9,7 @@ import { environmentOf, warn, type CommonOptions, type InputOptions } from './op
 export async function argumentsFor(
   parameters: readonly Parameter[],
   owner: string,
-  { recipe: { settings } }: Revision,
+  { recipe: { settings, ephemeral = [] } }: Revision,
   options: CommonOptions & InputOptions,
 ): Promise<Argument[]> {
   const [{ readInputLayers }, { typeInput }] = await Promise.all([
@@ -27,7 +27,8 @@ export async function argumentsFor(
         input.name,
         parameters.map(({ name }) => name),
       );
-      if (!input.optional) problems.push(error('unknown-input', `The ${owner} has no input '${input.name}'`, hint));
+      if (!input.optional && !ephemeral.includes(input.name))
+        problems.push(error('unknown-input', `The ${owner} has no input '${input.name}'`, hint));
       return [];
     }
     const { value, diagnostics } = typeInput(input, parameter.schema, {

@@ -2,6 +2,7 @@ import type { ContentReader, FileRef } from '../model/sources.js';
 import type { InstanceRecord, Records } from '../records/record.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { OperationLog } from '../storage/documents.js';
+import type { EphemeralValues } from './ephemeral.js';
 import type { ExecutionEvent } from './events.js';
 import type { OperationRunner, WorkFile } from './runner.js';
 
@@ -32,6 +33,7 @@ export interface ExecutionContext {
   readonly emit: (event: ExecutionEvent) => void;
   /** Already knows those of the schedule's specs and records. */
   readonly secrets: KnownSecrets;
+  readonly ephemeral: EphemeralValues;
   readonly workers: number;
   /** After a failure, goes on with the tasks that do not follow from it. */
   readonly keepGoing: boolean;

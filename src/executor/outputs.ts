@@ -56,7 +56,9 @@ export function routeOutputs(
     const given = entry(outputs, output);
     if (!given) return [];
     const schema = attributeOf(instance === spec.id ? spec : specOf(instance), attribute)?.schema ?? ANY;
-    const { value, problems } = conform(given, path.reduce(childSchema, schema));
+    const { value, problems } = given.ephemeral
+      ? { value: given, problems: [] }
+      : conform(given, path.reduce(childSchema, schema));
     for (const problem of problems) {
       warnings.push(
         warning(

@@ -7,6 +7,7 @@ import type { OperationStep } from '../planner/tasks/task.js';
 import { addressOf, formerAddressOf } from '../records/address.js';
 import { fieldValue, orUnset } from '../records/fields.js';
 import { isNode, type Records } from '../records/record.js';
+import { shellWord } from '../support/shell-word.js';
 import { ANY } from '../values/schema.js';
 import { formatPath, markSensitive, string, type Entries, type Value } from '../values/value.js';
 import type { ExecutionContext } from './context.js';
@@ -78,6 +79,11 @@ export const NO_ADDRESS_HINT =
 
 export function noAddress(call: OperationStep): RunFailure {
   return { kind: 'failed', message: `its host ${machineOf(call)} has no address`, hint: NO_ADDRESS_HINT };
+}
+
+export function keyChangedHint(call: OperationStep): string {
+  const trust = `'opera state trust ${shellWord(machineOf(call) ?? 'NODE')}'`;
+  return `Someone may be intercepting the connection. If you know that the host was rebuilt, forget its old key with ${trust}.`;
 }
 
 /** A teardown goes to where the instance was built. */

@@ -46,6 +46,8 @@ export interface RunFailure {
   readonly task?: string;
   readonly message: string;
   readonly hint?: string;
+  /** The way out names the host's node, which a runner does not know. */
+  readonly hostKeyChanged?: true;
 }
 
 /** Texts are raw: the executor scrubs secrets from them. */

@@ -10,7 +10,16 @@ import { CurrentView, type Observation, type ViewMaker, type WantedSpecs } from 
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
-import { UNREACHABLE, checkLateProperties, hostOf, inputsOf, machineOf, noAddress, workOf } from './request.js';
+import {
+  UNREACHABLE,
+  checkLateProperties,
+  hostOf,
+  inputsOf,
+  keyChangedHint,
+  machineOf,
+  noAddress,
+  workOf,
+} from './request.js';
 import { withRetries, type CallHooks } from './retries.js';
 import type { RunFailure, RunRequest, RunResult } from './runner.js';
 import { workFilesOf } from './work-files.js';
@@ -109,15 +118,16 @@ export class StepRunner {
   }
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
-    const { writer, secrets } = this.context;
+    const { writer, secrets, ephemeral } = this.context;
     const files = await workFilesOf(call, this.context);
     const record = writer.records.get(call.spec.id);
     const recorded = new CurrentView(writer.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
-    const scope = tearsDown ? recorded.teardownView(record) : this.viewFor(call);
+    const specOf = tearsDown ? (id: string): Spec | undefined => writer.records.get(id)?.spec : this.specOf;
+    const scope = ephemeral.revealedIn(tearsDown ? recorded.teardownView(record) : this.viewFor(call), specOf);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const inputs = [...inputsOf(call, scope), ...generationInputs(call.spec, writer.records)];
-    const host = hostOf(call, tearsDown ? recorded : scope, this.context);
+    const host = hostOf(call, tearsDown ? ephemeral.revealedIn(recorded, specOf) : scope, this.context);
     for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
     return {
       instance: call.spec.id,
@@ -149,7 +159,12 @@ export class StepRunner {
       if (gone) return undefined;
     }
 
-    const routed = routeOutputs(call, result.outputs, this.specOf, this.context.secrets);
+    const routed = routeOutputs(
+      call,
+      this.context.ephemeral.takenOutOf(result.outputs),
+      this.specOf,
+      this.context.secrets,
+    );
     const neededHost = request.host === UNREACHABLE && result.failure?.kind === 'unreachable';
     const failure = neededHost ? noAddress(call) : (result.failure ?? missingOutputs(routed));
     if (!failure) for (const transition of call.done) this.apply(transition);
@@ -173,7 +188,9 @@ export class StepRunner {
     }
   }
 
-  private fail(call: OperationStep, operation: string, { kind, task, message, hint }: RunFailure): Diagnostic {
+  private fail(call: OperationStep, operation: string, failure: RunFailure): Diagnostic {
+    const { kind, task, message } = failure;
+    const hint = failure.hostKeyChanged ? keyChangedHint(call) : failure.hint;
     const { spec } = call;
     if (!onlyObserves(call)) this.set(spec.id, { failed: true });
     const { secrets } = this.context;

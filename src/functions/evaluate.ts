@@ -1,5 +1,6 @@
-import type { Expression, Read } from '../model/expression.js';
+import type { Ephemeral, Expression, Read } from '../model/expression.js';
 import type { Schema } from '../values/schema.js';
+import { STAND_IN } from '../values/stand-in.js';
 import { NULL, list, map, type Value } from '../values/value.js';
 import type { Conditions } from './logic.js';
 import { FUNCTIONS, callFunction } from './table.js';
@@ -8,6 +9,8 @@ import { FUNCTIONS, callFunction } from './table.js';
 export interface Scope {
   read(read: Read): Value | undefined;
   parameter?(name: string): Value | undefined;
+  /** Without it, an ephemeral input is a stand-in. */
+  ephemeral?(input: Ephemeral): Value | undefined;
   /** What a constraint or a filter's clause is applied to. */
   readonly tested?: { readonly value: Value; readonly schema: Schema };
 }
@@ -33,6 +36,8 @@ export function evaluate(expression: Expression, scope: Scope): Value | undefine
       );
     case 'parameter':
       return scope.parameter?.(expression.name);
+    case 'ephemeral':
+      return scope.ephemeral ? scope.ephemeral(expression) : STAND_IN;
     case 'property':
     case 'attribute':
       return scope.read(expression);

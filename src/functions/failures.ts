@@ -45,6 +45,7 @@ export function spell(expression: Expression, show: (value: Value) => string = q
     case 'map':
       return `{ ${expression.entries.map(([key, part]) => `${key}: ${spell(part, show)}`).join(', ')} }`;
     case 'parameter':
+    case 'ephemeral':
       return `{ $get_input: ${expression.name} }`;
     case 'property':
     case 'attribute':

@@ -31,6 +31,7 @@ import {
 } from './comparisons.js';
 import { and, hasValue, none, or, xor, type Conditions } from './logic.js';
 import { pick } from './pick.js';
+import { callWithStandIns } from './stand-ins.js';
 import {
   concat,
   decodeJson,
@@ -178,5 +179,5 @@ export function isTosca1Function(name: string): name is Tosca1Function {
 
 /** `schema` is the type of the values that the function is about. */
 export function callFunction(name: Call['name'], args: Arguments, schema = ANY): Value | undefined {
-  return FUNCTIONS[name].evaluate(args, schema);
+  return callWithStandIns(name, args, () => FUNCTIONS[name].evaluate(args, schema));
 }

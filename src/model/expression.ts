@@ -12,6 +12,8 @@ export type Call = CallOf<Schema>;
  */
 export type Expression = ExpressionOf<Schema>;
 
+export type Ephemeral = Extract<Expression, { kind: 'ephemeral' }>;
+
 export const UNSET: Expression = { kind: 'unset' };
 
 export function literal(value: Value | undefined): Expression {
@@ -40,6 +42,12 @@ export function readsOf(expression: Expression): Read[] {
     default:
       return [];
   }
+}
+
+export function ephemeralsIn(expression: Expression): Ephemeral[] {
+  const found: Ephemeral[] = [];
+  mapLeaves(expression, (leaf) => (leaf.kind === 'ephemeral' && found.push(leaf), leaf));
+  return found;
 }
 
 export function mapReads(expression: Expression, replace: (read: Read) => Expression): Expression {

@@ -142,6 +142,8 @@ export interface Topology extends Behaviour {
   readonly relationships: readonly RelationshipSpec[];
   /** The inputs that were supplied, typed and marked. Defaults are left out. */
   readonly inputs: Entries;
+  /** The names of the inputs that are left out of those and of all specs, if there are any. */
+  readonly ephemeral?: readonly string[];
 }
 
 /** Whether a host's inventory variable of this name is a secret, marked or not. */

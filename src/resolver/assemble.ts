@@ -23,7 +23,7 @@ import { checkPoliciesAndGroups, triggersOf } from './specs/policies.js';
 import { readingThrough } from './specs/read-through.js';
 import { nodeSpecOf, relationshipSpecOf, withOperationOutputs } from './specs/specs.js';
 import { signaturesOf, workflowsOf } from './specs/workflows.js';
-import { checkInputs, suppliedValues } from './supplied.js';
+import { checkInputs, ephemeralNames, suppliedValues } from './supplied.js';
 
 /** Binds everything that the instances of these scopes hold. The main scope comes first. */
 export function assemble(scopes: readonly TopologyScope[], context: Context): Topology {
@@ -67,6 +67,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     nodes: kept.map(finish) as NodeSpec[],
     relationships: relationships.map(finish) as RelationshipSpec[],
     inputs: suppliedValues(main),
+    ephemeral: ephemeralNames(main),
     ...behaviours[0]!,
     triggers: behaviours.flatMap(({ triggers }) => triggers),
   };

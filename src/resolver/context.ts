@@ -79,6 +79,7 @@ export interface PolicyEntity extends Entity {
 
 export interface Input {
   readonly declaration: Declaration;
+  readonly ephemeral: boolean;
   supplied?: Value;
   /** The property that gives it its value, in a topology that substitutes a node. */
   fed?: Expression;

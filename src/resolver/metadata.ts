@@ -3,6 +3,7 @@ import type { Assignment } from '../syntax/definitions.js';
 import type { Schema } from '../values/schema.js';
 import type { Reporter } from './report.js';
 
+const EPHEMERAL = 'opera.ephemeral';
 const MARKS = ['immutable', 'computed', 'unordered', 'sensitive'] as const;
 const STEERING_KEYS = [
   'update',
@@ -34,6 +35,17 @@ export function marksOf(metadata: readonly Assignment[], inherited: SchemaMarks,
   return Object.fromEntries(MARKS.filter(isSet).map((mark) => [mark, true]));
 }
 
+/** Whether an input is ephemeral, and its other metadata. An ephemeral input is sensitive too. */
+export function inputMarksOf(
+  all: readonly Assignment[],
+  report: Reporter,
+): { ephemeral: boolean; metadata: readonly Assignment[] } {
+  const mark = all.find(({ key }) => key.text === EPHEMERAL);
+  const others = all.filter((entry) => entry !== mark);
+  if (!mark || !flagOf(mark, report)) return { ephemeral: false, metadata: others };
+  return { ephemeral: true, metadata: [{ ...mark, key: { ...mark.key, text: 'sensitive' } }, ...others] };
+}
+
 export function flagOf({ key, value }: Assignment, report: Reporter): boolean {
   const text = value.kind === 'scalar' ? value.text.toLowerCase() : '';
   if (text !== 'true' && text !== 'false') report.error(value, 'bad-metadata', `'${key.text}' must be true or false.`);
@@ -53,8 +65,17 @@ export function checkSteeringKeys(metadata: readonly Assignment[], report: Repor
 export function refuseSteering(metadata: readonly Assignment[], report: Reporter): void {
   for (const { key } of metadata) {
     if (!key.text.startsWith('opera.')) continue;
-    const hint = report.suggest(key.text.slice('opera.'.length).toUpperCase(), MARKS);
-    const message = `'${key.text}' has no meaning here: opera.* keys belong on node types and node templates.`;
+    const hint =
+      report.suggest(key.text.slice('opera.'.length).toUpperCase(), MARKS) ??
+      report.suggest(
+        key.text,
+        [EPHEMERAL].filter((it) => it !== key.text),
+      );
+    const place =
+      key.text === EPHEMERAL
+        ? "it belongs on a topology's input"
+        : 'opera.* keys belong on node types and node templates';
+    const message = `'${key.text}' has no meaning here: ${place}.`;
     report.error(key, 'unknown-metadata', message, hint);
   }
 }

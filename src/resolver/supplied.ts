@@ -19,8 +19,8 @@ import {
 } from '../values/value.js';
 import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput } from './expressions/bind.js';
-import { wantsAllInputs } from './expressions/inputs.js';
 import { sizeOf } from './expressions/size.js';
+import { isEphemeral, wantsAllInputs } from './expressions/inputs.js';
 import { TypingCache, fit, typeTree, type Typing } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
 import { Reporter, withinLimits } from './report.js';
@@ -70,7 +70,7 @@ export function checkInputs(scope: TopologyScope, context: Context): void {
     const { name, required, default: fallback } = input.declaration;
     bindInput(input, context, scope);
     bindDefault(input, context, scope);
-    if (!required || fallback || input.supplied || input.fed) continue;
+    if (!required || fallback || input.supplied || input.fed || isEphemeral(input, scope)) continue;
     if (scope.role === 'main' && !wantsAllInputs(context)) continue;
     const hint = scope.outer
       ? `Give it a default, or map a property of ${scope.outer.entity.label} to it and assign that property.`
@@ -88,9 +88,14 @@ export function checkInputs(scope: TopologyScope, context: Context): void {
 export function suppliedValues(scope: TopologyScope): Entries {
   const withoutDefaults = (part: Value): Value =>
     part.kind === 'map' ? { ...part, entries: part.entries.filter(([, child]) => !child.defaulted) } : part;
-  return [...scope.inputs].flatMap(([name, { supplied }]) =>
-    supplied ? [[name, transform(supplied, withoutDefaults)] as const] : [],
+  return [...scope.inputs].flatMap(([name, { supplied, ephemeral }]) =>
+    supplied && !ephemeral ? [[name, transform(supplied, withoutDefaults)] as const] : [],
   );
+}
+
+export function ephemeralNames(scope: TopologyScope): string[] | undefined {
+  const names = [...scope.inputs].flatMap(([name, { ephemeral }]) => (ephemeral ? [name] : []));
+  return names.length > 0 ? names : undefined;
 }
 
 function typeSupplied(

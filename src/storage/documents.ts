@@ -54,6 +54,8 @@ export interface Recipe {
   /** The template's path as it was typed. */
   readonly rootFile: string;
   readonly inputs: Entries;
+  /** The names of the inputs that are never stored, if there are any. */
+  readonly ephemeral?: readonly string[];
   readonly settings: Settings;
   /** Where the local state folder was, so that a project that is moved or copied finds its own files. */
   readonly home?: string;
@@ -77,7 +79,7 @@ export interface Run {
   readonly outcome?: 'succeeded' | 'failed' | 'interrupted';
   readonly error?: string;
   readonly revision?: number;
-  readonly changes: readonly { readonly id: string; readonly action: string }[];
+  readonly changes: readonly { readonly id: string; readonly action: string; readonly renamedFrom?: string }[];
 }
 
 /** What one operation printed, with secrets scrubbed. */

@@ -112,6 +112,11 @@ export class StateWriter {
     this.showRevision(revision);
   }
 
+  rewriteRevision(number: number, revision: Revision): void {
+    this.revisions.set(number, revision);
+    this.pending.set(KEYS.revision + number, this.encoder.revision(revision));
+  }
+
   setRun(number: number, run: Run): void {
     this.runs.set(number, run);
     this.pending.set(KEYS.run + number, this.encoder.run(run));

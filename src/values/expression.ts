@@ -87,6 +87,14 @@ export type ExpressionOf<Type> =
   | { readonly kind: 'map'; readonly entries: Entries<ExpressionOf<Type>> }
   /** An input of the running workflow. */
   | { readonly kind: 'parameter'; readonly name: string }
+  /** An input that is never stored. Each run supplies it afresh, so it carries its declaration. */
+  | {
+      readonly kind: 'ephemeral';
+      readonly name: string;
+      readonly schema: Type;
+      readonly required: boolean;
+      readonly default?: Value;
+    }
   /** The value that a constraint or a filter's clause is applied to. */
   | { readonly kind: 'tested' }
   | Read

@@ -1,6 +1,7 @@
 import { compareDecimals, parseDecimal, type Decimal } from './decimal.js';
 import { hasUnits, parseAmount } from './scalar-unit.js';
 import { childSchema, type Schema } from './schema.js';
+import { fillsStandIns } from './stand-in.js';
 import { parseTimestamp } from './timestamp.js';
 import { hasUnknown, isScalar, type Scalar, type Value } from './value.js';
 import { compareVersions, parseVersion } from './version.js';
@@ -9,10 +10,11 @@ const NOTHING = '';
 
 /**
  * Equality by meaning: spelling, key order, marks and the order of an `unordered` list do not count, and
- * absent, null and an empty list or map are alike. An unknown value equals nothing.
+ * absent, null and an empty list or map are alike. An unknown value equals nothing, and a stand-in all that it could be.
  */
 export function sameValue(a: Value | undefined, b: Value | undefined, schema: Schema): boolean {
-  return !hasUnknown(a) && !hasUnknown(b) && (a === b || meaningOf(a, schema) === meaningOf(b, schema));
+  if (hasUnknown(a) || hasUnknown(b)) return false;
+  return a === b || meaningOf(a, schema) === meaningOf(b, schema) || fillsStandIns(a, b) || fillsStandIns(b, a);
 }
 
 /** A text that two known values share exactly when they mean the same. */

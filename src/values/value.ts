@@ -6,6 +6,8 @@ export interface Marks {
   readonly authored?: true;
   /** Filled in from a data type's default, not assigned. */
   readonly defaulted?: true;
+  /** A scalar that stands in for an ephemeral input, or for what is computed from one. */
+  readonly ephemeral?: true;
 }
 
 /**

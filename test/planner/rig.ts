@@ -89,7 +89,7 @@ export class Rig {
     return JSON.parse(this.file(id)!)[name]?.data;
   }
 
-  private get common() {
+  get common() {
     return {
       env: {},
       backends: {

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import {
+  EPHEMERAL,
   FORCE,
   KEEP_GOING,
   ON_IMMUTABLE,
@@ -9,14 +10,17 @@ import {
   TEMPLATE,
   UsageError,
   addCommand,
+  inputOptions,
   readable,
+  repeatable,
   steeringOptions,
   templateOptions,
   wholeNumber,
   type Flags,
 } from '../flags.js';
 import type { Invocation } from '../invocation.js';
-import { commands } from '../late.js';
+import { commands, render } from '../late.js';
+import { paletteFor } from '../render/palette.js';
 
 export function addLifecycleCommands(program: Command, invocation: Invocation): void {
   addCommand(
@@ -43,7 +47,9 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       await invocation.showOutputs();
     });
 
-  const decidedByPlan = [...TEMPLATE(), ...STEERING()].map((option) => option.attributeName());
+  const decidedByPlan = [...TEMPLATE(), ...STEERING()]
+    .map((option) => option.attributeName())
+    .filter((name) => name !== 'inputs' && name !== 'input');
   addCommand(
     program,
     'update [template]',
@@ -70,12 +76,23 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       await invocation.showOutputs();
     });
 
-  addCommand(program, 'undeploy', 'tear down what was deployed', 'opera undeploy -w 4', STATE, RUN, KEEP_GOING, FORCE)
+  addCommand(
+    program,
+    'undeploy',
+    'tear down what was deployed',
+    'opera undeploy -w 4',
+    EPHEMERAL,
+    STATE,
+    RUN,
+    KEEP_GOING,
+    FORCE,
+  )
     .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
     .action(async (flags: Flags & { resume?: boolean }) => {
       const { confirm, ...options } = invocation.writing();
       await commands.undeploy({
         ...options,
+        ...inputOptions(flags),
         resume: flags.resume,
         keepGoing: flags.keepGoing,
         // As in xOpera, typing the command approves its plan.
@@ -98,8 +115,18 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       "a number from 'opera history'; by default, the last good run before the current revision",
       wholeNumber,
     )
-    .action(async (run: number | undefined, flags: Flags) => {
-      await commands.rollback({ ...invocation.writing(), run, onImmutable: flags.onImmutable });
+    .addOption(EPHEMERAL()[0]!)
+    .addOption(repeatable('--input <name=value>', "one input, over the earlier run's"))
+    .option('--dry-run', 'show its plan, and change nothing')
+    .action(async (run: number | undefined, flags: Flags & { dryRun?: boolean }) => {
+      const options = { ...inputOptions(flags), run, onImmutable: flags.onImmutable };
+      if (flags.dryRun) {
+        const report = await commands.previewRollback({ ...options, ...invocation.state() });
+        invocation.result(await render.report(report, 'plan', 'text', paletteFor(process.stdout)));
+        for (const diagnostic of report.warnings) invocation.common().onEvent?.({ type: 'warning', diagnostic });
+        return;
+      }
+      await commands.rollback({ ...options, ...invocation.writing() });
       await invocation.showOutputs();
     });
 }

@@ -1,6 +1,6 @@
-import { commands } from '../late.js';
 import type { Command } from 'commander';
 import {
+  EPHEMERAL,
   FORCE,
   INPUTS,
   RUN,
@@ -12,6 +12,7 @@ import {
   type Flags,
 } from '../flags.js';
 import type { Invocation } from '../invocation.js';
+import { commands } from '../late.js';
 
 export function addOperateCommands(program: Command, invocation: Invocation): void {
   addCommand(
@@ -37,6 +38,7 @@ export function addOperateCommands(program: Command, invocation: Invocation): vo
     'notify',
     "fire a policy's trigger",
     'opera notify --trigger scale_up -n alert.json',
+    EPHEMERAL,
     STATE,
     RUN,
     FORCE,
@@ -49,6 +51,6 @@ export function addOperateCommands(program: Command, invocation: Invocation): vo
       if (trigger === undefined) throw new UsageError('the following arguments are required: --trigger/-t/--event/-e');
       const notification =
         flags.notification === undefined ? undefined : Buffer.from(readArgumentFile(flags.notification)).toString();
-      await commands.notify({ ...invocation.writing(), trigger, notification });
+      await commands.notify({ ...inputOptions(flags), ...invocation.writing(), trigger, notification });
     });
 }

@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { PlanReport } from '../../engine/plan-report.js';
 import {
+  EPHEMERAL,
   OUTPUT,
   RUN,
   STATE,
@@ -8,6 +9,7 @@ import {
   TEMPLATE,
   addCommand,
   formats,
+  inputOptions,
   readable,
   steeringOptions,
   templateOptions,
@@ -80,12 +82,13 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     'refresh',
     'read the real world into the state, and show what moved',
     'opera refresh --detailed-exitcode',
+    EPHEMERAL,
     REPORT,
     STATE,
     RUN,
   ).action(async (flags: ReportFlags) => {
     try {
-      await show(await commands.refresh(invocation.writing()), 'refresh', flags);
+      await show(await commands.refresh({ ...inputOptions(flags), ...invocation.writing() }), 'refresh', flags);
     } catch (thrown) {
       const { IncompleteRefresh } = await import('../../commands/refresh.js');
       if (thrown instanceof IncompleteRefresh && thrown.report.changes.length > 0)

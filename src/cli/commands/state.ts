@@ -91,6 +91,22 @@ export function addStateCommands(program: Command, invocation: Invocation): void
 
   addCommand(
     state,
+    'trust <node>',
+    "forget a host's SSH key, so that the next one is trusted",
+    'opera state trust server',
+    STATE,
+    LOCK,
+  ).action(async (name: string) => {
+    const ids = await commands.trustHost({ ...invocation.writing(), name });
+    invocation.say(
+      ids.length > 0
+        ? `Forgot the host key of ${ids.join(', ')}. The next one is trusted.`
+        : `No host key of ${name} is stored. The next one is trusted.`,
+    );
+  });
+
+  addCommand(
+    state,
     'repair',
     'rebuild what is damaged, and name what is lost',
     'opera state repair',

@@ -10,7 +10,7 @@ import type { Bound, Context, Entity, Input, Site, SlotKind, TopologyScope } fro
 import type { Marker } from '../secret-inputs.js';
 import { PRIMITIVES, isCollection } from '../types/primitives.js';
 import { fold } from './fold.js';
-import { noteSecretUse, wantsAllInputs } from './inputs.js';
+import { isEphemeral, noteSecretUse, wantsAllInputs } from './inputs.js';
 import { isCall } from './literals.js';
 import { getArtifact, getNodesOfType, getOperationOutput } from './lookups.js';
 import { pick, type PathStep } from './paths.js';
@@ -165,11 +165,26 @@ export function bindInput(input: Input, context: Context, scope: TopologyScope):
   const site = { context, scope };
   return fold(scope.inputs, name.text, name, site, () => {
     const label = `the input '${name.text}'`;
+    if (isEphemeral(input, scope)) return { expression: ephemeralOf(input, context, scope), schema };
     if (input.supplied) return { expression: literal(input.supplied), schema };
     if (input.fed) return { expression: fit(input.fed, schema, { label, span: name }, typingAt(site)), schema };
     const mayCome = required || (scope.role === 'main' && !wantsAllInputs(context));
     return bindDefault(input, context, scope) ?? { expression: mayCome ? literal(UNKNOWN) : UNSET, schema };
   });
+}
+
+function ephemeralOf(input: Input, context: Context, scope: TopologyScope): Expression {
+  const { name, schema, required } = input.declaration;
+  const fallback = bindDefault(input, context, scope)?.expression;
+  if (fallback && fallback.kind !== 'literal')
+    context.report.error(name, 'bad-value', `The default of the ephemeral input '${name.text}' must be a plain value.`);
+  return {
+    kind: 'ephemeral',
+    name: name.text,
+    schema,
+    required,
+    ...(fallback?.kind === 'literal' && { default: fallback.value }),
+  };
 }
 
 export function bindOwned(owner: Entity, name: string, { context }: Site, kind: SlotKind = 'property'): Bound {

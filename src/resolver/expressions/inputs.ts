@@ -1,7 +1,7 @@
 import { hideInExcerpts } from '../../syntax/tree.js';
 import { ANY, type Schema } from '../../values/schema.js';
 import { isScalar } from '../../values/value.js';
-import type { Context, Input, Site } from '../context.js';
+import type { Context, Input, Site, TopologyScope } from '../context.js';
 import type { PathStep } from './paths.js';
 
 /** An input that fills a secret is a secret itself, wherever else it is read. */
@@ -27,4 +27,9 @@ export function noteSecretUse(
 /** `validate` without inputs takes every input to be still to come. */
 export function wantsAllInputs({ options }: Context): boolean {
   return options.purpose === 'deploy' || options.inputsGiven;
+}
+
+/** Only the main topology's inputs come from the user. The others are what a property or a default makes them. */
+export function isEphemeral({ ephemeral }: Input, { role }: TopologyScope): boolean {
+  return ephemeral && role === 'main';
 }

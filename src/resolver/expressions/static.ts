@@ -22,7 +22,7 @@ export function staticEvaluator(expressionOf: (read: Read) => Expression | undef
     const value = expression ? orUnknown(run, expression) : UNKNOWN;
     return value && !isWalkable(value) ? UNKNOWN : value;
   };
-  const scope = { read: memoizeDeep(readKey, needs, compute), parameter: () => UNKNOWN };
+  const scope = { read: memoizeDeep(readKey, needs, compute), parameter: () => UNKNOWN, ephemeral: () => UNKNOWN };
   const run: StaticEvaluator = (expression) => evaluate(expression, scope);
   return run;
 }

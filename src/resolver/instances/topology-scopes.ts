@@ -1,9 +1,15 @@
 import { reachable } from '../../graph/order.js';
 import { innerPrefix, instanceId } from '../../model/instance-id.js';
-import type { Document, GroupDefinition, Name, NodeTemplate, PolicyDefinition } from '../../syntax/definitions.js';
-import type { TopologyTemplate } from '../../syntax/definitions.js';
+import type {
+  Document,
+  GroupDefinition,
+  Name,
+  NodeTemplate,
+  PolicyDefinition,
+  TopologyTemplate,
+} from '../../syntax/definitions.js';
 import type { Context, Entity, GroupEntity, Instance, NodeEntity, PolicyEntity, TopologyScope } from '../context.js';
-import { checkSteeringKeys, refuseSteering } from '../metadata.js';
+import { checkSteeringKeys, inputMarksOf, refuseSteering } from '../metadata.js';
 import { inherited, isA, type Type } from '../types/hierarchy.js';
 import { overlay } from '../types/shapes.js';
 import { capabilitiesOf, entityOf } from './entities.js';
@@ -36,7 +42,11 @@ export function openScope(
     policies: new Map(),
   };
   for (const input of distinct(scope, 'input', (part) => part.inputs, context)) {
-    scope.inputs.set(input.name.text, { declaration: context.types.schemas.declare(input) });
+    const { ephemeral, metadata } = inputMarksOf(input.metadata, context.report);
+    scope.inputs.set(input.name.text, {
+      declaration: context.types.schemas.declare({ ...input, metadata }),
+      ephemeral,
+    });
   }
   for (const template of distinct(scope, 'node template', (part) => part.nodes, context)) {
     scope.nodes.set(template.name.text, nodeOf(template, scope, context));

@@ -81,7 +81,7 @@ export function unreachable(target: Target, said: string): RunFailure {
     return {
       kind: 'unreachable',
       message: `The host key of ${target.address} has changed since it was first trusted${fingerprint ? `; it is now ${fingerprint}` : ''}.`,
-      hint: 'Someone may be intercepting the connection. If the host was rebuilt, replace its node, or set OPERA_SSH_HOST_KEY_CHECKING=false to connect without checking.',
+      hostKeyChanged: true,
     };
   }
   const reason = withoutKeyNotice(said).trim();

@@ -18,6 +18,7 @@ export interface RecipeV2 {
   readonly sources: RecipeV1['sources'];
   readonly rootFile: string;
   readonly inputs: Pairs<ValueV2>;
+  readonly ephemeral?: readonly string[];
   readonly settings: RecipeV1['settings'];
   readonly home?: string;
   readonly pinned?: true;
@@ -33,7 +34,9 @@ export interface RevisionV2 {
 }
 
 /** `runs/<number>` */
-export type RunV2 = RunV1;
+export interface RunV2 extends Omit<RunV1, 'changes'> {
+  readonly changes: readonly { readonly id: string; readonly action: string; readonly renamedFrom?: string }[];
+}
 
 /** The blob `log-<run>-<index>` */
 export type LogV2 = LogV1;

@@ -1,10 +1,24 @@
 /** Format 2's values, schemas and expressions. `v2-shapes.ts` says how the `v2` types are kept. */
-import type { ConstraintV1, ReadV1, SchemaV1, ValueV1 } from './v1.js';
+import type { ConstraintV1, ReadV1, SchemaV1 } from './v1.js';
 
 export type Pairs<Item> = readonly (readonly [string, Item])[];
 export type PathV2 = readonly (string | number)[];
 
-export type ValueV2 = ValueV1;
+interface MarksV2 {
+  readonly sensitive?: true;
+  readonly authored?: true;
+  readonly defaulted?: true;
+  readonly ephemeral?: true;
+}
+
+export type ValueV2 = MarksV2 &
+  (
+    | { readonly kind: 'string' | 'integer' | 'float' | 'boolean'; readonly text: string }
+    | { readonly kind: 'list'; readonly items: readonly ValueV2[] }
+    | { readonly kind: 'map'; readonly entries: Pairs<ValueV2> }
+    | { readonly kind: 'null' }
+    | { readonly kind: 'unknown' }
+  );
 
 export interface SlotV2 {
   readonly name: string;
@@ -79,6 +93,7 @@ export type ExpressionV2 =
   | { readonly kind: 'list'; readonly items: readonly ExpressionV2[] }
   | { readonly kind: 'map'; readonly entries: Pairs<ExpressionV2> }
   | { readonly kind: 'parameter'; readonly name: string }
+  | ({ readonly kind: 'ephemeral' } & ParameterV2)
   | { readonly kind: 'tested' }
   | ReadV1
   | {

@@ -7,6 +7,7 @@ import { mask } from '../../secrets/known-secrets.js';
 import { formatJson } from '../../values/json.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY, type Schema } from '../../values/schema.js';
+import { hasStandIn } from '../../values/stand-in.js';
 import { NULL, boolean, map, string, type Value } from '../../values/value.js';
 import { KEYS, type Recipe } from '../documents.js';
 
@@ -87,7 +88,11 @@ function showsTheSame(
 ): boolean {
   const shown = (value: Value | undefined): Value | undefined => (value && encrypted ? withoutSecrets(value) : value);
   const old = new Map(before.map(({ name, value }) => [name, value]));
-  const same = after.every(({ name, value, schema }) => sameValue(shown(old.get(name)), shown(value), schema));
+  // A stand-in equals the value that it takes the place of, which must leave the file.
+  const same = after.every(
+    ({ name, value, schema }) =>
+      sameValue(shown(old.get(name)), shown(value), schema) && hasStandIn(old.get(name)) === hasStandIn(value),
+  );
   for (const { name } of after) old.delete(name);
   return same && [...old.values()].every((value) => value === undefined);
 }

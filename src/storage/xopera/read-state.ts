@@ -1,7 +1,7 @@
 import { OperaError, error, messageOf, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { POST_CONFIGURE_TARGET, PRE_CONFIGURE_TARGET } from '../../model/lifecycle.js';
-import type { Spec, Topology } from '../../model/topology.js';
-import { declarationOf } from '../../records/fields.js';
+import type { Topology } from '../../model/topology.js';
+import { declarationOf, fieldValue, orUnset } from '../../records/fields.js';
 import { observeReads } from '../../records/reads.js';
 import {
   BUILD_STAGES,
@@ -22,6 +22,7 @@ import { childSchema, type Schema } from '../../values/schema.js';
 import { NULL, contains, entry, isScalar, transform, valueAt, type Entries, type Value } from '../../values/value.js';
 import { KEYS, type Header } from '../documents.js';
 import type { Documents } from '../store.js';
+import { specsUnderFormerIds } from './former-ids.js';
 import { isWithheld, withoutSecrets } from './instance-file.js';
 
 const FUNCTIONS = ['get_input', 'get_property', 'get_attribute', 'get_artifact', 'concat', 'join', 'token'];
@@ -61,8 +62,11 @@ export function recordsFromFiles(
   location: string,
   { known = new Map(), encrypted = false }: { known?: Records; encrypted?: boolean } = {},
 ): TakenOver {
-  const specs = new Map<string, Spec>([...topology.nodes, ...topology.relationships].map((spec) => [spec.id, spec]));
-  const declared = new CurrentView(known, specs);
+  const isStillAt = (former: string, id: string): boolean =>
+    !known.has(id) &&
+    !showsStarted(documents.get(KEYS.instance + id) ?? '') &&
+    showsStarted(documents.get(KEYS.instance + former) ?? '');
+  const specs = new Map(specsUnderFormerIds(topology, isStillAt).map((spec) => [spec.id, spec]));
   const records = new Map(known);
   const missing = [...specs.values()].filter(({ id }) => !known.has(id));
   const warnings: Diagnostic[] = [];
@@ -83,8 +87,16 @@ export function recordsFromFiles(
     throw damaged(KEYS.instance + id, location, 'it has no known state');
   };
 
+  // A declaration that reads an attribute must be evaluated with what the other files show.
+  const shown = new Map(missing.map(({ id }) => [id, attributesIn(id)]));
+  const asShown = missing.map((spec) => {
+    const reported = shown.get(spec.id)!.flatMap(([name, value]) => (contains(value, isCall) ? [] : [{ name, value }]));
+    return [spec.id, { ...newRecord(spec), reported }] as const;
+  });
+  const declared = new CurrentView(new Map<string, InstanceRecord>([...known, ...asShown]), specs);
+
   for (const spec of missing) {
-    const attributes = attributesIn(spec.id);
+    const attributes = shown.get(spec.id)!;
     const state = stateIn(spec.id, attributes);
     const progress =
       spec.kind === 'node' ? nodeProgress(state) : bindingProgress(records.get(spec.source), records.get(spec.target));
@@ -93,7 +105,7 @@ export function recordsFromFiles(
       const read = { kind: 'attribute', instance: spec.id, name } as const;
       const field = declarationOf(spec, read);
       if (!field || progress.stage === 'initial' || contains(value, isCall)) return [];
-      const own = declared.observe(read).value;
+      const own = orUnset(() => fieldValue(field, declared));
       if (isAsDeclared(value, own && encrypted ? withoutSecrets(own) : own, field.schema)) return [];
       if (encrypted && contains(value, isWithheld)) {
         const hint = `'opera refresh' may report it again, or else 'opera update --replace ${spec.name}'.`;

@@ -1,0 +1,69 @@
+import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { EphemeralValues, ephemeralsOf } from '../executor/ephemeral.js';
+import type { Ephemeral } from '../model/expression.js';
+import type { Spec } from '../model/topology.js';
+import type { OperationStep, Schedule } from '../planner/tasks/task.js';
+import type { KnownSecrets } from '../secrets/known-secrets.js';
+import type { Recipe } from '../storage/documents.js';
+import type { Value } from '../values/value.js';
+import { fileLayers, givenEntries, singleLayers, withConfiguredFiles } from './inputs.js';
+import { environmentOf, type CommonOptions, type InputOptions } from './options.js';
+
+/** Takes the ephemeral inputs that the calls need from the options and the environment, and refuses if one is missing. */
+export async function takeEphemeralInputs(
+  calls: readonly OperationStep[],
+  { records, wanted }: Schedule,
+  { recipe, secrets }: { readonly recipe: Recipe | undefined; readonly secrets: KnownSecrets },
+  options: CommonOptions & InputOptions,
+): Promise<EphemeralValues> {
+  const needed = new Map<string, { input: Ephemeral; by: string }>();
+  for (const call of calls) {
+    const specOf = (id: string): Spec | undefined =>
+      (call.mode === 'teardown' ? undefined : wanted.get(id)) ?? records.get(id)?.spec;
+    for (const input of ephemeralsOf(call, specOf))
+      if (!needed.has(input.name)) needed.set(input.name, { input, by: call.spec.id });
+  }
+  if (needed.size === 0) return new EphemeralValues();
+
+  const [{ readInputLayers }, { typeInput }] = await Promise.all([
+    import('../loader/inputs.js'),
+    import('../resolver/supplied.js'),
+  ]);
+  const layers = [
+    ...(await fileLayers(withConfiguredFiles(options))),
+    ...singleLayers(options, environmentOf(options)),
+  ];
+  const supplied = new Map(readInputLayers(layers).map((input) => [input.name, input]));
+  const { lenient = false, inputsJinja } = recipe?.settings ?? {};
+  const values = new Map<string, Value>();
+  const problems: Diagnostic[] = [];
+  for (const [name, { input, by }] of needed) {
+    const given = supplied.get(name);
+    if (given) {
+      const { value, diagnostics } = typeInput(given, input.schema, { purpose: 'deploy', lenient, inputsJinja });
+      values.set(name, value);
+      secrets.learn(value, true);
+      problems.push(...diagnostics);
+    } else if (input.required && !input.default) {
+      const message = `The ephemeral input '${name}' is never stored, and this run needs it for ${by}`;
+      problems.push(
+        error('missing-input', message, `Give it in OPERA_INPUT_${name}, with --input ${name}=VALUE, or with -i FILE.`),
+      );
+    }
+  }
+  if (hasErrors(problems)) throw new OperaError(problems);
+  return new EphemeralValues(values);
+}
+
+/** For a command that takes all other inputs from the state or a saved plan, where a single input would be lost on it. */
+export function refuseOtherInputs({ inputTexts, inputs }: InputOptions, recipe: Recipe | undefined): void {
+  const known = recipe?.ephemeral ?? [];
+  const others = [...givenEntries(inputTexts), ...givenEntries(inputs)].filter(([name]) => !known.includes(name));
+  if (others.length === 0) return;
+  throw new OperaError(
+    others.map(([name]) =>
+      error('unknown-input', `Only ephemeral inputs can be given here, and '${name}' is not one`, suggest(name, known)),
+    ),
+  );
+}
