@@ -7,10 +7,10 @@ import type { OperationStep, Schedule } from '../planner/tasks/task.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Recipe } from '../storage/documents.js';
 import type { Value } from '../values/value.js';
-import { fileLayers, givenEntries, singleLayers, withConfiguredFiles } from './inputs.js';
+import { fileLayers, givenEntries, singleLayers, sourceLayers, vaultOpener, withConfiguredFiles } from './inputs.js';
 import { environmentOf, type CommonOptions, type InputOptions } from './options.js';
 
-/** Takes the ephemeral inputs that the calls need from the options and the environment, and refuses if one is missing. */
+/** Takes the ephemeral inputs that the calls need from where inputs come, and refuses if one is missing. */
 export async function takeEphemeralInputs(
   calls: readonly OperationStep[],
   { records, wanted }: Schedule,
@@ -30,11 +30,15 @@ export async function takeEphemeralInputs(
     import('../loader/inputs.js'),
     import('../resolver/supplied.js'),
   ]);
+  const env = environmentOf(options);
+  const sources = options.sources?.filter(({ name }) => needed.has(name));
   const layers = [
     ...(await fileLayers(withConfiguredFiles(options))),
-    ...singleLayers(options, environmentOf(options)),
+    ...(await sourceLayers({ ...options, sources }, secrets)),
+    ...singleLayers(options, env),
   ];
-  const supplied = new Map(readInputLayers(layers).map((input) => [input.name, input]));
+  const read = (await readInputLayers(layers, vaultOpener(env))).flatMap((inputs) => inputs ?? []);
+  const supplied = new Map(read.map((input) => [input.name, input]));
   const { lenient = false, inputsJinja } = recipe?.settings ?? {};
   const values = new Map<string, Value>();
   const problems: Diagnostic[] = [];

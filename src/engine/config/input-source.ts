@@ -7,7 +7,7 @@ import { string } from '../../values/value.js';
 import type { InputSource, WriteOptions } from '../options.js';
 import type { Configuration } from './configuration.js';
 
-/** Nothing is loaded or run until the source is read. */
+/** Nothing is loaded or run until the source is read, and then only once for the command. */
 export function inputSource(
   name: string,
   entry: SourceEntry,
@@ -27,11 +27,12 @@ export function inputSource(
     secrets.learn(value);
     return { kind: 'values', values: [[name, value]], from };
   };
+  let reading: Promise<InputLayer> | undefined;
   return {
     name,
     from,
     async read(secrets) {
-      const found = await attempt(() => read(secrets));
+      const found = await attempt(() => (reading ??= read(secrets)));
       if (found.ok) return found.value;
       const inContext = (problem: Diagnostic): Diagnostic => ({
         ...problem,
