@@ -2,14 +2,17 @@
 
 import { configure } from './commands/configure.js';
 import { deploy as deployCommand } from './commands/deploy.js';
+import { importNode as importCommand, type ImportOptions } from './commands/import.js';
 import { outputs as outputsCommand } from './commands/outputs.js';
 import { plan as planCommand } from './commands/plan.js';
 import { undeploy as undeployCommand } from './commands/undeploy.js';
 import { update as updateCommand } from './commands/update.js';
 import { validate as validateCommand } from './commands/validate.js';
 import type { CommonOptions } from './engine/options.js';
+import type { PlanReport } from './engine/plan-report.js';
 
 export type { DeployOptions } from './commands/deploy.js';
+export type { ImportOptions } from './commands/import.js';
 export type { OperaEvent, Question } from './engine/options.js';
 export type { OutputValue, OutputsOptions } from './commands/outputs.js';
 export type { PlanOptions } from './commands/plan.js';
@@ -38,6 +41,8 @@ function configured<Options extends CommonOptions, Result>(
 }
 
 export const deploy = configured(deployCommand);
+export const importNode = async (options: ImportOptions): Promise<PlanReport> =>
+  importCommand(await configure(options));
 export const outputs = configured(outputsCommand);
 export const plan = configured(planCommand);
 export const undeploy = configured(undeployCommand);

@@ -31,6 +31,7 @@ export interface Flags {
   allowDangling?: boolean;
   offline?: boolean;
   target?: string[];
+  exclude?: string[];
   replace?: string[];
   onImmutable?: OnImmutable;
   format?: string;
@@ -112,6 +113,7 @@ export const ON_IMMUTABLE: Group = () => [
 
 export const STEERING: Group = () => [
   repeatable('--target <node>', 'change only this node and what it needs'),
+  repeatable('--exclude <node>', "leave this node's changes pending"),
   repeatable('--replace <node>', 'replace this node even if nothing changed'),
   ...ON_IMMUTABLE(),
 ];
@@ -158,15 +160,20 @@ export function readArgumentFile(path: string): Uint8Array {
   }
 }
 
-export function inputOptions({ inputs = [], input = [] }: Flags): InputOptions {
-  const assignments = input.map((text) => {
+export function assignments(flag: string, texts: readonly string[] = []): Record<string, string> {
+  const pairs = texts.map((text) => {
     const [name, value] = text.split(/=(.*)/s);
-    if (!name || value === undefined) throw new UsageError('--input takes name=value');
+    if (!name || value === undefined) throw new UsageError(`${flag} takes name=value`);
     return [name, value] as const;
   });
+  return Object.fromEntries(pairs);
+}
+
+export function inputOptions({ inputs = [], input }: Flags): InputOptions {
+  const inputTexts = assignments('--input', input);
   return {
     inputFiles: inputs.map((path) => ({ name: path === '-' ? 'stdin' : path, content: readArgumentFile(path) })),
-    inputTexts: Object.fromEntries(assignments),
+    inputTexts,
   };
 }
 
@@ -194,6 +201,6 @@ export function readable(template: string | undefined): string | undefined {
   }
 }
 
-export function steeringOptions({ target, replace, onImmutable }: Flags): SteeringOptions {
-  return { targets: target, replace, onImmutable };
+export function steeringOptions({ target, exclude, replace, onImmutable }: Flags): SteeringOptions {
+  return { targets: target, exclude, replace, onImmutable };
 }

@@ -27,6 +27,7 @@ export const commands = configured({
   forgetInstances: late(async () => (await import('../commands/state-rm.js')).forgetInstances),
   graph: late(async () => (await import('../commands/graph.js')).graph),
   history: late(async () => (await import('../commands/history.js')).history),
+  importNode: late(async () => (await import('../commands/import.js')).importNode),
   info: late(async () => (await import('../commands/info.js')).info),
   listInstances: late(async () => (await import('../commands/state-list.js')).listInstances),
   logs: late(async () => (await import('../commands/logs.js')).logs),

@@ -1,7 +1,20 @@
-import { assembleGraph, specsOf, standingByState, type Graph } from '../engine/graph-view.js';
+import {
+  assembleGraph,
+  notesByState,
+  notesOnChange,
+  specsOf,
+  standingByState,
+  type Graph,
+} from '../engine/graph-view.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
-import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
+import {
+  steeringOf,
+  templateOf,
+  type StateOptions,
+  type SteeringOptions,
+  type TemplateOptions,
+} from '../engine/options.js';
 import { refuseUnknownDeployment, requireState } from '../engine/require-state.js';
 import { plan } from '../planner/plan.js';
 
@@ -12,24 +25,30 @@ export interface GraphOptions extends StateOptions, TemplateOptions, SteeringOpt
 
 /** The instances of a template or of the deployment. It changes nothing, and takes no lock. */
 export function graph(options: GraphOptions = {}): Promise<Graph> {
-  const { template, targets, replace, onImmutable, colorBy = template === undefined ? 'state' : 'plan' } = options;
+  const { template, colorBy = template === undefined ? 'state' : 'plan' } = options;
   return withState(options, async (state) => {
     const { records } = state;
     if (template === undefined && colorBy === 'state') {
       await requireState(state);
-      return assembleGraph(specsOf(records), standingByState(records));
+      return assembleGraph(specsOf(records), standingByState(records), notesByState(records));
     }
     if (templateOf(options) === undefined) await refuseUnknownDeployment(state);
     const { topology } = await loadDesired(options, state);
     const wanted = [...topology.nodes, ...topology.relationships];
-    if (colorBy === 'state') return assembleGraph(wanted, standingByState(records));
+    if (colorBy === 'state') return assembleGraph(wanted, standingByState(records), notesByState(records));
 
-    const planned = plan(records, topology, { targets, replace, onImmutable, preview: true });
+    const planned = plan(records, topology, { ...steeringOf(options), preview: true });
     const changes = new Map(planned.changes.map((change) => [change.id, change]));
-    const deleted = specsOf(planned.records).filter(({ id }) => changes.get(id)?.action === 'delete');
-    return assembleGraph([...wanted, ...deleted], (spec) => {
-      const change = changes.get(spec.id);
-      return change?.incidental ? undefined : (change?.action ?? (spec.kind === 'node' ? 'unchanged' : undefined));
-    });
+    const leaving = specsOf(planned.records).filter(({ id }) =>
+      ['delete', 'forget'].includes(changes.get(id)?.action ?? ''),
+    );
+    return assembleGraph(
+      [...wanted, ...leaving],
+      (spec) => {
+        const change = changes.get(spec.id);
+        return change?.incidental ? undefined : (change?.action ?? (spec.kind === 'node' ? 'unchanged' : undefined));
+      },
+      (id) => (changes.has(id) ? notesOnChange(changes.get(id)!) : []),
+    );
   });
 }

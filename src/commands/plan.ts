@@ -1,7 +1,13 @@
 import { planFor } from '../engine/apply-plan.js';
 import { loadDesired } from '../engine/load.js';
 import { withState } from '../engine/open-state.js';
-import { templateOf, type StateOptions, type SteeringOptions, type TemplateOptions } from '../engine/options.js';
+import {
+  steeringOf,
+  templateOf,
+  type StateOptions,
+  type SteeringOptions,
+  type TemplateOptions,
+} from '../engine/options.js';
 import { readDiffs } from '../engine/plan-diffs.js';
 import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { withForecast } from '../engine/preflight/preflight.js';
@@ -23,15 +29,16 @@ export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOpti
 /** What `update` would do. It changes nothing, and takes no lock. */
 export function plan(options: PlanOptions = {}): Promise<PlanReport> {
   return withState(options, async (state) => {
-    const { out, destroy, targets, replace, onImmutable } = options;
+    const { out, destroy, targets } = options;
     if (destroy || templateOf(options) === undefined) await refuseUnknownDeployment(state);
     const secrets = options.showSensitive ? undefined : state.secrets;
     if (destroy) {
-      const planned = planDestroy(state);
-      if (out !== undefined) await writeSavedPlan(out, { steering: {}, changes: planned.changes }, state, options);
+      const planned = planDestroy(state, targets);
+      if (out !== undefined)
+        await writeSavedPlan(out, { steering: { targets }, changes: planned.changes }, state, options);
       return withForecast(reportOn(planned, secrets), { plan: planned }, state, options);
     }
-    const steering = { targets, replace, onImmutable };
+    const steering = steeringOf(options);
     const { desired, plan: planned, findings } = planFor(state, await loadDesired(options, state), steering);
     if (out !== undefined) await writeSavedPlan(out, { desired, steering, changes: planned.changes }, state, options);
     const report = await withForecast(reportOn(findings, secrets), { plan: planned, desired }, state, options);

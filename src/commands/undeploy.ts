@@ -13,6 +13,8 @@ import { statusOf } from '../records/status.js';
 export interface UndeployOptions extends RunOptions, KeepGoingOptions, InputOptions {
   /** Finishes an interrupted undeploy, or cleans up after a failed deploy. */
   readonly resume?: boolean;
+  /** Tears down only these nodes, and what depends on them. */
+  readonly targets?: readonly string[];
 }
 
 /** Tears everything down as it was deployed. It reads no template. */
@@ -29,15 +31,17 @@ export function undeploy(options: UndeployOptions = {}): Promise<PlanReport> {
         );
         return { changes: [], warnings: [] };
       }
-      if (status === 'error' && !options.resume) {
+      // Naming a target says what to do with an unfinished run, as --resume does.
+      if (status === 'error' && !options.resume && !options.targets?.length) {
         throw refusal(
           'unfinished',
           'The instance model already exists, and its last run did not finish',
           'Use --resume/-r to tear down whatever was begun.',
         );
       }
-      const planned = planDestroy(state);
-      if (status === 'error') await confirm(options, { text: 'Resuming tears down every instance that was begun.' });
+      const planned = planDestroy(state, options.targets);
+      if (status === 'error' && planned.targets.length === 0)
+        await confirm(options, { text: 'Resuming tears down every instance that was begun.' });
       return tearDown(planned, state, runner, options);
     }),
   );

@@ -5,6 +5,7 @@ import { refuseOtherInputs } from '../engine/ephemeral-inputs.js';
 import { loadDesired, reloadRevision } from '../engine/load.js';
 import { withLockedState, type LockedState } from '../engine/open-state.js';
 import {
+  steeringOf,
   templateOf,
   type KeepGoingOptions,
   type RunOptions,
@@ -31,8 +32,7 @@ export function update(options: UpdateOptions = {}): Promise<PlanReport> {
       if (templateOf(options) === undefined) await refuseUnknownDeployment(state);
       const willRun = state.last?.finished === false || ![...state.records.values()].some(isBegun);
       const desired = await loadDesired(options, state, willRun ? runner.warmUp : undefined);
-      const { targets, replace, onImmutable } = options;
-      const steering = { targets, replace, onImmutable };
+      const steering = steeringOf(options);
       return applyUpdate(
         { command: 'update', advice: afterUpdate(steering) },
         planFor(state, desired, steering),
@@ -55,7 +55,7 @@ async function applySaved(
   // Saving the plan and naming it here is the approval.
   const approved = { ...options, confirm: undefined };
   if (!saved.revision) {
-    const planned = planDestroy(state);
+    const planned = planDestroy(state, saved.steering.targets);
     checkSavedPlan(file, saved, planned.changes);
     return tearDown(planned, state, runner, approved);
   }

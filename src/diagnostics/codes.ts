@@ -24,6 +24,7 @@ export type DiagnosticCode =
   | 'broken-ansible'
   | 'cannot-create-first'
   | 'cannot-hold'
+  | 'cannot-import'
   | 'cannot-read'
   | 'cannot-write'
   | 'changes-pending'

@@ -31,3 +31,7 @@ export function afterRollback(run: number, steering: PlanOptions, overridden: re
   const inputs = overridden.map((name) => ` --input ${shellWord(name)}=VALUE`).join('');
   return `Mend the cause, then run 'opera rollback ${run}${scopeFlags(steering)}${inputs}' to finish.`;
 }
+
+export function afterUndeploy(targets: readonly string[]): string {
+  return `Mend the cause, then go on with 'opera undeploy --resume${scopeFlags({ targets })}'.`;
+}

@@ -1,7 +1,7 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
-import type { PlanOptions } from '../planner/change.js';
+import { isPartial, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import { recordedForTopology } from '../planner/recorded/behaviour.js';
 import { recordedForInstances } from '../planner/recorded/instances.js';
@@ -52,7 +52,7 @@ export function planFor(state: OpenState, desired: Desired, options: PlanOptions
     steps: byWorkflow?.steps,
     warnings: [
       ...planned.warnings,
-      ...(options.resume || options.targets?.length ? leftOut(records, desired, planned) : []),
+      ...(options.resume || isPartial(options) ? leftOut(records, desired, planned) : []),
       ...leftByTarget,
       ...warnOfPassedOverSteps('undeploy', deployed?.workflows ?? [], changes, (id) => records.get(id)?.spec),
       ...(byWorkflow || leftByTarget.length > 0

@@ -1,5 +1,6 @@
 import type { NodeSpec, RelationshipSpec, Spec } from '../model/topology.js';
-import type { ChangeAction } from '../planner/change.js';
+import type { Change, ChangeAction } from '../planner/change.js';
+import { generationOf, hasGenerations } from '../records/generations.js';
 import { isExternal, type Records } from '../records/record.js';
 import { stateOf } from '../records/status.js';
 
@@ -10,6 +11,8 @@ export interface GraphNode {
   readonly id: string;
   readonly type: string;
   readonly standing: Standing;
+  /** Its part in a rollout, such as `batch 1 of 3`. */
+  readonly notes: readonly string[];
   /** The nodes that it hosts. */
   readonly guests: readonly GraphNode[];
 }
@@ -30,6 +33,7 @@ export interface Graph {
 }
 
 type StandingOf = (spec: Spec) => Standing | undefined;
+type NotesOf = (id: string) => string[];
 
 export const specsOf = (records: Records): Spec[] => [...records.values()].map(({ spec }) => spec);
 
@@ -43,12 +47,20 @@ export function standingByState(records: Records): StandingOf {
   };
 }
 
-export function assembleGraph(specs: readonly Spec[], standingOf: StandingOf): Graph {
+export function notesByState(records: Records): NotesOf {
+  return (id) => (hasGenerations(records.get(id)) ? [`generation ${generationOf(records.get(id))}`] : []);
+}
+
+export function notesOnChange({ batch, createsFirst }: Change): string[] {
+  return [...(createsFirst ? ['successor first'] : []), ...(batch ? [`batch ${batch.number} of ${batch.count}`] : [])];
+}
+
+export function assembleGraph(specs: readonly Spec[], standingOf: StandingOf, notesOf: NotesOf): Graph {
   const nodes = new Map(specs.filter((spec): spec is NodeSpec => spec.kind === 'node').map((spec) => [spec.id, spec]));
   const drawn = new Map(
     [...nodes].map(([id, spec]) => {
       const standing = isExternal(spec) ? 'external' : standingOf(spec)!;
-      return [id, { id, type: spec.type, standing, guests: [] as GraphNode[] }];
+      return [id, { id, type: spec.type, standing, notes: notesOf(id), guests: [] as GraphNode[] }];
     }),
   );
   const hosts = new Map<string, string>();

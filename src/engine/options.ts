@@ -108,8 +108,14 @@ export interface TemplateOptions extends InputOptions {
 
 export interface SteeringOptions {
   readonly targets?: readonly string[];
+  /** Nodes whose changes stay pending, with those that cannot be made without them. */
+  readonly exclude?: readonly string[];
   readonly replace?: readonly string[];
   readonly onImmutable?: OnImmutable;
+}
+
+export function steeringOf({ targets, exclude, replace, onImmutable }: SteeringOptions): SteeringOptions {
+  return { targets, exclude, replace, onImmutable };
 }
 
 export const environmentOf = (options: CommonOptions): NodeJS.ProcessEnv => options.env ?? process.env;

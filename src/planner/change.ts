@@ -71,7 +71,7 @@ export interface Change {
 export type OnImmutable = 'replace' | 'error' | 'warn' | 'ignore';
 
 export interface PlanOptions {
-  /** Tears everything down and keeps the records, as `initial`. */
+  /** Tears everything down, or `targets` and what requires them, and keeps the records, as `initial`. */
   readonly destroy?: boolean;
   /** Only finishes interrupted work and creates added nodes. */
   readonly resume?: boolean;
@@ -85,6 +85,8 @@ export interface PlanOptions {
   /** For a later round of a run: the scope that its first round had. */
   readonly within?: ReadonlySet<string>;
 }
+
+export const isPartial = ({ targets = [], exclude = [] }: PlanOptions): boolean => targets.length + exclude.length > 0;
 
 export function destroys(change: Change): boolean {
   return change.kind === 'node' && (change.action === 'delete' || change.action === 'replace');

@@ -34,10 +34,11 @@ export function typeInput(
   input: SuppliedInput,
   schema: Schema,
   options: InputOptions,
+  noun = 'input',
 ): { value: Value; diagnostics: Diagnostic[] } {
   const report = new Reporter(options.lenient);
   const typing = { report, budget: new Budget(), cache: new TypingCache() };
-  const value = withinLimits(() => typeSupplied(input, schema, options, typing)) ?? NULL;
+  const value = withinLimits(() => typeSupplied(input, noun, schema, options, typing)) ?? NULL;
   return { value, diagnostics: report.diagnostics };
 }
 
@@ -56,6 +57,7 @@ export function supplyInputs(scope: TopologyScope, { options, report, budget, se
     const mark = secretInputs.known.markerOf(input.declaration.name);
     input.supplied = typeSupplied(
       supplied,
+      'input',
       input.declaration.schema,
       options,
       { report, budget, cache: shared.typing },
@@ -100,6 +102,7 @@ export function ephemeralNames(scope: TopologyScope): string[] | undefined {
 
 function typeSupplied(
   input: SuppliedInput,
+  noun: string,
   schema: Schema,
   options: InputOptions,
   typing: Typing,
@@ -109,7 +112,7 @@ function typeSupplied(
   const mark: Marker | undefined = input.secretPaths?.length
     ? (value) => input.secretPaths!.reduce(markSensitiveAt, markByUse?.(value) ?? value)
     : markByUse;
-  const label = `the input '${input.name}' from ${input.from}`;
+  const label = `the ${noun} '${input.name}' from ${input.from}`;
   const node = input.kind === 'value' || (input.kind === 'text' && isTextual(schema)) ? undefined : input.node;
   // In a pipeline, a variable that was never set arrives as empty text.
   if (input.kind === 'text' && node && input.text.trim() === '' && schema.type !== 'any')

@@ -104,6 +104,7 @@ export interface PlanBody {
   readonly contents: Readonly<Record<string, string>>;
   readonly steering: {
     readonly targets?: readonly string[];
+    readonly exclude?: readonly string[];
     readonly replace?: readonly string[];
     readonly onImmutable?: 'replace' | 'error' | 'warn' | 'ignore';
   };

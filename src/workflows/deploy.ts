@@ -6,7 +6,7 @@ import { reachable } from '../graph/order.js';
 import { BRING_UP, START } from '../model/lifecycle.js';
 import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
-import { beyond, type Change, type PlanOptions } from '../planner/change.js';
+import { beyond, isPartial, type Change, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import type { Schedule } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
@@ -30,7 +30,7 @@ export interface DeployByWorkflow {
   readonly edits?: { readonly plan: Plan; readonly afterwards: PlanOptions };
 }
 
-/** Unset if the plan's own tasks run. The warning says when `--target` is why. */
+/** Unset if the plan's own tasks run. The warning says when `--target` or `--exclude` is why. */
 export function planDeployWorkflow(
   { records, last }: { readonly records: Records; readonly last: LastCommand | undefined },
   topology: Topology,
@@ -43,7 +43,7 @@ export function planDeployWorkflow(
   const resumes =
     last?.command !== 'undeploy' && ((last?.byWorkflow === true && !last.finished) || all.some(deployNotesOf));
   if (!resumes && all.some(isBegun)) return { warnings: [] };
-  if (options.targets?.length && !topology.nodes.every(({ id }) => planned.wanted.has(id)))
+  if (isPartial(options) && !topology.nodes.every(({ id }) => planned.wanted.has(id)))
     return { warnings: [leftOutByTarget(all.some(deployNotesOf))] };
 
   const edited = editedIn(planned);
@@ -58,7 +58,7 @@ function leftOutByTarget(isUnderWay: boolean): Diagnostic {
     : warning(
         'workflow-skipped',
         "The template's deploy workflow is not used, now or in later updates, as it builds all nodes at once",
-        'To use it, make the first deployment without --target.',
+        'To use it, make the first deployment without --target and --exclude.',
       );
 }
 

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deploy, type DeployOptions } from '../../src/commands/deploy.js';
+import { importNode, type ImportOptions } from '../../src/commands/import.js';
 import { outputs } from '../../src/commands/outputs.js';
 import { plan, type PlanOptions } from '../../src/commands/plan.js';
 import { refresh } from '../../src/commands/refresh.js';
@@ -108,6 +109,8 @@ export class Rig {
   undeploy = (options: UndeployOptions = {}) => undeploy({ ...this.common, ...options });
   workflow = (workflow: string) => runWorkflow({ ...this.common, workflow });
   accept = (...names: string[]) => acceptInstances({ ...this.common, template: this.template, names });
+  import = (node: string, options: Partial<ImportOptions> = {}) =>
+    importNode({ ...this.common, template: this.template, node, ...options });
   refresh = () => refresh(this.common);
   outputs = async () => Object.fromEntries((await outputs(this.common)).map(({ name, value }) => [name, value]));
 

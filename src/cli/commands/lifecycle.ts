@@ -10,6 +10,7 @@ import {
   TEMPLATE,
   UsageError,
   addCommand,
+  assignments,
   inputOptions,
   readable,
   repeatable,
@@ -88,12 +89,14 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
     FORCE,
   )
     .option('-r, --resume', 'finish an interrupted undeploy, or clean up after a failed deploy')
+    .addOption(repeatable('--target <node>', 'tear down only this node and what depends on it'))
     .action(async (flags: Flags & { resume?: boolean }) => {
       const { confirm, ...options } = invocation.writing();
       await commands.undeploy({
         ...options,
         ...inputOptions(flags),
         resume: flags.resume,
+        targets: flags.target,
         keepGoing: flags.keepGoing,
         // As in xOpera, typing the command approves its plan.
         confirm: confirm && (async (question) => question.plan !== undefined || confirm(question)),
@@ -129,4 +132,27 @@ export function addLifecycleCommands(program: Command, invocation: Invocation): 
       await commands.rollback({ ...options, ...invocation.writing() });
       await invocation.showOutputs();
     });
+
+  addCommand(
+    program,
+    'import <node> [template]',
+    'adopt something that exists already, without creating it',
+    'opera import vm service.yaml --attribute id=vm-17',
+    TEMPLATE,
+    STATE,
+    RUN,
+  )
+    .addOption(repeatable('--attribute <name=value>', 'one attribute, or capability.attribute, of what exists'))
+    .option('--bind', 'run the operations of its relationships, which otherwise count as bound')
+    .action(
+      async (node: string, template: string | undefined, flags: Flags & { attribute?: string[]; bind?: boolean }) => {
+        await commands.importNode({
+          ...templateOptions(readable(template), flags),
+          ...invocation.writing(),
+          node,
+          attributes: assignments('--attribute', flags.attribute),
+          bind: flags.bind,
+        });
+      },
+    );
 }

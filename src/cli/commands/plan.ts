@@ -56,7 +56,7 @@ export function addPlanCommands(program: Command, invocation: Invocation): void 
     REPORT,
     STATE,
   )
-    .addOption(new Option('--destroy', 'show what an undeploy would do').conflicts(['target', 'replace']))
+    .addOption(new Option('--destroy', 'show what an undeploy would do').conflicts(['exclude', 'replace']))
     .option('--out <file>', "save the plan, for 'opera update --plan'")
     .option('--diff', 'show the changed lines of edited files')
     .option('--show-sensitive', 'show secrets instead of masking them')

@@ -47,5 +47,5 @@ export function keysOf({ roots }: Graph): Map<string, string> {
   return new Map(allNodes(roots).map(({ id }, index) => [id, `n${index}`]));
 }
 
-export const captionOf = ({ type, standing }: GraphNode): string =>
-  `${type.replace(/^tosca\.nodes\./, '')} · ${standing}`;
+export const captionOf = ({ type, standing, notes }: GraphNode): string =>
+  [type.replace(/^tosca\.nodes\./, ''), standing, ...notes].join(' · ');

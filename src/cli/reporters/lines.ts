@@ -13,6 +13,7 @@ const PHRASES: Readonly<Record<Doing, readonly [started: string, finished: strin
   undeploy: ['Undeploying', 'Undeployment of'],
   update: ['Updating', 'Update of'],
   refresh: ['Refreshing', 'Refresh of'],
+  import: ['Importing', 'Import of'],
   notify: ['Notifying', 'Notification on'],
   validate: ['Validating', 'Validation of'],
 };

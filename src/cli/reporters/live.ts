@@ -24,6 +24,7 @@ const DONE: Readonly<Record<Doing, string>> = {
   undeploy: 'undeployed',
   update: 'updated',
   refresh: 'refreshed',
+  import: 'imported',
   notify: 'notified',
   validate: 'validated',
 };

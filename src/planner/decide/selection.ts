@@ -4,10 +4,12 @@ import { reachable } from '../../graph/order.js';
 import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import { answersTo } from '../../records/find.js';
 import { isBegun, isNode, isUp, type Records } from '../../records/record.js';
+import { groupBy } from '../../support/group-by.js';
 import type { PlanOptions } from '../change.js';
+import { RecordedGraph } from '../recorded-graph.js';
 import type { WantedGraph } from '../wanted-graph.js';
 
-/** The ids of the node instances that `names` stand for, wanted or deployed, with those inside a substituted one. */
+/** The ids of the node instances that `names` stand for, wanted or recorded, with those inside a substituted one. */
 export function instancesNamed(
   names: readonly string[],
   flag: string,
@@ -15,10 +17,9 @@ export function instancesNamed(
   wantedGraph: WantedGraph,
 ): Set<string> {
   if (names.length === 0) return new Set();
-  const nodes = [
-    ...wantedGraph.topology.nodes,
-    ...[...records.values()].filter(isBegun).map(({ spec }) => spec),
-  ].filter((spec) => spec.kind === 'node' && !isSetAside(spec.id));
+  const nodes = [...wantedGraph.topology.nodes, ...[...records.values()].map(({ spec }) => spec)].filter(
+    (spec) => spec.kind === 'node' && !isSetAside(spec.id),
+  );
   const matches = (name: string): string[] =>
     nodes.filter((spec) => answersTo(spec, name, { inside: true })).map((spec) => spec.id);
   const unknown = names.filter((name) => matches(name).length === 0);
@@ -31,6 +32,16 @@ export function instancesNamed(
     );
   }
   return new Set(names.flatMap(matches));
+}
+
+/** Adds the nodes that require these, or follow them as the parts of a substitution do. */
+function withFollowers(ids: Iterable<string>, records: Records): Set<string> {
+  const graph = new RecordedGraph(records);
+  const pairs = graph.nodes
+    .filter(isBegun)
+    .flatMap(({ spec }) => [...graph.requiredBy(spec.id), ...spec.after].map((target) => ({ target, id: spec.id })));
+  const followers = groupBy(pairs, ({ target }) => idOfKey(target));
+  return reachable(ids, (target) => (followers.get(target) ?? []).map(({ id }) => idOfKey(id)));
 }
 
 /** The instances that a plan may change. A teardown draws its dependents in, or is left out if one of them is excluded. */
@@ -60,6 +71,8 @@ export class Selection {
           !isUp(record) || record.planned || record.unfinishedUpdate || record.failed || isSetAside(record.spec.id),
       );
       this.ids = new Set([...added, ...open.map(({ spec }) => idOfKey(spec.id))]);
+    } else if (options.targets?.length && options.destroy) {
+      this.ids = withFollowers(named(options.targets, '--target'), records);
     } else if (options.targets?.length) {
       const targets = [...named(options.targets, '--target'), ...forced];
       const templateOf = (id: string): string | undefined => wantedGraph.specs.get(id)?.name;

@@ -6,7 +6,7 @@ import type { Records } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import type { ViewMaker, WantedSpecs } from '../../records/views.js';
 
-export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'notify' | 'validate';
+export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'import' | 'notify' | 'validate';
 
 /** Something that happens outside: an operation, or without one the copying of a node's artifacts to its host. */
 export interface OperationStep {

@@ -42,6 +42,7 @@ export interface RunV2 extends Omit<RunV1, 'changes'> {
 export type LogV2 = LogV1;
 
 export interface PlanBodyV2 extends Omit<PlanBodyV1, 'revision'> {
+  readonly steering: PlanBodyV1['steering'] & { readonly exclude?: readonly string[] };
   readonly environment?: string;
   readonly revision?: RecipeV2;
 }

@@ -1,0 +1,44 @@
+import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { suggest } from '../diagnostics/suggest.js';
+import { readInputLayers } from '../loader/inputs.js';
+import type { InputLayer } from '../loader/request.js';
+import type { Field, NodeSpec } from '../model/topology.js';
+import type { SlotValue } from '../records/record.js';
+import { typeInput } from '../resolver/supplied.js';
+import { vaultOpener } from './inputs.js';
+import { environmentOf, warn, type CommonOptions } from './options.js';
+
+const nameOf = ({ capability, name }: Field): string => (capability === undefined ? name : `${capability}.${name}`);
+
+/** Reads each text by the type of the node's attribute or property of that name. */
+export async function readAttributes(
+  node: NodeSpec,
+  texts: Readonly<Record<string, string>>,
+  options: CommonOptions,
+): Promise<SlotValue[]> {
+  const declared = [...node.properties, ...node.attributes].filter(({ hidden }) => !hidden);
+  const fields = new Map(declared.map((field) => [nameOf(field), field]));
+  const layers = Object.entries(texts).map(([name, text]): InputLayer => ({
+    kind: 'text',
+    name,
+    text,
+    from: '--attribute',
+  }));
+  const supplied = (await readInputLayers(layers, vaultOpener(environmentOf(options)))).flatMap((read) => read ?? []);
+  const problems: Diagnostic[] = [];
+  const values = supplied.flatMap((given): SlotValue[] => {
+    const field = fields.get(given.name);
+    if (!field) {
+      const hint = suggest(given.name, [...fields.keys()]);
+      problems.push(error('unknown-attribute', `${node.id} has no attribute '${given.name}'`, hint));
+      return [];
+    }
+    const typing = { purpose: 'deploy', lenient: false, inputsJinja: false } as const;
+    const { value, diagnostics } = typeInput(given, field.schema, typing, 'attribute');
+    problems.push(...diagnostics);
+    return [{ name: field.name, capability: field.capability, value }];
+  });
+  if (hasErrors(problems)) throw new OperaError(problems);
+  warn(options, problems);
+  return values;
+}
