@@ -10,8 +10,8 @@ const SYSTEM = [
 ];
 /** These need none of them, though their neighbours do. */
 const UNIT_AMONG_SYSTEM = ['test/cli/docs.test.ts', 'test/runners/vanishing-files.test.ts'];
-/** Their harness makes and removes a folder for each file, so it must be loaded anew for each. */
-const STORES = ['test/stores/**/*.test.ts'];
+/** These mock a module, or their harness makes and removes a folder for each file, so each must load its modules anew. */
+const STORES = ['test/stores/**/*.test.ts', 'test/storage/rewrites.test.ts'];
 
 export default defineConfig({
   resolve: {

@@ -38,6 +38,7 @@ export const commands = configured({
   pullState: late(async () => (await import('../commands/state-pull.js')).pullState),
   pushState: late(async () => (await import('../commands/state-push.js')).pushState),
   refresh: late(async () => (await import('../commands/refresh.js')).refresh),
+  rekeyState: late(async () => (await import('../commands/state-rekey.js')).rekeyState),
   repairState: late(async () => (await import('../commands/repair.js')).repairState),
   rollback: late(async () => (await import('../commands/rollback.js')).rollback),
   runOperation: late(async () => (await import('../commands/run.js')).runOperation),

@@ -12,7 +12,7 @@ export async function main(argv: readonly string[]): Promise<number> {
   const invocation = new Invocation(argv);
   // Ending here is no worse than being killed, which the state and the runner's guard are built for.
   process.on('uncaughtException', (thrown) => {
-    invocation.fail([unexpected(thrown)]);
+    invocation.fail([unexpected(withoutMessage(thrown))]);
     invocation.close();
     process.exit(1);
   });
@@ -51,6 +51,14 @@ async function reportMisuse(
     await invocation.logAsJson();
   invocation.fail([error('usage', message)]);
   argv.reduce((parent, word) => parent.commands.find((child) => child.name() === word) ?? parent, program).outputHelp();
+}
+
+/** An error that no command caught has passed no redaction, so only its kind and its place are shown. */
+function withoutMessage(thrown: unknown): Error {
+  const { name = 'Error', code, stack = '' } = Object(thrown) as NodeJS.ErrnoException;
+  const message = `an uncaught ${name}${code ? ` (${code})` : ''}`;
+  const frames = stack.match(/^ +at .*:\d+:\d+\)?$/gm) ?? [];
+  return Object.assign(new Error(message), { stack: [message, ...frames].join('\n') });
 }
 
 function unexpected(thrown: unknown): Diagnostic {

@@ -3,7 +3,7 @@ import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { refuseOtherEnvironment, refuseStateLeftBehind } from '../engine/config/keep-apart.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
-import { openState, withLockedState, type OpenState } from '../engine/open-state.js';
+import { openState, redactingErrors, withLockedState, type OpenState } from '../engine/open-state.js';
 import { openNamedStore, withLock, withStore } from '../engine/open-store.js';
 import {
   passphraseOf,
@@ -116,12 +116,8 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
       const prepare = (stateWriter: StateWriter): void => {
         for (const id of ids) stateWriter.remove(id);
       };
-      return applyPlan(
-        planned,
-        { command: 'deploy', advice: ADVICE, prepare },
-        { ...state, storeWriter },
-        runner,
-        options,
+      return redactingErrors({ ...state, storeWriter }, (locked) =>
+        applyPlan(planned, { command: 'deploy', advice: ADVICE, prepare }, locked, runner, options),
       );
     }),
   );

@@ -5,7 +5,8 @@ import { warn, type TemplateOptions, type WriteOptions } from '../engine/options
 import { planRepair } from '../engine/plan-repair.js';
 import { requireState } from '../engine/require-state.js';
 import { keepEdits, lostFiles, restoreFiles } from '../engine/restore.js';
-import { KEYS, runOfBlob } from '../storage/documents.js';
+import { logOfBlob } from '../storage/blob-names.js';
+import { KEYS } from '../storage/documents.js';
 
 /** The template and inputs are used only to rebuild what is lost, and should be those that are deployed. */
 export interface RepairOptions extends WriteOptions, TemplateOptions {
@@ -30,8 +31,10 @@ export function repairState(options: RepairOptions = {}): Promise<{ repaired: st
       if (backup) {
         await storeWriter.repair(changes);
         // The next run would take these for its own.
-        const isOfLostRun = (name: string): boolean =>
-          runOfBlob(name) > 0 && !reader.documents.has(KEYS.run + runOfBlob(name));
+        const isOfLostRun = (name: string): boolean => {
+          const log = logOfBlob(reader.cipher, name);
+          return log !== undefined && !reader.documents.has(KEYS.run + log.run);
+        };
         await storeWriter.deleteBlobs((await storeWriter.listBlobs()).filter(isOfLostRun));
       }
       warn(options, warnings);

@@ -97,7 +97,7 @@ async function redactHistory(secrets: KnownSecrets, stateWriter: StateWriter, re
     const error = run.error && secrets.redact(run.error);
     if (error !== run.error) stateWriter.setRun(number, { ...run, error });
     let index = 0;
-    for await (const log of reader.logs(number)) {
+    for await (const log of reader.logs(number, stateWriter.cipher)) {
       const clean: OperationLog = { ...log, stdout: secrets.redact(log.stdout), stderr: secrets.redact(log.stderr) };
       if (clean.stdout !== log.stdout || clean.stderr !== log.stderr) await stateWriter.writeLog(number, index, clean);
       index++;

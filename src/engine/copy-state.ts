@@ -35,20 +35,19 @@ export function copyState(from: StateStore, to: StateStore, command: string, opt
       const target = await readState(to, options);
       refuseOverwriting(state.reader, target);
 
-      // Taking over from xOpera, and a new passphrase, are for the copy alone.
+      // Taking over from xOpera, an upgrade and a new passphrase, are for the copy alone.
       const source = state.reader;
       const staged = new StagedWriter(from, source.documents, await sourceLock.listBlobs());
-      const stateWriter = await beginWriting({ ...state, storeWriter: staged }, options);
+      const stateWriter = await beginWriting({ ...state, storeWriter: staged }, { ...options, onEvent: undefined });
       // Encrypting is no run, so the next copy may still replace this one.
       if (source.header && stateWriter.cipher !== source.cipher) stateWriter.setHeader({ trail: source.header.trail });
       await stateWriter.commit();
 
-      const backup = target.documents.size > 0 ? await storeWriter.backup() : undefined;
+      const isReplaced = target.documents.size > 0;
+      const wasClear = isReplaced && !!stateWriter.cipher.encryption && !target.cipher.encryption;
+      if (wasClear) await storeWriter.deleteBackups();
+      const backup = isReplaced && !wasClear ? await storeWriter.backup() : undefined;
       await replaceState(staged, target, storeWriter);
-      if (stateWriter.cipher.encryption && backup && !target.cipher.encryption) {
-        await storeWriter.deleteBackups();
-        return { from: from.location, to: to.location };
-      }
       return { from: from.location, to: to.location, backup };
     }),
   );

@@ -1,15 +1,20 @@
+import { OperaError } from '../diagnostics/diagnostic.js';
 import { putAll } from '../executor/context.js';
 import { servingRecords } from '../records/generations.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
+import { redactedError } from '../secrets/redacted-error.js';
+import { newCipher, type Cipher } from '../storage/cipher.js';
 import type { Header, Revision } from '../storage/documents.js';
+import { FORMAT } from '../storage/format/encoder.js';
 import { StateReader, damageError } from '../storage/reader.js';
+import { resealBlobs } from '../storage/reseal.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
 import { StateWriter } from '../storage/writer.js';
 import { refuseOtherEnvironment, refuseStateLeftBehind } from './config/keep-apart.js';
 import type { Desired, LoadDefaults } from './load.js';
 import { openNamedStore, withLock, withStore } from './open-store.js';
-import { passphraseOf, type StateOptions, type WriteOptions } from './options.js';
+import { passphraseOf, say, type StateOptions, type WriteOptions } from './options.js';
 import { isFromXopera, takeOverFromXopera } from './take-over.js';
 
 /** A deployment that is open for reading, whoever wrote it. */
@@ -59,7 +64,9 @@ export function withState<Result>(
   options: StateOptions,
   use: (state: OpenState) => Promise<Result> | Result,
 ): Promise<Result> {
-  return withStore(openNamedStore(options), async (store) => use(await openNamedState(store, options)));
+  return withStore(openNamedStore(options), async (store) =>
+    redactingErrors(await openNamedState(store, options), use),
+  );
 }
 
 export function withLockedState<Result>(
@@ -69,26 +76,57 @@ export function withLockedState<Result>(
 ): Promise<Result> {
   return withStore(openNamedStore(options), (store) =>
     withLock(store, command, options, async (storeWriter) =>
-      use({ ...(await openNamedState(store, options)), storeWriter }),
+      redactingErrors({ ...(await openNamedState(store, options)), storeWriter }, use),
     ),
   );
 }
 
+/** An error that is a bug may quote any value, and nobody has chosen its words. */
+export async function redactingErrors<State extends OpenState, Result>(
+  state: State,
+  use: (state: State) => Promise<Result> | Result,
+): Promise<Result> {
+  try {
+    return await use(state);
+  } catch (thrown) {
+    if (thrown instanceof OperaError) throw thrown;
+    throw redactedError(thrown, state.secrets);
+  }
+}
+
 /** Begins to write. State taken over from xOpera is stored with the first commit. */
-export async function beginWriting(state: LockedState, options: StateOptions): Promise<StateWriter> {
+export async function beginWriting(
+  state: LockedState,
+  options: StateOptions,
+  cipher = cipherToWrite(state.reader, options),
+): Promise<StateWriter> {
   const { reader, storeWriter, records, takenOver, last } = state;
-  const stateWriter = new StateWriter(reader, storeWriter, state.storedRecords, passphraseOf(options));
+  const stateWriter = new StateWriter(reader, storeWriter, state.storedRecords, cipher);
   putAll(stateWriter, records);
   if (options.config?.environment !== undefined) stateWriter.setHeader({ environment: options.config.environment });
   if (takenOver) {
     await stateWriter.setRevision(takenOver.revision, takenOver.readContent);
     stateWriter.setHeader({ last });
   }
-  if (stateWriter.cipher !== reader.cipher && reader.documents.size > 0) {
-    // The passphrase is new, and nothing that was stored in the clear may stay.
-    await stateWriter.commitAndPrune();
+  if (reader.documents.size === 0) return stateWriter;
+  if (cipher !== reader.cipher) {
+    // Nothing may stay in the clear, or under the old key. After the commit, a kill would leave no sign that the
+    // backups must go, so they go first.
+    await resealBlobs(reader, stateWriter);
     await storeWriter.deleteBackups();
-    await storeWriter.showCsar?.(new Map());
+    await stateWriter.commitAndPrune();
+  } else if (reader.isOutdated) {
+    const backup = await storeWriter.backup();
+    say(
+      options,
+      `Upgrading the state to format ${FORMAT}, which older releases cannot open. It is kept as it was in ${backup}.`,
+    );
   }
+  if (cipher.encryption) await storeWriter.showCsar?.(new Map());
   return stateWriter;
+}
+
+function cipherToWrite({ cipher }: StateReader, options: StateOptions): Cipher {
+  const passphrase = passphraseOf(options);
+  return passphrase && !cipher.encryption ? newCipher(passphrase) : cipher;
 }

@@ -1,22 +1,24 @@
+import { stringLeavesOf } from '../source/string-leaves.js';
 import { MASK } from '../support/placeholders.js';
-import { escapeNonAscii } from '../values/json.js';
 import { children, isScalar, markSensitive, string, transform, type Value } from '../values/value.js';
+import { bareText, rangesFromBare } from './bare-text.js';
 import { visitSources, type SecretSources } from './sources.js';
+import { DISTINCTIVE_LENGTH, PART_LENGTH, bareSpellings, exactSpellings } from './spellings.js';
+import { TextSet, replaceRanges, type Range } from './text-set.js';
 
 /** A copy that is safe to show: each sensitive part is replaced, and its siblings stay. */
 export function mask(value: Value, replacement: Value = string(MASK)): Value {
   return transform(value, (part) => (part.sensitive && part.kind !== 'unknown' ? replacement : part));
 }
 
-/** Below this length a secret is matched only as a whole word, or it would blank out all text. */
-const DISTINCTIVE_LENGTH = 4;
-
 /** Recognises known secrets in text that carries no marks, such as what a playbook prints or reports. */
 export class KnownSecrets {
   private readonly texts = new Set<string>();
   private readonly unvisited: SecretSources[] = [];
   private readonly visited = new WeakSet<object>();
-  private pattern?: RegExp;
+  private readonly unindexed: string[] = [];
+  private readonly exact = new TextSet();
+  private readonly bare = new TextSet();
 
   get isEmpty(): boolean {
     for (const sources of this.unvisited.splice(0))
@@ -34,9 +36,7 @@ export class KnownSecrets {
     if (value === undefined) return;
     const secret = inSecret || value.sensitive === true;
     for (const child of children(value)) this.learn(child, secret);
-    if (!secret || !isScalar(value) || value.kind === 'boolean' || value.text.trim() === '') return;
-    if (!this.texts.has(value.text)) this.pattern = undefined;
-    this.texts.add(value.text);
+    if (secret && isScalar(value) && value.kind !== 'boolean') this.learnText(value.text);
   }
 
   /** A copy that is safe to show. A text loses each secret in it, and a value each part that is or holds one. */
@@ -44,7 +44,7 @@ export class KnownSecrets {
   redact(value: Value): Value;
   redact(shown: string | Value): string | Value {
     if (typeof shown !== 'string') return mask(this.mark(shown));
-    return this.isEmpty ? shown : shown.replace(this.matcher(), MASK);
+    return this.isEmpty ? shown : replaceRanges(shown, this.rangesIn(shown), MASK);
   }
 
   /** Marks each leaf that holds a known secret. */
@@ -52,48 +52,30 @@ export class KnownSecrets {
     if (this.isEmpty) return value;
     return transform(value, (part) => {
       const texts = isScalar(part) ? [part.text] : part.kind === 'map' ? part.entries.map(([key]) => key) : [];
-      return texts.some((text) => this.redact(text) !== text) ? markSensitive(part) : part;
+      return texts.some((text) => this.rangesIn(text).length > 0) ? markSensitive(part) : part;
     });
   }
 
-  private matcher(): RegExp {
-    this.pattern ??= new RegExp(
-      [...new Set([...this.texts].flatMap(spellings))]
-        .sort((a, b) => b.length - a.length)
-        .map((text) => {
-          const exact = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-          return text.length < DISTINCTIVE_LENGTH ? `(?<![A-Za-z0-9])${exact}(?![A-Za-z0-9])` : exact;
-        })
-        .join('|'),
-      'g',
-    );
-    return this.pattern;
+  private learnText(text: string): void {
+    if (this.texts.has(text) || text.trim() === '') return;
+    this.texts.add(text);
+    this.unindexed.push(text);
+  }
+
+  private rangesIn(text: string): Range[] {
+    for (let secret; (secret = this.unindexed.pop()) !== undefined;) this.index(secret);
+    const exact = this.exact.rangesIn(text).filter((range) => isDistinctive(text, range));
+    return this.bare.isEmpty ? exact : [...exact, ...rangesFromBare(text, this.bare.rangesIn(bareText(text)))];
+  }
+
+  private index(secret: string): void {
+    for (const spelling of exactSpellings(secret)) this.exact.add(spelling);
+    for (const spelling of bareSpellings(secret)) this.bare.add(spelling);
+    // A playbook may parse it, and then prints and reports its leaves one by one.
+    for (const leaf of stringLeavesOf(secret)) if (leaf.length >= PART_LENGTH) this.learnText(leaf);
   }
 }
 
-/** The ways in which Ansible, Python, YAML and the shell write a text. */
-function spellings(text: string): string[] {
-  const json = (inner: string): string => JSON.stringify(inner).slice(1, -1);
-  const ascii = escapeNonAscii(json(text));
-  const python = json(text).replaceAll('\\"', '"');
-  const singleQuoted = ["''", `'"'"'`, "'\\''"].map((quote) => text.replaceAll("'", quote));
-  const quoted = [python, python.replaceAll("'", "\\'"), ...singleQuoted];
-  const plain = [text, text.trim(), json(text), ascii, ...quoted];
-  if (text.length < DISTINCTIVE_LENGTH) return plain;
-  const bytes = Buffer.from(text);
-  const lines = text.split(/\r?\n/).map((line) => line.trim());
-  return [
-    ...plain,
-    ...plain.map(json),
-    bytes.toString('base64').replace(/=+$/, ''),
-    ...urlSpellings(bytes.toString()),
-    ...lines.filter((line) => line.length >= 2 * DISTINCTIVE_LENGTH),
-  ];
-}
-
-/** As JavaScript writes it, and Python's `quote`, with and without a safe `/`, and `quote_plus`. */
-function urlSpellings(text: string): string[] {
-  const loose = encodeURIComponent(text);
-  const strict = loose.replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-  return [loose, strict, strict.replaceAll('%2F', '/'), strict.replaceAll('%20', '+')];
+function isDistinctive(text: string, [start, end]: Range): boolean {
+  return end - start >= DISTINCTIVE_LENGTH || !/[A-Za-z0-9]/.test(text.charAt(start - 1) + text.charAt(end));
 }

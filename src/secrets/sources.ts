@@ -29,6 +29,7 @@ function visitSpec(spec: Spec, learn: Learn): void {
   for (const field of [...spec.properties, ...spec.attributes, ...spec.operations.flatMap(({ inputs }) => inputs)]) {
     visitExpression(field.expression, field.schema.sensitive === true, learn);
   }
+  if (spec.kind === 'node') for (const { deployPath } of spec.artifacts) learn(deployPath);
 }
 
 function visitRecord(record: InstanceRecord, learn: Learn): void {

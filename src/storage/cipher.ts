@@ -25,10 +25,6 @@ export const NO_CIPHER: Cipher = {
   nameFor: sha256,
 };
 
-/** The name of the blob that holds a file. */
-export const fileBlob = (cipher: Cipher, digest: string): string =>
-  `file-${cipher.encryption ? cipher.nameFor(digest) : digest}`;
-
 const ALGORITHM = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -38,7 +34,7 @@ const CHECK = 'passphrase check';
 export function newCipher(passphrase: string): Cipher {
   const salt = randomBytes(16).toString('base64');
   const cipher = derive(passphrase, salt);
-  return { ...cipher, encryption: { salt, check: cipher.sealText(CHECK, CHECK) } };
+  return { ...cipher, encryption: { salt, check: cipher.sealText(CHECK, CHECK), keyId: sha256(salt).slice(0, 8) } };
 }
 
 /** The cipher for something stored, which `what` names. */

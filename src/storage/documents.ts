@@ -23,6 +23,8 @@ export interface Encryption {
   readonly salt: string;
   /** A known text, sealed, which tells a wrong passphrase from damage. */
   readonly check: string;
+  /** Ends the names of the logs that this key sealed. A key from format 1 has none. */
+  readonly keyId?: string;
 }
 
 /** It is never encrypted, as it says how the rest is. */
@@ -110,11 +112,3 @@ export interface PlanBody {
   };
   readonly changes: readonly string[];
 }
-
-export const logBlob = (run: number, index: number): string => `log-${run}-${index}`;
-
-/** The run that a blob is a log of, or NaN. */
-export const runOfBlob = (name: string): number => Number(/^log-(\d+)-/.exec(name)?.[1]);
-
-/** The blob with a recent copy of the header, without whose salt nothing could be decrypted. */
-export const SPARE_HEADER = 'header';

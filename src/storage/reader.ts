@@ -1,11 +1,11 @@
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
 import type { InstanceRecord, Records } from '../records/record.js';
 import { sha256 } from '../support/sha256.js';
-import { NO_CIPHER, fileBlob, unlock, type Cipher } from './cipher.js';
+import { fileBlob, logBlob } from './blob-names.js';
+import { NO_CIPHER, unlock, type Cipher } from './cipher.js';
 import {
   KEYS,
   isXoperaKey,
-  logBlob,
   type Header,
   type OperationLog,
   type Recipe,
@@ -130,17 +130,19 @@ export class StateReader {
     );
   };
 
-  async *logs(run: number): AsyncGenerator<OperationLog> {
+  /** `cipher` is the writer's, once that has changed the key. */
+  async *logs(run: number, cipher = this.cipher): AsyncGenerator<OperationLog> {
     for (let index = 0; ; index++) {
-      const content = await this.readBlob(logBlob(run, index));
+      const name = logBlob(cipher, run, index);
+      const content = await this.readBlob(name, cipher);
       if (!content) return;
-      yield this.guarded(logBlob(run, index), () => this.decoder.log(Buffer.from(content).toString()));
+      yield this.guarded(name, () => this.decoder.log(Buffer.from(content).toString()));
     }
   }
 
-  async readBlob(name: string): Promise<Uint8Array | undefined> {
+  async readBlob(name: string, cipher = this.cipher): Promise<Uint8Array | undefined> {
     const sealed = await this.store.readBlob(name);
-    return sealed && this.guarded(name, () => this.cipher.open(sealed, name));
+    return sealed && this.guarded(name, () => cipher.open(sealed, name));
   }
 
   private text(key: string): string {

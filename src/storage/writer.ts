@@ -1,17 +1,8 @@
 import { digestsOf, type ContentReader } from '../model/sources.js';
 import type { InstanceRecord, Records } from '../records/record.js';
-import { fileBlob, newCipher, randomId, type Cipher } from './cipher.js';
-import {
-  KEYS,
-  SPARE_HEADER,
-  isXoperaKey,
-  logBlob,
-  runOfBlob,
-  type Header,
-  type OperationLog,
-  type Revision,
-  type Run,
-} from './documents.js';
+import { SPARE_HEADER, fileBlob, logBlob, logOfBlob } from './blob-names.js';
+import { randomId, type Cipher } from './cipher.js';
+import { KEYS, isXoperaKey, type Header, type OperationLog, type Revision, type Run } from './documents.js';
 import { Encoder, encodeHeader } from './format/encoder.js';
 import { headerForWriter } from './header.js';
 import type { StateReader } from './reader.js';
@@ -26,7 +17,6 @@ export class StateWriter {
   readonly records: Map<string, InstanceRecord>;
   readonly runs: Map<number, Run>;
   readonly revisions = new Map<number, Revision>();
-  readonly cipher: Cipher;
   header: Header;
 
   private readonly encoder: Encoder;
@@ -40,30 +30,22 @@ export class StateWriter {
   private blobs?: Set<string>;
   private queue: Promise<unknown> = Promise.resolve();
   /** Every document must be written at the next commit, changed or not: to seal it, or to bring it to the newest format. */
-  private rewrite: 'documents' | 'documents and files' | undefined;
+  private rewrite: boolean;
 
-  /** The next commit upgrades the state, and older releases cannot read the result. */
-  private needsBackup: boolean;
-
-  /** `records` are the deployment's own, or those taken over from xOpera. */
+  /** `records` are the deployment's own, or those taken over from xOpera. A new `cipher` needs `resealBlobs`. */
   constructor(
     private readonly reader: StateReader,
     private readonly writer: StoreWriter,
     records: Records,
-    passphrase: string | undefined,
+    readonly cipher: Cipher,
   ) {
-    const encrypts = !reader.cipher.encryption && !!passphrase;
-    this.cipher = encrypts ? newCipher(passphrase) : reader.cipher;
     this.encoder = new Encoder(this.cipher);
     this.header = headerForWriter(reader.header, this.cipher.encryption);
     this.records = new Map(records);
     this.stored = new Set(reader.documents.keys());
     this.runs = reader.runs();
     for (const number of reader.numbersUnder(KEYS.revision)) this.revisions.set(number, reader.readRevision(number));
-    if (encrypts) this.rewrite = 'documents and files';
-    else if (!reader.header || reader.isOutdated) this.rewrite = 'documents';
-    // A backup of what is about to be encrypted would keep it in the clear.
-    this.needsBackup = reader.isOutdated && !encrypts;
+    this.rewrite = cipher !== reader.cipher || !reader.header || reader.isOutdated;
   }
 
   get revision(): Revision | undefined {
@@ -123,37 +105,32 @@ export class StateWriter {
   }
 
   writeLog(run: number, index: number, log: OperationLog): Promise<void> {
-    return this.writeBlob(logBlob(run, index), Buffer.from(this.encoder.log(log)));
+    return this.writeBlob(logBlob(this.cipher, run, index), Buffer.from(this.encoder.log(log)));
   }
 
   async storeFiles(digests: Iterable<string>, read: ContentReader, again = false): Promise<void> {
-    this.blobs ??= new Set(await this.writer.listBlobs());
+    const blobs = await this.listBlobs();
     for (const digest of digests) {
       const name = fileBlob(this.cipher, digest);
-      if (again || !this.blobs.has(name)) await this.writeBlob(name, await read(digest));
+      if (again || !blobs.has(name)) await this.writeBlob(name, await read(digest));
     }
   }
 
   readonly readContent = async (digest: string): Promise<Uint8Array> => {
     const name = fileBlob(this.cipher, digest);
-    const sealed = this.cipher === this.reader.cipher ? undefined : await this.reader.store.readBlob(name);
-    return sealed ? this.cipher.open(sealed, name) : this.reader.readContent(digest);
+    const resealed = this.cipher === this.reader.cipher ? undefined : await this.reader.readBlob(name, this.cipher);
+    return resealed ?? this.reader.readContent(digest);
   };
 
   /** If it fails, what it held is part of the next commit. */
   async commit(): Promise<void> {
-    if (this.rewrite === 'documents and files' && this.reader.header) await this.encryptHistory();
     if (this.rewrite) this.rewriteHistory();
     await this.inTurn(async () => {
-      if (this.needsBackup) await this.writer.backup();
-      this.needsBackup = false;
       const [changed, pending, rewrite] = [this.changed, this.pending, this.rewrite];
-      const changes = this.gather();
-      [this.changed, this.pending, this.rewrite] = [new Map(), new Map(), undefined];
+      const { changes, movesRecords } = this.gather();
+      [this.changed, this.pending, this.rewrite] = [new Map(), new Map(), false];
       if (changes.size === 0) return;
-      // A rewrite alone leaves saved plans good.
-      const moves = pending.has(KEYS.header) || [...changed.keys()].some((id) => changes.has(KEYS.record + id));
-      const version = moves ? randomId() : this.header.version;
+      const version = movesRecords || pending.has(KEYS.header) ? randomId() : this.header.version;
       changes.set(KEYS.header, encodeHeader({ ...this.header, version }));
       try {
         await this.writer.commit(changes);
@@ -178,19 +155,35 @@ export class StateWriter {
     for (const number of this.revisions.keys())
       if (!keep.revisions.has(number)) this.drop(KEYS.revision, number, this.revisions);
     await this.commit();
-    if (!this.spare) return;
+    if (this.spare) {
+      const parts = this.encoder.keepPartsOf(this.records.values(), this.revisions.values());
+      for (const key of this.stored) if (key.startsWith(KEYS.shared) && !parts.has(key)) this.pending.set(key, null);
+      await this.commit();
+    }
+    if (this.stored.has(KEYS.header)) await this.inTurn(() => this.pruneBlobs());
+  }
 
-    const parts = this.encoder.keepPartsOf(this.records.values(), this.revisions.values());
-    for (const key of this.stored) if (key.startsWith(KEYS.shared) && !parts.has(key)) this.pending.set(key, null);
-    await this.commit();
-    const files = new Set(
-      [...filesOf(this.records, this.revisions.values())].map((digest) => fileBlob(this.cipher, digest)),
+  async listBlobs(): Promise<ReadonlySet<string>> {
+    return (this.blobs ??= new Set(await this.writer.listBlobs()));
+  }
+
+  writeBlob(name: string, content: Uint8Array): Promise<void> {
+    this.blobs?.add(name);
+    return this.inTurn(() => this.writer.writeBlob(name, this.cipher.seal(content, name)));
+  }
+
+  /** Runs even if nothing was committed, as a killed writer may have left blobs of an earlier key, or of none. */
+  private async pruneBlobs(): Promise<void> {
+    const digests = [...filesOf(this.records, this.revisions.values())];
+    const kept = new Set([SPARE_HEADER, ...digests.map((digest) => fileBlob(this.cipher, digest))]);
+    const unused = (await this.writer.listBlobs()).filter(
+      (name) => !kept.has(name) && !this.runs.has(logOfBlob(this.cipher, name)?.run ?? NaN),
     );
-    const isUsed = (name: string): boolean =>
-      name === SPARE_HEADER || files.has(name) || keep.runs.has(runOfBlob(name));
-    await this.inTurn(async () =>
-      this.writer.deleteBlobs((await this.writer.listBlobs()).filter((name) => !isUsed(name))),
-    );
+    if (unused.length === 0) return;
+    // That writer may also have died before it copied the header.
+    await this.keepSpareHeader();
+    await this.writer.deleteBlobs(unused);
+    for (const name of unused) this.blobs?.delete(name);
   }
 
   private drop(prefix: string, number: number, from: Map<number, unknown>): void {
@@ -211,47 +204,47 @@ export class StateWriter {
     this.spare = header;
   }
 
-  /** A passphrase is set for the first time. Old logs are dropped, as a blob cannot change in step with a commit. */
-  private async encryptHistory(): Promise<void> {
-    await this.storeFiles(filesOf(this.records, this.revisions.values()), this.reader.readContent);
-    const runs = this.reader.numbersUnder(KEYS.run);
-    await this.inTurn(() => this.writer.deleteBlobs([...this.blobs!].filter((name) => runs.includes(runOfBlob(name)))));
-    if (this.revision) this.showRevision(this.revision);
-  }
-
   private rewriteHistory(): void {
     for (const [number, revision] of this.revisions)
       this.pending.set(KEYS.revision + number, this.encoder.revision(revision));
     for (const [number, run] of this.runs) this.setRun(number, run);
+    if (this.revision && this.beginsEncrypting) this.showRevision(this.revision);
   }
 
-  private gather(): Map<string, string | null> {
+  /** Then xOpera's files change too, as they may no longer show secrets. */
+  private get beginsEncrypting(): boolean {
+    return this.rewrite && !!this.cipher.encryption && !this.reader.cipher.encryption;
+  }
+
+  /** A record that is only rewritten does not move, so saved plans stay good. */
+  private gather(): { changes: Map<string, string | null>; movesRecords: boolean } {
+    let movesRecords = false;
     const changes = new Map<string, string | null>();
     const write = (key: string, text: string | null): void => {
       if (text !== null || this.stored.has(key))
         changes.set(key, text === null || isXoperaKey(key) ? text : this.cipher.sealText(text, key));
     };
     const encrypted = this.cipher.encryption !== undefined;
-    for (const id of this.rewrite ? new Set([...this.changed.keys(), ...this.records.keys()]) : this.changed.keys()) {
+    const unchanged = this.rewrite ? [...this.records.keys(), ...this.reader.namesUnder(KEYS.record)] : [];
+    for (const id of new Set([...this.changed.keys(), ...unchanged])) {
       const record = this.records.get(id);
       const before = this.changed.has(id) ? this.changed.get(id) : record;
       const text = record ? this.encoder.record(record) : null;
-      if (!this.rewrite && before && text === this.encoder.record(before)) continue;
+      const moves = !before || (before !== record && text !== this.encoder.record(before));
+      if (!moves && !this.rewrite) continue;
+      movesRecords ||= moves;
       write(KEYS.record + id, text);
 
       const key = KEYS.instance + id;
-      const shown = this.rewrite === 'documents and files' ? undefined : before;
+      const shown = this.beginsEncrypting ? undefined : before;
       const file = nextInstanceFile(record, { exists: this.stored.has(key), shown }, encrypted);
       if (file !== undefined) write(key, file);
     }
+    if (this.rewrite)
+      for (const key of this.stored) if (key.startsWith(KEYS.shared) && !this.encoder.parts.has(key)) write(key, null);
     for (const [key, text] of this.encoder.parts) if (!this.stored.has(key)) write(key, text);
     for (const [key, text] of this.pending) write(key, text);
-    return changes;
-  }
-
-  private writeBlob(name: string, content: Uint8Array): Promise<void> {
-    this.blobs?.add(name);
-    return this.inTurn(() => this.writer.writeBlob(name, this.cipher.seal(content, name)));
+    return { changes, movesRecords };
   }
 
   private inTurn(write: () => Promise<void>): Promise<void> {

@@ -1,8 +1,7 @@
 // A crash at every write of a run, on both real stores. test/stores kills real processes inside single writes.
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import type { StateStore } from '../../src/storage/store.js';
+import { expect, test } from 'vitest';
 import { openStore, type StoreAddress } from '../../src/stores/open.js';
-import { TestPostgres, skipPostgres } from '../support/postgres.js';
+import { dyingAt, onBothStores } from '../storage/both-stores.js';
 import { withRig, type Rig } from './rig.js';
 import { needs, props, template } from './template.js';
 
@@ -33,31 +32,6 @@ const RUNS: Record<
     resume: (rig) => rig.undeploy({ resume: true }),
   },
 };
-
-/** From write number `at` on, nothing reaches the store, as if the process had died just before it. */
-function dyingAt(store: StateStore, at: number, died: () => void): StateStore {
-  let writes = 0;
-  const intercept = <Target extends object>(
-    target: Target,
-    wrap: (name: string, call: (...args: unknown[]) => Promise<unknown>) => unknown,
-  ) =>
-    new Proxy(target, {
-      get(_, name: string) {
-        const member = target[name as keyof Target];
-        return typeof member === 'function' ? wrap(name, member.bind(target)) : member;
-      },
-    });
-  const mortal =
-    (name: string, call: (...args: unknown[]) => Promise<unknown>) =>
-    async (...args: unknown[]) => {
-      if (!['commit', 'writeBlob', 'deleteBlobs'].includes(name) || writes++ < at) return call(...args);
-      died();
-      throw new Error('crashed');
-    };
-  return intercept(store, (name, call) =>
-    name === 'lock' ? async (...args: unknown[]) => intercept((await call(...args)) as object, mortal) : call,
-  );
-}
 
 function crashTests(addressFor: (rig: Rig) => StoreAddress) {
   const attempt = (name: string, at: number) =>
@@ -111,12 +85,4 @@ function crashTests(addressFor: (rig: Rig) => StoreAddress) {
   });
 }
 
-describe('in a folder', () => crashTests((rig) => ({ folder: `${rig.folder}/.opera` })));
-
-describe.skipIf(skipPostgres)('in PostgreSQL', { tags: 'postgres' }, () => {
-  let server: TestPostgres;
-  let deployments = 0;
-  beforeAll(async () => void (server = await TestPostgres.start()));
-  afterAll(() => server?.destroy());
-  crashTests(() => ({ url: server.url, deployment: `d${deployments++}` }));
-});
+onBothStores(crashTests);

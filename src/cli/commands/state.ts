@@ -129,6 +129,18 @@ export function addStateCommands(program: Command, invocation: Invocation): void
       );
     });
 
+  addCommand(
+    state,
+    'rekey',
+    'change the passphrase from OPERA_PASSPHRASE to OPERA_NEW_PASSPHRASE',
+    'opera state rekey',
+    STATE,
+    LOCK,
+  ).action(async () => {
+    const { location } = await commands.rekeyState(invocation.writing());
+    invocation.say(`The state in ${location} now opens only with the new passphrase. Set OPERA_PASSPHRASE to it.`);
+  });
+
   const transfer =
     (direction: 'pushState' | 'pullState') =>
     async (flags: Flags): Promise<void> => {

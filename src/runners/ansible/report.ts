@@ -83,5 +83,7 @@ function unreported(stderr: string): RunFailure {
 /** Ansible's last error, without the warnings before it. */
 function errorIn(stderr: string): string | undefined {
   const last = [...stderr.matchAll(/^(?:ERROR[!:]|\[ERROR\]:) */gm)].at(-1);
-  return stderr.slice(last ? last.index + last[0].length : -2000).trim() || undefined;
+  // A cut inside a line could leave half a secret, which redaction would not know.
+  const start = last ? last.index + last[0].length : stderr.lastIndexOf('\n', stderr.length - 2000) + 1;
+  return stderr.slice(start).trim() || undefined;
 }

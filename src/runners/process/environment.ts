@@ -3,7 +3,7 @@ import { delimiter, resolve } from 'node:path';
 
 export type Environment = Readonly<Record<string, string>>;
 
-const PRIVATE_NAME = /^OPERA_(PASSPHRASE$|STATE_URL$|INPUT_)/;
+const PRIVATE_NAME = /^OPERA_((NEW_)?PASSPHRASE$|STATE_URL$|INPUT_)/;
 
 /** Our environment, less the variables that hold the orchestrator's own secrets. */
 export function inheritedEnvironment(env: NodeJS.ProcessEnv): Environment {

@@ -9,6 +9,8 @@ import { KEYS } from '../documents.js';
 
 const isShared = (member: string): boolean => member === 'schema' || member === 'tree';
 
+export const partName = (text: string, cipher: Cipher): string => cipher.nameFor(text).slice(0, 24);
+
 export class PartWriter {
   /** The text of each shared part that has been named, by document key. */
   readonly parts = new Map<string, string>();
@@ -31,7 +33,7 @@ export class PartWriter {
     let name = this.names.get(part);
     if (name === undefined) {
       const text = member === 'schema' ? flatten(part as Schema) : JSON.stringify(part);
-      this.names.set(part, (name = this.cipher.nameFor(text).slice(0, 24)));
+      this.names.set(part, (name = partName(text, this.cipher)));
       this.parts.set(KEYS.shared + name, text);
     }
     return name;

@@ -10,7 +10,8 @@ export interface MarkedV2<Data> {
 }
 
 /** `header` */
-export interface HeaderV2 extends HeaderV1 {
+export interface HeaderV2 extends Omit<HeaderV1, 'encryption'> {
+  readonly encryption?: { readonly salt: string; readonly check: string; readonly keyId?: string };
   readonly environment?: string;
 }
 

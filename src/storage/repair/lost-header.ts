@@ -1,5 +1,6 @@
+import { SPARE_HEADER } from '../blob-names.js';
 import { newCipher } from '../cipher.js';
-import { KEYS, SPARE_HEADER, isXoperaKey, type Header } from '../documents.js';
+import { KEYS, isXoperaKey, type Header } from '../documents.js';
 import { decodeHeader } from '../format/upgrade.js';
 import { newHeader } from '../header.js';
 import type { Snapshot, StateStore } from '../store.js';

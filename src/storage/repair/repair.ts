@@ -10,6 +10,7 @@ import { StateReader } from '../reader.js';
 import { changesBetween, type Changes, type Snapshot, type StateStore } from '../store.js';
 import { nextInstanceFile, revisionFiles } from '../xopera/instance-file.js';
 import { lastCommand, recordsFromFiles } from '../xopera/read-state.js';
+import { partsInFormat1 } from './format-1-parts.js';
 import { lostHeader } from './lost-header.js';
 
 export interface Repaired {
@@ -82,7 +83,8 @@ export class Repair {
     // Shared parts are named by their content, so these make the records that use them readable again.
     for (const spec of [...topology.nodes, ...topology.relationships]) encoder.record(newRecord(spec));
     const revisionText = encoder.revision(revision);
-    for (const [key, text] of encoder.parts) if (!this.isReadable(key)) this.put(key, text);
+    const olderParts = this.damaged.isOutdated ? partsInFormat1(encoder.parts.values(), this.damaged.cipher) : [];
+    for (const [key, text] of [...encoder.parts, ...olderParts]) if (!this.isReadable(key)) this.put(key, text);
     if (!this.revision) {
       const number = Math.max(0, this.header!.revision ?? 0, ...this.damaged.numbersUnder(KEYS.revision)) + 1;
       this.put(KEYS.revision + number, revisionText);
