@@ -20,6 +20,7 @@ export interface Flags {
   deployment?: string;
   lockTimeout?: number;
   workers?: number;
+  keepWorkdir?: boolean;
   force?: boolean;
   keepGoing?: boolean;
   inputs?: string[];
@@ -70,6 +71,7 @@ export const RUN: Group = () => [
   new Option('-w, --workers <count>', 'how many operations may run at once (OPERA_WORKERS, else 1)').argParser(
     wholeNumber,
   ),
+  new Option('--keep-workdir', "keep a failed operation's folder, and show how to run it by hand"),
 ];
 
 export const KEEP_GOING: Group = () => [

@@ -8,7 +8,7 @@ import { withStateFlags } from './hints.js';
 import { commands, render } from './late.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
-import type { Reporter } from './reporters/reporter.js';
+import type { Detail, Reporter } from './reporters/reporter.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -24,8 +24,9 @@ async function tuneEngine(): Promise<void> {
 /** One run of the command line: where it reports, what it was signalled, and how it exits. */
 export class Invocation {
   exitCode = 0;
-  reporter: Reporter = new LinesReporter(process.stdout, false);
+  reporter: Reporter = new LinesReporter(process.stdout, 'progress');
   private flags: Flags = {};
+  private detail: Detail = 'progress';
   private asking = false;
   private readonly drain = new AbortController();
   private readonly force = new AbortController();
@@ -34,22 +35,22 @@ export class Invocation {
 
   async begin(command: Command): Promise<void> {
     const flags = (this.flags = command.opts<Flags>());
-    const verbose = flags.verbose === true;
+    const detail = (this.detail = flags.verbose ? 'verbose' : command.name() === 'run' ? 'output' : 'progress');
     if (command.name() !== 'validate') await tuneEngine();
     if (flags.logFormat === 'json') return this.logAsJson();
     // Progress must stay out of a result that a program will read.
     const progress = (flags.format ?? 'text') === 'text' ? process.stdout : process.stderr;
-    this.reporter = new LinesReporter(progress, verbose);
+    this.reporter = new LinesReporter(progress, detail);
     const runsOperations = command.options.some((option) => option.long === '--workers');
-    if (runsOperations && !verbose && isCapableTerminal(progress)) {
+    if (runsOperations && !flags.verbose && isCapableTerminal(progress)) {
       const { LiveReporter } = await import('./reporters/live.js');
-      this.reporter = new LiveReporter(progress, this.reporter);
+      this.reporter = new LiveReporter(progress, this.reporter, detail);
     }
   }
 
   async logAsJson(): Promise<void> {
     const { JsonReporter } = await import('./reporters/json.js');
-    this.reporter = new JsonReporter(this.flags.verbose === true);
+    this.reporter = new JsonReporter(this.detail);
   }
 
   common(): CommonOptions {
@@ -68,11 +69,12 @@ export class Invocation {
   /** For commands that write. From here on a signal asks them to stop, where it would have ended the process. */
   writing(): RunOptions {
     for (const signal of SIGNALS) process.off(signal, this.onSignal).on(signal, this.onSignal);
-    const { workers, lockTimeout, force } = this.flags;
+    const { workers, lockTimeout, force, keepWorkdir } = this.flags;
     return {
       ...this.state(),
       workers,
       lockTimeout,
+      keepWorkdir,
       signal: this.drain.signal,
       forceSignal: this.force.signal,
       confirm: force ? undefined : this.ask,

@@ -1,19 +1,27 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { withLockedState } from '../engine/open-state.js';
+import { loadCurrentFiles } from '../engine/current-files.js';
+import { withLockedState, type LockedState } from '../engine/open-state.js';
 import type { InputOptions, RunOptions } from '../engine/options.js';
 import { recordRun } from '../engine/record-run.js';
 import { requireState } from '../engine/require-state.js';
 import { argumentsFor } from '../engine/run-arguments.js';
 import { withRunner } from '../engine/runner.js';
+import type { OperationRunner } from '../executor/runner.js';
 import { operationOf } from '../model/lifecycle.js';
+import type { Schedule } from '../planner/tasks/task.js';
 import { recordsNamed } from '../records/find.js';
 import { isBegun } from '../records/record.js';
+import type { Revision } from '../storage/documents.js';
 import { shellWord } from '../support/shell-word.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
 import { scheduleOperation, scheduleWorkflow } from '../workflows/schedules.js';
+import type { CallReviser } from '../workflows/workflow-graph.js';
 
-type Options = RunOptions & InputOptions;
+interface Options extends RunOptions, InputOptions {
+  /** Takes the operations' files from the template on disk. Nothing of them is stored. */
+  readonly current?: boolean;
+}
 
 const ADVICE = 'Mend the cause and run it again, which clears the error.';
 
@@ -32,13 +40,9 @@ export function runWorkflow(options: Options & { readonly workflow: string }): P
       }
       const given = await argumentsFor(workflow.inputs, `workflow ${workflow.name}`, revision, options);
       checkPreconditions(workflow, given, state.records);
-      const schedule = scheduleWorkflow(state.records, revision.workflows, workflow, given);
-      await recordRun(
-        { command: `run ${workflow.name}`, schedule, changes: [], advice: ADVICE },
-        state,
-        runner,
-        options,
-      );
+      const schedule: Scheduler = (revise) =>
+        scheduleWorkflow(state.records, revision.workflows, workflow, given, revise);
+      await run(workflow.name, schedule, { state, revision, runner }, options);
     }),
   );
 }
@@ -65,18 +69,28 @@ export function runOperation(options: Options & { readonly node: string; readonl
         );
       const parameters = operation.inputs.map(({ name, schema }) => ({ name, schema, required: false }));
       const given = await argumentsFor(parameters, `operation ${operation.name}`, revision, options);
-      const schedule = scheduleOperation(
-        state.records,
-        records.map((record) => record.spec.id),
-        operation.name,
-        given,
-      );
-      await recordRun(
-        { command: `run ${options.node} ${operation.name}`, schedule, changes: [], advice: ADVICE },
-        state,
-        runner,
-        options,
-      );
+      const ids = records.map((record) => record.spec.id);
+      const schedule: Scheduler = (revise) => scheduleOperation(state.records, ids, operation.name, given, revise);
+      await run(`${options.node} ${operation.name}`, schedule, { state, revision, runner }, options);
     }),
+  );
+}
+
+type Scheduler = (revise?: CallReviser) => Schedule;
+
+async function run(
+  name: string,
+  schedule: Scheduler,
+  { state, revision, runner }: { state: LockedState; revision: Revision; runner: OperationRunner },
+  options: Options,
+): Promise<void> {
+  const current = options.current ? await loadCurrentFiles(revision.recipe, state, options) : undefined;
+  const command = `run ${name}${current ? ' --current' : ''}`;
+  const advice = current ? ADVICE : `${ADVICE} It uses the stored files: add --current to try those on disk.`;
+  await recordRun(
+    { command, schedule: schedule(current?.revise), filesFrom: current?.loaded, changes: [], advice },
+    state,
+    runner,
+    options,
   );
 }

@@ -59,6 +59,8 @@ export type DiagnosticCode =
   | 'interrupted'
   | 'invalid-output'
   | 'invalid-value'
+  | 'kept-secrets'
+  | 'kept-workdir'
   | 'limit'
   | 'lock-lost'
   | 'lost-input'

@@ -40,10 +40,7 @@ export async function loadDesired(
 ): Promise<Desired> {
   const stored = defaults.revision?.recipe;
   const inherited = templateOf(options) === undefined ? stored : undefined;
-  const pathOf = (set: SourceSet): string | undefined => {
-    const moved = stored?.home && defaults.home ? [resolve(defaults.home, relative(stored.home, set.origin))] : [];
-    return [...moved, set.origin].find((candidate) => existsSync(candidate));
-  };
+  const pathOf = (set: SourceSet): string | undefined => pathOnDisk(set, stored, defaults.home);
   const locate = (set: SourceSet): TemplateSource => {
     if (inherited?.pinned) return { stored: set };
     const path = pathOf(set);
@@ -72,6 +69,12 @@ export async function loadDesired(
     warn(options, [warning('rolled-back', message, 'To use them, name the template on the command line.')]);
   }
   return withRecipe(desired, { ...desired.revision.recipe, pinned: true });
+}
+
+/** Where a recipe's sources are now. They may have moved together with the state folder `home`. */
+export function pathOnDisk(set: SourceSet, recipe: Recipe | undefined, home: string | undefined): string | undefined {
+  const moved = recipe?.home && home ? [resolve(home, relative(recipe.home, set.origin))] : [];
+  return [...moved, set.origin].find((candidate) => existsSync(candidate));
 }
 
 export function withRecipe(desired: Desired, recipe: Recipe): Desired {

@@ -78,6 +78,8 @@ export interface Question {
 export interface RunOptions extends WriteOptions {
   /** Default: `OPERA_WORKERS`, else 1. */
   readonly workers?: number;
+  /** Keeps the folder of an operation that fails. A warning names it. */
+  readonly keepWorkdir?: boolean;
 }
 
 export interface KeepGoingOptions {

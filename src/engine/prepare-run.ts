@@ -20,6 +20,8 @@ export interface Work {
   readonly next?: NextRound;
   /** The revision that the work belongs to, if that is not the current one. */
   readonly desired?: Desired;
+  /** Supplies the calls' files in place of that, and is not stored. */
+  readonly filesFrom?: Desired;
 }
 
 export interface PreparedRun {
@@ -35,7 +37,7 @@ export async function prepareRun(
   runner: OperationRunner,
   options: RunOptions & KeepGoingOptions & InputOptions,
 ): Promise<PreparedRun> {
-  const { schedule, desired } = work;
+  const { schedule, desired, filesFrom = desired } = work;
   const workers = workersOf(options);
   const calls = foreseenCalls(schedule, work.next ? work.changes : [], desired?.topology);
   await runner.require(
@@ -44,7 +46,7 @@ export async function prepareRun(
       isRemoteIn(schedule),
     ),
   );
-  const { problems, mended } = await preflight(calls, work, state, runner);
+  const { problems, mended } = await preflight(calls, { schedule, desired: filesFrom }, state, runner);
   if (hasErrors(problems)) throw new OperaError(problems);
   warn(options, problems);
   const recipe = (desired ?? state).revision?.recipe;
@@ -55,7 +57,7 @@ export async function prepareRun(
   if (drain.aborted) throw new OperaError([error(INTERRUPTED, 'Interrupted before anything was done')]);
   const context: PreparedRun['context'] = {
     runner,
-    readContent: contentOf(desired, state.readContent),
+    readContent: contentOf(filesFrom, state.readContent),
     readOriginal,
     mended,
     wait: (seconds) => sleep(seconds * 1000, undefined, { signal: drain }).catch(() => undefined),

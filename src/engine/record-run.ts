@@ -42,7 +42,7 @@ export async function attemptRun(
   runner: OperationRunner,
   options: RunOptions & KeepGoingOptions & InputOptions,
 ): Promise<{ records: Records; failures: Diagnostic[] }> {
-  const { schedule, desired, lifecycle } = pending;
+  const { schedule, desired, filesFrom = desired, lifecycle } = pending;
   const { calls, context: prepared } = await prepareRun(pending, state, runner, options);
   const stateWriter = await beginWriting(state, options);
   const isNews = desired !== undefined && !stateWriter.isCurrent(desired.revision);
@@ -78,7 +78,7 @@ export async function attemptRun(
   const context: ExecutionContext = {
     ...prepared,
     writer: stateWriter,
-    readContent: contentOf(desired, stateWriter.readContent),
+    readContent: contentOf(filesFrom, stateWriter.readContent),
     log: (entry) => stateWriter.writeLog(number, logs++, shortenLog(entry)),
   };
   const failures = await execute(schedule, context, pending.next);

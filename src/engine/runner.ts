@@ -9,7 +9,7 @@ export interface LazyRunner extends OperationRunner {
 
 /** Gives `use` a runner that is only loaded if it is needed, and ends all that it started. */
 export async function withRunner<Result>(
-  options: CommonOptions,
+  options: CommonOptions & Pick<RunOptions, 'keepWorkdir'>,
   use: (runner: LazyRunner) => Promise<Result>,
 ): Promise<Result> {
   let opened: Promise<LazyRunner> | undefined;
@@ -17,6 +17,7 @@ export async function withRunner<Result>(
     (opened ??= import('../runners/runner.js').then(({ createRunner }) =>
       createRunner({
         env: environmentOf(options),
+        keepsFailed: options.keepWorkdir,
         onWarning: (diagnostic) => warn(options, [diagnostic]),
         onDebug: (text) => options.onEvent?.({ type: 'debug', text }),
       }),

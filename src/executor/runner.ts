@@ -50,6 +50,15 @@ export interface RunFailure {
   readonly hostKeyChanged?: true;
 }
 
+/** A failed operation's folder, which outlives the run. */
+export interface KeptFolder {
+  readonly path: string;
+  /** For a shell: runs the operation again from there. */
+  readonly command: string;
+  /** Whether a file in it has a text that passes the test. */
+  holds(test: (text: string) => boolean): boolean;
+}
+
 /** Texts are raw: the executor scrubs secrets from them. */
 export interface RunResult {
   readonly failure?: RunFailure;
@@ -59,6 +68,7 @@ export interface RunResult {
   readonly stderr: string;
   /** The host's keys after the run, failed or not. */
   readonly knownHosts: string;
+  readonly kept?: KeptFolder;
 }
 
 export interface OperationRunner {

@@ -9,6 +9,7 @@ import { applyTransition, withPatches, type Transition } from '../records/transi
 import { CurrentView, type Observation, type ViewMaker, type WantedSpecs } from '../records/views.js';
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
+import { keptFolderWarnings } from './kept-folder.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
 import {
   UNREACHABLE,
@@ -112,6 +113,8 @@ export class StepRunner {
       stderr: secrets.redact(result.stderr),
     };
     emit({ type: 'operation-finished', worker, ...log });
+    if (result.kept)
+      for (const diagnostic of keptFolderWarnings(result.kept, request, secrets)) emit({ type: 'warning', diagnostic });
     await writer.commit();
     await this.context.log(log);
     return failure ? 'failed' : 'done';

@@ -1,9 +1,10 @@
 import { OperaError, messageOf, warning } from '../diagnostics/diagnostic.js';
-import type { OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
+import type { KeptFolder, OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
 import { effectiveSettings, namedConfig, withAbsoluteFiles } from './ansible/configuration.js';
 import { Launcher, type LauncherEvents } from './ansible/launcher.js';
 import { runPlaybook } from './ansible/playbook.js';
 import type { RunnerDescription, describeRunner } from './describe.js';
+import { keepFolder } from './keep.js';
 import type { Operation, OperationResult } from './operation.js';
 import { inheritedEnvironment, type Environment } from './process/environment.js';
 import { STOPPED } from './process/supervise.js';
@@ -17,6 +18,8 @@ export { describeRunner, type RunnerDescription } from './describe.js';
 
 export interface RunnerOptions extends LauncherEvents {
   readonly env: NodeJS.ProcessEnv;
+  /** A failed operation's result then has its folder, which outlives the run. */
+  readonly keepsFailed?: boolean;
 }
 
 export interface Runner extends OperationRunner {
@@ -58,11 +61,11 @@ export function createRunner(options: RunnerOptions): Runner {
     const folder = workspace.newOperationFolder();
     try {
       const connection = await connections.borrow(target, host.knownHosts);
-      const result = await perform({ request, folder, connection, env, settings }, launcher).catch((thrown) =>
-        broken(request, thrown),
-      );
+      const operation = { request, folder, connection, env, settings };
+      const result = await perform(operation, launcher).catch((thrown) => broken(request, thrown));
+      const kept = result.failure && options.keepsFailed ? keep(operation, options) : undefined;
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
-      return { ...result, knownHosts: await connections.giveBack(connection, healthy) };
+      return { ...result, kept, knownHosts: await connections.giveBack(connection, healthy) };
     } finally {
       await folder.remove();
     }
@@ -117,6 +120,17 @@ async function openSession(env: Environment, events: LauncherEvents): Promise<Se
   }
   const workspace = await Workspace.open(env);
   return { workspace, connections: new Connections(workspace), launcher: new Launcher(workspace, env, events) };
+}
+
+/** Trouble in keeping a folder must not hide why its operation failed, or what it reported. */
+function keep(failed: Operation, events: LauncherEvents): KeptFolder | undefined {
+  const { work, operation, instance } = failed.request;
+  try {
+    return work.kind === 'run' ? keepFolder(failed, work) : undefined;
+  } catch (thrown) {
+    const message = `The folder of ${operation} on ${instance} could not be kept: ${messageOf(thrown)}`;
+    return void events.onWarning(warning('cannot-write', message));
+  }
 }
 
 function notRun({ host }: RunRequest, failure: RunFailure): RunResult {

@@ -10,7 +10,7 @@ import { announced, callsOf, type OperationStep, type Schedule, type Step, type 
 import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { string } from '../values/value.js';
-import { WorkflowGraph, withDefaults } from './workflow-graph.js';
+import { WorkflowGraph, withDefaults, type CallReviser } from './workflow-graph.js';
 
 // The task graphs that do not come from comparing state with a topology.
 
@@ -34,8 +34,9 @@ export function scheduleWorkflow(
   workflows: readonly Workflow[],
   workflow: Workflow,
   given: readonly Argument[],
+  revise?: CallReviser,
 ): Schedule {
-  const graph = new WorkflowGraph(records, workflows);
+  const graph = new WorkflowGraph(records, workflows, undefined, revise);
   const after = graph.add({ after: [], steps: [] });
   graph.addWorkflow(workflow, {
     after,
@@ -107,8 +108,9 @@ export function scheduleOperation(
   instances: readonly string[],
   operation: string,
   inputs: readonly Argument[],
+  revise?: CallReviser,
 ): Schedule {
-  const graph = new WorkflowGraph(records, []);
+  const graph = new WorkflowGraph(records, [], undefined, revise);
   const after = graph.add({ after: [], steps: [] });
   for (const instance of instances) {
     graph.addAction(

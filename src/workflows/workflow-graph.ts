@@ -2,7 +2,7 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import { combined } from '../model/clauses.js';
 import { literal } from '../model/expression.js';
 import type { Action, Argument, Workflow, WorkflowStep } from '../model/workflow.js';
-import type { Outcome, Step, Task } from '../planner/tasks/task.js';
+import type { OperationStep, Outcome, Step, Task } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
 import { keyWithin, stepsInOrder, stepsLeadingTo } from './outline.js';
@@ -18,6 +18,9 @@ export interface Place {
   /** Names the piece in the records, so that a resume can skip it. */
   readonly key: string;
 }
+
+/** Changes each call of a graph, as to give it other files. */
+export type CallReviser = (call: OperationStep) => OperationStep;
 
 interface Compiled {
   readonly tasks: readonly Task[];
@@ -39,6 +42,7 @@ export class WorkflowGraph {
     private readonly records: Records,
     private readonly workflows: readonly Workflow[],
     private readonly command?: 'deploy' | 'undeploy',
+    private readonly revise: CallReviser = (call) => call,
   ) {
     this.activities = new Activities(records, command === 'undeploy' || undefined);
   }
@@ -95,7 +99,12 @@ export class WorkflowGraph {
         // Every failure gets its handler, so a resume never skips it.
         const noted: Step[] =
           this.command && !place.recovers ? [{ kind: 'finish', id: action.instance, what: here.key }] : [];
-        const replan = (now: Records): Step[] => [...this.activities.stepsFor(record, given, now), ...noted];
+        const replan = (now: Records): Step[] => [
+          ...this.activities
+            .stepsFor(record, given, now)
+            .map((step) => (step.kind === 'call' ? this.revise(step) : step)),
+          ...noted,
+        ];
         last = this.follow(here, replan(this.records), { replan });
       }
     }

@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { playbook } from '../runners/harness.js';
 import { scratchProject, type Project } from '../support/project.js';
 import { skipWithoutSshd, sparePort, startSshd, type Sshd } from '../support/sshd.js';
 
@@ -56,6 +57,17 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     await project.ok('update --replace machine');
     expect(project.attributes('played_0').state).toBe('started');
     expect(project.snapshot(project.temp)).toEqual({});
+  });
+
+  it.each(['where.sh', 'where.yaml'])('keeps a folder from which %s reaches its host by hand', async (file) => {
+    const sshd = await server();
+    const project = hosted(sshd, sshd.port, { app: file });
+    const task = `echo "$SSH_CONNECTION" >>${project.path('seen')}; exit 3`;
+    project.write(file, file.endsWith('.sh') ? task : playbook([{ raw: task }]));
+    const command = /by hand:\n +(.*)/.exec(await project.fails('deploy service.yaml --keep-workdir'))![1]!;
+    project.delete('seen');
+    expect((await project.spawn('sh', ['-c', command]).result).status).toBe(file.endsWith('.sh') ? 3 : 2);
+    expect(project.read('seen')).toMatch(new RegExp(` 127.0.0.1 ${sshd.port}\n$`));
   });
 
   it('says when a host is unreachable, and resumes once its port is mended', async () => {

@@ -26,8 +26,9 @@ export function addOperateCommands(program: Command, invocation: Invocation): vo
   )
     .argument('<name>', 'a workflow, or a node or instance')
     .argument('[operation]', "the node's Interface.operation")
-    .action(async (name: string, operation: string | undefined, flags: Flags) => {
-      const options = { ...inputOptions(flags), ...invocation.writing() };
+    .option('--current', 'use the playbooks and other files on disk, instead of the stored ones')
+    .action(async (name: string, operation: string | undefined, flags: Flags & { current?: boolean }) => {
+      const options = { ...inputOptions(flags), ...invocation.writing(), current: flags.current };
       await (operation === undefined
         ? commands.runWorkflow({ ...options, workflow: name })
         : commands.runOperation({ ...options, node: name, operation }));

@@ -3,16 +3,16 @@ import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
 import { toPlain } from '../../values/plain.js';
 import { map } from '../../values/value.js';
-import type { Reporter } from './reporter.js';
+import type { Detail, Reporter } from './reporter.js';
 
 /** One JSON object a line on stderr. docs/pipelines.md lists the events. */
 export class JsonReporter implements Reporter {
   private readonly log;
 
-  constructor(private readonly verbose: boolean) {
+  constructor(private readonly detail: Detail) {
     const options = {
       base: null,
-      level: verbose ? 'debug' : 'info',
+      level: detail === 'verbose' ? 'debug' : 'info',
       timestamp: stdTimeFunctions.isoTime,
       formatters: { level: (level: string) => ({ level }) },
     };
@@ -42,14 +42,14 @@ export class JsonReporter implements Reporter {
         });
       case 'operation-started': {
         const { type, inputs, ...rest } = happening;
-        return this.log.info({ event, ...rest, ...(this.verbose && { inputs: toPlain(map(inputs)) }) });
+        return this.log.info({ event, ...rest, ...(this.detail === 'verbose' && { inputs: toPlain(map(inputs)) }) });
       }
       case 'operation-finished': {
         const { type, stdout, stderr, ...rest } = happening;
         return this.log[rest.ok ? 'info' : 'error']({
           event,
           ...rest,
-          ...((this.verbose || !rest.ok) && { stdout, stderr }),
+          ...((this.detail !== 'progress' || !rest.ok) && { stdout, stderr }),
         });
       }
       default: {

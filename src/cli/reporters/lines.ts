@@ -6,7 +6,7 @@ import { map, transform, type Entries } from '../../values/value.js';
 import { renderAnnotation, renderDiagnostic } from '../render/diagnostics.js';
 import { paletteFor } from '../render/palette.js';
 import { renderRetry } from '../render/words.js';
-import type { Reporter } from './reporter.js';
+import type { Detail, Reporter } from './reporter.js';
 
 const PHRASES: Readonly<Record<Doing, readonly [started: string, finished: string]>> = {
   deploy: ['Deploying', 'Deployment of'],
@@ -22,12 +22,12 @@ const PHRASES: Readonly<Record<Doing, readonly [started: string, finished: strin
 export class LinesReporter implements Reporter {
   constructor(
     private readonly progress: NodeJS.WriteStream,
-    private readonly verbose: boolean,
+    private readonly detail: Detail,
   ) {}
 
   event(event: OperaEvent): void {
     if (event.type === 'warning') return this.fail([event.diagnostic]);
-    if (event.type === 'debug' && this.verbose) return void process.stderr.write(`${event.text}\n`);
+    if (event.type === 'debug' && this.detail === 'verbose') return void process.stderr.write(`${event.text}\n`);
     const lines = this.linesFor(event);
     if (lines.length > 0) this.progress.write(`${lines.join('\n')}\n`);
   }
@@ -60,10 +60,10 @@ export class LinesReporter implements Reporter {
       case 'operation-started':
         return [
           `${worker}     Executing ${event.operation.split('.').at(-1)} on ${event.instance}`,
-          ...(this.verbose ? [renderInputs(event.inputs)] : []),
+          ...(this.detail === 'verbose' ? [renderInputs(event.inputs)] : []),
         ];
       case 'operation-finished': {
-        if (event.ok && !this.verbose) return [];
+        if (event.ok && this.detail === 'progress') return [];
         const relayed = [event.stdout, event.stderr].flatMap((text) => [
           `${worker} ------------`,
           ...(text.trim() ? [text.trimEnd()] : []),

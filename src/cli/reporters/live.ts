@@ -17,7 +17,7 @@ import {
 } from '../render/progress.js';
 import { oneLine, renderRetry } from '../render/words.js';
 import { Footer } from './footer.js';
-import type { Reporter } from './reporter.js';
+import type { Detail, Reporter } from './reporter.js';
 
 const DONE: Readonly<Record<Doing, string>> = {
   deploy: 'deployed',
@@ -48,6 +48,7 @@ export class LiveReporter implements Reporter {
   constructor(
     private readonly terminal: NodeJS.WriteStream,
     private readonly plain: Reporter,
+    private readonly detail: Detail,
   ) {
     this.palette = paletteFor(terminal);
     this.footer = new Footer(terminal, (size) => renderProgress(this.progress(), size, this.palette));
@@ -84,7 +85,7 @@ export class LiveReporter implements Reporter {
         this.running.delete(event.worker);
         this.spent.set(event.worker, (this.spent.get(event.worker) ?? 0) + event.seconds);
         if (event.ok) this.done++;
-        else this.printFailure(event);
+        if (!event.ok || this.detail !== 'progress') this.printOutput(event);
         return;
       case 'operation-retrying': {
         const { worker, instance, operation, nextTry, tries } = event;
@@ -134,9 +135,10 @@ export class LiveReporter implements Reporter {
     return { done: this.done, total: this.total, seconds: moment - (this.since ?? moment), running };
   }
 
-  private printFailure({ instance, operation, seconds, stdout, stderr }: OperationLog): void {
+  private printOutput({ instance, operation, ok, seconds, stdout, stderr }: OperationLog): void {
     const { palette } = this;
-    const heading = `${palette.red('✗')} ${oneLine(`${instance} ${operation}`)} ${palette.red('failed')}`;
+    const subject = oneLine(`${instance} ${operation}`);
+    const heading = ok ? `${palette.green('✓')} ${subject}` : `${palette.red('✗')} ${subject} ${palette.red('failed')}`;
     const output = stripVTControlCharacters(`${stdout}\n${stderr}`)
       .split('\n')
       // Ansible pads its headings with stars to a width that is not this terminal's.

@@ -2,6 +2,9 @@ import type { OutputValue } from '../../commands/outputs.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
 
+/** How much is shown of an operation that succeeds: that it ran, also what it printed, or its inputs too. */
+export type Detail = 'progress' | 'output' | 'verbose';
+
 /** Tells a person or a program what is happening. */
 export interface Reporter {
   event(event: OperaEvent): void;

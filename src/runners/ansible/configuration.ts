@@ -41,6 +41,11 @@ export function withAbsoluteFiles(env: Environment): Environment {
   };
 }
 
+/** The variables that `withAbsoluteFiles` may have changed. */
+export function fileVariablesOf(env: Environment): [name: string, value: string][] {
+  return [...FILE_VARIABLES, 'ANSIBLE_VAULT_IDENTITY_LIST'].flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+}
+
 /** The file that `ANSIBLE_CONFIG` names, if it exists. As in Ansible, it may name the file's folder. */
 export function namedConfig(env: Environment): string | undefined {
   if (!env.ANSIBLE_CONFIG) return undefined;

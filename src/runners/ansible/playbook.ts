@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import { join as shellWords, quote } from 'shlex';
 import { hasSensitive, map } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
 import { OUTPUT_FILES, supervise } from '../process/supervise.js';
+import { fileVariablesOf } from './configuration.js';
 import { formatInventory } from './inventory.js';
 import type { Launcher } from './launcher.js';
 import { Report } from './report.js';
@@ -9,17 +11,10 @@ import { configFile, factCacheOf } from './settings.js';
 import { formatVariables } from './variables.js';
 
 export async function runPlaybook(operation: Operation, primary: string, launcher: Launcher): Promise<OperationResult> {
-  const { request, folder, connection, env, settings } = operation;
+  const { request, folder, connection, settings } = operation;
   const checkOnly = request.work.kind === 'check';
-  folder.addFiles([configFile(env)]);
   const { host } = request;
-  const args = [
-    // As in xOpera, `inventory_dir` is the working folder.
-    ...['-i', folder.write('work/.inventory.json', formatInventory(host, connection))],
-    ...['-e', `@${folder.write('inputs.json', formatVariables(map(request.inputs)))}`],
-    ...(checkOnly ? ['--syntax-check'] : []),
-    folder.workPath(primary),
-  ];
+  const args = writeArguments(operation, primary);
   const additions = {
     OPERA_REPORT: folder.path(OUTPUT_FILES.report),
     ANSIBLE_LOCAL_TEMP: folder.path('tmp'),
@@ -41,4 +36,23 @@ export async function runPlaybook(operation: Operation, primary: string, launche
   report.catchUp();
   const { stdout, stderr } = outcome;
   return { failure: report.failure(outcome, connection.target, checkOnly), outputs: report.outputs(), stdout, stderr };
+}
+
+/** Writes what the playbook needs to run without us, and returns the command. */
+export function playbookByHand(operation: Operation, primary: string): string {
+  const { folder, env } = operation;
+  const variables = fileVariablesOf(env).map(([name, path]) => `${name}=${quote(path)} `);
+  return `(cd ${quote(folder.work)} && ${variables.join('')}ansible-playbook ${shellWords(writeArguments(operation, primary))})`;
+}
+
+/** Writes the files that `ansible-playbook` is to be given, and returns its arguments. */
+function writeArguments({ request, folder, connection, env }: Operation, primary: string): string[] {
+  folder.addFiles([configFile(env)]);
+  return [
+    // As in xOpera, `inventory_dir` is the working folder.
+    ...['-i', folder.write('work/.inventory.json', formatInventory(request.host, connection))],
+    ...['-e', `@${folder.write('inputs.json', formatVariables(map(request.inputs)))}`],
+    ...(request.work.kind === 'check' ? ['--syntax-check'] : []),
+    folder.workPath(primary),
+  ];
 }

@@ -3,6 +3,7 @@ import { parseJson } from '../../values/json.js';
 import type { Entries } from '../../values/value.js';
 import { describeExit, readPart, type Outcome } from '../process/supervise.js';
 import { unreachable, type Target } from '../ssh/target.js';
+import { hintFor } from './hints.js';
 
 /** The lines that python/callback_plugins/opera_report.py writes. Stats are JSON in a string, to keep numbers exact. */
 type Event =
@@ -58,9 +59,10 @@ export class Report {
     }
     const said = exit.code === undefined ? undefined : errorIn(stderr);
     const message = said ?? `${describeExit('ansible-playbook', exit)}.`;
+    const hint = hintFor(message);
     return exit.code === PARSE_ERROR_OR_UNREACHABLE
-      ? { kind: 'syntax', task, message: `Ansible could not parse the playbook: ${message}` }
-      : { kind: 'failed', task, message };
+      ? { kind: 'syntax', task, message: `Ansible could not parse the playbook: ${message}`, hint }
+      : { kind: 'failed', task, message, hint };
   }
 }
 
@@ -69,12 +71,6 @@ const NO_HOSTS: RunFailure = {
   message: 'No play matched a host, so nothing ran.',
   hint: "The inventory has one host, named 'opera'. Use 'hosts: all'.",
 };
-
-function hintFor(message: string): string | undefined {
-  return /Conditional is marked as unsafe/.test(message)
-    ? 'Name the variable without braces, as in "when: label != \'\'", or let Ansible expand inputs with --inputs-jinja on.'
-    : undefined;
-}
 
 function unreported(stderr: string): RunFailure {
   return { kind: 'failed', message: `ansible-playbook ended without reporting its results. ${stderr.trim()}`.trim() };

@@ -122,9 +122,14 @@ export class Workspace {
   }
 }
 
-function makePrivateFolder(parent: string): string {
+/** Beside the workspace, where the guard leaves it. */
+export function makeKeptFolder(env: Environment): string {
+  return makePrivateFolder(env.TMPDIR || tmpdir(), 'opera-kept-');
+}
+
+function makePrivateFolder(parent: string, prefix = 'opera-'): string {
   try {
-    return mkdtempSync(join(realpathSync(parent), 'opera-'));
+    return mkdtempSync(join(realpathSync(parent), prefix));
   } catch (thrown) {
     const message = `Cannot create a temporary folder in ${parent}: ${messageOf(thrown)}`;
     throw refusal('no-temporary-folder', message, 'Set TMPDIR to a folder that you can write to.');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { quote, split } from 'shlex';
+import { join as shellWords, quote, split } from 'shlex';
 import type { Operation } from '../operation.js';
 import type { Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
@@ -52,6 +52,14 @@ export async function runRemotely(
   if (outcome.exit.code === 0) return { ...outcome, exit: { problem: 'was not run by the host' }, stdout, report };
   const lost = outcome.exit.code === SSH_FAILED ? unreachable(connection.target, outcome.stderr) : undefined;
   return { ...outcome, interruption: outcome.interruption ?? lost, stdout, report };
+}
+
+/** Writes a script that sends the folder to the host and starts its `run.sh` there, and returns the script's path. */
+export function remoteByHand({ folder, connection }: Operation): string {
+  const bootstrap = `exec sh -c 'd=$(mktemp -d) && tar -xmof - -C "$d" && sh "$d/run.sh"; s=$?; rm -rf "$d"; exit $s'`;
+  const variables = Object.entries(passwordPrompter(folder, connection)).map(([name, text]) => `${name}=${text}`);
+  const ssh = shellWords(['env', ...variables, 'ssh', ...sshArguments(connection), bootstrap]);
+  return folder.write('send.sh', `tar -cf - -C ${quote(folder.root)} run.sh work | ${ssh}\n`);
 }
 
 /** Takes the drafts of OPERA_OUTPUTS out of what was printed. The whole lines of the last whole draft count. */

@@ -1,11 +1,11 @@
-import { split } from 'shlex';
+import { join as shellWords, quote, split } from 'shlex';
 import type { RunFailure } from '../../executor/runner.js';
 import { formatJson } from '../../values/json.js';
 import { isScalar, string, type Entries } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
 import { findProgram, type Environment } from '../process/environment.js';
 import { describeExit, OUTPUT_FILES, readPart, startInFolder, supervise } from '../process/supervise.js';
-import { runRemotely, type Command, type ScriptOutcome } from './remote.js';
+import { remoteByHand, runRemotely, type Command, type ScriptOutcome } from './remote.js';
 
 export const INTERPRETERS = { bash: 'bash', python: 'python3' } as const;
 
@@ -16,18 +16,41 @@ export async function runScript(
   language: keyof typeof INTERPRETERS,
   primary: string,
 ): Promise<OperationResult> {
-  const { request, folder, connection } = operation;
-  // The prefix keeps a name that starts with a dash from reading as an option.
-  const script = `.${folder.workPath(primary).slice(folder.work.length)}`;
+  const { request } = operation;
   if (request.work.kind === 'check') {
-    const command: Command = [INTERPRETERS[language], ...(language === 'bash' ? ['-n'] : ['-c', CHECK_PYTHON]), script];
+    const options = language === 'bash' ? ['-n'] : ['-c', CHECK_PYTHON];
+    const command: Command = [INTERPRETERS[language], ...options, scriptPath(operation, primary)];
     return resultOf(primary, await runLocally(operation, command, {}), 'syntax');
   }
-  const { python } = connection.target;
+  const command = commandFor(operation, language, primary);
+  return resultOf(primary, await runOnHost(operation, command, variablesOf(request.inputs)));
+}
+
+/** Writes what the script needs to run without us, and returns the command. The inputs stay off its command line. */
+export function scriptByHand(operation: Operation, language: keyof typeof INTERPRETERS, primary: string): string {
+  const { request, folder, connection } = operation;
+  const [program, ...args] = commandFor(operation, language, primary);
+  const lines = [
+    'cd "$(dirname "$0")/work" || exit',
+    `set -- "$(command -v ${quote(program)})" "$PWD/../outputs"`,
+    ...Object.entries(variablesOf(request.inputs)).map(([name, text]) => `export ${name}=${quote(text)}`),
+    `OPERA_OUTPUTS=$2 exec "$1" ${shellWords(args)}`,
+  ];
+  const starter = folder.write('run.sh', `${lines.join('\n')}\n`);
+  return `sh ${quote(connection.target.connection === 'ssh' ? remoteByHand(operation) : starter)}`;
+}
+
+function commandFor(operation: Operation, language: keyof typeof INTERPRETERS, primary: string): Command {
+  const { python } = operation.connection.target;
   // Scripts get neither Ansible's discovery nor its templates.
   const chosen = language === 'python' && python && !/^auto|\{/.test(python) ? split(python) : [];
   const [program = INTERPRETERS[language], ...options] = chosen;
-  return resultOf(primary, await runOnHost(operation, [program, ...options, script], variablesOf(request.inputs)));
+  return [program, ...options, scriptPath(operation, primary)];
+}
+
+/** The prefix keeps a name that starts with a dash from reading as an option. */
+function scriptPath({ folder }: Operation, primary: string): string {
+  return `.${folder.workPath(primary).slice(folder.work.length)}`;
 }
 
 /** A file goes to its path, or into it if that is a folder; a folder's contents go into its path. */

@@ -36,7 +36,7 @@ export class Connections {
 
     const folder = this.workspace.newSocketFolder();
     writeFileSync(join(folder, KNOWN_HOSTS), keys);
-    return { folder, target, era, options: sshOptions(folder, target) };
+    return { folder, target, era, options: asOptions([...keySettings(folder, target), ...masterSettings(folder)]) };
   }
 
   /** Returns the host's keys as they are now. */
@@ -66,7 +66,13 @@ function keysOf({ folder }: Connection): string {
   return readFileSync(join(folder, KNOWN_HOSTS), 'utf8');
 }
 
-function sshOptions(folder: string, { checksKeys }: Target): string[] {
+/** A connection that trusts the same keys, keeps them in `folder`, and needs nothing of this run. */
+export function standaloneConnection(connection: Connection, folder: string): Connection {
+  writeFileSync(join(folder, KNOWN_HOSTS), keysOf(connection));
+  return { ...connection, folder, options: asOptions(keySettings(folder, connection.target)) };
+}
+
+function keySettings(folder: string, { checksKeys }: Target): string[] {
   return [
     `StrictHostKeyChecking=${checksKeys ? 'accept-new' : 'no'}`,
     `UserKnownHostsFile=${checksKeys ? join(folder, KNOWN_HOSTS) : '/dev/null'}`,
@@ -74,8 +80,13 @@ function sshOptions(folder: string, { checksKeys }: Target): string[] {
     'HashKnownHosts=no',
     'UpdateHostKeys=no',
     'CheckHostIP=no',
-    'ControlMaster=auto',
-    'ControlPersist=60s',
-    `ControlPath=${folder}/%C`,
-  ].flatMap((option) => ['-o', option]);
+  ];
+}
+
+function masterSettings(folder: string): string[] {
+  return ['ControlMaster=auto', 'ControlPersist=60s', `ControlPath=${folder}/%C`];
+}
+
+function asOptions(settings: readonly string[]): string[] {
+  return settings.flatMap((setting) => ['-o', setting]);
 }
