@@ -3,6 +3,7 @@
 import os
 import sys
 
+import opera_host  # noqa: F401 (found only while this folder is on the search path)
 from opera_warm.server import serve
 
 if __name__ == "__main__":

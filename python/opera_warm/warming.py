@@ -20,6 +20,8 @@ from .forking import Forker, helper_folder
 #: The helper leans on Ansible's internals, so a version is added only after test/runners passes on it.
 TESTED_VERSIONS = ("2.14", "2.15", "2.16", "2.17", "2.19", "2.20")
 
+OFF = ("0", "f", "false", "n", "no", "off")
+
 
 def warm_up(program: str) -> Forker:
     if ".".join(__version__.split(".")[:2]) not in TESTED_VERSIONS:
@@ -29,7 +31,6 @@ def warm_up(program: str) -> Forker:
     atexit.unregister(cleanup_tmp_file)
 
     from .modules import share_packaged_modules
-    from .pipelining import pipeline_quick_modules
     from .plugins import preload_plugins, quicken_searches
 
     remember_builtin_routing()
@@ -37,8 +38,13 @@ def warm_up(program: str) -> Forker:
     quicken_searches()
     fill_small_caches()
     share_packaged_modules(helper_folder() / "modules")
-    pipeline_quick_modules()
-    return Forker(program)
+    forker = Forker(program)
+    if os.environ.get("OPERA_MODULE_SERVER", "").strip().lower() not in OFF:
+        from .module_server.hooks import use_module_servers
+
+        # Only the forks run their exit functions.
+        atexit.register(use_module_servers(helper_folder() / "servers.lock"))
+    return forker
 
 
 def refuse_relative_settings() -> None:

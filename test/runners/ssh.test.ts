@@ -36,22 +36,6 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     expect(result.knownHosts).toMatch(new RegExp(`^\\[127.0.0.1\\]:${port} ssh-ed25519 \\S+\n$`));
   });
 
-  it.each([
-    ['a quick module', 'ping', {}, true],
-    ['no module that may run long', 'command', {}, false],
-    ['nothing if the user has said no', 'ping', { ansible_pipelining: false }, false],
-    ['nothing on localhost', 'ping', { ansible_connection: 'local' }, false],
-    ['nothing into a forced terminal', 'ping', { ansible_ssh_extra_args: '-tt' }, false],
-  ])('the warm runner pipelines %s', async (_, module, variables, pipelined) => {
-    const bench = newBench('warm', { ANSIBLE_VERBOSITY: '3' });
-    const task = module === 'ping' ? { ping: {} } : { command: 'true' };
-    // Ansible 2.14's own search for Python hangs on a forced terminal.
-    const host = hostOf(sshd(), '', { ...variables, ansible_python_interpreter: 'python3' });
-    const { failure, stdout } = await bench.play([task], { host, timeoutSeconds: 60 });
-    expect([failure, bench.warnings]).toEqual([undefined, []]);
-    expect([stdout.includes('Pipelining is enabled'), stdout.includes(' PUT ')]).toEqual([pipelined, !pipelined]);
-  });
-
   it('keeps what a script reported before it timed out', async () => {
     const script = 'echo begun; echo id=vm-17 >>"$OPERA_OUTPUTS"; printf half=li >>"$OPERA_OUTPUTS"; sleep 60';
     const result = await newBench('warm').run('bash', script, { host: hostOf(sshd(), ''), timeoutSeconds: 5 });

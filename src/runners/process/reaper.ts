@@ -22,10 +22,11 @@ processes() {
   fi
 }
 
-# Prints those found so far, those marked with the folder, and all their children and groups.
+# Prints those found so far, those marked with the folder or adopted from a module server, and all their children and groups.
 members() {
   marked=$(grep -lsF -- "${FOLDER_VARIABLE}=$folder/" /proc/[0-9]*/environ | cut -d/ -f3)
-  processes | awk -v seeds="$(echo $root $found $marked)" '
+  adopted=$(ls "$folder" | sed -n 's/^adopted\.//p')
+  processes | awk -v seeds="$(echo $root $found $marked $adopted)" '
     BEGIN { for (i = split(seeds, seed); i > 0; i--) ours[seed[i]] = 1 }
     { parent[$1] = $2; group[$1] = $3 }
     END {

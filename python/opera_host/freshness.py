@@ -1,0 +1,52 @@
+"""Notices when a new login, or a new Python, would start differently from the way that this server did."""
+
+from __future__ import annotations
+
+import glob
+import os
+import site
+import sys
+
+#: Read by sshd, sudo, su, PAM, a shell or the C library as a process starts. A folder stands for its files too.
+SYSTEM_SETTINGS = """
+    /etc/passwd /etc/group /etc/shadow /etc/nsswitch.conf /etc/resolv.conf /etc/localtime /etc/login.defs
+    /etc/environment /etc/default/locale /etc/locale.conf /usr/lib/locale /usr/lib/locale/locale-archive
+    /etc/profile /etc/profile.d/ /etc/bashrc /etc/bash.bashrc /etc/zshenv /etc/zsh/zshenv /etc/ssh/sshrc
+    /etc/sudoers /etc/sudoers.d/ /etc/pam.d/ /etc/security/pam_env.conf /etc/security/limits.conf
+    /etc/security/limits.d/ /etc/ld.so.cache /etc/ld.so.preload /etc/selinux/config
+"""
+USER_SETTINGS = """
+    .bashrc .bashrc.d/ .bash_profile .bash_login .profile .zshenv .cshrc .tcshrc .config/fish/config.fish
+    .pam_environment .ssh/environment .ssh/rc
+"""
+
+
+class Freshness:
+    def __init__(self) -> None:
+        homes = {os.path.expanduser("~"), os.path.expanduser(f"~{os.environ.get('SUDO_USER', '')}")}
+        settings = SYSTEM_SETTINGS.split()
+        settings += [os.path.join(home, name) for home in homes for name in USER_SETTINGS.split()]
+        packages = [*sys.path, *site.getsitepackages(), site.getusersitepackages()]
+        self._paths = [
+            *settings,
+            *(file for path in settings if path.endswith("/") for file in glob.glob(f"{glob.escape(path)}*")),
+            *packages,
+            *(file for path in packages for file in glob.glob(f"{glob.escape(path)}/*.pth")),
+            sys.executable,
+            os.path.join(sys.prefix, "pyvenv.cfg"),
+        ]
+        self._stamps = self._survey()
+
+    def holds(self) -> bool:
+        return self._survey() == self._stamps
+
+    def _survey(self) -> list[object]:
+        return [stamp_of(path) for path in self._paths]
+
+
+def stamp_of(path: str) -> object:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns

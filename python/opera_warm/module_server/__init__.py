@@ -1,0 +1,1 @@
+"""Ansible's side of the module server, whose own code is in opera_host. See docs/operations.md."""

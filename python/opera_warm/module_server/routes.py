@@ -1,0 +1,140 @@
+"""Works out how a task would reach its Python, and so which module server can stand in for that."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ansible import constants
+from ansible.plugins.become.su import BecomeModule as Su
+from ansible.plugins.become.sudo import BecomeModule as Sudo
+from ansible.plugins.connection.local import Connection as Local
+from ansible.plugins.connection.ssh import Connection as Ssh
+from ansible.plugins.shell.sh import ShellModule as Sh
+
+from opera_host.module import PLACEHOLDER
+
+from .idle import Label
+
+SHELL = "/bin/sh"
+GREETING = "opera module server"
+
+#: For `python -c`, of any version. A terminal would garble the channel.
+BOOTSTRAP = (
+    "import os,sys;"
+    f'sys.exit(1) if sys.version_info<(3,8) or os.isatty(0) else os.write(1,b"{GREETING}");'
+    "exec(eval(sys.stdin.buffer.readline()))"
+)
+
+#: Variables that Python or the C library reads as it starts, so that setting them in a fork would come too late.
+READ_AT_START = re.compile(
+    r"(_*PYTHON|LC_|LD_|DYLD_|MALLOC_|GLIBC_|OPENSSL_|RES_).*|LANG|LANGUAGE|LOCPATH|TZ|TZDIR|HOME"
+)
+
+SSH_CONFIGS = ("~/.ssh/config", "/etc/ssh/ssh_config")
+
+#: As it was before any operation added its own variables.
+HELPER_ENVIRONMENT = dict(os.environ)
+
+
+@dataclass(frozen=True)
+class Route:
+    label: Label
+    python: str
+    #: The command that starts a server, its folder and its environment.
+    words: list[str]
+    start_folder: str
+    environment: dict[str, str]
+    timeout: float
+    #: A command that succeeds if the connection is open. None on this machine.
+    check: list[str] | None = None
+    #: Where to run a module, if not where the server starts.
+    folder: str | None = None
+
+    def is_open(self) -> bool:
+        """A server never logs in: Ansible does that, and reports what goes wrong."""
+        nothing = subprocess.DEVNULL
+        return not self.check or subprocess.call(self.check, stdin=nothing, stdout=nothing, stderr=nothing) == 0
+
+
+def is_supported(connection: Any) -> bool:
+    """Exact types, since a project's own plugin may extend Ansible's or take its name."""
+    return (
+        type(connection) in (Local, Ssh)
+        and type(connection._shell) is Sh
+        and connection._play_context.executable == SHELL == constants.DEFAULT_EXECUTABLE
+        and not constants.DEFAULT_KEEP_REMOTE_FILES
+    )
+
+
+def is_supported_become(become: Any, play_context: Any) -> bool:
+    """A password would have to hold for longer than its task."""
+    return type(become) in (Sudo, Su) and not become.get_option("become_pass", playcontext=play_context)
+
+
+def route_to(connection: Any, command: str, python: str, guest: str = "") -> Route:
+    """`command` is what Ansible would give the connection. `guest` is the `become_user`, if that is unprivileged."""
+    # Each command that `become` builds has a random word of its own.
+    word = connection.become and connection.become.success
+    same_command = command.replace(word, "") if word else command
+    operation = current_operation() if guest else ""
+    environment = dict(os.environ) if guest else shared_environment()
+    timeout = 2 + float(connection._play_context.timeout or 10)
+    if type(connection) is Local:
+        folder = os.fsdecode(connection.cwd or os.getcwd())
+        # An unprivileged user may be unable to enter the operation's folder, but can be started in it.
+        start_folder = folder if guest else "/"
+        label = Label(digest(same_command, environment, start_folder, operation), "", guest, operation)
+        words = [SHELL, "-c", command]
+        return Route(label, python, words, start_folder, environment, timeout, folder=None if guest else folder)
+    program, *options, host = ssh = ssh_command(connection)
+    name = name_of_connection(ssh)
+    label = Label(digest(same_command, environment, name, operation), name, guest, operation)
+    words = [program, "-o", "BatchMode=yes", *options, host, command]
+    return Route(
+        label, python, words, os.getcwd(), environment, timeout, check=[program, *options, "-O", "check", host]
+    )
+
+
+def current_operation() -> str:
+    return os.environ.get("OPERA_JOB", "")
+
+
+def own_variables() -> dict[str, str]:
+    """Those of this operation alone."""
+    return {
+        name: text
+        for name, text in os.environ.items()
+        if HELPER_ENVIRONMENT.get(name) != text and not READ_AT_START.fullmatch(name)
+    }
+
+
+def shared_environment() -> dict[str, str]:
+    return {**os.environ, **dict.fromkeys(own_variables(), PLACEHOLDER)}
+
+
+def ssh_command(connection: Any) -> list[str]:
+    """Ansible's own, up to the host, without the `sshpass` that an open connection has no need of."""
+    program = connection.get_option("ssh_executable")
+    connection.host = connection.get_option("host") or connection._play_context.remote_addr
+    words = [os.fsdecode(word) for word in connection._build_command(program, "ssh", connection.host)]
+    if words[0] == "sshpass":
+        for descriptor in connection.sshpass_pipe:
+            os.close(descriptor)
+    return words[words.index(program) :]
+
+
+def name_of_connection(ssh: list[str]) -> str:
+    """The same words lead to another machine once a task has changed ssh's settings."""
+    named = [ssh[index + 1] if word == "-F" else word[2:] for index, word in enumerate(ssh[:-1]) if word[:2] == "-F"]
+    paths = [Path(os.path.expanduser(path)) for path in named or SSH_CONFIGS]
+    return digest(ssh, [path.read_bytes() if os.access(path, os.R_OK) and path.is_file() else None for path in paths])
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

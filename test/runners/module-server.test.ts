@@ -1,0 +1,169 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, existsSync, writeFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import type { Host, RunResult } from '../../src/executor/runner.js';
+import { skipWithoutSshd } from '../support/sshd.js';
+import { entriesOf, isAlive, LOCALHOST, newBench, outputsOf, setStats, until, type Bench } from './harness.js';
+import { hostOf, useSshd } from './hosts.js';
+
+const IS_ROOT_ON_LINUX = process.platform === 'linux' && process.getuid?.() === 0;
+
+/** From a module's shell: its parent is the module, then comes the fork that watches the module, then the server. */
+const WATCHER = '$(ps -o ppid= -p $PPID)';
+const FIND_SERVER = `pid=$(ps -o ppid= -p ${WATCHER}); ps -ww -o args= -p $pid | grep -q 'module server' && echo $pid || echo 0`;
+
+/** Tasks that output the process id of the server that ran them, or 0. */
+const reportServer = (name = 'server', keywords: object = {}): object[] => [
+  { shell: FIND_SERVER, register: 'found', ...keywords },
+  setStats({ [name]: '{{ found.stdout }}' }),
+];
+
+const serverIn = (result: RunResult, name = 'server'): number => Number(outputsOf(result)[name]);
+
+function commonTests(hostFor: (knownHosts?: string) => Host): void {
+  it('serves every operation of a run, is replaced if it dies, and ends with the run', async () => {
+    const bench = newBench('warm');
+    const first = await bench.play(reportServer(), { host: hostFor() });
+    const again = (): Promise<RunResult> => bench.play(reportServer(), { host: hostFor(first.knownHosts) });
+    expect(serverIn(first)).toBeGreaterThan(0);
+    expect(serverIn(await again())).toBe(serverIn(first));
+    process.kill(serverIn(first), 'SIGKILL');
+    const second = serverIn(await again());
+    expect([0, serverIn(first)]).not.toContain(second);
+    await bench.runner.close();
+    await until(() => !isAlive(second));
+  });
+
+  it('does not repeat a module that was cut off', async () => {
+    const bench = newBench('warm');
+    const shell = `echo ran >>${bench.path('log')}; kill -9 ${WATCHER}`;
+    const host = hostFor();
+    const { failure } = await bench.play([...reportServer(), { shell, when: 'found.stdout != "0"' }], { host });
+    expect(failure?.message).toMatch(/module server ended/);
+    expect(bench.read('log')).toBe('ran\n');
+  });
+
+  it.runIf(IS_ROOT_ON_LINUX)('keeps no argument, variable, result or file of a task', async () => {
+    const bench = newBench('warm');
+    const tasks = [
+      { command: 'echo {{ secret }}', environment: { TOKEN: '{{ secret }}' } },
+      { copy: { dest: bench.path('copy'), content: '{{ secret }}' } },
+      ...reportServer(),
+    ];
+    const result = await bench.play(tasks, { host: hostFor(), inputs: entriesOf({ secret: 'open-sesame' }) });
+    expect(wordsInMemory(serverIn(result), ['AnsibleModule', 'open-sesame'])).toEqual(['AnsibleModule']);
+  });
+}
+
+function wordsInMemory(pid: number, words: string[]): string[] {
+  const script = `import sys
+memory, text = open("/proc/${pid}/mem", "rb", 0), b""
+for line in open("/proc/${pid}/maps"):
+    if line.split()[1].startswith("rw"):
+        start, end = (int(part, 16) for part in line.split()[0].split("-"))
+        memory.seek(start)
+        text += memory.read(end - start)
+print(*(word for word in sys.argv[1:] if word.encode() in text))`;
+  return execFileSync('python3', ['-c', script, ...words], { encoding: 'utf8' })
+    .trim()
+    .split(' ');
+}
+
+describe('the module server on this machine', () => {
+  commonTests(() => LOCALHOST);
+
+  it('is turned off by OPERA_MODULE_SERVER', async () => {
+    const bench = newBench('warm', { OPERA_MODULE_SERVER: 'off' });
+    expect([serverIn(await bench.play(reportServer())), bench.warnings]).toEqual([0, []]);
+  });
+
+  it("gives way to a project's own version of one of Ansible's module_utils", async () => {
+    const bench = newBench('warm');
+    await bench.play([{ ping: {} }]);
+    const files = { 'module_utils/splitter.py': '' };
+    expect(serverIn(await bench.play(reportServer(), { files }))).toBe(0);
+  });
+
+  it('ends a deaf module with its operation, and only that one', async () => {
+    const bench = newBench('warm');
+    const stopper = new AbortController();
+    const deaf = `#!/usr/bin/python
+import os, signal, time
+from ansible.module_utils import basic
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+print(os.getpid(), file=open("${bench.path('deaf')}", "w"), flush=True)
+time.sleep(600)`;
+    const waitFor = (name: string): string => `until [ -e ${bench.path(name)} ]; do sleep 0.1; done`;
+    // The first operation starts a server, which the second is using when the first is stopped.
+    const stopped = bench.play([{ ping: {} }, { raw: `touch $SCRATCH/idle; ${waitFor('busy')}` }, { deaf: {} }], {
+      files: { 'library/deaf.py': deaf },
+      signal: stopper.signal,
+    });
+    await until(() => existsSync(bench.path('idle')));
+    const other = bench.play([{ shell: `touch $SCRATCH/busy; ${waitFor('go')}` }]);
+    const pids = await bench.pids('deaf');
+    stopper.abort();
+    expect([(await stopped).failure?.kind, pids.filter(isAlive)]).toEqual(['stopped', []]);
+    writeFileSync(bench.path('go'), '');
+    expect((await other).failure).toBeUndefined();
+  });
+
+  describe.runIf(IS_ROOT_ON_LINUX && existsSync('/usr/bin/python3'))('with become', () => {
+    const su = (bench: Bench, user: string): object => {
+      chmodSync(bench.scratch, 0o777);
+      const vars = { ansible_python_interpreter: '/usr/bin/python3', ansible_remote_tmp: bench.path(user) };
+      return { become: true, become_method: 'su', become_user: user, become_flags: '-s /bin/sh', vars };
+    };
+
+    it("serves root in every operation, with that operation's folder and variables", async () => {
+      const bench = newBench('warm', { ANSIBLE_BECOME_ALLOW_SAME_USER: 'true' });
+      const check = { shell: 'test "$PWD/ $(pwd)/" = "${OPERA_JOB}work/ {{ playbook_dir }}/"', ...su(bench, 'root') };
+      const visit = async (): Promise<number> =>
+        serverIn(await bench.play([check, ...reportServer('server', su(bench, 'root'))]));
+      const first = await visit();
+      expect([first > 0, await visit()]).toEqual([true, first]);
+    });
+
+    it('leaves an unprivileged user no process that would stop a task from changing that user', async () => {
+      const bench = newBench('warm');
+      const result = await bench.play([
+        ...reportServer('first', su(bench, 'nobody')),
+        { shell: '! ps -o stat= -p {{ found.stdout }} | grep -v Z' },
+        ...reportServer('last', su(bench, 'nobody')),
+      ]);
+      const servers = [serverIn(result, 'first'), serverIn(result, 'last')];
+      expect(servers).not.toContain(0);
+      expect(servers.filter(isAlive)).toEqual([]);
+    });
+  });
+});
+
+describe.skipIf(skipWithoutSshd)('the module server over SSH', () => {
+  const sshd = useSshd();
+  commonTests((knownHosts) => hostOf(sshd(), knownHosts));
+
+  it('uses the open connection, and ends when that is reset', async () => {
+    const logins = sshd().logins();
+    const tasks = [...reportServer('before'), { meta: 'reset_connection' }, ...reportServer('after')];
+    const result = await newBench('warm').play(tasks, { host: hostOf(sshd()) });
+    expect(new Set([0, serverIn(result, 'before'), serverIn(result, 'after')]).size).toBe(3);
+    expect([isAlive(serverIn(result, 'before')), sshd().logins() - logins]).toEqual([false, 2]);
+  });
+
+  it('carries files and temporary folders, so that tasks start no ssh', async () => {
+    const bench = newBench('warm', { ANSIBLE_VERBOSITY: '3' });
+    const copy = { name: 'copy', copy: { dest: bench.path('copy'), content: 'text' } };
+    const fetch = { fetch: { src: bench.path('copy'), dest: bench.path('fetched'), flat: true } };
+    const { stdout } = await bench.play([{ ping: {} }, copy, fetch], { host: hostOf(sshd()) });
+    expect(stdout.split('TASK [copy]').map((text) => text.includes('SSH: EXEC'))).toEqual([true, false]);
+    expect(bench.read('fetched')).toBe('text');
+  });
+
+  it('gives way when ssh is told to use a terminal', async ({ skip }) => {
+    skip(!sshd().hasTerminals);
+    // Ansible 2.14's own search for Python hangs on a forced terminal.
+    const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+    const host = hostOf(sshd(), '', { ansible_ssh_extra_args: '-tt', ansible_python_interpreter: python });
+    expect(serverIn(await newBench('warm').play(reportServer(), { host }))).toBe(0);
+  });
+});
