@@ -1,6 +1,7 @@
 import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { EphemeralValues, ephemeralsOf } from '../executor/ephemeral.js';
+import { ephemeralsOf } from '../executor/ephemeral-needs.js';
+import { EphemeralValues } from '../executor/ephemeral.js';
 import type { Ephemeral } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import type { OperationStep, Schedule } from '../planner/tasks/task.js';

@@ -1,34 +1,11 @@
 import type { Scope } from '../functions/evaluate.js';
-import { ephemeralsIn, type Ephemeral, type Expression, type Read } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
-import type { OperationStep } from '../planner/tasks/task.js';
-import { ADDRESS_ATTRIBUTES } from '../records/address.js';
 import { declarationOf, fieldValue } from '../records/fields.js';
-import { readsBehind } from '../records/reads-behind.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import { STAND_IN, hasStandIn } from '../values/stand-in.js';
 import { NULL, isScalar, markSensitive, transform, valueAt, type Entries, type Value } from '../values/value.js';
-import { isSetting, machineOf } from './request.js';
 
-type SpecOf = (id: string) => Spec | undefined;
-
-/** The ephemeral inputs that reach a call's inputs, or its host's address and settings. */
-export function ephemeralsOf(call: OperationStep, specOf: SpecOf): Ephemeral[] {
-  const host = specOf(machineOf(call) ?? '');
-  const hostReads = [...(host?.properties ?? []), ...(host?.attributes ?? [])]
-    .filter(({ name }) => isSetting(name) || ADDRESS_ATTRIBUTES.includes(name))
-    .map(({ name }): Read => ({ kind: 'attribute', instance: host!.id, name }));
-  const inputs = new Map(
-    [...(call.operation?.inputs ?? []), ...(call.arguments ?? [])].map((it) => [it.name, it.expression]),
-  );
-  const own = [...inputs.values(), ...hostReads];
-  const declared = readsBehind(own, specOf).flatMap((read): Expression[] => {
-    const spec = specOf(read.instance);
-    const field = spec && declarationOf(spec, read);
-    return field ? [field.expression] : [];
-  });
-  return [...own, ...declared].flatMap(ephemeralsIn);
-}
+export type SpecOf = (id: string) => Spec | undefined;
 
 /** The values that one run was given for ephemeral inputs. They go to operations, and nowhere else. */
 export class EphemeralValues {
