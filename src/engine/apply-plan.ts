@@ -3,8 +3,10 @@ import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
 import { isPartial, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
-import { recordedForTopology } from '../planner/recorded/behaviour.js';
+import { behaviourEdits } from '../planner/recorded/behaviour.js';
+import { TOPOLOGY } from '../planner/recorded/edit.js';
 import { recordedForInstances } from '../planner/recorded/instances.js';
+import { unusedProjectEdits } from '../planner/recorded/projects.js';
 import { likelyRenames } from '../planner/rename-hints.js';
 import { laterRounds } from '../planner/rounds.js';
 import type { Schedule } from '../planner/tasks/task.js';
@@ -43,12 +45,14 @@ export function planFor(state: OpenState, desired: Desired, options: PlanOptions
   secrets.learnFrom(topology).learnFrom({ records: planned.records });
   const { byWorkflow, warnings: leftByTarget } = planDeployWorkflow(state, topology, planned, options);
   const deployed = [...records.values()].some(isBegun) ? revision : undefined;
+  const ofInstances = recordedForInstances(records, planned);
+  const ofTopology = [
+    ...(deployed ? behaviourEdits(deployed, topology, changes) : []),
+    ...unusedProjectEdits(records, planned, ofInstances),
+  ];
   const findings = {
     changes,
-    recorded: [
-      ...recordedForInstances(records, planned),
-      ...(deployed ? recordedForTopology(deployed, topology, changes) : []),
-    ],
+    recorded: [...ofInstances, ...(ofTopology.length > 0 ? [{ id: TOPOLOGY, fields: ofTopology }] : [])],
     steps: byWorkflow?.steps,
     warnings: [
       ...planned.warnings,

@@ -12,6 +12,7 @@ import { warn, type InputOptions, type KeepGoingOptions, type RunOptions } from 
 import { readOriginal } from './original-files.js';
 import { foreseenCalls } from './preflight/foreseen-calls.js';
 import { contentOf, isRemoteIn, preflight } from './preflight/preflight.js';
+import { openProjectVaults } from './preflight/vaults.js';
 import { runnerNeedsOf, workersOf } from './runner.js';
 
 export interface Work {
@@ -47,6 +48,8 @@ export async function prepareRun(
     ),
   );
   const { problems, mended } = await preflight(calls, { schedule, desired: filesFrom }, state, runner);
+  const readContent = contentOf(filesFrom, state.readContent);
+  if (!hasErrors(problems)) problems.push(...(await openProjectVaults(calls, readContent, runner, state.secrets)));
   if (hasErrors(problems)) throw new OperaError(problems);
   warn(options, problems);
   const recipe = (desired ?? state).revision?.recipe;
@@ -57,7 +60,7 @@ export async function prepareRun(
   if (drain.aborted) throw new OperaError([error(INTERRUPTED, 'Interrupted before anything was done')]);
   const context: PreparedRun['context'] = {
     runner,
-    readContent: contentOf(filesFrom, state.readContent),
+    readContent,
     readOriginal,
     mended,
     wait: (seconds) => sleep(seconds * 1000, undefined, { signal: drain }).catch(() => undefined),

@@ -17,6 +17,7 @@ export async function withRunner<Result>(
     (opened ??= import('../runners/runner.js').then(({ createRunner }) =>
       createRunner({
         env: environmentOf(options),
+        environment: options.config?.environment,
         keepsFailed: options.keepWorkdir,
         onWarning: (diagnostic) => warn(options, [diagnostic]),
         onDebug: (text) => options.onEvent?.({ type: 'debug', text }),

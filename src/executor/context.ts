@@ -24,7 +24,7 @@ export interface ExecutionContext {
   readonly runner: OperationRunner;
   readonly readContent: ContentReader;
   /** A file or folder as it is now at its original path, if it is there. */
-  readonly readOriginal: (file: FileRef) => Promise<readonly WorkFile[] | undefined>;
+  readonly readOriginal: (file: FileRef, kind: 'plain' | 'project') => Promise<readonly WorkFile[] | undefined>;
   /** The digests of stored playbooks that cannot be read, for which a teardown takes the originals. */
   readonly mended: ReadonlySet<string>;
   readonly log: (entry: OperationLog) => Promise<void>;

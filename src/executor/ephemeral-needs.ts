@@ -4,6 +4,7 @@ import { ADDRESS_ATTRIBUTES } from '../records/address.js';
 import { declarationOf } from '../records/fields.js';
 import { readsBehind } from '../records/reads-behind.js';
 import type { SpecOf } from './ephemeral.js';
+import { describedBy, toscaReads } from './project.js';
 import { isSetting, machineOf } from './request.js';
 
 /** The ephemeral inputs that reach a call's inputs, or its host's address and settings. */
@@ -15,7 +16,10 @@ export function ephemeralsOf(call: OperationStep, specOf: SpecOf): Ephemeral[] {
   const inputs = new Map(
     [...(call.operation?.inputs ?? []), ...(call.arguments ?? [])].map((it) => [it.name, it.expression]),
   );
-  const own = [...inputs.values(), ...hostReads];
+  const described = call.operation?.project
+    ? [call.spec, ...describedBy(call).flatMap(([, id]) => specOf(id) ?? [])]
+    : [];
+  const own = [...inputs.values(), ...hostReads, ...described.flatMap(toscaReads)];
   const declared = readsBehind(own, specOf).flatMap((read): Expression[] => {
     const spec = specOf(read.instance);
     const field = spec && declarationOf(spec, read);

@@ -21,8 +21,10 @@ export function machineOf({ operation, spec, mode }: OperationStep): string | un
 }
 
 export function workOf({ operation, spec, mode }: OperationStep): Work {
-  if (operation)
-    return { kind: mode === 'check' ? 'check' : 'run', language: operation.language, primary: operation.primary.name };
+  if (operation) {
+    const primary = operation.project?.playbook ?? operation.primary.name;
+    return { kind: mode === 'check' ? 'check' : 'run', language: operation.language, primary };
+  }
   const artifacts = spec.kind === 'node' ? spec.artifacts : [];
   return {
     kind: 'copy',

@@ -1,3 +1,4 @@
+import type { ProjectUse } from '../model/project.js';
 import type { Language } from '../model/topology.js';
 import type { Entries } from '../values/value.js';
 
@@ -6,6 +7,7 @@ export interface WorkFile {
   readonly path: string;
   readonly content: Uint8Array;
   readonly executable: boolean;
+  readonly private?: boolean;
 }
 
 export interface Host {
@@ -22,8 +24,27 @@ export type Work =
   | { readonly kind: 'run'; readonly language: Language; readonly primary: string }
   /** Only checks its syntax, on this machine. */
   | { readonly kind: 'check'; readonly language: Language; readonly primary: string }
+  /** Opens what `ansible-vault` wrote. Each text that could be opened is an output, named by its index. */
+  | { readonly kind: 'decrypt'; readonly texts: readonly string[] }
   /** Copies files or folders of the working folder to paths on the host. */
   | { readonly kind: 'copy'; readonly copies: readonly { readonly from: string; readonly to: string }[] };
+
+export interface InventoryHost {
+  readonly name: string;
+  readonly groups: readonly string[];
+}
+
+/** The Ansible project that a playbook runs in. Its path is then one from there. */
+export interface ProjectRun extends Pick<ProjectUse, 'variableFolders' | 'linked'> {
+  /** The same for all runs with the same content. */
+  readonly digest: string;
+  /** Where the project really is, unless it came from a zip. */
+  readonly origin?: string;
+  readonly readFiles: () => Promise<readonly WorkFile[]>;
+  /** What the request's host is called. */
+  readonly own: InventoryHost;
+  readonly others: readonly (InventoryHost & Host)[];
+}
 
 export interface RunRequest {
   /** Who is running what, such as `db_0` and `Standard.create`. */
@@ -34,6 +55,7 @@ export interface RunRequest {
   /** Only strings marked `authored` may be expanded as Jinja. */
   readonly inputs: Entries;
   readonly host: Host;
+  readonly project?: ProjectRun;
   readonly timeoutSeconds?: number;
   /** Stops the operation and every process that it started. */
   readonly signal: AbortSignal;

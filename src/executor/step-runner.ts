@@ -11,6 +11,7 @@ import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { keptFolderWarnings } from './kept-folder.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
+import { otherHosts, toscaVariable } from './project.js';
 import {
   UNREACHABLE,
   checkLateProperties,
@@ -122,16 +123,24 @@ export class StepRunner {
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
     const { writer, secrets, ephemeral } = this.context;
-    const files = await workFilesOf(call, this.context);
+    const { files, project } = await workFilesOf(call, this.context);
     const record = writer.records.get(call.spec.id);
     const recorded = new CurrentView(writer.records);
     const tearsDown = call.mode === 'teardown' && record !== undefined;
     const specOf = tearsDown ? (id: string): Spec | undefined => writer.records.get(id)?.spec : this.specOf;
     const scope = ephemeral.revealedIn(tearsDown ? recorded.teardownView(record) : this.viewFor(call), specOf);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
-    const inputs = [...inputsOf(call, scope), ...generationInputs(call.spec, writer.records)];
-    const host = hostOf(call, tearsDown ? ephemeral.revealedIn(recorded, specOf) : scope, this.context);
-    for (const [, value] of [...inputs, ...host.variables]) secrets.learn(value);
+    const given = [
+      ...toscaVariable(call, scope, specOf),
+      ...inputsOf(call, scope),
+      ...generationInputs(call.spec, writer.records),
+    ];
+    const inputs = [...new Map(given)];
+    const hostScope = tearsDown ? ephemeral.revealedIn(recorded, specOf) : scope;
+    const host = hostOf(call, hostScope, this.context);
+    const others = project ? otherHosts(call.operation?.host, writer.records, hostScope) : [];
+    for (const [, value] of [...inputs, ...[host, ...others].flatMap(({ variables }) => variables)])
+      secrets.learn(value);
     return {
       instance: call.spec.id,
       operation,
@@ -139,6 +148,7 @@ export class StepRunner {
       files,
       inputs,
       host,
+      project: project && { ...project, others },
       timeoutSeconds: call.operation?.timeoutSeconds,
     };
   }

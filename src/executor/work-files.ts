@@ -1,9 +1,11 @@
 import { warning } from '../diagnostics/diagnostic.js';
-import type { FileRef } from '../model/sources.js';
+import { idOfKey } from '../model/instance-id.js';
+import { inventoryName, type ProjectUse } from '../model/project.js';
+import type { ContentReader, FileRef } from '../model/sources.js';
 import type { OperationStep } from '../planner/tasks/task.js';
 import { sha256 } from '../support/sha256.js';
 import type { ExecutionContext } from './context.js';
-import type { WorkFile } from './runner.js';
+import type { ProjectRun, RunRequest, WorkFile } from './runner.js';
 
 export type FileSources = Pick<ExecutionContext, 'readContent' | 'readOriginal'>;
 
@@ -15,46 +17,91 @@ export interface FetchedFile {
   readonly isOriginal: boolean;
 }
 
-/** The primary, its dependencies and the node's artifacts, in that order. */
+/** The primary or its project, its dependencies and the node's artifacts, in that order. */
 export function fileRefsOf({ operation, spec }: OperationStep): FileRef[] {
-  const own = operation ? [operation.primary, ...operation.dependencies] : [];
+  const own = operation ? [operation.project?.folder ?? operation.primary, ...operation.dependencies] : [];
   return [...own, ...(spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [])];
 }
 
 /** Only an operation's own files can be mended. An artifact stays what was deployed. */
-export function prefersOriginal({ operation, files }: OperationStep, file: FileRef): boolean {
-  return files === 'current' && (file === operation?.primary || operation?.dependencies.includes(file) === true);
+export function prefersOriginal({ operation, spec, files }: OperationStep, file: FileRef): boolean {
+  const isArtifact = spec.kind === 'node' && spec.artifacts.some((artifact) => artifact.file === file);
+  return (
+    files === 'current' &&
+    (!isArtifact || file === operation?.primary || operation?.dependencies.includes(file) === true)
+  );
 }
 
-export async function fetchFile(file: FileRef, preferOriginal: boolean, sources: FileSources): Promise<FetchedFile> {
-  const original = preferOriginal ? await sources.readOriginal(file) : undefined;
-  if (original) return { file, entries: original, isOriginal: true };
-  const entries = file.tree.map(async ({ path, digest, executable }) => ({
-    path,
-    content: await sources.readContent(digest),
-    executable: executable === true,
-  }));
-  return { file, entries: await Promise.all(entries), isOriginal: false };
-}
-
-/** The call's working folder, by base name. */
-export async function workFilesOf(call: OperationStep, context: ExecutionContext): Promise<WorkFile[]> {
-  const { operation, spec } = call;
+export async function storedFiles({ tree }: FileRef, read: ContentReader): Promise<WorkFile[]> {
   const files: WorkFile[] = [];
-  for (const file of fileRefsOf(call)) {
-    const isMended = call.mode === 'teardown' && context.mended.has(file.digest);
-    const fetched = await fetchFile(file, isMended || prefersOriginal(call, file), context);
-    if (fetched.isOriginal && (file === operation?.primary || differsFromStored(fetched))) {
-      const message = `${isMended ? 'Running' : 'Retrying'} ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
-      context.emit({ type: 'warning', diagnostic: warning('retry-with-current-file', message) });
-    }
-    for (const entry of fetched.entries)
-      files.push({ ...entry, path: entry.path === '' ? file.name : `${file.name}/${entry.path}` });
-  }
+  for (const { digest, ...entry } of tree) files.push({ executable: false, ...entry, content: await read(digest) });
   return files;
 }
 
-function differsFromStored({ file, entries }: FetchedFile): boolean {
-  const stored = new Map(file.tree.map(({ path, digest }) => [path, digest]));
+async function originalOf(
+  file: FileRef,
+  { operation }: OperationStep,
+  sources: FileSources,
+): Promise<readonly WorkFile[] | undefined> {
+  const project = operation?.project?.folder === file ? operation.project : undefined;
+  const entries = await sources.readOriginal(file, project ? 'project' : 'plain');
+  return !project || entries?.some(({ path }) => path === project.playbook) ? entries : undefined;
+}
+
+export async function fetchFile(
+  file: FileRef,
+  call: OperationStep,
+  preferOriginal: boolean,
+  sources: FileSources,
+): Promise<FetchedFile> {
+  const original = preferOriginal ? await originalOf(file, call, sources) : undefined;
+  return {
+    file,
+    entries: original ?? (await storedFiles(file, sources.readContent)),
+    isOriginal: original !== undefined,
+  };
+}
+
+export function projectRunOf(use: ProjectUse, machine: string | undefined, read: ContentReader): ProjectRun {
+  const { folder, variableFolders, linked, groups } = use;
+  return {
+    digest: folder.digest,
+    origin: folder.origin,
+    readFiles: () => storedFiles(folder, read),
+    variableFolders,
+    linked,
+    own: { name: inventoryName(idOfKey(machine ?? 'localhost')), groups },
+    others: [],
+  };
+}
+
+/** The call's working folder, by base name, and the project that it runs in. */
+export async function workFilesOf(
+  call: OperationStep,
+  context: ExecutionContext,
+): Promise<Pick<RunRequest, 'files' | 'project'>> {
+  const { operation, spec } = call;
+  const files: WorkFile[] = [];
+  let project = operation?.project && projectRunOf(operation.project, operation.host, context.readContent);
+  for (const file of fileRefsOf(call)) {
+    const isProject = file === operation?.project?.folder;
+    const isMended = call.mode === 'teardown' && context.mended.has(file.digest);
+    const original = isMended || prefersOriginal(call, file) ? await originalOf(file, call, context) : undefined;
+    if (original && (file === operation?.primary || differsFromStored(file, original))) {
+      const message = `${isMended ? 'Running' : 'Retrying'} ${operation?.name} on ${spec.id} with ${file.path} as it is now at ${file.origin}, not the stored copy`;
+      context.emit({ type: 'warning', diagnostic: warning('retry-with-current-file', message) });
+      if (isProject) project = { ...project!, digest: digestOf(original), readFiles: async () => original };
+    }
+    for (const entry of isProject ? [] : (original ?? (await storedFiles(file, context.readContent))))
+      files.push({ ...entry, path: entry.path === '' ? file.name : `${file.name}/${entry.path}` });
+  }
+  return { files, project };
+}
+
+const digestOf = (files: readonly WorkFile[]): string =>
+  sha256(JSON.stringify(files.map(({ path, content }) => [path, sha256(content)])));
+
+function differsFromStored({ tree }: FileRef, entries: readonly WorkFile[]): boolean {
+  const stored = new Map(tree.map(({ path, digest }) => [path, digest]));
   return stored.size !== entries.length || entries.some(({ path, content }) => stored.get(path) !== sha256(content));
 }

@@ -7,7 +7,8 @@ import { parseTemplate, type TemplateFiles } from '../parser/template.js';
 import { normativeTypes } from '../parser/tosca-1/normative.js';
 import { openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';
-import type { Definitions, Template } from '../syntax/definitions.js';
+import type { Definitions, Name, Template } from '../syntax/definitions.js';
+import { at } from '../syntax/tree.js';
 import type { Contents } from './contents.js';
 import { readLayout } from './csar-layout.js';
 import { ReferencedFiles } from './file-table.js';
@@ -40,8 +41,14 @@ export async function readDefinitions(
   const read = async (source: TemplateSource, rootNumber: number): Promise<ReadTemplate | undefined> => {
     const root = 'path' in source ? await openRoot(source.path) : storedRoot(source.stored, request.readStored);
     const reader = new RootReader(root, contents);
+    const projects = new Map<string, Name>();
     const templateFiles: TemplateFiles = {
       budget,
+      referToProject(address, namedAt) {
+        projects.set(address, namedAt);
+        // A project has a warm helper of its own.
+        announcePlaybook = undefined;
+      },
       canonical: (address) => reader.canonical(address),
       readText: (address) => reader.readText(address),
       refer(address, checksummed) {
@@ -60,6 +67,14 @@ export async function readDefinitions(
       if (template?.documents.some(({ file }) => file === root.name(path))) continue;
       const other = await parseTemplate(path, templateFiles, report);
       if (other?.entry.topology?.substitution) bundled.push(other);
+    }
+    for (const [path, namedAt] of template ? projects : []) {
+      const { readProject } = await import('./project/read.js');
+      const inputs = template!.documents.flatMap(({ topology }) => topology?.inputs ?? []);
+      const surroundings = { ...request, inputNames: new Set(inputs.map(({ name }) => name.text)) };
+      const project = await attempt(() => readProject(reader, path, surroundings, report));
+      if (project.ok) files.addProject(reader, path, project.value);
+      else for (const problem of project.diagnostics) report(at(namedAt, problem));
     }
     return template && { template, bundled, sourceSet: () => reader.sourceSet(entry) };
   };

@@ -1,11 +1,12 @@
-import { sha256 } from '../support/sha256.js';
 import { createHash, getHashes } from 'node:crypto';
 import { posix } from 'node:path';
 import { attempt, type Attempted } from '../diagnostics/attempt.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { FileRef } from '../model/sources.js';
 import { isUrl } from '../source/address.js';
+import { sha256 } from '../support/sha256.js';
 import { displayUrl } from '../support/url-passwords.js';
+import type { AnsibleProject } from '../syntax/ansible-project.js';
 import type { FileLookup, FileReference, FileTable } from '../syntax/definitions.js';
 import { at } from '../syntax/tree.js';
 import type { Contents } from './contents.js';
@@ -24,7 +25,28 @@ interface Row {
 export class ReferencedFiles implements FileTable {
   private readonly rows = new Map<string, Row>();
 
+  private readonly projects: {
+    readonly reader: RootReader;
+    readonly path: string;
+    readonly project: AnsibleProject;
+  }[] = [];
+  private readonly readers = new Map<FileRef, RootReader>();
+
   constructor(private readonly contents: Contents) {}
+
+  get hasProjects(): boolean {
+    return this.projects.length > 0;
+  }
+
+  addProject(reader: RootReader, path: string, project: AnsibleProject): void {
+    this.projects.push({ reader, path, project });
+    this.projects.sort((a, b) => b.path.length - a.path.length);
+  }
+
+  projectOf(file: FileRef): AnsibleProject | undefined {
+    const own = this.projects.filter(({ reader }) => reader === this.readers.get(file));
+    return own.find(({ project }) => project.pathOf(file.path) !== undefined)?.project;
+  }
 
   add(reader: RootReader, rootNumber: number, address: string, checksummed: boolean): string {
     const key = isUrl(address) ? address : `${rootNumber}:${address}`;
@@ -71,6 +93,7 @@ export class ReferencedFiles implements FileTable {
   private async fill(row: Row, reading: Promise<FileRef>): Promise<void> {
     row.result = await attempt(async () => {
       const file = await reading;
+      if (!isUrl(row.address)) this.readers.set(file, row.reader);
       if (row.checksummed && file.tree[0]?.path === '') row.content = await this.contents.read(file.digest);
       return file;
     });

@@ -1,14 +1,14 @@
-import { attempt } from '../diagnostics/attempt.js';
-import { sha256 } from '../support/sha256.js';
 import { dirname, join, posix } from 'node:path';
+import { attempt } from '../diagnostics/attempt.js';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import type { FileEntry, FileRef, SourceSet } from '../model/sources.js';
 import { climbOf, isUrl } from '../source/address.js';
-import { displayUrl } from '../support/url-passwords.js';
-import type { Root, RootFile } from '../source/root.js';
+import type { PathFilter, Root, RootFile } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
+import { sha256 } from '../support/sha256.js';
+import { displayUrl } from '../support/url-passwords.js';
 import type { SourceText } from '../syntax/source-text.js';
 import type { Contents } from './contents.js';
 
@@ -54,22 +54,33 @@ export class RootReader {
     if (found.ok) for (const file of found.value) this.weigh(file);
   }
 
-  async readRef(path: string): Promise<FileRef> {
+  async readIfPresent(path: string): Promise<Uint8Array | undefined> {
+    const [file] = this.root.find(path);
+    return file?.path === path ? this.contents.read((await this.take(file, LIMITS.yamlFileBytes)).digest) : undefined;
+  }
+
+  /** Where a path is on disk. Unset in a zip. */
+  originOf(path: string): string | undefined {
+    const { kind, origin } = this.root;
+    return kind === 'zip' ? undefined : join(kind === 'file' ? dirname(origin) : origin, path);
+  }
+
+  /** `files` are those of the file or folder at `path` that count. */
+  async readRef(path: string, files?: readonly RootFile[]): Promise<FileRef> {
     const tree: FileEntry[] = [];
-    for (const file of this.find(path)) {
+    for (const file of files ?? this.find(path)) {
       tree.push({
         ...(await this.take(file, LIMITS.artifactBytes)),
         path: path === '.' ? file.path : file.path.slice(path.length + 1),
       });
     }
     tree.sort(byPath);
-    const { kind, origin } = this.root;
+    const origin = this.originOf(path);
     return {
       name: posix.basename(path),
       path,
-      ...(kind === 'zip' ? {} : { origin: join(kind === 'file' ? dirname(origin) : origin, path) }),
-      digest:
-        tree[0]?.path === '' ? tree[0].digest : sha256(JSON.stringify(tree.map((file) => [file.path, file.digest]))),
+      ...(origin !== undefined && { origin }),
+      digest: tree[0]?.path === '' ? tree[0].digest : folderDigest(tree),
       tree,
     };
   }
@@ -81,12 +92,15 @@ export class RootReader {
     return { kind, origin, entry, files: [...this.entries.values()].sort(byPath) };
   }
 
-  private find(path: string): RootFile[] {
-    if (climbOf(path).length > this.reach.length) {
-      const message = `${path} is outside the template's root, ${this.root.name(this.reach)}.`;
-      throw refusal('outside-root', message, 'Move it inside.');
-    }
-    const files = this.root.find(path);
+  refuseOutside(path: string): void {
+    if (climbOf(path).length <= this.reach.length) return;
+    const message = `${path} is outside the template's root, ${this.root.name(this.reach)}.`;
+    throw refusal('outside-root', message, 'Move it inside.');
+  }
+
+  find(path: string, skips?: PathFilter): RootFile[] {
+    this.refuseOutside(path);
+    const files = this.root.find(path, skips);
     if (files.length > 0) return files;
     const hint =
       suggest(posix.basename(path), this.root.namesIn(posix.dirname(path))) ??
@@ -99,18 +113,27 @@ export class RootReader {
     if (taken) return taken;
     this.weigh(file);
     const digest = file.digest ?? this.contents.keep(await file.read(maxBytes));
-    const entry: FileEntry = { path: file.path, digest, ...(file.executable ? { executable: true } : {}) };
+    const entry: FileEntry = {
+      path: file.path,
+      digest,
+      ...(file.executable && { executable: true }),
+      ...(file.private && { private: true }),
+    };
     this.entries.set(file.path, entry);
     return entry;
   }
 
-  private weigh({ path, size = 0 }: RootFile): void {
+  weigh({ path, size = 0 }: RootFile): void {
     // A file that is too large by itself is refused by name when it is read.
     if (this.weighed.has(path) || size > LIMITS.artifactBytes) return;
     this.weighed.add(path);
     this.bytes += size;
     if (this.bytes > LIMITS.csarUnpackedBytes) throw tooLarge('With its files, the template', LIMITS.csarUnpackedBytes);
   }
+}
+
+export function folderDigest(tree: readonly FileEntry[]): string {
+  return sha256(JSON.stringify(tree.map((file) => [file.path, file.digest])));
 }
 
 function byPath(a: FileEntry, b: FileEntry): number {

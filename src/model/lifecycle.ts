@@ -1,4 +1,4 @@
-import type { Operation, Spec } from './topology.js';
+import type { OnEdit, Operation, Spec } from './topology.js';
 
 export const CREATE = 'Standard.create';
 export const CONFIGURE = 'Standard.configure';
@@ -31,6 +31,26 @@ export const BRING_UP: Readonly<Record<Spec['kind'], readonly string[]>> = {
   ],
 };
 
+/** What an edit to the files of one of the bring-up operations does. */
+export function onEditOf(spec: Spec, name: string): OnEdit {
+  const operation = operationOf(spec, name);
+  const isInProject = (operation ? [operation] : spec.operations).some(({ project }) => project);
+  return (spec.kind === 'node' ? spec.steering.onEdit : undefined) ?? (isInProject ? 'rerun' : 'change');
+}
+
 export function operationOf(spec: Spec, name: string | undefined): Operation | undefined {
   return spec.operations.find((operation) => operation.name === name);
+}
+
+/** `spec`, with the files that these operations have in `source`. */
+export function withOperationFiles<Of extends Spec>(spec: Of, source: Spec, names: readonly string[]): Of {
+  const taken = names.flatMap((name) => {
+    const [own, other] = [operationOf(spec, name), operationOf(source, name)];
+    if (!own || !other) return other ?? [];
+    const { language, primary, dependencies, project } = other;
+    return { ...own, language, primary, dependencies, project };
+  });
+  return names.length === 0
+    ? spec
+    : { ...spec, operations: [...spec.operations.filter(({ name }) => !names.includes(name)), ...taken] };
 }

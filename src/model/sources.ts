@@ -4,6 +4,8 @@ export interface FileEntry {
   readonly path: string;
   readonly digest: string;
   readonly executable?: true;
+  /** Only its owner may read it, as ssh demands of a key. */
+  readonly private?: true;
 }
 
 /** A template with every local file that it names: enough to load it again without the original. */

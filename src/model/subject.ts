@@ -50,3 +50,7 @@ export function startsWith(path: Path, prefix: Path): boolean {
 export function isWithin(inner: Subject, outer: Subject): boolean {
   return startsWith(pathOf(inner), pathOf(outer));
 }
+
+export function isFileOf(operation: string, subject: Subject): boolean {
+  return subject.kind === 'implementation' && subject.operation === operation;
+}

@@ -1,6 +1,7 @@
 import type { Schema } from '../values/schema.js';
 import type { Entries, Path, Scalar } from '../values/value.js';
 import type { Expression, Slot } from './expression.js';
+import type { InventoryEntry, ProjectUse } from './project.js';
 import type { FileRef } from './sources.js';
 import type { Trigger, Workflow } from './workflow.js';
 
@@ -42,6 +43,8 @@ export interface Operation {
   readonly timeoutSeconds?: number;
   /** The Compute instance at whose address it runs. Without one it runs on localhost. */
   readonly host?: string;
+  /** Set if its playbook lies in an Ansible project. */
+  readonly project?: ProjectUse;
 }
 
 export interface Artifact {
@@ -72,6 +75,9 @@ export interface Retries {
   readonly delaySeconds: number;
 }
 
+/** What an edit to the files of `create`, `configure` or `start` does. */
+export type OnEdit = 'rerun' | 'change' | 'record';
+
 /** The `opera.*` metadata. */
 export interface Steering {
   /** Names one of the node's operations, as do `refresh` and `check`. */
@@ -80,6 +86,7 @@ export interface Steering {
   /** As plans print them, such as `properties.size`. */
   readonly ignoreChanges?: readonly Path[];
   readonly protect?: true;
+  readonly onEdit?: OnEdit;
   readonly check?: string;
   /** How many of its template's running instances are changed at a time. */
   readonly batch?: { readonly size: number; readonly unit: 'instances' | 'percent' };
@@ -105,6 +112,8 @@ export interface NodeSpec extends SpecBase {
   readonly artifacts: readonly Artifact[];
   readonly metadata: Entries<string>;
   readonly steering: Steering;
+  /** Set if the template has an Ansible project. */
+  readonly inventory?: InventoryEntry;
 }
 
 /** What the resolver needs to know of a node that is deployed already. */

@@ -11,6 +11,7 @@ import { at, child, type TreeNode } from '../syntax/tree.js';
 import { isBuiltInProfile, readDialect } from './dialects.js';
 import { checkGrammar } from './grammar.js';
 import { entriesOf, itemsOf, keyOf, nameAt, reportIgnored, section, shortOr, type Context } from './nodes.js';
+import { readProjectFolder } from './project-folder.js';
 import { readTopology } from './tosca-1/topology.js';
 import { readTypes } from './tosca-1/types.js';
 
@@ -23,6 +24,8 @@ export interface TemplateFiles {
   readText(address: string): Promise<SourceText>;
   /** Notes that the template names a file, and gives its key in the file table. */
   refer(address: string, checksummed: boolean): string;
+  /** Notes that a file's metadata names an Ansible project. It comes before any `refer`. */
+  referToProject(address: string, namedAt: Name): void;
 }
 
 type Report = (diagnostic: Diagnostic) => void;
@@ -100,6 +103,10 @@ export async function parseTemplate(
     }
   }
 
+  for (const file of opened.values()) {
+    const folder = file && readProjectFolder(file.tree, report);
+    if (folder) files.referToProject(addressOf(file, folder)!, folder);
+  }
   const documents = [...opened.values()].flatMap((file) => {
     if (!file) return [];
     const context: Context = {

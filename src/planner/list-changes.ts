@@ -84,7 +84,7 @@ export function listChanges(
 
 function shownAction(decision: Decision | undefined): ChangeAction | undefined {
   const action = decision?.action;
-  return action === 'keep' ? undefined : action === 'recreate' ? 'create' : action;
+  return action === 'keep' ? undefined : action === 'recreate' ? 'create' : action === 'rerun' ? 'update' : action;
 }
 
 function reasonToDelete({ spec, wasStarted }: InstanceRecord, destroy: boolean): Reason {

@@ -1,4 +1,6 @@
 import { findSlot, type Slot } from '../model/expression.js';
+import { withOperationFiles } from '../model/lifecycle.js';
+import { isFileOf } from '../model/subject.js';
 import type { Spec } from '../model/topology.js';
 import { unlessEmpty } from '../support/lists.js';
 import { withValueAt, type Path, type Value } from '../values/value.js';
@@ -40,6 +42,8 @@ export type Transition = { readonly id: string } & (
   | { readonly kind: 'adopt' | 'keep'; readonly spec: Spec; readonly stale: readonly Staleness[] }
   /** Without an epoch, its readers see no change. */
   | { readonly kind: 'updated'; readonly patches: readonly Patch[]; readonly epoch?: number }
+  /** One operation ran again, and its files are now those of `from`. */
+  | { readonly kind: 'reran'; readonly operation: string; readonly from: Spec; readonly epoch: number }
   /** Torn down. `next` is what it will be built as, if anything. */
   | { readonly kind: 'clear'; readonly next?: Spec; readonly epoch: number }
   | { readonly kind: 'forget' }
@@ -82,6 +86,13 @@ export function applyTransition(
         unfinishedUpdate: undefined,
         epoch: transition.epoch ?? record.epoch,
       };
+    case 'reran': {
+      const { operation, from, epoch } = transition;
+      const { unfinishedUpdate: update } = record;
+      const attempted = update?.attempted.filter(({ subject }) => !isFileOf(operation, subject)) ?? [];
+      const spec = withOperationFiles(record.spec, from, [operation]);
+      return { ...record, spec, epoch, unfinishedUpdate: update && { ...update, attempted } };
+    }
     case 'clear': {
       // As in xOpera, an undeployed relationship's file still shows what it reported.
       const reported = record.spec.kind === 'relationship' && !transition.next ? record.reported : [];

@@ -20,6 +20,7 @@ import type { BehaviourContext } from './specs/activities.js';
 import { Machines } from './specs/machines.js';
 import { bindOutput } from './specs/outputs.js';
 import { checkPoliciesAndGroups, triggersOf } from './specs/policies.js';
+import { withProjects } from './specs/projects.js';
 import { readingThrough } from './specs/read-through.js';
 import { nodeSpecOf, relationshipSpecOf, withOperationOutputs } from './specs/specs.js';
 import { signaturesOf, workflowsOf } from './specs/workflows.js';
@@ -39,7 +40,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     const { label, name: span } = member.entity;
     context.budget.earnForInstance();
     payForParts(partsOf(spec), { label, span }, context);
-    specs.set(member, spec);
+    specs.set(member, withProjects(spec, member, context));
   };
   for (const instance of existing) add(instance, nodeSpecOf(instance, [], machines, context));
   for (const [instance, own] of links) {

@@ -17,6 +17,7 @@ const STEERING_KEYS = [
   'batch',
   'create_before_destroy',
   'retain',
+  'on_edit',
 ].map((key) => `opera.${key}`);
 
 export type SchemaMarks = Pick<Schema, (typeof MARKS)[number]>;

@@ -11,6 +11,8 @@ export interface Operation {
   readonly env: Environment;
   /** Ansible's settings, whether from `env` or from its file. */
   readonly settings: Environment;
+  /** The name of the deployment's environment, if it has one. */
+  readonly environment?: string;
 }
 
 export type OperationResult = Omit<RunResult, 'knownHosts'>;

@@ -1,8 +1,10 @@
 import { OperaError, messageOf, warning } from '../diagnostics/diagnostic.js';
-import type { KeptFolder, OperationRunner, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
+import type { KeptFolder, OperationRunner, ProjectRun, RunFailure, RunRequest, RunResult } from '../executor/runner.js';
 import { effectiveSettings, namedConfig, withAbsoluteFiles } from './ansible/configuration.js';
 import { Launcher, type LauncherEvents } from './ansible/launcher.js';
-import { runPlaybook } from './ansible/playbook.js';
+import { inventoryPaths, runPlaybook } from './ansible/playbook.js';
+import { ProjectPlaces, besidePlaybook, type ProjectPlace } from './ansible/projects.js';
+import { decryptInProject } from './ansible/vault.js';
 import type { RunnerDescription, describeRunner } from './describe.js';
 import { keepFolder } from './keep.js';
 import type { Operation, OperationResult } from './operation.js';
@@ -20,6 +22,8 @@ export interface RunnerOptions extends LauncherEvents {
   readonly env: NodeJS.ProcessEnv;
   /** A failed operation's result then has its folder, which outlives the run. */
   readonly keepsFailed?: boolean;
+  /** The name of the deployment's environment, if it has one. */
+  readonly environment?: string;
 }
 
 export interface Runner extends OperationRunner {
@@ -31,6 +35,7 @@ interface Session {
   readonly workspace: Workspace;
   readonly connections: Connections;
   readonly launcher: Launcher;
+  readonly projects: ProjectPlaces;
 }
 
 /** Starts nothing and creates nothing until it is used. */
@@ -46,23 +51,39 @@ export function createRunner(options: RunnerOptions): Runner {
     const { work, files } = operation.request;
     operation.folder.addFiles(files);
     if (work.kind === 'copy') return copyFiles(operation, work.copies);
+    if (work.kind === 'decrypt') return decryptInProject(operation, work.texts);
     if (work.language !== 'ansible') return runScript(operation, work.language, work.primary);
     return runPlaybook(operation, work.primary, launcher);
   }
 
-  async function prepareAndPerform(request: RunRequest): Promise<RunResult> {
+  async function performInProject(request: RunRequest, project: ProjectRun): Promise<RunResult> {
+    const { projects } = await open();
+    const place = await projects.borrow(project);
+    const { files, paths } = besidePlaybook(
+      request.files,
+      'primary' in request.work ? request.work.primary : '',
+      place.copy,
+    );
+    try {
+      return await prepareAndPerform({ ...request, files }, place);
+    } finally {
+      projects.giveBack(place, request, [...paths, ...inventoryPaths(project)]);
+    }
+  }
+
+  async function prepareAndPerform(request: RunRequest, place?: ProjectPlace): Promise<RunResult> {
     const { host, work } = request;
-    const settings = effectiveSettings(namedConfig(env), env);
+    const settings = place?.settings ?? effectiveSettings(namedConfig(env), env);
     const target = targetOf(host, settings);
     const refusal = request.signal.aborted ? STOPPED : work.kind === 'check' ? undefined : addressFailure(host, target);
     if (refusal) return notRun(request, refusal);
 
     const { workspace, connections, launcher } = await open();
-    const folder = workspace.newOperationFolder();
+    const folder = workspace.newOperationFolder(place?.copy.path);
     try {
       const connection = await connections.borrow(target, host.knownHosts);
-      const operation = { request, folder, connection, env, settings };
-      const result = await perform(operation, launcher).catch((thrown) => broken(request, thrown));
+      const operation = { request, folder, connection, env, settings, environment: options.environment };
+      const result = await perform(operation, place?.launcher ?? launcher).catch((thrown) => broken(request, thrown));
       const kept = result.failure && options.keepsFailed ? keep(operation, options) : undefined;
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
       return { ...result, kept, knownHosts: await connections.giveBack(connection, healthy) };
@@ -90,7 +111,8 @@ export function createRunner(options: RunnerOptions): Runner {
       const stop = (): void => stopper.abort();
       if (closed || request.signal.aborted) stop();
       request.signal.addEventListener('abort', stop);
-      const result = prepareAndPerform({ ...request, signal: stopper.signal }).catch((thrown) =>
+      const own = { ...request, signal: stopper.signal };
+      const result = (own.project ? performInProject(own, own.project) : prepareAndPerform(own)).catch((thrown) =>
         broken(request, thrown),
       );
       running.set(stopper, result);
@@ -107,7 +129,7 @@ export function createRunner(options: RunnerOptions): Runner {
       for (const stopper of running.keys()) stopper.abort();
       await Promise.all(running.values());
       const opened = await session?.catch(() => undefined);
-      await opened?.launcher.close();
+      await Promise.all([opened?.launcher.close(), opened?.projects.close()]);
       await opened?.workspace.close();
     },
   };
@@ -119,7 +141,12 @@ async function openSession(env: Environment, events: LauncherEvents): Promise<Se
     events.onWarning(warning('ansible-config', message));
   }
   const workspace = await Workspace.open(env);
-  return { workspace, connections: new Connections(workspace), launcher: new Launcher(workspace, env, events) };
+  return {
+    workspace,
+    connections: new Connections(workspace),
+    launcher: new Launcher(workspace, env, events),
+    projects: new ProjectPlaces(workspace, env, events),
+  };
 }
 
 /** Trouble in keeping a folder must not hide why its operation failed, or what it reported. */

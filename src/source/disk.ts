@@ -15,7 +15,7 @@ import { LIMITS } from '../diagnostics/limits.js';
 import { isLitter } from '../model/litter.js';
 import { CONFIG_FILE } from '../support/file-names.js';
 import { climbOf, leavesRoot } from './address.js';
-import { linkRefusal, placeholderIn, type Root, type RootFile } from './root.js';
+import { linkRefusal, placeholderIn, type PathFilter, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
 
 /** Opens a template, a folder, or a zip, which is recognised by its content. */
@@ -82,6 +82,7 @@ export function folderRoot(folder: string, entry?: string): Root {
       path,
       size,
       executable: (mode & 0o100) !== 0,
+      private: (mode & 0o077) === 0,
       read: async (maxBytes) => readLimited(name(path), maxBytes),
     };
   };
@@ -89,19 +90,21 @@ export function folderRoot(folder: string, entry?: string): Root {
   // As in xOpera, a plain template may use a shared library through links. A CSAR has to hold all its files.
   const followsLinks = entry !== undefined;
 
-  const collect = (path: string, found: RootFile[], above: readonly string[]): RootFile[] => {
+  const collect = (path: string, found: RootFile[], above: readonly string[], skips?: PathFilter): RootFile[] => {
     const here = real(path);
     if (above.includes(here)) throw refusal('symbolic-link', `${name(path)} is a link to a folder that holds it.`);
     const children = readdirSync(name(path), { withFileTypes: true }).filter((item) => !isLitter(item.name));
     if (children.length === 0) found.push(placeholderIn(path));
     for (const item of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const itemPath = posix.join(path, item.name);
+      if (skips?.(itemPath, !item.isFile())) continue;
       const target = item.isSymbolicLink() ? onDisk('read', name(itemPath), () => statSync(name(itemPath))) : item;
       if (item.isSymbolicLink() && !followsLinks && !(staysInside(itemPath) && target.isFile())) {
         throw linkRefusal(name(itemPath));
       }
       if (target.isFile()) found.push(fileAt(itemPath));
-      else if (target.isDirectory() && !isStateFolder(name(itemPath))) collect(itemPath, found, [...above, here]);
+      else if (target.isDirectory() && !isStateFolder(name(itemPath)))
+        collect(itemPath, found, [...above, here], skips);
       if (found.length > LIMITS.csarEntries) {
         throw refusal('too-many-files', `${folder} holds more than the limit of ${LIMITS.csarEntries} files.`);
       }
@@ -109,17 +112,17 @@ export function folderRoot(folder: string, entry?: string): Root {
     return found;
   };
 
-  const find = (path: string): RootFile[] => {
+  const find = (path: string, skips?: PathFilter): RootFile[] => {
     // The user named the entry, so it may be a link.
     if (path === entry) return [fileAt(path)];
     if (!existsSync(name(path))) return [];
-    if (path === '.') return collect(path, [], []);
+    if (path === '.') return collect(path, [], [], skips);
     const isFolder = statSync(name(path)).isDirectory();
     if (lstatSync(name(path)).isSymbolicLink() && !(followsLinks && isFolder)) throw linkRefusal(name(path));
     if (!followsLinks && !staysInside(path)) {
       throw refusal('outside-root', `${name(path)} leaves the CSAR through a symbolic link.`);
     }
-    return isFolder ? collect(path, [], []) : [fileAt(path)];
+    return isFolder ? collect(path, [], [], skips) : [fileAt(path)];
   };
 
   return {
@@ -127,7 +130,7 @@ export function folderRoot(folder: string, entry?: string): Root {
     origin: resolve(folder, entry ?? '.'),
     entry,
     name,
-    find: (path) => onDisk('read', name(path), () => find(path)),
+    find: (path, skips) => onDisk('read', name(path), () => find(path, skips)),
     namesIn: (path) => onDisk('read', name(path), () => (existsSync(`${name(path)}/.`) ? readdirSync(name(path)) : [])),
   };
 }

@@ -2,11 +2,13 @@ import { join, posix, resolve } from 'node:path';
 import { refusal, type OperaError } from '../diagnostics/diagnostic.js';
 import { FOLDER_MARKER } from '../model/litter.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
+import { leavesRoot } from './address.js';
 
 export interface RootFile {
   /** From the root, with forward slashes. */
   readonly path: string;
   readonly executable: boolean;
+  readonly private?: boolean;
   /** Unset if it needs no weighing: a stored file, or one of a zip, which is weighed as a whole. */
   readonly size?: number;
   /** Known without reading, for a stored file. */
@@ -14,6 +16,9 @@ export interface RootFile {
   /** Throws an `OperaError` if it cannot be read or is larger than `maxBytes`. */
   read(maxBytes: number): Promise<Uint8Array>;
 }
+
+/** Says whether a file, or a folder with all that it holds, is passed over. */
+export type PathFilter = (path: string, isFolder: boolean) => boolean;
 
 /** Where a template's files come from. Paths are normalised, and the root itself is `.`. */
 export interface Root {
@@ -24,8 +29,8 @@ export interface Root {
   readonly entry?: string;
   /** A path as a user would type it. */
   name(path: string): string;
-  /** The file at a path, or all files below it; none if there is nothing. Throws an `OperaError` for a link. */
-  find(path: string): RootFile[];
+  /** The file at a path, or all files below it that `skips` lets through. Throws an `OperaError` for a link. */
+  find(path: string, skips?: PathFilter): RootFile[];
   /** The names directly in a folder; none if there is no such folder. */
   namesIn(folder: string): string[];
 }
@@ -42,9 +47,10 @@ export function listedRoot(
   const byPath = new Map(files.map((file) => [file.path, file]));
   return {
     ...identity,
-    find(path) {
+    find(path, skips) {
       const file = byPath.get(path);
-      return file ? [file] : [...byPath.values()].filter((other) => path === '.' || other.path.startsWith(`${path}/`));
+      const isBelow = (other: string): boolean => (path === '.' ? !leavesRoot(other) : other.startsWith(`${path}/`));
+      return file ? [file] : [...byPath.values()].filter((other) => isBelow(other.path) && !skips?.(other.path, false));
     },
     namesIn: (folder) =>
       [...byPath.keys()].filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
@@ -73,6 +79,6 @@ export function storedRoot({ kind, origin, entry, files }: SourceSet, read: Cont
   const folder = kind === 'file' ? join(origin, '..') : origin;
   return listedRoot(
     { kind, origin, entry, name: (path) => join(folder, path) },
-    files.map(({ path, digest, executable = false }) => ({ path, digest, executable, read: () => read(digest) })),
+    files.map((file) => ({ executable: false, ...file, read: () => read(file.digest) })),
   );
 }

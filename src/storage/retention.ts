@@ -1,4 +1,4 @@
-import { digestsOf } from '../model/sources.js';
+import { digestsOf, type FileRef } from '../model/sources.js';
 import type { Records } from '../records/record.js';
 import type { Revision, Run } from './documents.js';
 
@@ -27,10 +27,17 @@ export function retained(
 /** The digests that must stay. A record keeps its own files, however old the revision that they came with. */
 export function filesOf(records: Records, revisions: Iterable<Revision>): Set<string> {
   const digests = new Set([...revisions].flatMap((revision) => digestsOf(revision.recipe.sources)));
+  // Many records share the tree of a project.
+  const trees = new Set<FileRef['tree']>();
   for (const { spec } of records.values()) {
     const artifacts = spec.kind === 'node' ? spec.artifacts.map(({ file }) => file) : [];
-    const files = [...artifacts, ...spec.operations.flatMap(({ primary, dependencies }) => [primary, ...dependencies])];
-    for (const { tree } of files) for (const { digest } of tree) digests.add(digest);
+    const own = spec.operations.flatMap(({ primary, dependencies, project }) => [
+      primary,
+      ...dependencies,
+      ...(project ? [project.folder, ...project.uses] : []),
+    ]);
+    for (const { tree } of [...artifacts, ...own]) trees.add(tree);
   }
+  for (const tree of trees) for (const { digest } of tree) digests.add(digest);
   return digests;
 }

@@ -1,9 +1,11 @@
 import type { Budget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { FileRef } from '../model/sources.js';
+import type { AnsibleProject } from './ansible-project.js';
 import type { TopologyTemplate } from './template-definitions.js';
 import type { FileReference, Name, TypeDefinition, TypeKind } from './type-definitions.js';
 
+export type * from './ansible-project.js';
 export type * from './template-definitions.js';
 export type * from './type-definitions.js';
 
@@ -56,7 +58,10 @@ export type FileLookup =
   | { readonly kind: 'unusable'; readonly problem: Diagnostic; readonly missing: boolean };
 
 export interface FileTable {
+  readonly hasProjects: boolean;
   lookup(reference: FileReference): FileLookup;
+  /** The innermost Ansible project that holds a found file. */
+  projectOf(file: FileRef): AnsibleProject | undefined;
   /**
    * In lower-case hex, for the found file of an artifact that has a `checksum`. The algorithm is spelt as in TOSCA
    * (`SHA-256`, `md5`). Unset if the algorithm is unknown, or the file is a folder or was not found.

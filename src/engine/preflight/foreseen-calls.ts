@@ -1,6 +1,7 @@
 import { BRING_UP, DELETE, STOP, TARGET_CHANGED, UNBIND, operationOf } from '../../model/lifecycle.js';
 import type { Spec, Topology } from '../../model/topology.js';
 import type { Change } from '../../planner/change.js';
+import { editedOperations } from '../../planner/compare/edited-files.js';
 import { callsOf, type OperationStep, type Schedule } from '../../planner/tasks/task.js';
 import { isBegun } from '../../records/record.js';
 
@@ -23,14 +24,16 @@ export function foreseenCalls(schedule: Schedule, replanned: readonly Change[], 
 
   return [
     ...calls,
-    ...replanned.flatMap(({ id, kind, action }) => {
+    ...replanned.flatMap(({ id, kind, action, fields }) => {
       const [spec, record] = [wanted.get(id), schedule.records.get(id)];
       const rebuilds = action === 'replace' || action === 'rebind';
       const update = spec?.kind === 'node' ? spec.steering.update : TARGET_CHANGED;
       return [
         ...(rebuilds && isBegun(record) ? later(record?.spec, 'teardown', [...UNBIND, STOP, DELETE]) : []),
         ...(rebuilds || action === 'create' ? later(spec, 'apply', BRING_UP[kind]) : []),
-        ...(rebuilds || action === 'update' ? later(spec, 'apply', [update]) : []),
+        ...(rebuilds || action === 'update'
+          ? later(spec, 'apply', [update, ...(spec ? editedOperations(spec, fields, 'rerun') : [])])
+          : []),
       ];
     }),
   ];

@@ -1,7 +1,6 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { LOCALHOST } from '../../executor/request.js';
-import type { OperationRunner } from '../../executor/runner.js';
-import type { FetchedFile } from '../../executor/work-files.js';
+import type { OperationRunner, WorkFile } from '../../executor/runner.js';
 
 /** How Ansible says that its YAML reader refused a file, before and since 2.19. */
 const REFUSED = /Syntax Error while loading YAML|YAML parsing failed/;
@@ -10,20 +9,15 @@ const REFUSED = /Syntax Error while loading YAML|YAML parsing failed/;
  * Why Ansible could not read a playbook. No other YAML reader accepts just what its does, so ours only finds the
  * suspects, and Ansible is asked about those.
  */
-export async function whyUnreadable(
-  { file, entries }: FetchedFile,
-  runner: OperationRunner,
-): Promise<Diagnostic | undefined> {
-  const playbook = entries.find(({ path }) => path === '');
-  if (!playbook) return undefined;
+export async function whyUnreadable(playbook: WorkFile, runner: OperationRunner): Promise<Diagnostic | undefined> {
   const { suspectPlaybook } = await import('../../source/playbook.js');
-  const suspicion = suspectPlaybook(file.path, playbook.content);
+  const suspicion = suspectPlaybook(playbook.path, playbook.content);
   if (!suspicion) return undefined;
   const { failure } = await runner.run({
-    instance: file.path,
+    instance: playbook.path,
     operation: 'check',
-    work: { kind: 'check', language: 'ansible', primary: file.name },
-    files: [{ ...playbook, path: file.name }],
+    work: { kind: 'check', language: 'ansible', primary: 'playbook.yaml' },
+    files: [{ ...playbook, path: 'playbook.yaml' }],
     inputs: [],
     host: LOCALHOST,
     signal: new AbortController().signal,

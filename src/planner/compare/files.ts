@@ -10,10 +10,14 @@ const EMPTY = sha256('');
 
 /** One leaf for a file that differs, or for each such file of a folder. Only content counts, so a move is no edit. */
 export function compareFiles(subject: Subject, before: FileRef | undefined, after: FileRef | undefined): Leaf[] {
-  return fileEdits(before, after).map((file) => ({
-    ...edited(subject, describe(file.before), describe(file.after)),
-    file,
-  }));
+  return editedFiles(before, after).map((edit) => ({ ...edited(subject, edit.before, edit.after), file: edit.file }));
+}
+
+export function editedFiles(
+  before: FileRef | undefined,
+  after: FileRef | undefined,
+): Pick<Leaf, 'before' | 'after' | 'file'>[] {
+  return fileEdits(before, after).map((file) => ({ before: describe(file.before), after: describe(file.after), file }));
 }
 
 /** A playbook finds its dependencies by name, so two that exchange their contents both differ. */

@@ -82,6 +82,7 @@ class Keeper {
       language: from('primary').language,
       primary: from('primary').primary,
       dependencies: from('dependencies').dependencies,
+      project: from('primary') === old || from('dependencies') === old ? old.project : now.project,
       timeoutSeconds: from('timeout').timeoutSeconds,
       host: from('operation_host').host,
       inputs: [...now.inputs, ...dropped].map((input) =>

@@ -10,6 +10,7 @@ import { combinedView, lastReadView } from '../../records/views.js';
 import { UNKNOWN, hasUnknown, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
 import { compareArtifacts } from './artifacts.js';
+import { effectOfEdit, isRerun } from './edited-files.js';
 import { compareIdentity } from './identity.js';
 import { isIgnoredLeaf, keepIgnored } from './ignored.js';
 import { compareOperation } from './operations.js';
@@ -92,8 +93,8 @@ export function compare<Of extends Spec>(
         compareOperation(name, operationOf(record.spec, name), operationOf(kept, name), scopes),
       ),
     ]
-      .filter((leaf) => !isIgnoredLeaf(wanted, leaf))
-      .map((leaf) => ({ ...leaf, forcesReplacement: !inPlace })),
+      .filter((leaf) => !isIgnoredLeaf(wanted, leaf) && effectOfEdit(wanted, leaf) !== 'record')
+      .map((leaf) => ({ ...leaf, forcesReplacement: !inPlace && !isRerun(wanted, leaf) })),
   ];
   for (const change of others) (holdsReplacements && change.forcesReplacement ? held : fields).push(change);
 

@@ -1,5 +1,6 @@
 import type { Scope } from '../../functions/evaluate.js';
 import { UNSET, findSlot, readKey, readsOf, type Expression } from '../../model/expression.js';
+import type { FileRef } from '../../model/sources.js';
 import type { Subject } from '../../model/subject.js';
 import type { Field, Operation } from '../../model/topology.js';
 import { fieldValue, orUnset } from '../../records/fields.js';
@@ -25,9 +26,13 @@ export function compareOperationFiles(
   const subject = (part: 'primary' | 'dependencies'): Subject => ({ kind: 'implementation', operation: name, part });
   return [
     ...compareFiles(subject('primary'), before?.primary, after?.primary),
-    ...(before && after ? compareFileLists(subject('dependencies'), before.dependencies, after.dependencies) : []),
+    ...(before && after
+      ? compareFileLists(subject('dependencies'), dependenciesOf(before), dependenciesOf(after))
+      : []),
   ];
 }
+
+const dependenciesOf = ({ dependencies, project }: Operation): FileRef[] => [...dependencies, ...(project?.uses ?? [])];
 
 export function compareOperation(
   name: string,

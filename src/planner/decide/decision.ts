@@ -31,8 +31,11 @@ export interface Decided<Of extends Spec> {
 
 export type NodeUpdate = Decided<NodeSpec> & {
   readonly action: 'update';
-  /** `restore` only puts back what drifted, which is no news to the nodes that read this one. */
-  readonly purpose: 'apply' | 'restore';
+  /**
+   * `restore` only puts back what drifted, which is no news to the nodes that read this one.
+   * `rerun` only runs the operations whose files were edited, and not the update operation.
+   */
+  readonly purpose: 'apply' | 'restore' | 'rerun';
   /** What its record will say was attempted, until the update is done. */
   readonly attempted: readonly Attempt[];
 };
@@ -41,9 +44,9 @@ export type NodeUpdate = Decided<NodeSpec> & {
 export type NodeDecision =
   NodeUpdate | (Decided<NodeSpec> & { readonly action: 'keep' | 'create' | 'replace' | 'recreate' });
 
-/** `update` runs `target_changed`. */
+/** `update` runs `target_changed`, and `rerun` does not. Both first run the operations whose files were edited. */
 export type RelationshipDecision = Decided<RelationshipSpec> & {
-  readonly action: 'keep' | 'create' | 'update' | 'rebind';
+  readonly action: 'keep' | 'create' | 'update' | 'rerun' | 'rebind';
 };
 
 /** What is to become of one wanted instance. */

@@ -1,14 +1,16 @@
+import { BRING_UP, onEditOf } from '../../model/lifecycle.js';
 import type { NodeSpec } from '../../model/topology.js';
 import { hasReached, isBegun, isUp, type Attempt, type NodeRecord, type Staleness } from '../../records/record.js';
 import { because, evidently } from '../change.js';
 import { findDrift } from '../compare/drift.js';
+import { isRerun } from '../compare/edited-files.js';
 import { compare, describeNew, type Comparison } from '../compare/instance.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { compareAsBuilt, findStaleFields, stalenessOf, type StaleFields } from '../compare/stale.js';
 import { attemptOf, attemptsGivenUp, undoing } from './attempts.js';
 import { findCauses, type NodeCase } from './causes.js';
 import { outright, type Decided, type NodeDecision } from './decision.js';
-import { causedBy, explain } from './reasons.js';
+import { causedBy, explain, explainReruns } from './reasons.js';
 
 /** The first that applies: a node is built, replaced, replaced if a value differs, updated, kept or finished. */
 export function decideNode(given: NodeCase): NodeDecision {
@@ -30,11 +32,17 @@ export function decideNode(given: NodeCase): NodeDecision {
 
   const { comparison, stale } = withStaleReads(given, record, edits, lostTargets);
   const { fields } = comparison;
-  const givenUp = attemptsGivenUp(record, fields);
-  const stays = { ...settle(record, wanted, comparison, updatesInPlace(wanted) ? givenUp : []), stale };
-  const unfinishedUpdate = updatesInPlace(wanted) && update.certain.length === 0 ? record.unfinishedUpdate : undefined;
+  const givenUp = attemptsGivenUp(record, fields).filter((it) => updatesInPlace(wanted) || isRerun(wanted, it));
+  const stays = { ...settle(record, wanted, comparison, givenUp), stale };
+  const mayBeUpdated = updatesInPlace(wanted) || BRING_UP.node.some((name) => onEditOf(wanted, name) === 'rerun');
+  const unfinishedUpdate = mayBeUpdated && update.certain.length === 0 ? record.unfinishedUpdate : undefined;
+  const changed = stays.fields.filter((field) => !isRerun(wanted, field));
   const certain = [
-    ...explain(causedBy('edit', fields), 'changed'),
+    ...explainReruns(wanted, stays.fields),
+    ...explain(
+      causedBy('edit', fields).filter((field) => !isRerun(wanted, field)),
+      'changed',
+    ),
     ...explain(causedBy('stale', fields), 'is stale', false),
     ...explain(causedBy('drift', stays.fields), 'drifted'),
     ...update.certain,
@@ -46,12 +54,12 @@ export function decideNode(given: NodeCase): NodeDecision {
   const possible = [...explain(causedBy('unknown', fields), 'may change'), ...update.possible];
   const reasons = [...certain, ...possible];
   if (stays.settlement.kind === 'adopt' && hasReached(record.stage, 'created') && reasons.length > 0) {
-    const applies = fields.length + update.certain.length + update.possible.length > 0 || record.unfinishedUpdate;
+    const isDue = update.certain.length + update.possible.length > 0 || record.unfinishedUpdate !== undefined;
     return {
       ...stays,
       action: 'update',
       timing: possible.length === 0 ? 'now' : certain.length === 0 && isUp(record) ? 'if-differs' : 'later',
-      purpose: applies ? 'apply' : 'restore',
+      purpose: !isDue && fields.length === 0 ? 'restore' : isDue || changed.length > 0 ? 'apply' : 'rerun',
       attempted: [...givenUp, ...fields.map(attemptOf)],
       reasons,
     };

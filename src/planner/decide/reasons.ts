@@ -1,10 +1,14 @@
+import { operationOf } from '../../model/lifecycle.js';
 import { pathOf } from '../../model/subject.js';
+import type { Spec } from '../../model/topology.js';
 import { formatPath } from '../../values/value.js';
-import type { FieldChange, Reason } from '../change.js';
+import { because, type FieldChange, type Reason } from '../change.js';
+import { editedOperations, isRerun } from '../compare/edited-files.js';
+
+export const short = (operation: string): string => operation.slice(operation.lastIndexOf('.') + 1);
 
 /** A field as its author would name it: `port`, `input who of create`. */
 export function nameOf({ subject }: Pick<FieldChange, 'subject'>): string {
-  const short = (operation: string): string => operation.slice(operation.lastIndexOf('.') + 1);
   switch (subject.kind) {
     case 'property':
       return formatPath(pathOf(subject).slice(subject.slot.capability === undefined ? 1 : 0));
@@ -28,4 +32,12 @@ export function explain(fields: readonly FieldChange[], predicate: string, evide
 
 export function causedBy(cause: FieldChange['cause'], fields: readonly FieldChange[]): FieldChange[] {
   return fields.filter((field) => field.cause === cause);
+}
+
+export function explainReruns(spec: Spec, fields: readonly FieldChange[]): Reason[] {
+  const names = editedOperations(spec, fields, 'rerun').filter((name) => operationOf(spec, name));
+  const reruns = fields.filter((field) => isRerun(spec, field));
+  return names.length > 0
+    ? [because(`${names.map(short).join(' and ')} ${names.length > 1 ? 'run' : 'runs'} again`)]
+    : explain(reruns, 'changed');
 }

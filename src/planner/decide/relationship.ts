@@ -4,12 +4,13 @@ import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isUp, type RelationshipRecord } from '../../records/record.js';
 import { recordedRead } from '../../records/views.js';
 import type { Value } from '../../values/value.js';
-import { because, evidently } from '../change.js';
+import { because, evidently, type FieldChange } from '../change.js';
+import { isRerun } from '../compare/edited-files.js';
 import { compare, describeNew } from '../compare/instance.js';
 import { findStaleFields, stalenessOf, type MovedRead } from '../compare/stale.js';
 import { fateOf } from './causes.js';
 import { outright, startsOver, type NodeDecision, type RelationshipDecision, type Timing } from './decision.js';
-import { causedBy, explain } from './reasons.js';
+import { causedBy, explain, explainReruns } from './reasons.js';
 
 export interface RelationshipCase {
   readonly wanted: RelationshipSpec;
@@ -34,14 +35,16 @@ export function decideRelationship(given: RelationshipCase): RelationshipDecisio
     return recorded ? recorded.value : readOther(other);
   };
   const comparison = compare(record, wanted, read, false);
-  const { fields, settled } = comparison;
+  const { settled } = comparison;
+  const isRunAgain = (field: FieldChange): boolean => isUp(record) && isRerun(wanted, field);
+  const [reruns, fields] = [comparison.fields.filter(isRunAgain), comparison.fields.filter((it) => !isRunAgain(it))];
   const ends = [source, target].filter((end) => end !== undefined).filter(startsOver);
   const certain = [
     ...ends.filter(({ timing }) => timing !== 'if-differs').map((end) => because(`${end.spec.id} ${fateOf(end)}`)),
     ...explain(causedBy('edit', fields), 'changed'),
     ...(record.stage === 'unbinding' && !record.undeploying ? [because('its unbinding was interrupted')] : []),
   ];
-  const shown = fields.map((field) => ({ ...field, forcesReplacement: false }));
+  const shown = comparison.fields.map((field) => ({ ...field, forcesReplacement: false }));
   if (certain.length > 0) return { ...outright(wanted, certain, shown), action: 'rebind' };
 
   const found = findStaleFields(record, wanted, read, movedReads, comparison);
@@ -61,8 +64,15 @@ export function decideRelationship(given: RelationshipCase): RelationshipDecisio
     ...(notified && record.unfinishedUpdate ? (['now'] as const) : []),
     ...(notified && target?.action === 'update' ? [target.timing] : []),
   ];
-  if (timings.length === 0) return { ...stays, action: 'keep' };
-  const reasons = [...(notified ? [because(`${wanted.target} is updated`)] : []), ...explain(stale, 'is stale', false)];
+  const edited = explainReruns(wanted, reruns);
+  if (timings.length === 0)
+    return { ...stays, action: reruns.length > 0 ? 'rerun' : 'keep', reasons: edited, fields: reruns };
+  if (reruns.length > 0) timings.push('now');
+  const reasons = [
+    ...edited,
+    ...(notified ? [because(`${wanted.target} is updated`)] : []),
+    ...explain(stale, 'is stale', false),
+  ];
   const timing = timings.every((other) => other === timings[0]) ? timings[0]! : 'later';
-  return { ...stays, action: 'update', timing, reasons };
+  return { ...stays, action: 'update', timing, reasons, fields: reruns };
 }

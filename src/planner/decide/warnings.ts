@@ -1,13 +1,16 @@
 // What a plan knows to be amiss and leaves alone. Each warning names the way out.
 
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
+import { operationOf } from '../../model/lifecycle.js';
 import type { Records } from '../../records/record.js';
 import { listed } from '../../support/words.js';
+import { editedOperations } from '../compare/edited-files.js';
 import { updatesInPlace } from '../compare/properties.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import { takesNewTarget, wasBuiltOn } from './causes.js';
 import { allDecisions, type Decisions } from './decide.js';
 import { isTornDown } from './decision.js';
+import { short } from './reasons.js';
 
 export function staleWarnings(decisions: Decisions, wantedGraph: WantedGraph): Diagnostic[] {
   return allDecisions(decisions).flatMap(({ spec, stale }) => {
@@ -26,6 +29,19 @@ export function staleWarnings(decisions: Decisions, wantedGraph: WantedGraph): D
       ),
     ];
   });
+}
+
+/** An update operation stands in for an edited operation, whose new files it may know nothing of. */
+export function unrunEditWarnings({ nodes }: Decisions): Diagnostic[] {
+  const unrun = [...nodes.values()].flatMap(({ action, spec, fields }) =>
+    editedOperations(spec, action === 'update' ? fields : [], 'change')
+      .filter((name) => name !== spec.steering.update && operationOf(spec, name))
+      .map(
+        (name) => `The files of ${short(name)} on ${spec.name} were edited, but only ${spec.steering.update} will run`,
+      ),
+  );
+  const hint = "To run the edited operation, give the node the metadata 'opera.on_edit: rerun'.";
+  return [...new Set(unrun)].map((message) => warning('edit-not-run', message, hint));
 }
 
 /** The nodes that rule 3 would replace now, had they no value to wait for. Each maps to the target that is replaced. */

@@ -6,22 +6,18 @@ import { NULL, list, map, string, type Value } from '../../values/value.js';
 import type { Change } from '../change.js';
 import { asDeclared } from '../compare/declared.js';
 import { isEmpty } from '../compare/values.js';
-import { fieldEdits, valueEdits, type Recorded } from './edit.js';
-
-/** Stands where an instance's id would. It is none, as those end in an index. */
-const TOPOLOGY = 'topology';
+import { fieldEdits, valueEdits, type Recorded, type RecordedEdit } from './edit.js';
 
 /** The edits to outputs, workflows and triggers. That a node which they name is renamed is no edit to them. */
-export function recordedForTopology(before: Behaviour, after: Behaviour, changes: readonly Change[]): Recorded[] {
+export function behaviourEdits(before: Behaviour, after: Behaviour, changes: readonly Change[]): RecordedEdit[] {
   const newIds = new Map(changes.flatMap(({ id, renamedFrom }) => (renamedFrom ? [[renamedFrom, id] as const] : [])));
   const [old, now] = [new Outline((id) => newIds.get(id) ?? id), new Outline((id) => id)];
   const outputs = before.outputs.map((output) => ({ ...output, expression: old.renamed(output.expression) }));
-  const fields = [
+  return [
     ...fieldEdits(({ name }) => ['outputs', name], outputs, after.outputs),
     ...wholeEdits('workflows', old.workflows(before.workflows), now.workflows(after.workflows)),
     ...wholeEdits('triggers', old.triggers(before.triggers), now.triggers(after.triggers)),
   ];
-  return fields.length > 0 ? [{ id: TOPOLOGY, fields }] : [];
 }
 
 /** One that comes or goes is one edit, not one for each of its leaves. */

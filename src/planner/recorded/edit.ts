@@ -14,6 +14,9 @@ export interface RecordedEdit {
   readonly file?: FileEdit;
 }
 
+/** Stands where an instance's id would. It is none, as those end in an index. */
+export const TOPOLOGY = 'topology';
+
 /** The recorded edits of one instance, or of the topology itself. */
 export interface Recorded {
   readonly id: string;

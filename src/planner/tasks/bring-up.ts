@@ -13,15 +13,13 @@ import {
   buildSteps,
   checkSteps,
   progress,
-  readBackSteps,
   recordSteps,
   requireUpdate,
-  targetChangedSteps,
-  updateSteps,
   type PendingBinding,
 } from './steps.js';
 import { announced, type Step } from './task.js';
 import { hearsOfReplacement } from './teardown.js';
+import { readBackSteps, relationshipRerunSteps, rerunsFirst, targetChangedSteps, updateSteps } from './update-steps.js';
 
 /** Adds a task for each wanted node, in declaration order. Those that must wait for a later round are left empty. */
 export function addBringUp(graph: TaskGraph, planning: Planning): void {
@@ -54,7 +52,9 @@ export class BringUp {
 
     const stage = this.stageOf(node.id);
     const updates = decision?.action === 'update';
+    const early = updates && stage !== 'started' ? rerunsFirst(decision, this.planning.epoch) : undefined;
     const build = [
+      ...(early?.steps ?? []),
       ...(decision && !updates && decision.settlement.kind === 'adopt' ? recordSteps(decision) : []),
       ...this.beforeBinding(relationships),
       ...incoming.map((it) => adopt(it.spec)),
@@ -63,7 +63,7 @@ export class BringUp {
     return [
       ...(stage === 'started' || isExternal(spec) ? build : announced(node.id, 'deploy', build)),
       ...this.notifying(relationships),
-      ...(updates ? announced(node.id, 'update', this.update(decision, outgoing)) : []),
+      ...(updates ? announced(node.id, 'update', this.update(early?.rest ?? decision, outgoing)) : []),
       ...this.forgetFailures([...(decision ? [decision] : []), ...relationships]),
     ];
   }
@@ -94,11 +94,17 @@ export class BringUp {
       ];
       return due.map((key) => requireUpdate(key, `${target} was replaced`));
     });
-    return [...noted, ...relationships.filter((it) => !this.isNotified(it) || isBinding(it)).map(adoptFrom)];
+    return [
+      ...noted,
+      ...relationships.filter((it) => !(this.isNotified(it) || it.action === 'rerun') || isBinding(it)).map(adoptFrom),
+    ];
   }
 
   private notifying(relationships: readonly RelationshipDecision[]): Step[] {
-    return relationships.filter((it) => this.isNotified(it)).flatMap(({ spec }) => targetChangedSteps(spec));
+    return relationships.flatMap((it) => [
+      ...(isBinding(it) ? [] : relationshipRerunSteps(it, this.planning.epoch)),
+      ...(this.isNotified(it) ? targetChangedSteps(it.spec) : it.action === 'rerun' ? [adoptFrom(it)] : []),
+    ]);
   }
 
   private forgetFailures(decisions: readonly Decision[]): Step[] {
@@ -120,7 +126,7 @@ export class BringUp {
       return stays && operationOf(spec, TARGET_CHANGED) !== undefined;
     });
     return [
-      ...updateSteps(decision, this.planning.epoch),
+      ...updateSteps(decision, this.records.get(id)!.spec, this.planning.epoch),
       ...listeners.map((spec) => requireUpdate(spec.id, `${id} was updated`)),
       ...justBound.map(({ spec }) => adopt(spec)),
       ...checkSteps(decision.spec),

@@ -1,6 +1,4 @@
-import { literal } from '../../model/expression.js';
 import * as lifecycle from '../../model/lifecycle.js';
-import { pathOf } from '../../model/subject.js';
 import type { NodeSpec, Operation, RelationshipSpec, Spec } from '../../model/topology.js';
 import {
   STAGES,
@@ -12,9 +10,7 @@ import {
   type RelationshipRecord,
 } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
-import { NULL, formatPath, list, map, string } from '../../values/value.js';
-import type { Decision, NodeDecision, NodeUpdate } from '../decide/decision.js';
-import { causedBy } from '../decide/reasons.js';
+import type { Decision, NodeDecision } from '../decide/decision.js';
 import type { OperationStep, Step } from './task.js';
 
 const { operationOf } = lifecycle;
@@ -42,7 +38,7 @@ export function perform(
   return operation ? [{ kind: 'call', mode: 'apply', files: 'stored', spec, operation, intent, done, ...how }] : done;
 }
 
-function copyArtifacts(spec: NodeSpec, intent: Transition[]): Step[] {
+export function copyArtifacts(spec: NodeSpec, intent: Transition[]): Step[] {
   const needed = spec.artifacts.some((artifact) => artifact.deployPath !== undefined);
   return needed ? [{ kind: 'call', mode: 'apply', files: 'stored', spec, intent, done: [] }] : [];
 }
@@ -119,43 +115,6 @@ export function checkSteps(spec: NodeSpec): Step[] {
 export function recordSteps(decision: NodeDecision, epoch?: number): Transition[] {
   const patches = decision.settlement.kind === 'adopt' ? decision.settlement.patches : [];
   return [{ kind: 'updated', id: decision.spec.id, patches, epoch }, adoptFrom(decision)];
-}
-
-export function updateSteps(decision: NodeUpdate, epoch: number): Step[] {
-  const { spec, fields, purpose, attempted } = decision;
-  const { id } = spec;
-  const changes = fields.map(({ subject, before, after }) =>
-    map([
-      ['path', string(formatPath(pathOf(subject)))],
-      ['before', before ?? NULL],
-      ['after', after ?? NULL],
-    ]),
-  );
-  // Half an update must be finished even if the edit is taken back, so it is recorded first.
-  // A drift restore needs no record, as the next plan finds the drift again.
-  const intent =
-    purpose === 'restore'
-      ? []
-      : [progress(id, { unfinishedUpdate: { reason: 'its update was interrupted', attempted } })];
-  const done = recordSteps(decision, purpose === 'restore' ? undefined : epoch);
-  return [
-    ...(fields.some(({ subject }) => subject.kind === 'artifact') ? copyArtifacts(spec, intent) : []),
-    ...perform(spec, spec.steering.update ?? '', intent, done, {
-      arguments: [{ name: 'opera_changes', expression: literal(list(changes)) }],
-    }),
-  ];
-}
-
-/** Reads back what an update has restored, so that a value which will not stay is accepted and plans settle. */
-export function readBackSteps({ spec, fields }: NodeUpdate): Step[] {
-  if (causedBy('drift', fields).length === 0) return [];
-  return perform(spec, spec.steering.refresh ?? '', [], [], { mode: 'read-back' }).concat(
-    progress(spec.id, { restored: undefined }),
-  );
-}
-
-export function targetChangedSteps(spec: RelationshipSpec): Step[] {
-  return perform(spec, lifecycle.TARGET_CHANGED, [], [progress(spec.id, { unfinishedUpdate: undefined }), adopt(spec)]);
 }
 
 /** An operation is left out if its host does not exist. With no source, only what was done on the target's side is undone. */

@@ -1,11 +1,11 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import type { Name } from '../../syntax/definitions.js';
-import type { Context, InstanceOrLink, Instance } from '../context.js';
+import type { Context, Instance, InstanceOrLink } from '../context.js';
 import { assignedNode } from '../expressions/slots.js';
 import { hostOf } from '../instances/ends.js';
 import { COMPUTE, isA } from '../types/hierarchy.js';
 
-const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'].map(
+export const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'].map(
   (operation) => `Configure.${operation}`,
 );
 

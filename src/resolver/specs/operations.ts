@@ -67,9 +67,16 @@ function operationOf(
     fileOf((artifactOf(each) ?? each).file, true, context);
   const primary = fileFor(implementation.primary);
   const dependencies = [...implementation.dependencies.map(fileFor), ...borrowed].filter((file) => file !== undefined);
-  for (const { file } of implementation.dependencies.filter((each) => fileFor(each)?.name === 'ansible.cfg')) {
+  const isHidden = (file: FileRef | undefined): boolean =>
+    file?.name === 'ansible.cfg' && !context.definitions.files.projectOf(file);
+  for (const { file } of implementation.dependencies.filter((each) => isHidden(fileFor(each)))) {
     const message = 'This ansible.cfg has no effect, as a generated one takes its place.';
-    context.report.warn(file.name, 'ansible-config', message, 'Name it in ANSIBLE_CONFIG.');
+    context.report.warn(
+      file.name,
+      'ansible-config',
+      message,
+      "Name its folder as the template's opera.ansible_project, or the file in ANSIBLE_CONFIG.",
+    );
   }
   const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, instanceOrLink, context) ?? []);
   const host = machines.forOperation(instanceOrLink, name, implementation.operationHost);

@@ -1,4 +1,4 @@
-import type { Steering } from '../../model/topology.js';
+import type { OnEdit, Steering } from '../../model/topology.js';
 import type { Assignment } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import type { Entries } from '../../values/value.js';
@@ -52,7 +52,9 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
   const ignored = metadata.get('opera.ignore_changes')?.value;
   const ignoreChanges = ignored ? ignoredPaths(textOf(ignored), ignored, node, context) : [];
   const retries = retriesOf(metadata, context.report);
+  const onEdit = onEditIn(metadata.get('opera.on_edit'), context);
   return {
+    ...(onEdit && { onEdit }),
     ...(update !== undefined && { update }),
     ...(refresh !== undefined && { refresh }),
     ...(ignoreChanges.length > 0 && { ignoreChanges }),
@@ -62,6 +64,21 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };
+}
+
+const ON_EDIT = ['rerun', 'change', 'record'] as const;
+
+function onEditIn(entry: Assignment | undefined, { report }: Context): OnEdit | undefined {
+  const text = textOf(entry?.value);
+  const choice = ON_EDIT.find((each) => each === text);
+  if (entry && text !== '' && !choice)
+    report.error(
+      entry.value,
+      'bad-metadata',
+      "'opera.on_edit' must be rerun, change or record.",
+      report.suggest(text, ON_EDIT),
+    );
+  return choice;
 }
 
 /** A substituted node is nothing but the nodes inside it, so its mark covers them. */

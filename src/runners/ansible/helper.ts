@@ -3,10 +3,10 @@ import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Environment } from '../process/environment.js';
 import { spawn, type Child, type Exit } from '../process/spawn.js';
-import { describeExit, OUTPUT_FILES, readPart } from '../process/supervise.js';
+import { OUTPUT_FILES, describeExit, readPart } from '../process/supervise.js';
 import type { ProcessFolder } from '../process/workspace.js';
 import type { EntryPoint } from './installation.js';
-import { ansibleEnvironment, configFile, pythonPath } from './settings.js';
+import { pythonPath } from './settings.js';
 
 /** See python/opera_warm/server.py. */
 interface Reply {
@@ -35,11 +35,10 @@ export class Helper {
 
   static async start(entryPoint: EntryPoint, folder: ProcessFolder, env: Environment): Promise<Helper> {
     const [python, ...options] = entryPoint.python;
-    folder.addFiles([configFile(env)]);
     folder.claim('ansible');
     const log = openSync(folder.path('log'), 'a');
     const child = await spawn(python, [...options, pythonPath('warm_helper.py'), entryPoint.script], {
-      env: { ...ansibleEnvironment(env), ...folder.marker, ANSIBLE_LOCAL_TEMP: folder.path('tmp') },
+      env: { ...env, ...folder.marker, ANSIBLE_LOCAL_TEMP: folder.path('tmp') },
       cwd: folder.work,
       stdio: ['pipe', 'pipe', log],
     }).finally(() => closeSync(log));

@@ -1,6 +1,7 @@
-import { readPart } from '../process/supervise.js';
+import { tmpdir } from 'node:os';
 import { findProgram, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
+import { readPart } from '../process/supervise.js';
 
 /** The Python script behind `ansible-playbook`, and the command that interprets it. */
 export interface EntryPoint {
@@ -18,7 +19,13 @@ export interface Versions {
 }
 
 export async function askVersions(program: string, env: Environment, signal?: AbortSignal): Promise<Versions> {
-  const { ok, text } = await capture(program, ['--version'], env, signal);
+  // Ansible makes a temporary folder as it starts, by default in the home folder, which may be read-only.
+  const { ok, text } = await capture(
+    program,
+    ['--version'],
+    { ...env, ANSIBLE_LOCAL_TEMP: env.TMPDIR || tmpdir() },
+    signal,
+  );
   if (!ok) return { problem: text.trim() };
   return {
     ansible: /^ansible-playbook (?:\[core )?([^\s\]]+)/m.exec(text)?.[1],

@@ -3,9 +3,10 @@ import { findProgram, type Environment } from '../process/environment.js';
 import type { Child } from '../process/spawn.js';
 import { startInFolder } from '../process/supervise.js';
 import type { ProcessFolder, Workspace } from '../process/workspace.js';
+import { effectiveSettings, namedConfig } from './configuration.js';
 import { Helper } from './helper.js';
 import { findEntryPoint } from './installation.js';
-import { ansibleEnvironment } from './settings.js';
+import { ansibleEnvironment, configFile } from './settings.js';
 
 export interface LauncherEvents {
   onWarning(diagnostic: Diagnostic): void;
@@ -24,6 +25,8 @@ export class Launcher {
     private readonly workspace: Workspace,
     private readonly env: Environment,
     private readonly events: LauncherEvents,
+    /** The copy of the Ansible project that all its playbooks run in, and the settings found there. */
+    private readonly project?: { readonly folder: string; readonly settings: Environment },
   ) {
     this.program = findProgram('ansible-playbook', env);
   }
@@ -49,7 +52,7 @@ export class Launcher {
       helper.retire();
     }
     const command = [this.program ?? 'ansible-playbook', ...args] as const;
-    return startInFolder(folder, command, { ...ansibleEnvironment(this.env), ...additions });
+    return startInFolder(folder, command, { ...this.environment(), ...additions });
   }
 
   /** Starts no helper from now on. One that is still warming up has a folder in the workspace, and ends with that. */
@@ -75,7 +78,16 @@ export class Launcher {
     if (entryPoint === undefined) return `${program} is not Ansible's own Python script`;
     if (cancelled.signal.aborted) return 'the run has ended';
     this.events.onDebug?.(`Starting the warm helper with ${entryPoint.python.join(' ')}`);
-    return Helper.start(entryPoint, this.workspace.newHelperFolder(), env);
+    const folder = this.workspace.newHelperFolder(this.project?.folder);
+    if (!this.project) folder.addFiles([configFile(env)]);
+    return Helper.start(entryPoint, folder, this.environment());
+  }
+
+  private environment(): Environment {
+    const { env, project } = this;
+    return project
+      ? ansibleEnvironment(env, project.settings)
+      : { ...ansibleEnvironment(env, effectiveSettings(namedConfig(env), env)), ANSIBLE_STDOUT_CALLBACK: 'default' };
   }
 
   private warnOnce(reason: string): void {

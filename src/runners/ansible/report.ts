@@ -1,4 +1,4 @@
-import type { RunFailure } from '../../executor/runner.js';
+import type { ProjectRun, RunFailure, RunRequest } from '../../executor/runner.js';
 import { parseJson } from '../../values/json.js';
 import type { Entries } from '../../values/value.js';
 import { describeExit, readPart, type Outcome } from '../process/supervise.js';
@@ -24,7 +24,7 @@ export class Report {
 
   constructor(
     private readonly path: string,
-    private readonly onTask: (name: string) => void,
+    private readonly request: Pick<RunRequest, 'onTask' | 'project'>,
   ) {}
 
   /** Reads the whole lines added since the last call. */
@@ -34,7 +34,7 @@ export class Report {
     this.offset += length;
     for (const line of added.toString('utf8', 0, length).split('\n').slice(0, -1)) {
       const event = JSON.parse(line) as Event;
-      if (event.event === 'task') this.onTask((this.task = event.name));
+      if (event.event === 'task') this.request.onTask((this.task = event.name));
       else if (event.event === 'stats') this.stats = event.json;
       else if (event.event === 'end') this.end = event;
       // The first failure is the cause; later ones come from `always` sections.
@@ -50,27 +50,29 @@ export class Report {
 
   failure({ exit, interruption, stderr }: Outcome, target: Target, checkOnly: boolean): RunFailure | undefined {
     const { end, problems, task } = this;
+    const { project } = this.request;
     if (interruption) return { ...interruption, task };
-    if (exit.code === 0) return checkOnly || end?.matched ? undefined : end ? NO_HOSTS : unreported(stderr);
+    if (exit.code === 0) return checkOnly || end?.matched ? undefined : end ? noHosts(project) : unreported(stderr);
     if (end?.failed && problems.failed)
-      return { kind: 'failed', ...problems.failed, hint: hintFor(problems.failed.message) };
+      return { kind: 'failed', ...problems.failed, hint: hintFor(problems.failed.message, project !== undefined) };
     if (end?.unreachable && problems.unreachable) {
       return { ...unreachable(target, problems.unreachable.message), task: problems.unreachable.task };
     }
     const said = exit.code === undefined ? undefined : errorIn(stderr);
     const message = said ?? `${describeExit('ansible-playbook', exit)}.`;
-    const hint = hintFor(message);
+    const hint = hintFor(message, project !== undefined);
     return exit.code === PARSE_ERROR_OR_UNREACHABLE
       ? { kind: 'syntax', task, message: `Ansible could not parse the playbook: ${message}`, hint }
       : { kind: 'failed', task, message, hint };
   }
 }
 
-const NO_HOSTS: RunFailure = {
-  kind: 'no-hosts',
-  message: 'No play matched a host, so nothing ran.',
-  hint: "The inventory has one host, named 'opera'. Use 'hosts: all'.",
-};
+function noHosts(project: ProjectRun | undefined): RunFailure {
+  const hint = project
+    ? `A play runs only on its own host, which answers to ${[project.own.name, ...project.own.groups].join(', ')} and all. A TOSCA group that holds the node adds its name.`
+    : "The inventory has one host, named 'opera'. Use 'hosts: all'.";
+  return { kind: 'no-hosts', message: 'No play matched a host, so nothing ran.', hint };
+}
 
 function unreported(stderr: string): RunFailure {
   return { kind: 'failed', message: `ansible-playbook ended without reporting its results. ${stderr.trim()}`.trim() };

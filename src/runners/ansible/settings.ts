@@ -5,7 +5,6 @@ import type { WorkFile } from '../../executor/runner.js';
 import { sha256 } from '../../support/sha256.js';
 import type { Environment } from '../process/environment.js';
 import { checksKeysByDefault } from '../ssh/target.js';
-import { effectiveSettings, namedConfig } from './configuration.js';
 
 /** A file or folder of the package's python/ folder, from the source tree or from the bundle. */
 export function pythonPath(name: string): string {
@@ -25,7 +24,7 @@ export function configFile(env: Environment): WorkFile {
 }
 
 /** The same for every playbook of a run, so that the warm helper can read it once. */
-export function ansibleEnvironment(env: Environment, settings = effectiveSettings(namedConfig(env), env)): Environment {
+export function ansibleEnvironment(env: Environment, settings: Environment): Environment {
   const callbacks =
     settings.ANSIBLE_CALLBACK_PLUGINS ??
     `${settings.ANSIBLE_HOME ?? '~/.ansible'}/plugins/callback:/usr/share/ansible/plugins/callback`;
@@ -33,7 +32,6 @@ export function ansibleEnvironment(env: Environment, settings = effectiveSetting
   return {
     ...env,
     ANSIBLE_CALLBACK_PLUGINS: `${pythonPath('callback_plugins')}:${callbacks}`,
-    ANSIBLE_STDOUT_CALLBACK: 'default',
     ANSIBLE_NOCOWS: '1',
     // Colour codes could split a secret and so hide it from masking.
     ANSIBLE_FORCE_COLOR: '0',
@@ -43,7 +41,7 @@ export function ansibleEnvironment(env: Environment, settings = effectiveSetting
 }
 
 /** A cache keeps facts by a host's name. Where one name stands for several machines, `owner` tells them apart. */
-export function factCacheOf(owner: string, settings: Environment): Environment {
-  if (/(^|\.)memory$/.test(settings.ANSIBLE_CACHE_PLUGIN ?? 'memory')) return {};
+export function factCacheOf(owner: string | undefined, settings: Environment): Environment {
+  if (owner === undefined || /(^|\.)memory$/.test(settings.ANSIBLE_CACHE_PLUGIN ?? 'memory')) return {};
   return { ANSIBLE_CACHE_PLUGIN_PREFIX: `${settings.ANSIBLE_CACHE_PLUGIN_PREFIX ?? ''}${sha256(owner).slice(0, 12)}_` };
 }

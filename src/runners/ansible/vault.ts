@@ -1,37 +1,82 @@
 import { readFileSync } from 'node:fs';
 import { OperaError, error } from '../../diagnostics/diagnostic.js';
+import type { RunFailure } from '../../executor/runner.js';
 import type { Vaulted } from '../../loader/request.js';
-import { findProgram, inheritedEnvironment } from '../process/environment.js';
+import type { Operation, OperationResult } from '../operation.js';
+import { findProgram, inheritedEnvironment, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
-import { Workspace } from '../process/workspace.js';
+import { ProcessFolder, Workspace } from '../process/workspace.js';
 import { withAbsoluteFiles } from './configuration.js';
 
-const HOW_TO_UNLOCK =
-  'Name the file or script that holds its password in ANSIBLE_VAULT_PASSWORD_FILE, or as vault_password_file in ansible.cfg. Or give the input through OPERA_INPUT_<name>, or a command source in opera.config.yaml.';
+const NAME_THE_PASSWORD =
+  'Name the file or script that holds its password in ANSIBLE_VAULT_PASSWORD_FILE, or as vault_password_file in ansible.cfg.';
 
-/** Has `ansible-vault` decrypt them all in one go, in a private folder that goes even if we are killed. */
+interface Decrypted {
+  /** Those before the first that could not be opened. */
+  readonly opened: Uint8Array[];
+  readonly failure?: RunFailure;
+}
+
+/** Has `ansible-vault` decrypt them all in one go, with the settings that it finds in the folder `cwd`. */
+async function decrypt(
+  texts: readonly string[],
+  folder: ProcessFolder,
+  cwd: string | undefined,
+  env: Environment,
+): Promise<Decrypted> {
+  const program = findProgram('ansible-vault', env);
+  if (program === undefined)
+    return {
+      opened: [],
+      failure: { kind: 'failed', message: 'ansible-vault is not on PATH.', hint: 'Install ansible-core.' },
+    };
+  const paths = texts.map((text, index) => folder.write(`vaulted-${index}`, text));
+  const { ok, text } = await capture(
+    program,
+    ['decrypt', ...paths],
+    { ...env, ANSIBLE_LOCAL_TEMP: folder.path('tmp') },
+    undefined,
+    cwd,
+  );
+  const contents = paths.map((path) => readFileSync(path));
+  if (ok) return { opened: contents };
+  const closed = contents.findIndex((content, index) => content.toString() === texts[index]);
+  return {
+    opened: contents.slice(0, Math.max(0, closed)),
+    failure: { kind: 'failed', message: causeIn(text), hint: NAME_THE_PASSWORD },
+  };
+}
+
+/** Opens vaulted inputs, in a private folder that goes even if we are killed. */
 export async function openVaults(
   vaulted: readonly Vaulted[],
   project: string | undefined,
   processEnv: NodeJS.ProcessEnv,
 ): Promise<Uint8Array[]> {
   const env = withAbsoluteFiles(inheritedEnvironment(processEnv));
-  const refuse = ({ location }: Vaulted, cause: string, hint: string): OperaError =>
-    new OperaError([{ ...error('vault', `Cannot decrypt the inputs in ${location.file}: ${cause}`, hint), location }]);
-  const program = findProgram('ansible-vault', env);
-  if (program === undefined) throw refuse(vaulted[0]!, 'ansible-vault is not on PATH.', 'Install ansible-core.');
-
   const workspace = await Workspace.open(env);
   try {
-    const folder = workspace.newHelperFolder();
-    const paths = vaulted.map(({ text }, index) => folder.write(`vaulted-${index}`, text));
-    const { ok, text } = await capture(program, ['decrypt', ...paths], env, undefined, project);
-    if (ok) return paths.map((path) => readFileSync(path));
-    const failed = vaulted.find(({ text }, index) => readFileSync(paths[index]!, 'utf8') === text) ?? vaulted[0]!;
-    throw refuse(failed, causeIn(text), HOW_TO_UNLOCK);
+    const { opened, failure } = await decrypt(
+      vaulted.map(({ text }) => text),
+      workspace.newHelperFolder(),
+      project,
+      env,
+    );
+    if (!failure) return opened;
+    const { location } = vaulted[opened.length]!;
+    const hint = `${failure.hint} Or give the input through OPERA_INPUT_<name>, or a command source in opera.config.yaml.`;
+    throw new OperaError([
+      { ...error('vault', `Cannot decrypt the inputs in ${location.file}: ${failure.message}`, hint), location },
+    ]);
   } finally {
     await workspace.close();
   }
+}
+
+export async function decryptInProject({ folder, env }: Operation, texts: readonly string[]): Promise<OperationResult> {
+  const { opened, failure } = await decrypt(texts, folder, folder.work, env);
+  const outputs = opened.map((content, index) => [String(index), string(Buffer.from(content).toString())] as const);
+  return { failure, outputs, stdout: '', stderr: '' };
 }
 
 /** Ansible's own words are not passed on, as they quote what a password script printed. */

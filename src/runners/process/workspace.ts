@@ -5,26 +5,27 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { messageOf, refusal } from '../../diagnostics/diagnostic.js';
 import type { WorkFile } from '../../executor/runner.js';
 import type { Environment } from './environment.js';
-import { CLOSE_CONNECTION, GUARD, FOLDER_VARIABLE, RUNNING_FILE, STOP_PROCESSES, type StopStyle } from './reaper.js';
+import { CLOSE_CONNECTION, FOLDER_VARIABLE, GUARD, RUNNING_FILE, STOP_PROCESSES, type StopStyle } from './reaper.js';
 import { spawn, type Child } from './spawn.js';
 
 /** A socket's whole path must fit in 104 bytes, of which ssh takes 58, and ssh gives meaning to `%` and spaces. */
 const FIT_FOR_SOCKETS = /^[\w/.-]{1,34}$/;
 
+export const modeOf = (file: WorkFile): number => (file.executable ? 0o777 : 0o666) & (file.private ? 0o700 : 0o777);
+
 /** The private folder of one process tree: an operation, or the warm helper. */
 export class ProcessFolder {
-  /** The working folder. Our own files stay outside it. */
-  readonly work: string;
   /** Lets the folder's processes be found wherever they move. */
   readonly marker: Environment;
 
   constructor(
     readonly root: string,
     private readonly env: Environment,
+    /** The working folder. Our own files stay outside it. */
+    readonly work = join(root, 'work'),
   ) {
-    this.work = join(root, 'work');
     this.marker = { [FOLDER_VARIABLE]: `${root}/` };
-    mkdirSync(this.work, { recursive: true });
+    for (const folder of [root, work]) mkdirSync(folder, { recursive: true });
   }
 
   path(name: string): string {
@@ -52,7 +53,7 @@ export class ProcessFolder {
       }
       mkdirSync(dirname(path), { recursive: true });
       rmSync(path, { force: true, recursive: true });
-      writeFileSync(path, file.content, { mode: file.executable ? 0o777 : 0o666 });
+      writeFileSync(path, file.content, { mode: modeOf(file) });
       written.add(path);
     }
   }
@@ -96,12 +97,16 @@ export class Workspace {
     return new Workspace(folder, sockets, await startShell(GUARD, [folder, sockets], env, 'pipe'), env);
   }
 
-  newOperationFolder(): ProcessFolder {
-    return new ProcessFolder(join(this.folder, String(++this.count)), this.env);
+  newOperationFolder(work?: string): ProcessFolder {
+    return new ProcessFolder(join(this.folder, String(++this.count)), this.env, work);
   }
 
-  newHelperFolder(): ProcessFolder {
-    return new ProcessFolder(join(this.folder, `helper${++this.count}`), this.env);
+  newHelperFolder(work?: string): ProcessFolder {
+    return new ProcessFolder(join(this.folder, `helper${++this.count}`), this.env, work);
+  }
+
+  newProjectPath(): string {
+    return join(this.folder, `project${++this.count}`);
   }
 
   newSocketFolder(): string {

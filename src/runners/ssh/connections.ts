@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../process/workspace.js';
 import type { Target } from './target.js';
@@ -36,7 +36,12 @@ export class Connections {
 
     const folder = this.workspace.newSocketFolder();
     writeFileSync(join(folder, KNOWN_HOSTS), keys);
-    return { folder, target, era, options: asOptions([...keySettings(folder, target), ...masterSettings(folder)]) };
+    return {
+      folder,
+      target,
+      era,
+      options: asOptions([...keySettings(join(folder, KNOWN_HOSTS), target), ...masterSettings(folder)]),
+    };
   }
 
   /** Returns the host's keys as they are now. */
@@ -69,13 +74,21 @@ function keysOf({ folder }: Connection): string {
 /** A connection that trusts the same keys, keeps them in `folder`, and needs nothing of this run. */
 export function standaloneConnection(connection: Connection, folder: string): Connection {
   writeFileSync(join(folder, KNOWN_HOSTS), keysOf(connection));
-  return { ...connection, folder, options: asOptions(keySettings(folder, connection.target)) };
+  return { ...connection, folder, options: asOptions(keySettings(join(folder, KNOWN_HOSTS), connection.target)) };
 }
 
-function keySettings(folder: string, { checksKeys }: Target): string[] {
+/** The options for another host, which is checked against the keys in `file`. */
+export function optionsWithKeys({ folder, options }: Connection, file: string, target: Target): string[] {
+  return asOptions([
+    ...keySettings(file, target),
+    ...(options.includes('ControlMaster=auto') ? masterSettings(folder) : []),
+  ]);
+}
+
+function keySettings(file: string, { checksKeys }: Target): string[] {
   return [
     `StrictHostKeyChecking=${checksKeys ? 'accept-new' : 'no'}`,
-    `UserKnownHostsFile=${checksKeys ? join(folder, KNOWN_HOSTS) : '/dev/null'}`,
+    `UserKnownHostsFile=${checksKeys ? file : '/dev/null'}`,
     'GlobalKnownHostsFile=/dev/null',
     'HashKnownHosts=no',
     'UpdateHostKeys=no',

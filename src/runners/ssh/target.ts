@@ -27,6 +27,9 @@ export function checksKeysByDefault(env: Environment): boolean {
   return !OFF.test(env.OPERA_SSH_HOST_KEY_CHECKING ?? '');
 }
 
+/** Operations run in another folder. */
+export const identityPath = (path: string): string => (path.startsWith('~') ? path : resolve(path));
+
 export function targetOf(host: Host, env: Environment): Target {
   /** Where Ansible has several names for a setting, they are given strongest first. */
   const setting = (...names: string[]): string | undefined =>
@@ -41,8 +44,7 @@ export function targetOf(host: Host, env: Environment): Target {
     port: setting('ssh_port', 'port') ?? env.ANSIBLE_REMOTE_PORT,
     identityFile:
       setting('ssh_private_key_file', 'private_key_file') ??
-      // Operations run in another folder.
-      (defaultKey ? (defaultKey.startsWith('~') ? defaultKey : resolve(defaultKey)) : env.ANSIBLE_PRIVATE_KEY_FILE),
+      (defaultKey ? identityPath(defaultKey) : env.ANSIBLE_PRIVATE_KEY_FILE),
     password: setting('ssh_password', 'ssh_pass', 'password'),
     python: setting('python_interpreter'),
     checksKeys: checking === undefined ? checksKeysByDefault(env) : !OFF.test(checking),

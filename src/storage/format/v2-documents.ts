@@ -1,6 +1,6 @@
 /** Format 2's documents, other than records. */
 import type { HeaderV1, LogV1, PlanBodyV1, RecipeV1, RunV1 } from './v1.js';
-import type { OutputV2, TriggerV2, WorkflowV2 } from './v2-topology.js';
+import type { FileEntryV2, OutputV2, TriggerV2, WorkflowV2 } from './v2-topology.js';
 import type { Pairs, ValueV2 } from './v2-values.js';
 
 /** A record, revision, run or log says which format it is in, so it can be read even if the header is lost. */
@@ -15,8 +15,17 @@ export interface HeaderV2 extends Omit<HeaderV1, 'encryption'> {
   readonly environment?: string;
 }
 
+interface SourceSetV2 extends Omit<RecipeV1['sources']['template'], 'files'> {
+  readonly files: readonly FileEntryV2[];
+}
+
 export interface RecipeV2 {
-  readonly sources: RecipeV1['sources'];
+  readonly sources: {
+    readonly template: SourceSetV2;
+    readonly substitutes: readonly SourceSetV2[];
+    readonly inventory?: SourceSetV2;
+    readonly downloads: RecipeV1['sources']['downloads'];
+  };
   readonly rootFile: string;
   readonly inputs: Pairs<ValueV2>;
   readonly ephemeral?: readonly string[];

@@ -10,13 +10,37 @@ interface FieldV2 extends SlotV2 {
   readonly counts?: true;
 }
 
-interface OperationV2 extends Omit<OperationV1, 'inputs'> {
+export interface FileEntryV2 {
+  readonly path: string;
+  readonly digest: string;
+  readonly executable?: true;
+  readonly private?: true;
+}
+
+interface FileRefV2 extends Omit<FileRefV1, 'tree'> {
+  readonly tree: readonly FileEntryV2[];
+}
+
+interface ProjectUseV2 {
+  readonly folder: FileRefV2;
+  readonly uses: readonly FileRefV2[];
+  readonly playbook: string;
+  readonly groups: readonly string[];
+  readonly variableFolders: readonly string[];
+  readonly linked: readonly string[];
+  readonly vaults: readonly { readonly path: string; readonly required: boolean }[];
+}
+
+interface OperationV2 extends Omit<OperationV1, 'inputs' | 'primary' | 'dependencies'> {
+  readonly primary: FileRefV2;
+  readonly dependencies: readonly FileRefV2[];
   readonly inputs: readonly FieldV2[];
+  readonly project?: ProjectUseV2;
 }
 
 interface ArtifactV2 {
   readonly name: string;
-  readonly file: FileRefV1;
+  readonly file: FileRefV2;
   readonly deployPath?: Extract<ValueV2, { text: string }>;
 }
 
@@ -35,6 +59,7 @@ interface SteeringV2 {
   readonly refresh?: string;
   readonly ignoreChanges?: readonly PathV2[];
   readonly protect?: true;
+  readonly onEdit?: 'rerun' | 'change' | 'record';
   readonly check?: string;
   readonly batch?: { readonly size: number; readonly unit: 'instances' | 'percent' };
   readonly createBeforeDestroy?: true;
@@ -52,6 +77,7 @@ interface NodeSpecV2 extends SpecBaseV2 {
   readonly artifacts: readonly ArtifactV2[];
   readonly metadata: Pairs<string>;
   readonly steering: SteeringV2;
+  readonly inventory?: { readonly isHost: boolean; readonly groups: readonly string[] };
 }
 
 interface RelationshipSpecV2 extends SpecBaseV2 {
