@@ -8,7 +8,7 @@ import { orUnset } from '../records/fields.js';
 import { isNode, isServing, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import type { Read } from '../values/expression.js';
-import { map, type Entries, type Value } from '../values/value.js';
+import { map, string, type Entries, type Value } from '../values/value.js';
 import type { SpecOf } from './ephemeral.js';
 import { settingsOf } from './request.js';
 import type { ProjectRun } from './runner.js';

@@ -1,8 +1,8 @@
 import { join, posix } from 'node:path';
 import { messageOf, warning } from '../../diagnostics/diagnostic.js';
 import type { ProjectRun, RunRequest, WorkFile } from '../../executor/runner.js';
-import { listed } from '../../source/ansible-config.js';
 import { cached } from '../../support/cached.js';
+import { listed } from '../../support/words.js';
 import type { Environment } from '../process/environment.js';
 import { Workspace } from '../process/workspace.js';
 import { ambientConfig, effectiveSettings, namedConfig } from './configuration.js';
@@ -47,7 +47,7 @@ export class ProjectPlaces {
       return this.events.onDebug?.(`Giving up a copy of the project: ${messageOf(thrown)}`);
     }
     this.idle.push(place);
-    const lost = touched.filter((path) => !ours.includes(path) && !path.endsWith('.retry'));
+    const lost = touched.filter((path) => !ours.includes(path));
     if (lost.length === 0) return;
     const message = `${operation} on ${instance} wrote ${listed(lost, ', ', 10)} in its copy of the Ansible project, which is not kept`;
     this.events.onWarning(

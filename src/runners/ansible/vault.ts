@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { OperaError, error } from '../../diagnostics/diagnostic.js';
 import type { RunFailure } from '../../executor/runner.js';
 import type { Vaulted } from '../../loader/request.js';
+import { string } from '../../values/value.js';
 import type { Operation, OperationResult } from '../operation.js';
 import { findProgram, inheritedEnvironment, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
