@@ -15,6 +15,8 @@ export const ANSIBLE = { name: 'ansible-core', isPresent: () => !!findProgram('a
 /** @type {readonly Tool[]} */
 export const TEST_TOOLS = [
   { name: 'git', isPresent: () => !!findProgram('git') },
+  { name: 'procps', packages: { dnf: 'procps-ng' }, isPresent: () => !!findProgram('pgrep') },
+  { name: 'nginx', debianService: 'nginx', isPresent: () => !!findProgram('nginx', ['/usr/sbin']) },
   { name: 'openssh-client', packages: { dnf: 'openssh-clients' }, isPresent: () => !!findProgram('ssh') },
   { name: 'openssh-server', debianService: 'ssh', isPresent: () => !!findProgram('sshd', ['/usr/sbin', '/sbin']) },
   {

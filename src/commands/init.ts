@@ -2,17 +2,23 @@ import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { warn, type CommonOptions } from '../engine/options.js';
-import { IGNORED, starterFiles } from '../engine/starter-project.js';
+import { holdsAnsibleProject, starterFromAnsible } from '../engine/starter-from-ansible.js';
+import { GREETING_FILE, SCHEMA_COPY, schemaCopy, starterFiles } from '../engine/starter-project.js';
 
 export interface InitOptions extends CommonOptions {
   /** It is made if it is missing. Default: the working folder. */
   readonly folder?: string;
 }
 
-/** Writes a small working project, and returns the paths of its files. It overwrites nothing. */
+/** Writes a small working project, or a template for the Ansible project that is there, and returns the paths of its files. It overwrites nothing. */
 export function init(options: InitOptions = {}): string[] {
   const { folder = '.' } = options;
-  const files = starterFiles(resolve(folder));
+  const isFromAnsible = holdsAnsibleProject(folder);
+  const files = (isFromAnsible ? starterFromAnsible(folder) : starterFiles(resolve(folder))).set(
+    SCHEMA_COPY,
+    schemaCopy(),
+  );
+  const ignored = ['.opera/', isFromAnsible ? '.opera-*/' : GREETING_FILE];
   const isTaken = (name: string): boolean => lstatSync(join(folder, name), { throwIfNoEntry: false }) !== undefined;
   const isNoFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === false;
 
@@ -27,9 +33,9 @@ export function init(options: InitOptions = {}): string[] {
 
   if (isTaken('.gitignore'))
     warn(options, [
-      warning('file-exists', `${join(folder, '.gitignore')} is left as it is`, `Add ${IGNORED.join(' and ')} to it.`),
+      warning('file-exists', `${join(folder, '.gitignore')} is left as it is`, `Add ${ignored.join(' and ')} to it.`),
     ]);
-  else files.set('.gitignore', `${IGNORED.join('\n')}\n`);
+  else files.set('.gitignore', `${ignored.join('\n')}\n`);
 
   return [...files].map(([name, text]) => {
     const path = join(folder, name);

@@ -1,10 +1,7 @@
 import grammar from '../../schemas/tosca-1.3.json' with { type: 'json' };
 
-const SCHEMA_COPY = 'tosca-1.3.schema.json';
-const GREETING_FILE = 'opera-greeting.txt';
-
-/** What a starter project keeps out of version control. */
-export const IGNORED = ['.opera/', GREETING_FILE];
+export const SCHEMA_COPY = 'tosca-1.3.schema.json';
+export const GREETING_FILE = 'opera-greeting.txt';
 
 const service = (folder: string): string => `# yaml-language-server: $schema=./${SCHEMA_COPY}
 tosca_definitions_version: tosca_simple_yaml_1_3
@@ -94,6 +91,7 @@ export function starterFiles(folder: string): Map<string, string> {
     ['service.yaml', service(folder)],
     ['playbooks/write.yaml', WRITE],
     ['playbooks/remove.yaml', REMOVE],
-    [SCHEMA_COPY, `${JSON.stringify(grammar, null, 2)}\n`],
   ]);
 }
+
+export const schemaCopy = (): string => `${JSON.stringify(grammar, null, 2)}\n`;

@@ -1,0 +1,2 @@
+- hosts: apps
+  roles: [app]

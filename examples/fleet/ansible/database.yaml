@@ -1,0 +1,2 @@
+- hosts: databases
+  roles: [database]

@@ -1,0 +1,1 @@
+database_file: "{{ folder }}/shop.db"

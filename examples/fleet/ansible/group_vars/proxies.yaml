@@ -1,0 +1,1 @@
+proxy_home: "{{ folder }}/proxy"

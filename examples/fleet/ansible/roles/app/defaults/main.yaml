@@ -1,0 +1,1 @@
+app_title: The corner shop

@@ -1,0 +1,3 @@
+- hosts: proxies
+  vars: { route_state: absent }
+  roles: [route]

@@ -1,0 +1,2 @@
+- hosts: proxies
+  roles: [route]

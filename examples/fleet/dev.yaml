@@ -1,0 +1,3 @@
+folder: /tmp/opera-fleet-dev
+port: 8080
+servers: 1

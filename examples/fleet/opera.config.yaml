@@ -1,0 +1,4 @@
+template: service.yaml
+environments:
+  dev: { inputs: [dev.yaml] }
+  prod: { inputs: [prod.yaml] }

@@ -1,0 +1,3 @@
+folder: /tmp/opera-fleet-prod
+port: 8081
+servers: 3
