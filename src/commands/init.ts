@@ -10,8 +10,13 @@ export interface InitOptions extends CommonOptions {
   readonly folder?: string;
 }
 
-/** Writes a small working project, or a template for the Ansible project that is there, and returns the paths of its files. It overwrites nothing. */
-export function init(options: InitOptions = {}): string[] {
+export interface Started {
+  readonly files: string[];
+  readonly from: 'nothing' | 'ansible-project';
+}
+
+/** Writes a small working project, or a template for the Ansible project that is there, and says which files it wrote. It overwrites nothing. */
+export function init(options: InitOptions = {}): Started {
   const { folder = '.' } = options;
   const isFromAnsible = holdsAnsibleProject(folder);
   const files = (isFromAnsible ? starterFromAnsible(folder) : starterFiles(resolve(folder))).set(
@@ -37,10 +42,11 @@ export function init(options: InitOptions = {}): string[] {
     ]);
   else files.set('.gitignore', `${ignored.join('\n')}\n`);
 
-  return [...files].map(([name, text]) => {
+  const written = [...files].map(([name, text]) => {
     const path = join(folder, name);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text, { flag: 'wx' });
     return path;
   });
+  return { files: written, from: isFromAnsible ? 'ansible-project' : 'nothing' };
 }

@@ -8,13 +8,17 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
   addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
     async (folder: string | undefined) => {
       const { quote } = await import('shlex');
-      const files = await standalone.init({ ...invocation.common(), folder });
+      const { files, from } = await standalone.init({ ...invocation.common(), folder });
       const steps = [
         ...(folder === undefined ? [] : [`cd ${quote(folder)}`]),
-        'opera deploy service.yaml',
-        'opera plan --input name=TOSCA',
-        'opera update --input name=TOSCA',
-        'opera undeploy',
+        ...(from === 'ansible-project'
+          ? ['opera plan service.yaml --input address=HOST', 'opera deploy service.yaml --input address=HOST']
+          : [
+              'opera deploy service.yaml',
+              'opera plan --input name=TOSCA',
+              'opera update --input name=TOSCA',
+              'opera undeploy',
+            ]),
       ];
       const indented = (lines: string[]): string => lines.map((line) => `\n  ${line}`).join('');
       invocation.result(`Created:${indented(files)}\n\nTry:${indented(steps)}`);
