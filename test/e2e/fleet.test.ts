@@ -1,19 +1,11 @@
 import { cpSync } from 'node:fs';
 import { get } from 'node:http';
-import { createServer, type AddressInfo } from 'node:net';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { scratchProject, until, type Project } from '../support/project.js';
+import { sparePort } from '../support/sshd.js';
 
 const EXAMPLE = new URL('../../examples/fleet', import.meta.url);
 const executed = (stdout: string): string[] => stdout.match(/(?<=Executing ).*/g) ?? [];
-
-async function freePort() {
-  const server = createServer();
-  await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
-  const { port } = server.address() as AddressInfo;
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
 
 /** The page, or what went wrong. Each request has a connection of its own. */
 function request(port: number, path = '/', headers = {}) {
@@ -29,7 +21,7 @@ function request(port: number, path = '/', headers = {}) {
 async function copied() {
   const project = scratchProject();
   cpSync(EXAMPLE, project.root, { recursive: true });
-  return { project, port: await freePort() };
+  return { project, port: await sparePort() };
 }
 
 async function deployed(servers: number) {

@@ -1,7 +1,7 @@
 // The real commands, with a fake runner and a store in memory, so that thousands of runs take seconds.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { deploy, type DeployOptions } from '../../src/commands/deploy.js';
 import { importNode, type ImportOptions } from '../../src/commands/import.js';
 import { outputs } from '../../src/commands/outputs.js';
@@ -43,6 +43,7 @@ export class Rig {
   }
 
   write(name: string, text: string) {
+    mkdirSync(dirname(join(this.folder, name)), { recursive: true });
     writeFileSync(join(this.folder, name), text);
   }
 

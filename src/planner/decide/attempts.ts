@@ -14,3 +14,11 @@ export function attemptsGivenUp(record: NodeRecord, fields: readonly FieldChange
 export function undoing({ subject, before, after }: Attempt): FieldChange {
   return { ...edited(subject, after, before), forcesReplacement: false };
 }
+
+/** Whether an unfinished update still needs the update operation, and not only its reruns. */
+export function awaitsUpdateOperation({ unfinishedUpdate }: NodeRecord): boolean {
+  return unfinishedUpdate !== undefined && unfinishedUpdate.reason !== RERUN_INTERRUPTED;
+}
+
+export const UPDATE_INTERRUPTED = 'its update was interrupted';
+export const RERUN_INTERRUPTED = 'its rerun was interrupted';

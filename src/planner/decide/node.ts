@@ -7,7 +7,7 @@ import { isRerun } from '../compare/edited-files.js';
 import { compare, describeNew, type Comparison } from '../compare/instance.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { compareAsBuilt, findStaleFields, stalenessOf, type StaleFields } from '../compare/stale.js';
-import { attemptOf, attemptsGivenUp, undoing } from './attempts.js';
+import { attemptOf, attemptsGivenUp, awaitsUpdateOperation, undoing } from './attempts.js';
 import { findCauses, type NodeCase } from './causes.js';
 import { outright, type Decided, type NodeDecision } from './decision.js';
 import { causedBy, explain, explainReruns } from './reasons.js';
@@ -54,12 +54,17 @@ export function decideNode(given: NodeCase): NodeDecision {
   const possible = [...explain(causedBy('unknown', fields), 'may change'), ...update.possible];
   const reasons = [...certain, ...possible];
   if (stays.settlement.kind === 'adopt' && hasReached(record.stage, 'created') && reasons.length > 0) {
-    const isDue = update.certain.length + update.possible.length > 0 || record.unfinishedUpdate !== undefined;
+    const isDue = update.certain.length + update.possible.length > 0 || awaitsUpdateOperation(record);
     return {
       ...stays,
       action: 'update',
       timing: possible.length === 0 ? 'now' : certain.length === 0 && isUp(record) ? 'if-differs' : 'later',
-      purpose: !isDue && fields.length === 0 ? 'restore' : isDue || changed.length > 0 ? 'apply' : 'rerun',
+      purpose:
+        !isDue && fields.length === 0 && !record.unfinishedUpdate
+          ? 'restore'
+          : isDue || changed.length > 0
+            ? 'apply'
+            : 'rerun',
       attempted: [...givenUp, ...fields.map(attemptOf)],
       reasons,
     };

@@ -6,25 +6,27 @@ import type { Attempt } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { NULL, formatPath, list, map, string } from '../../values/value.js';
 import { editedOperations, isRerun } from '../compare/edited-files.js';
+import { RERUN_INTERRUPTED, UPDATE_INTERRUPTED } from '../decide/attempts.js';
 import type { NodeUpdate, RelationshipDecision } from '../decide/decision.js';
 import { causedBy } from '../decide/reasons.js';
 import { adopt, copyArtifacts, perform, progress, recordSteps } from './steps.js';
 import type { Step } from './task.js';
 
 /** Half an update must be finished even if the edit is taken back, so it is recorded first. */
-const noteUnfinished = (id: string, attempted: readonly Attempt[]): Transition =>
-  progress(id, { unfinishedUpdate: { reason: 'its update was interrupted', attempted } });
+const noteUnfinished = (id: string, reason: string, attempted: readonly Attempt[]): Transition =>
+  progress(id, { unfinishedUpdate: { reason, attempted } });
 
 const besides = <Of extends { readonly subject: Subject }>(all: readonly Of[], operations: readonly string[]): Of[] =>
   all.filter(({ subject }) => !operations.some((name) => isFileOf(name, subject)));
 
 /** Runs operations again. Each takes its new files as it ends, so that a resume does not repeat it. */
-function rerunSteps({ spec, attempted }: NodeUpdate, names: readonly string[], epoch: number): Step[] {
+function rerunSteps({ spec, attempted, purpose }: NodeUpdate, names: readonly string[], epoch: number): Step[] {
+  const reason = purpose === 'rerun' ? RERUN_INTERRUPTED : UPDATE_INTERRUPTED;
   return names.flatMap((operation, index) =>
     perform(
       spec,
       operation,
-      [noteUnfinished(spec.id, besides(attempted, names.slice(0, index)))],
+      [noteUnfinished(spec.id, reason, besides(attempted, names.slice(0, index)))],
       [{ kind: 'reran', id: spec.id, operation, from: spec, epoch }],
     ),
   );
@@ -55,7 +57,11 @@ export function updateSteps(decision: NodeUpdate, applied: Spec, epoch: number):
     ...rerunSteps(decision, earlier, epoch),
     ...updateOperationSteps(rest, update, withOperationFiles(spec, applied, later), epoch),
     ...rerunSteps(
-      { ...rest, attempted: rest.attempted.filter((it) => isRerun(spec, it) && !isFileOf(update!, it.subject)) },
+      {
+        ...rest,
+        purpose: 'rerun',
+        attempted: rest.attempted.filter((it) => isRerun(spec, it) && !isFileOf(update!, it.subject)),
+      },
       later,
       epoch,
     ),
@@ -78,7 +84,7 @@ function updateOperationSteps(
     ]),
   );
   // A drift restore needs no record, as the next plan finds the drift again.
-  const intent = purpose === 'restore' ? [] : [noteUnfinished(spec.id, attempted)];
+  const intent = purpose === 'restore' ? [] : [noteUnfinished(spec.id, UPDATE_INTERRUPTED, attempted)];
   const done = recordSteps({ ...decision, spec: recorded }, purpose === 'restore' ? undefined : epoch);
   return [
     ...(fields.some(({ subject }) => subject.kind === 'artifact') ? copyArtifacts(spec, intent) : []),
