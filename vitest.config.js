@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -19,6 +20,7 @@ export default defineConfig({
     alias: { yaml: fileURLToPath(new URL('node_modules/yaml/browser/index.js', import.meta.url)) },
   },
   test: {
+    maxWorkers: availableParallelism(),
     // Many tests run real Ansible, sshd and PostgreSQL, often on small CI machines.
     testTimeout: 240_000,
     hookTimeout: 240_000,

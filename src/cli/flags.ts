@@ -99,7 +99,8 @@ export const TEMPLATE: Group = () => [
   ]),
   repeatable('--substitute <file>', 'a template that may stand in for substitute nodes'),
   new Option('--inventory <file>', 'a TOSCA file of existing nodes, for select nodes'),
-  new Option('--lenient', 'only warn of the errors that xOpera never checked'),
+  new Option('--lenient', 'only warn of the errors that xOpera never checked (OPERA_LENIENT)'),
+  new Option('--no-lenient', 'end the lenience that a deployment keeps'),
   new Option('--allow-dangling', 'accept mandatory requirements that nothing fulfils and, in validate, missing inputs'),
   new Option('--offline', 'download nothing'),
 ];
@@ -187,6 +188,7 @@ export function templateOptions(template: string | undefined, flags: Flags): Tem
     substitutes: substitute,
     inventory,
     lenient,
+    strict: lenient === undefined ? undefined : !lenient,
     allowDangling,
     offline,
     inputsJinja: inputsJinja && inputsJinja === 'on',

@@ -7,8 +7,7 @@ import { createProgram } from './program.js';
 
 /** Runs one command line, and resolves to its exit status. */
 export async function main(argv: readonly string[]): Promise<number> {
-  // A reader that goes away, such as `head`, must not end a run halfway.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  surviveOutputErrors();
   const invocation = new Invocation(argv);
   // Ending here is no worse than being killed, which the state and the runner's guard are built for.
   process.on('uncaughtException', (thrown) => {
@@ -34,6 +33,16 @@ export async function main(argv: readonly string[]): Promise<number> {
   } finally {
     invocation.close();
   }
+}
+
+/** Output that is lost must not end a run halfway. It fails the command, unless its reader, such as `head`, went away. */
+function surviveOutputErrors(): void {
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  process.stdout.once('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (code === 'EPIPE') return;
+    process.stderr.write(`error: Cannot write to stdout: ${message}\n`);
+    process.once('exit', () => (process.exitCode = 1));
+  });
 }
 
 const abbreviates = (word: string, long: string, shortest: string): boolean =>

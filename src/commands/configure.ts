@@ -26,6 +26,7 @@ export async function configure<Options extends CommonOptions>(options: Options)
     OPERA_SSH_HOST_KEY_CHECKING: config.sshHostKeyChecking?.toString(),
   };
   const unset = Object.entries(variables).filter(([name, value]) => value !== undefined && !env[name]);
+  const lenient = env.OPERA_LENIENT ? undefined : config.lenient;
   const filled: Configurable = {
     config,
     sources: lacksEnvironment(config)
@@ -37,7 +38,8 @@ export async function configure<Options extends CommonOptions>(options: Options)
     lockTimeout: given.lockTimeout ?? config.lockTimeout,
     substitutes: given.substitutes ?? config.substitutes,
     inventory: given.inventory ?? config.inventory,
-    lenient: given.lenient ?? config.lenient,
+    lenient: given.lenient ?? lenient,
+    strict: given.strict ?? (!given.lenient && lenient === false),
     allowDangling: given.allowDangling ?? config.allowDangling,
     offline: given.offline ?? config.offline,
     onImmutable: given.onImmutable ?? config.onImmutable,

@@ -107,6 +107,7 @@ export type DiagnosticCode =
   | 'operation-timeout'
   | 'operation-too-much-output'
   | 'operation-unreachable'
+  | 'other-schema'
   | 'outage'
   | 'outside-project'
   | 'outside-root'

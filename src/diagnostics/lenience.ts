@@ -9,3 +9,9 @@ export function unlessLenient(problem: Diagnostic, lenient: boolean): Diagnostic
     hint: problem.hint ? `${problem.hint} ${option}` : option,
   };
 }
+
+/** Such an error in an imported definition that nothing uses. */
+export function onlyIfUsed(problem: Diagnostic): Diagnostic {
+  const note = 'This becomes an error once the template uses the definition.';
+  return { ...problem, severity: 'warning', hint: problem.hint ? `${problem.hint} ${note}` : note };
+}

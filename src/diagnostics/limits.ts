@@ -22,6 +22,8 @@ export const LIMITS = {
   downloadBytes: 160 * MiB,
   downloadSeconds: 120,
   operationOutputBytes: 32 * MiB,
+  /** Of a failure as it is shown and stored. The operation's log has more. */
+  messageCharacters: 8_000,
   patternMilliseconds: 250,
   allPatternsMilliseconds: 750,
 } as const;

@@ -50,7 +50,7 @@ export function loadRequest(
     inputs: [...baseInputs, ...singleLayers(options, env)],
     openVaults: vaultOpener(env),
     inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? recipe?.settings.inputsJinja,
-    lenient: options.lenient || inherited?.lenient === true,
+    lenient: lenienceOf(options, env) ?? recipe?.settings.lenient === true,
     allowDangling: options.allowDangling || inherited?.allowDangling === true,
     offline: options.offline === true,
     env,
@@ -62,4 +62,15 @@ export function loadRequest(
     downloads: recipe?.sources.downloads ?? [],
     readStored: readContent,
   };
+}
+
+function lenienceOf(
+  { lenient, strict }: TemplateOptions,
+  { OPERA_LENIENT: setting }: NodeJS.ProcessEnv,
+): boolean | undefined {
+  if (strict || lenient) return !strict;
+  if (!setting) return undefined;
+  if (/^(1|true|yes|on)$/i.test(setting)) return true;
+  if (/^(0|false|no|off)$/i.test(setting)) return false;
+  throw refusal('bad-setting', `OPERA_LENIENT must be true or false, not '${setting}'`);
 }

@@ -1,9 +1,10 @@
-import { OperaError } from '../diagnostics/diagnostic.js';
+import { OperaError, warning } from '../diagnostics/diagnostic.js';
 import { putAll } from '../executor/context.js';
 import { servingRecords } from '../records/generations.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import { redactedError } from '../secrets/redacted-error.js';
+import { listed } from '../source/ansible-config.js';
 import { newCipher, type Cipher } from '../storage/cipher.js';
 import type { Header, Revision } from '../storage/documents.js';
 import { FORMAT } from '../storage/format/encoder.js';
@@ -14,7 +15,7 @@ import { StateWriter } from '../storage/writer.js';
 import { refuseOtherEnvironment, refuseStateLeftBehind } from './config/keep-apart.js';
 import type { Desired, LoadDefaults } from './load.js';
 import { openNamedStore, withLock, withStore } from './open-store.js';
-import { passphraseOf, say, type StateOptions, type WriteOptions } from './options.js';
+import { passphraseOf, say, warn, type StateOptions, type WriteOptions } from './options.js';
 import { isFromXopera, takeOverFromXopera } from './take-over.js';
 
 /** A deployment that is open for reading, whoever wrote it. */
@@ -45,6 +46,17 @@ export async function readState(store: StateStore, options: StateOptions): Promi
 async function openNamedState(store: StateStore, options: StateOptions): Promise<OpenState> {
   const reader = await readState(store, options);
   await refuseStateLeftBehind(reader, options);
+  const elsewhere = reader.documents.size === 0 ? await store.namesakes?.() : undefined;
+  if (elsewhere?.length) {
+    const message = `There is no deployment '${store.name}' in this schema, but there is one in ${listed(elsewhere)}`;
+    warn(options, [
+      warning(
+        'other-schema',
+        message,
+        `To use that one, add options=-csearch_path%3D${elsewhere[0]} to the URL's parameters.`,
+      ),
+    ]);
+  }
   return openState(reader, options);
 }
 

@@ -101,7 +101,9 @@ export interface TemplateOptions extends InputOptions {
   readonly template?: string;
   readonly substitutes?: readonly string[];
   readonly inventory?: string;
+  /** A deployment stays lenient until it is given `strict`. */
   readonly lenient?: boolean;
+  readonly strict?: boolean;
   readonly allowDangling?: boolean;
   readonly offline?: boolean;
   /** Default: `OPERA_INPUTS_JINJA`, else the stored choice. */

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OperaError, error, hasErrors } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
@@ -58,6 +59,9 @@ export async function prepareRun(
     [options.signal, options.forceSignal, state.storeWriter.lost].filter((signal) => signal !== undefined),
   );
   if (drain.aborted) throw new OperaError([error(INTERRUPTED, 'Interrupted before anything was done')]);
+  const abort = AbortSignal.any(options.forceSignal ? [options.forceSignal] : []);
+  // Each worker listens to both, and Node warns of more than ten listeners.
+  setMaxListeners(0, drain, abort);
   const context: PreparedRun['context'] = {
     runner,
     readContent,
@@ -71,7 +75,7 @@ export async function prepareRun(
     keepGoing: options.keepGoing === true,
     lenient: recipe?.settings.lenient === true,
     drain,
-    abort: options.forceSignal ?? new AbortController().signal,
+    abort,
   };
   return { calls, context };
 }

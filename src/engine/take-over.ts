@@ -11,7 +11,7 @@ import { contains, type Entries } from '../values/value.js';
 import { givenEntries, withConfiguredFiles } from './inputs.js';
 import { NOTHING_DEPLOYED, loadRequest } from './load-request.js';
 import { CSAR_FOLDER, loadRevision, type Desired } from './load.js';
-import { templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
+import { environmentOf, templateOf, warn, type CommonOptions, type TemplateOptions } from './options.js';
 
 export function isFromXopera(reader: StateReader): boolean {
   return !reader.header && reader.documents.has(KEYS.rootFile);
@@ -55,7 +55,10 @@ export function withDefaultsFromFiles<Options extends TemplateOptions & CommonOp
 }
 
 /** Reads state that xOpera wrote. It stored no template, so the one that `root_file` names stands for what was deployed. */
-export async function takeOverFromXopera(reader: StateReader, options: CommonOptions): Promise<Desired & TakenOver> {
+export async function takeOverFromXopera(
+  reader: StateReader,
+  options: CommonOptions & Pick<TemplateOptions, 'offline'>,
+): Promise<Desired & TakenOver> {
   const { documents, store } = reader;
   const rootFile = documents.get(KEYS.rootFile)!;
   const path = xoperaTemplate(reader);
@@ -67,9 +70,11 @@ export async function takeOverFromXopera(reader: StateReader, options: CommonOpt
       'Put that template back, or run from the folder it was deployed from. It is needed until the first update.',
     );
   }
+  // The proxy variables apply, but no input or setting of this run: they are not what xOpera deployed with.
+  const env = Object.fromEntries(Object.entries(environmentOf(options)).filter(([name]) => !name.startsWith('OPERA_')));
   const request = loadRequest(
     'deploy',
-    { template: path, env: {}, inputsJinja: true, lenient: true, allowDangling: true },
+    { template: path, env, offline: options.offline, inputsJinja: true, lenient: true, allowDangling: true },
     [{ kind: 'values', values: xoperaInputs(reader), from: `${store.location}/inputs`, optional: true }],
     NOTHING_DEPLOYED,
   );

@@ -1,4 +1,5 @@
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { LIMITS } from '../diagnostics/limits.js';
 import type { Spec } from '../model/topology.js';
 import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
 import { generationInputs } from '../records/generations.js';
@@ -7,6 +8,7 @@ import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, withPatches, type Transition } from '../records/transitions.js';
 import { CurrentView, type Observation, type ViewMaker, type WantedSpecs } from '../records/views.js';
+import { abridged } from '../support/words.js';
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
 import { keptFolderWarnings } from './kept-folder.js';
@@ -209,7 +211,9 @@ export class StepRunner {
     const { secrets } = this.context;
     const where = task === undefined ? '' : ` in task "${secrets.redact(task)}"`;
     const text = `Error processing ${spec.kind} ${spec.id}: ${operation} failed${where}: ${secrets.redact(message)}`;
-    return error(kind === 'failed' ? 'operation-failed' : `operation-${kind}`, text, hint && secrets.redact(hint));
+    // Only after redaction, which would not know half a secret.
+    const shown = abridged(text, LIMITS.messageCharacters);
+    return error(kind === 'failed' ? 'operation-failed' : `operation-${kind}`, shown, hint && secrets.redact(hint));
   }
 
   private set(id: string, set: Partial<Progress>): void {

@@ -1,7 +1,7 @@
 import type { Ephemeral, Expression, Read } from '../model/expression.js';
 import type { Schema } from '../values/schema.js';
 import { STAND_IN } from '../values/stand-in.js';
-import { NULL, list, map, type Value } from '../values/value.js';
+import { NULL, list, type Value } from '../values/value.js';
 import type { Conditions } from './logic.js';
 import { FUNCTIONS, callFunction } from './table.js';
 
@@ -28,12 +28,13 @@ export function evaluate(expression: Expression, scope: Scope): Value | undefine
     case 'list':
       return list(expression.items.map((item) => evaluate(item, scope) ?? NULL));
     case 'map':
-      return map(
-        expression.entries.flatMap(([key, child]) => {
+      return {
+        ...expression,
+        entries: expression.entries.flatMap(([key, child]) => {
           const value = evaluate(child, scope);
           return value ? [[key, value] as const] : [];
         }),
-      );
+      };
     case 'parameter':
       return scope.parameter?.(expression.name);
     case 'ephemeral':

@@ -1,10 +1,11 @@
 import { unknownCode, type DiagnosticCode, type UnknownSubject } from '../diagnostics/codes.js';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { unlessLenient } from '../diagnostics/lenience.js';
+import { onlyIfUsed, unlessLenient } from '../diagnostics/lenience.js';
+import { LIMITS } from '../diagnostics/limits.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { findCycles, type Edges } from '../graph/order.js';
 import { cached } from '../support/cached.js';
-import { listed } from '../support/words.js';
+import { abridged, listed } from '../support/words.js';
 import type { Name } from '../syntax/definitions.js';
 import { at, type Span } from '../syntax/tree.js';
 
@@ -36,7 +37,11 @@ export class Reporter {
   private explained = 0;
   private readonly seen = new Map<Span['source'] | undefined, Set<string>>();
 
-  constructor(private readonly lenient: boolean) {}
+  constructor(
+    private readonly lenient: boolean,
+    /** Whether a place lies in an imported definition that nothing uses. */
+    private readonly isUnused: (span: Span) => boolean = () => false,
+  ) {}
 
   error(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
     this.add(span, { severity: 'error', code, message, hint });
@@ -54,7 +59,9 @@ export class Reporter {
 
   /** An error of a kind that xOpera never looked for, which `--lenient` lets through. */
   errorUnlessLenient(span: Span | undefined, code: DiagnosticCode, message: string, hint?: string): void {
-    this.add(span, unlessLenient(error(code, message, hint), this.lenient));
+    const problem = error(code, message, hint);
+    const isUnused = !this.lenient && span !== undefined && this.isUnused(span);
+    this.add(span, isUnused ? onlyIfUsed(problem) : unlessLenient(problem, this.lenient));
   }
 
   /** Something that is valid TOSCA, but has no effect here. */
@@ -93,7 +100,10 @@ export class Reporter {
     const key = `${span?.start}:${message}`;
     if (seen.has(key)) return;
     seen.add(key);
-    const diagnostic = { ...rest, message: message.replace(LEADING_ARTICLE, (letter) => letter.toUpperCase()) };
+    const diagnostic = {
+      ...rest,
+      message: abridged(message, LIMITS.messageCharacters).replace(LEADING_ARTICLE, (letter) => letter.toUpperCase()),
+    };
     this.diagnostics.push(span ? at(span, diagnostic) : diagnostic);
   }
 }

@@ -13,6 +13,7 @@ import { SecretInputs } from './secret-inputs.js';
 import { SharedParts } from './shared-parts.js';
 import { supplyInputs } from './supplied.js';
 import { TypeSystem } from './types/shapes.js';
+import { unusedImportTest } from './types/unused.js';
 
 export interface Resolved {
   /** Unset if there are errors. It may hold unknown values only when the purpose is `validate`. */
@@ -31,7 +32,7 @@ export function resolve(definitions: Definitions, options: ResolveOptions): Reso
 }
 
 function attempt(definitions: Definitions, options: ResolveOptions, secretInputs: Context['secretInputs']): Resolved {
-  const report = new Reporter(options.lenient);
+  const report = new Reporter(options.lenient, unusedImportTest(definitions));
   const resolved = withinLimits(() => resolveWith({ definitions, options, report, secretInputs }));
   return resolved ?? { diagnostics: report.diagnostics, neededUrls: [] };
 }

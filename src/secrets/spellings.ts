@@ -23,17 +23,24 @@ export function exactSpellings(text: string): string[] {
   const quoted = [python, python.replaceAll("'", "\\'"), ...singleQuoted];
   const plain = [text, text.trim(), json(text), escapeNonAscii(json(text)), ...quoted];
   if (text.length < DISTINCTIVE_LENGTH) return plain;
-  return [...plain, ...plain.map(json), ...encodings(text), ...linesOf(text)];
+  return [...plain, ...plain.map(json), ...encodings(text), ...linesOf(text), asPythonBytes(text)];
 }
 
 /** What the bare text of any output holds, if it shows the secret. */
 export function bareSpellings(text: string): string[] {
   // A short word would be found across the gaps of other words, and is printed in few ways.
   const shortest = /^[!-~]*$/.test(text) ? PART_LENGTH : DISTINCTIVE_LENGTH;
-  const pythonBytes = Buffer.from(text).toString('latin1');
-  const whole = [text, json(text), pythonBytes].map(bareText).filter(({ length }) => length >= shortest);
+  const whole = [text, json(text), asPythonBytes(text)].map(bareText).filter(({ length }) => length >= shortest);
   const parts = [...encodings(text), ...linesOf(text)].map(bareText).filter(({ length }) => length >= PART_LENGTH);
   return [...new Set([...whole, ...parts])].flatMap(piecesOf);
+}
+
+/** As Python's `repr` writes the text's UTF-8. */
+function asPythonBytes(text: string): string {
+  const escape = (byte: string): string => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
+  return Buffer.from(text)
+    .toString('latin1')
+    .replace(/[^ -~\n\r\t]/g, escape);
 }
 
 function linesOf(text: string): string[] {

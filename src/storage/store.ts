@@ -66,6 +66,8 @@ export interface StateStore {
   holder(): Promise<LockHolder | undefined>;
   /** The deployments that a shared store holds, sorted. */
   deployments?(): Promise<string[]>;
+  /** The other schemas of its database that hold a deployment of the same name. */
+  namesakes?(): Promise<string[]>;
   /** Refuses, naming the holder, if the lock is not free within `waitSeconds`. */
   lock(holder: LockHolder, waitSeconds: number, signal?: AbortSignal): Promise<StoreWriter>;
   close(): Promise<void>;

@@ -10,3 +10,10 @@ export function listed(items: readonly string[], separator = ', ', most = MOST_L
   const rest = items.length - most;
   return items.slice(0, most).join(separator) + (rest > 0 ? ` and ${rest} more` : '');
 }
+
+/** Keeps the start and the end of a long text. */
+export function abridged(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const [start, end] = [text.slice(0, most / 2), text.slice(-most / 2)];
+  return `${start} … ${counted(text.length - most, 'character')} left out … ${end}`.toWellFormed();
+}

@@ -84,7 +84,7 @@ export type ExpressionOf<Type> =
   | { readonly kind: 'unset' }
   | { readonly kind: 'literal'; readonly value: Value }
   | { readonly kind: 'list'; readonly items: readonly ExpressionOf<Type>[] }
-  | { readonly kind: 'map'; readonly entries: Entries<ExpressionOf<Type>> }
+  | { readonly kind: 'map'; readonly entries: Entries<ExpressionOf<Type>>; readonly integerKeys?: true }
   /** An input of the running workflow. */
   | { readonly kind: 'parameter'; readonly name: string }
   /** An input that is never stored. Each run supplies it afresh, so it carries its declaration. */

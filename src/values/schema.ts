@@ -64,3 +64,8 @@ export const ANY: Schema = { type: 'any' };
 export function childSchema(schema: Schema, step: string | number): Schema {
   return schema.fields?.find((field) => field.name === step)?.schema ?? schema.entry ?? ANY;
 }
+
+/** Whether a map has keys, and none is a field of its data type. What `--lenient` lets through like that gets no defaults. */
+export function isOfAnotherType(keys: readonly string[], { fields = [] }: Schema): boolean {
+  return keys.length > 0 && fields.length > 0 && !fields.some(({ name }) => keys.includes(name));
+}

@@ -28,6 +28,8 @@ export interface ListValue extends Marks {
 export interface MapValue extends Marks {
   readonly kind: 'map';
   readonly entries: Entries;
+  /** Its keys that are whole numbers were written as such, and reach a playbook so. Like a mark, it takes no part in equality. */
+  readonly integerKeys?: true;
 }
 
 /** Plain JSON data, stored as it is. `unknown` appears only in plans. An unset value is `undefined`. */

@@ -58,7 +58,17 @@ describe('real plans and refreshes', () => {
     const full = await checked('plan');
     const { change, field } = schema.definitions;
     const words = [...change.properties.action.enum, ...Object.keys({ ...change.properties, ...field.properties })];
-    expect(words.filter((word) => !full.includes(`"${word}"`))).toEqual([]);
+    const fleet = (keys: string): string =>
+      `app: { type: Recorded, instance_count: 2, metadata: { opera.batch: 1, ${keys} } }`;
+    const rolling = scratchProject();
+    rolling.nodes(fleet(''), 'kept: { type: Recorded, metadata: { opera.retain: true } }');
+    await rolling.ok('deploy service.yaml');
+    rolling.nodes(fleet('opera.create_before_destroy: true'));
+    for (const name of Object.keys(rolling.snapshot()).filter((path) => /^\w+\.sh$/.test(path)))
+      rolling.write(name, `${rolling.read(name)}\n# edited`);
+    const rollout = await rolling.json('plan');
+    expect(conforms(rollout), JSON.stringify(conforms.errors)).toBe(true);
+    expect(words.filter((word) => !(full + JSON.stringify(rollout)).includes(`"${word}"`))).toEqual([]);
     expect(conforms(JSON.parse(full.replace('"rebind"', '"explode"')))).toBe(false);
     expect(`\n${await project.ok('plan')}`).toMatchInlineSnapshot(`
       "
@@ -134,7 +144,7 @@ describe('long values', () => {
   });
 
   it('are folded and cut to the size of a comment', () => {
-    const markdown = render('markdown', ...Array.from({ length: 3000 }, () => changeOf(1, 2)));
+    const markdown = render('markdown', ...Array.from({ length: 3000 }, (_, index) => changeOf(-1, index)));
     expect(markdown.length).toBeLessThan(65_536);
     expect(markdown).toMatch(/3000 to update[^]*leaves out \d+ changes[^]*<details>/);
   });

@@ -92,7 +92,7 @@ describe('environments', () => {
 
   it('are checked by every command that takes --env', async () => {
     const project = shop();
-    const required: Record<string, string> = { notify: '--trigger any', diff: 'service.yaml' };
+    const required: Record<string, string> = { notify: '--trigger any', diff: 'service.yaml', accept: '--all' };
     const lines = (parent: Command, prefix: string): string[] =>
       parent.commands.flatMap((command) => {
         const words = command.registeredArguments.flatMap((argument) => (argument.required ? ['any'] : []));

@@ -183,10 +183,10 @@ describe('refresh', () => {
     expect([project.attributes('it_0').label, await project.planned()]).toEqual(['theirs', []]);
     project.write('world', 'size=5\nlabel=theirs\n');
     await project.ok('refresh');
-    await project.ok('update');
+    expect((await project.exits(0, 'update')).stderr).toMatch(/warning.*size.*accepted/i);
     expect(project.journal()).toEqual(['resize:it_0']);
-    const after = [await project.exits(0, 'refresh'), await project.exits(0, 'plan --detailed-exitcode')];
-    expect(after.map(({ stderr }) => stderr).join('')).toMatch(/warning.*size/i);
+    await project.exits(0, 'refresh --detailed-exitcode');
+    await project.exits(0, 'plan --detailed-exitcode');
   });
 
   it('never leads to a replacement, but says how to ask for one', async () => {

@@ -7,6 +7,8 @@ import { scratchProject, type Project } from '../support/project.js';
 function projectWith(file: string, text: string): Project {
   const project = scratchProject({ [file]: text });
   project.service(`
+    interface_types:
+      Trying: { derived_from: tosca.interfaces.Root, operations: { try: {} } }
     topology_template:
       inputs:
         word: { type: string, default: "it's plain" }
@@ -19,7 +21,7 @@ function projectWith(file: string, text: string): Project {
               inputs: &inputs { word: { get_input: word }, token: { get_input: token } }
               operations: { create: ${file} }
             Ops:
-              type: tosca.interfaces.Root
+              type: Trying
               inputs: *inputs
               operations:
                 try: { implementation: { primary: ${file}, dependencies: [] } }

@@ -27,7 +27,7 @@ const BRING_UP = [
 const TEARDOWN = ['stop', 'delete', 'remove_target'];
 const ALLOWED: Record<string, string[]> = {
   create: BRING_UP,
-  update: [...BRING_UP, 'apply'],
+  update: [...BRING_UP, 'apply', 'read'],
   replace: [...BRING_UP, ...TEARDOWN, 'apply'],
   rebind: [...BRING_UP, ...TEARDOWN],
   delete: TEARDOWN,

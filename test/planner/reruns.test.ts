@@ -76,7 +76,7 @@ describe('opera.on_edit', () => {
     edit('second', 'create');
     expect(await rig.plan()).toMatchObject({ changes: [], recorded: [{ id: 'app_0' }] });
     await rig.update();
-    expect([rig.ran(), (await rig.plan()).recorded]).toEqual(['', []]);
+    expect([rig.ran(), (await rig.plan()).recorded]).toEqual(['', undefined]);
   });
 
   test('change warns of an edited operation that will not run', async () => {

@@ -84,7 +84,7 @@ const lookForLeaks = (first: Planted, second: Planted, passphrase?: string) =>
     show([runs, await info(options), await showInstance({ ...options, name: 'client' }), await logs(options)]);
 
     const everything = inspect(shown, { depth: null, maxStringLength: null, maxArrayLength: null });
-    expect(everything).toContain('TypeError: ');
+    expect(shown.filter((it) => it instanceof Error && it.name === 'TypeError')).toHaveLength(1);
     expect(TELLTALE.exec(everything)?.[0]).toBeUndefined();
     // Without a passphrase the records hold secrets, but the history never does.
     const stored = [...rig.store.documents, ...rig.store.blobs].filter(

@@ -67,7 +67,13 @@ describe('a state that release 0.1.0 left in the middle of several runs', () => 
     const project = unfinished();
     project.write('saved.plan', readFileSync(new URL('fixtures/format-1-plans/full.plan', import.meta.url)));
     await project.ok('update --plan saved.plan');
-    expect(project.journal().sort()).toEqual(['apply:db_0', 'apply:resized_0', 'stop:edge_0', 'stop:forced_0']);
+    expect(project.journal().sort()).toEqual([
+      'apply:db_0',
+      'apply:resized_0',
+      'look:db_0',
+      'stop:edge_0',
+      'stop:forced_0',
+    ]);
     expect(await project.planned()).toEqual([]);
   });
 

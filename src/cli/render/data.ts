@@ -1,37 +1,45 @@
 import { stringify, type ScalarTag } from 'yaml';
 import type { OutputValue } from '../../commands/outputs.js';
-import { formatJson } from '../../values/json.js';
+import { escapeNonAscii, formatJson } from '../../values/json.js';
 import { isScalar, map, string, type Value } from '../../values/value.js';
 
-/** A number written with its own digits, so that `1.0` and large integers keep their form. */
-class Digits {
+/** A scalar that is written as it is given, so that `1.0` and large integers keep their form. */
+class Verbatim {
   constructor(readonly text: string) {}
 }
 
 const SPECIAL_FLOATS: Readonly<Record<string, string>> = { Infinity: '.inf', '-Infinity': '-.inf', NaN: '.nan' };
 
-const DIGITS: ScalarTag = {
-  tag: '!digits',
+const VERBATIM: ScalarTag = {
+  tag: '!verbatim',
   default: true,
-  identify: (value) => value instanceof Digits,
+  identify: (value) => value instanceof Verbatim,
   resolve: (text) => text,
-  stringify: ({ value }) => (value as Digits).text,
+  stringify: ({ value }) => (value as Verbatim).text,
 };
+
+/** What the library would leave bare or unescaped, and YAML 1.1 refuses or reads as something else. */
+const AWKWARD = /[^\P{Cc}\n]|[\u2028\u2029\ufeff\ufffe\uffff]/gu;
+
+function toYamlText(text: string): string | Verbatim {
+  if (text.search(AWKWARD) < 0 && text !== '=' && text !== '<<') return text;
+  return new Verbatim(JSON.stringify(text).replace(AWKWARD, escapeNonAscii));
+}
 
 function toYamlData(value: Value): unknown {
   switch (value.kind) {
     case 'string':
-      return value.text;
+      return toYamlText(value.text);
     case 'boolean':
       return value.text === 'true';
     case 'integer':
     case 'float':
       // To YAML 1.1 a float needs its point.
-      return new Digits(SPECIAL_FLOATS[value.text] ?? value.text.replace(/^(-?\d+)e/, '$1.0e'));
+      return new Verbatim(SPECIAL_FLOATS[value.text] ?? value.text.replace(/^(-?\d+)e/, '$1.0e'));
     case 'list':
       return value.items.map(toYamlData);
     case 'map':
-      return new Map(value.entries.map(([key, child]) => [key, toYamlData(child)]));
+      return new Map(value.entries.map(([key, child]) => [toYamlText(key), toYamlData(child)]));
     default:
       return null;
   }
@@ -41,7 +49,7 @@ function toYamlData(value: Value): unknown {
 export function renderData(value: Value, format: string | undefined): string {
   if (format === 'json') return formatJson(value, 2);
   return stringify(toYamlData(value), {
-    customTags: [DIGITS],
+    customTags: [VERBATIM],
     compat: 'yaml-1.1',
     indentSeq: false,
     singleQuote: true,

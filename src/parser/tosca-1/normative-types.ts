@@ -142,6 +142,7 @@ const relationship: Record<string, Body> = {
   AttachesTo: {
     ...pointsAt('Attachment'),
     properties: { location: required('string', { constraints: [{ min_length: 1 }] }), device: optional('string') },
+    attributes: texts('device'),
   },
   'RoutesTo < ConnectsTo': pointsAt('Endpoint'),
   'network.LinksTo < DependsOn': pointsAt('network.Linkable'),
@@ -230,6 +231,7 @@ const node: Record<string, Body> = {
       ...texts('cidr start_ip end_ip gateway_ip network_name network_id segmentation_id network_type physical_network'),
       dhcp_enabled: optional('boolean', { default: true }),
     },
+    attributes: texts('segmentation_id'),
     capabilities: { link: offers('network.Linkable') },
   },
   'network.Port': {
@@ -239,6 +241,7 @@ const node: Record<string, Body> = {
       is_default: optional('boolean', { default: false }),
       ...texts('ip_range_start ip_range_end'),
     },
+    attributes: texts('ip_address'),
     requirements: [
       { link: needs('network.Linkable', 'network.LinksTo') },
       { binding: needs('network.Bindable', 'network.BindsTo') },

@@ -7,7 +7,7 @@ import { cached } from '../../support/cached.js';
 import { child, hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { describeType, hasForm } from '../../values/form.js';
-import { childSchema, type RecordField, type Schema } from '../../values/schema.js';
+import { childSchema, isOfAnotherType, type RecordField, type Schema } from '../../values/schema.js';
 import {
   formatPath,
   isScalar,
@@ -125,10 +125,11 @@ function isSensitive(expression: Expression): boolean {
   return expression.kind === 'call' && expression.name === 'sensitive';
 }
 
-function mapOf(all: Entries<Expression>): Expression {
+function mapOf(all: Entries<Expression>, hasIntegerKeys: boolean): Expression {
+  const keys = hasIntegerKeys ? ({ integerKeys: true } as const) : undefined;
   const entries = all.filter(([, part]) => part.kind !== 'unset');
   const values = entries.flatMap(([key, part]) => (part.kind === 'literal' ? [[key, part.value] as const] : []));
-  return values.length === entries.length ? literal(map(values)) : { kind: 'map', entries };
+  return values.length === entries.length ? literal({ ...map(values), ...keys }) : { kind: 'map', entries, ...keys };
 }
 
 function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing): Expression {
@@ -148,6 +149,7 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
       typing.report.warn(node, 'bad-call', `${subject.label} is passed on as a map.`, INSTEAD_OF_GET_SECRET);
     return mapOf(
       node.entries.map(({ key, value }) => [key.text, read(value, childSchema(schema, key.text), subject, typing)]),
+      node.entries.some(({ key }) => key.core === 'integer'),
     );
   }
   typing.cache.callsBound++;
@@ -202,13 +204,17 @@ function fitParts(
     return [key, fitPaid(guard(inner), childSchema(schema, key), below(key, source?.value), typing, source?.value)];
   });
   payForParts(schema.fields?.length ?? 0, subject, typing);
+  const isOfItsType = !isOfAnotherType(
+    entries.map(([key]) => key),
+    schema,
+  );
   for (const field of schema.fields ?? []) {
     if (entries.some(([key]) => key === field.name)) continue;
-    const fallback = defaultOf(field, typing);
+    const fallback = isOfItsType && defaultOf(field, typing);
     if (fallback) {
       payFor(fallback, 'built', subject, typing);
       fitted.push([field.name, fallback]);
-    } else if (field.required && !field.schema.computed && !written.has(field.name)) {
+    } else if (isOfItsType && field.required && !field.schema.computed && !written.has(field.name)) {
       typing.report.errorUnlessLenient(
         subject.span,
         'missing-field',
@@ -216,7 +222,8 @@ function fitParts(
       );
     }
   }
-  return mapOf(fitted);
+  const given = value ?? expression;
+  return mapOf(fitted, schema.key ? schema.key.type === 'integer' : 'integerKeys' in given);
 }
 
 function fitWhole(

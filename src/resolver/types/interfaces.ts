@@ -1,8 +1,13 @@
 import { suggest } from '../../diagnostics/suggest.js';
 import { cached } from '../../support/cached.js';
-import type { Implementation, InterfaceBody, InterfaceDefinition } from '../../syntax/definitions.js';
-import type { Name, OutputDefinition, ParameterDefinition } from '../../syntax/definitions.js';
-
+import type {
+  Implementation,
+  InterfaceBody,
+  InterfaceDefinition,
+  Name,
+  OutputDefinition,
+  ParameterDefinition,
+} from '../../syntax/definitions.js';
 import type { Reporter } from '../report.js';
 import type { Hierarchy, Type } from './hierarchy.js';
 import { NO_DECLARATIONS, type Declaration, type Declarations, type Schemas } from './schemas.js';
@@ -68,7 +73,15 @@ export class InterfaceMerger {
       const closed = LIFECYCLES.has(type?.name ?? '') || (level === 'template' && type?.broken === false);
       for (const operation of closed ? definition.operations : []) {
         if (shape.operations.has(operation.name.text)) continue;
-        this.report.unknown(operation.name, 'operation', shape.operations.keys(), `the interface '${name}'`);
+        const message = `the interface '${name}' has no operation '${operation.name.text}'.`;
+        const hint = this.report.suggest(operation.name.text, shape.operations.keys());
+        // xOpera lets a type add operations to any interface, and never runs them.
+        this.report[level === 'type' ? 'errorUnlessLenient' : 'error'](
+          operation.name,
+          'unknown-operation',
+          message,
+          hint,
+        );
       }
       merged.set(name, this.apply(shape, definition, level));
     }

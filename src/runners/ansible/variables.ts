@@ -1,5 +1,5 @@
 import { formatJson } from '../../values/json.js';
-import { contains, isScalar, map, transform, type Value } from '../../values/value.js';
+import { contains, isScalar, map, transform, type Scalar, type Value } from '../../values/value.js';
 
 /**
  * Text with none of these can hold no template and no call. It is left unmarked, because Ansible refuses marked text
@@ -16,17 +16,20 @@ export function formatVariables(document: Value): string {
   return formatJson(transform(document, (part) => (needsMark(part) ? map([['__ansible_unsafe', part]]) : part)));
 }
 
-/** Ansible's JSON cannot mark a key, and takes a map with a key such as `__ansible_unsafe` for a wrapper of its own. */
+/** Ansible's JSON cannot mark a key or make it a number, and takes a map with a key such as `__ansible_unsafe` for a wrapper of its own. */
 function hasAwkwardKey(value: Value): boolean {
-  return value.kind === 'map' && value.entries.some(([key]) => key.includes('{') || key.startsWith('__ansible_'));
+  if (value.kind !== 'map') return false;
+  return value.integerKeys === true || value.entries.some(([key]) => key.includes('{') || key.startsWith('__ansible_'));
 }
 
 /** Ansible retypes `!unsafe "1"` as if it had no quotes, but text with Jinja's syntax in it reads only as a string. */
 function formatYaml(value: Value): string {
   if (value.kind === 'list') return `[${value.items.map(formatYaml).join(', ')}]`;
   if (value.kind === 'map') {
+    const kindOf = (key: string): Scalar['kind'] =>
+      value.integerKeys && /^(0|-?[1-9]\d*)$/.test(key) ? 'integer' : 'string';
     const pairs = value.entries.map(
-      ([text, child]) => `? ${formatYaml({ kind: 'string', text })} : ${formatYaml(child)}`,
+      ([text, child]) => `? ${formatYaml({ kind: kindOf(text), text })} : ${formatYaml(child)}`,
     );
     return `{${pairs.join(',\n ')}}`;
   }

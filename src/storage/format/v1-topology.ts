@@ -1,8 +1,9 @@
 /** Converts the parts of a topology. Members keep their order, as documents are compared by their text. */
-import type { Behaviour, Spec } from '../../model/topology.js';
+import { literal } from '../../model/expression.js';
+import type { Behaviour, Field, Spec } from '../../model/topology.js';
 import type { Action } from '../../model/workflow.js';
-import type { Schema } from '../../values/schema.js';
-import { string } from '../../values/value.js';
+import { childSchema, isOfAnotherType, type Schema } from '../../values/schema.js';
+import { mapChildren, string, type Value } from '../../values/value.js';
 import { conditionFromV1, schemaFromV1 } from './v1-expressions.js';
 import type { ActionV1, RevisionV1, SchemaV1, SpecV1 } from './v1.js';
 
@@ -10,9 +11,9 @@ type BehaviourV1 = Pick<RevisionV1, keyof Behaviour>;
 
 export function specFromV1(stored: SpecV1): Spec {
   const converted = {
-    properties: stored.properties.map(typedFromV1),
+    properties: stored.properties.map(fieldFromV1),
     attributes: stored.attributes.map(typedFromV1),
-    operations: stored.operations.map((operation) => ({ ...operation, inputs: operation.inputs.map(typedFromV1) })),
+    operations: stored.operations.map((operation) => ({ ...operation, inputs: operation.inputs.map(fieldFromV1) })),
   };
   if (stored.kind !== 'node') return { ...stored, ...converted };
   const artifacts = stored.artifacts.map(({ deployPath, ...artifact }) =>
@@ -35,6 +36,25 @@ export function behaviourFromV1({ outputs, workflows, triggers }: BehaviourV1): 
     })),
     triggers: triggers.map((trigger) => ({ ...trigger, actions: trigger.actions.map(actionFromV1) })),
   };
+}
+
+/** Format 1 filled a data type's defaults into a value that was plainly of another type. Their going must be no change. */
+function fieldFromV1(stored: SpecV1['properties'][number]): Field {
+  const field = typedFromV1(stored);
+  const { expression, schema } = field;
+  const mended = (value: Value, part: Schema): Value => {
+    const own = value.kind === 'map' ? value.entries.filter(([, child]) => !child.defaulted) : [];
+    if (
+      value.kind === 'map' &&
+      isOfAnotherType(
+        own.map(([key]) => key),
+        part,
+      )
+    )
+      return { ...value, entries: own };
+    return mapChildren(value, (child, step) => mended(child, childSchema(part, step)));
+  };
+  return expression.kind === 'literal' ? { ...field, expression: literal(mended(expression.value, schema)) } : field;
 }
 
 function typedFromV1<Item extends { schema: SchemaV1 }>(item: Item): Omit<Item, 'schema'> & { schema: Schema } {

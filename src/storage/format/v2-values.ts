@@ -15,7 +15,7 @@ export type ValueV2 = MarksV2 &
   (
     | { readonly kind: 'string' | 'integer' | 'float' | 'boolean'; readonly text: string }
     | { readonly kind: 'list'; readonly items: readonly ValueV2[] }
-    | { readonly kind: 'map'; readonly entries: Pairs<ValueV2> }
+    | { readonly kind: 'map'; readonly entries: Pairs<ValueV2>; readonly integerKeys?: true }
     | { readonly kind: 'null' }
     | { readonly kind: 'unknown' }
   );
@@ -91,7 +91,7 @@ export type ExpressionV2 =
   | { readonly kind: 'unset' }
   | { readonly kind: 'literal'; readonly value: ValueV2 }
   | { readonly kind: 'list'; readonly items: readonly ExpressionV2[] }
-  | { readonly kind: 'map'; readonly entries: Pairs<ExpressionV2> }
+  | { readonly kind: 'map'; readonly entries: Pairs<ExpressionV2>; readonly integerKeys?: true }
   | { readonly kind: 'parameter'; readonly name: string }
   | ({ readonly kind: 'ephemeral' } & ParameterV2)
   | { readonly kind: 'tested' }

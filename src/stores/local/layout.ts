@@ -9,6 +9,9 @@ export const BACKUPS = 'opera.backups';
 export const STAGING = 'opera.tmp';
 export const LOCK_PREFIX = 'opera.lock-';
 
+/** Keeps git from converting line ends, which the journal's offsets and checksums would not survive. */
+export const GIT_ATTRIBUTES = { name: '.gitattributes', text: '* -text\n' };
+
 export const INSTANCES = 'instances';
 export const CSARS = 'csars';
 export const TOP_FILES: readonly string[] = ['root_file', 'inputs'];

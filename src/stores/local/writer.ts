@@ -7,20 +7,20 @@ import { writerReleased } from '../locking.js';
 import { backUp, discard } from './backup.js';
 import { showCsar } from './csar.js';
 import {
+  PRIVATE_FILE,
+  PRIVATE_FOLDER,
+  Staging,
   closeToOthers,
   explained,
   flush,
   makeFolder,
   namesIn,
-  PRIVATE_FILE,
-  PRIVATE_FOLDER,
   remove,
-  Staging,
   tolerating,
   writePrivate,
 } from './files.js';
-import { damagedJournal, JournalWriter, writeSnapshot } from './journal-writer.js';
-import { BACKUPS, BLOBS, CSARS, INSTANCES, plainFileOf, type Folder } from './layout.js';
+import { JournalWriter, damagedJournal, writeSnapshot } from './journal-writer.js';
+import { BACKUPS, BLOBS, CSARS, GIT_ATTRIBUTES, INSTANCES, plainFileOf, type Folder } from './layout.js';
 import type { FolderLock } from './lock.js';
 import { flushPlainFiles, mendPlainFiles, readXOperaFiles, showPlainFiles, stagePlainFiles } from './plain-files.js';
 import { JOURNAL_MISSING, onceHadJournal, readFolder } from './read.js';
@@ -35,6 +35,7 @@ export class LocalWriter implements StoreWriter {
   private readonly staging: Staging;
   private journal: JournalWriter | undefined;
   private isPrivate = false;
+  private hasGitAttributes = false;
   private blobsChanged = false;
   private isReleased = false;
 
@@ -183,6 +184,10 @@ export class LocalWriter implements StoreWriter {
     if (this.journal === undefined && onceHadJournal(this.folder)) throw damagedJournal(this.folder, JOURNAL_MISSING);
     const journal = this.journal ?? this.startJournal(readXOperaFiles(this.folder));
     if (journal.problem !== undefined) throw damagedJournal(this.folder, journal.problem);
+    const attributes = this.folder.path(GIT_ATTRIBUTES.name);
+    if (!this.hasGitAttributes && !fs.existsSync(attributes))
+      writePrivate(attributes, Buffer.from(GIT_ATTRIBUTES.text));
+    this.hasGitAttributes = true;
     return journal;
   }
 

@@ -2,8 +2,8 @@ import pg from 'pg';
 import { messageOf, refusal, type OperaError } from '../../diagnostics/diagnostic.js';
 import { codeOf } from '../error-code.js';
 import type { Address } from './address.js';
+import { clientSettingsOf, sessionTestOf } from './client-settings.js';
 
-const CONNECT_SECONDS = 10;
 /** Statements carry a few megabytes at most, so a longer silence means that the server is gone. */
 const STATEMENT_SECONDS = 120;
 const HEARTBEAT_SECONDS = 2;
@@ -24,24 +24,28 @@ export class Connection {
   private queue: Promise<unknown> = Promise.resolve();
   private heartbeat: NodeJS.Timeout | undefined;
 
-  static async open({ url, server }: Address): Promise<Connection> {
-    let connection: Connection | undefined;
-    try {
-      const client = new pg.Client({
-        connectionString: url,
-        fallback_application_name: 'opera',
-        connectionTimeoutMillis: CONNECT_SECONDS * 1000,
-        keepAlive: true,
-        keepAliveInitialDelayMillis: 5000,
-      });
-      connection = new Connection(client, server);
-      await client.connect();
-      return connection;
-    } catch (thrown) {
-      const failure = cannotConnect(server, thrown);
-      connection?.abandon(failure);
-      throw failure;
+  /** Takes the first host that answers and has a session of the kind that the address asks for. */
+  static async open({ parameters, server }: Address): Promise<Connection> {
+    const test = sessionTestOf(parameters);
+    let cause: unknown;
+    for (const tries of clientSettingsOf(parameters)) {
+      for (const settings of tries) {
+        const connection = new Connection(new pg.Client(settings), server);
+        try {
+          await connection.client.connect();
+          if (!test || (await connection.client.query(`SELECT WHERE ${test}`)).rowCount) return connection;
+          cause = new Error(`no host is ${parameters.target_session_attrs}`);
+        } catch (thrown) {
+          // A login that was refused says more than a second try, which the server's rules may turn away.
+          if (settings === tries[0] || !(cause instanceof pg.DatabaseError)) cause = thrown;
+        }
+        connection.close();
+        // Encryption makes no difference to a host that is not there, or to a password.
+        if (/^(E(CONNREFUSED|NOTFOUND|HOSTUNREACH)|28P01)$/.test(codeOf(cause)) || /^timeout/.test(messageOf(cause)))
+          break;
+      }
     }
+    throw cannotConnect(server, cause);
   }
 
   private constructor(
@@ -124,7 +128,7 @@ export class Connection {
 function cannotConnect(server: string, thrown: unknown): OperaError {
   const cause = messageOf(thrown) || codeOf(thrown);
   if (codeOf(thrown).startsWith('28') || cause.startsWith('SASL')) {
-    const why = cause.includes('password must be a') ? 'it wants a password' : cause;
+    const why = /password must be a|empty password/.test(cause) ? 'it wants a password' : cause;
     const hint = 'Check the user and the password, in the URL or in PGPASSWORD.';
     return refusal('database-login', `${server} refused the login: ${why}.`, hint);
   }

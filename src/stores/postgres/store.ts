@@ -4,8 +4,8 @@ import { waitForLock, type LockAttempt } from '../locking.js';
 import { decodeText } from '../text.js';
 import { checkDeploymentName, parseAddress, type Address } from './address.js';
 import { Connection, type Query } from './connection.js';
-import { findHolder, tryLock, WRITER_SETTINGS } from './lock.js';
-import { BACKUP_INFIX, createTables, hasTables } from './tables.js';
+import { WRITER_SETTINGS, findHolder, tryLock } from './lock.js';
+import { BACKUP_INFIX, createTables, hasTables, otherSchemasWith } from './tables.js';
 import { PostgresWriter } from './writer.js';
 
 /** One deployment in a PostgreSQL database. Reads share a session; a writer has its own. */
@@ -55,6 +55,10 @@ export class PostgresStore implements StateStore {
     return (rows ?? []).map(({ deployment }) => deployment).sort();
   }
 
+  async namesakes(): Promise<string[]> {
+    return (await this.readerConnection()).use((query) => otherSchemasWith(query, this.name));
+  }
+
   async lock(holder: LockHolder, waitSeconds: number, signal?: AbortSignal): Promise<StoreWriter> {
     const connection = await Connection.open(this.address);
     try {
@@ -80,11 +84,15 @@ export class PostgresStore implements StateStore {
     return `${this.address.server} (deployment '${deployment}')`;
   }
 
-  /** Reads one moment of the database. Undefined if no writer has made the tables yet. */
-  private async reading<T>(work: (query: Query) => Promise<T>): Promise<T | undefined> {
+  private readerConnection(): Promise<Connection> {
     const opening = this.reader.then((open) => (open?.ended.aborted === false ? open : Connection.open(this.address)));
     this.reader = opening.catch(() => undefined);
-    const connection = await opening;
+    return opening;
+  }
+
+  /** Reads one moment of the database. Undefined if no writer has made the tables yet. */
+  private async reading<T>(work: (query: Query) => Promise<T>): Promise<T | undefined> {
+    const connection = await this.readerConnection();
     return connection.transaction('REPEATABLE READ READ ONLY', async (query) =>
       (await hasTables(query, this.address.server)) ? work(query) : undefined,
     );
