@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { attempt } from '../diagnostics/attempt.js';
+import { attempt, type Attempted } from '../diagnostics/attempt.js';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
+import type { LoadRequest } from '../loader/request.js';
 import { KEYS } from '../storage/documents.js';
 import type { StateReader } from '../storage/reader.js';
 import { isWithheld } from '../storage/xopera/instance-file.js';
@@ -78,7 +79,11 @@ export async function takeOverFromXopera(
     [{ kind: 'values', values: xoperaInputs(reader), from: `${store.location}/inputs`, optional: true }],
     NOTHING_DEPLOYED,
   );
-  const loaded = await attempt(() => loadRevision(request, {}, rootFile, { home: store.folder }));
+  const load = (asked: LoadRequest): Promise<Attempted<Desired>> =>
+    attempt(() => loadRevision(asked, {}, rootFile, { home: store.folder }));
+  let loaded = await load(request);
+  if (!loaded.ok && loaded.diagnostics.some(({ code }) => code === 'missing-input'))
+    loaded = await load({ ...request, fillsMissingInputs: true });
   if (!loaded.ok) {
     const context = error(
       'xopera-template',

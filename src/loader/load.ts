@@ -35,8 +35,8 @@ export async function load(request: LoadRequest): Promise<Loaded> {
 }
 
 async function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): Promise<ResolveOptions> {
-  const { purpose, inputsJinja, lenient, allowDangling, bindings, deployedNodes } = request;
-  const flags = { inputsJinja, lenient, allowDangling, bindings, deployedNodes };
+  const { purpose, inputsJinja, lenient, allowDangling, bindings, deployedNodes, fillsMissingInputs } = request;
+  const flags = { inputsJinja, lenient, allowDangling, bindings, deployedNodes, fillsMissingInputs };
   const attempted = await attempt(() => readInputLayers(request.inputs, request.openVaults));
   if (!attempted.ok) {
     attempted.diagnostics.forEach(report);

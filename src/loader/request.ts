@@ -38,6 +38,8 @@ export interface LoadRequest {
   readonly substitutes: readonly TemplateSource[];
   readonly inventory?: TemplateSource;
   readonly inputs: readonly InputLayer[];
+  /** Required inputs that have no value get null, as xOpera deploys without those that it does not come to read. */
+  readonly fillsMissingInputs?: true;
   readonly openVaults: VaultOpener;
   /** Whether Ansible may expand supplied inputs. Left open, an input that holds a lookup is refused. */
   readonly inputsJinja?: boolean;

@@ -28,6 +28,8 @@ export interface ResolveOptions {
   readonly inputs: readonly SuppliedInput[];
   /** Whether the user gave inputs, if only an empty map. Optional ones do not count. */
   readonly inputsGiven: boolean;
+  /** Required inputs that have no value get null. */
+  readonly fillsMissingInputs?: true;
   readonly inputsJinja?: boolean;
   readonly lenient: boolean;
   readonly allowDangling: boolean;

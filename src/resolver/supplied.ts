@@ -19,8 +19,8 @@ import {
 } from '../values/value.js';
 import type { Context, TopologyScope } from './context.js';
 import { bindDefault, bindInput } from './expressions/bind.js';
-import { sizeOf } from './expressions/size.js';
 import { isEphemeral, wantsAllInputs } from './expressions/inputs.js';
+import { sizeOf } from './expressions/size.js';
 import { TypingCache, fit, typeTree, type Typing } from './expressions/typing.js';
 import type { ResolveOptions, SuppliedInput } from './options.js';
 import { Reporter, withinLimits } from './report.js';
@@ -64,6 +64,8 @@ export function supplyInputs(scope: TopologyScope, { options, report, budget, se
       mark,
     );
   }
+  for (const input of options.fillsMissingInputs ? scope.inputs.values() : [])
+    if (input.declaration.required && !input.declaration.default) input.supplied ??= NULL;
 }
 
 /** Runs after everything is bound: as in xOpera, a required input that nothing reads may be left out. */

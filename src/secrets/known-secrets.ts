@@ -1,7 +1,7 @@
 import { stringLeavesOf } from '../source/string-leaves.js';
 import { MASK } from '../support/placeholders.js';
 import { children, isScalar, markSensitive, string, transform, type Value } from '../values/value.js';
-import { bareText, rangesFromBare } from './bare-text.js';
+import { bareText, rangesFromBare, readingsOf } from './bare-text.js';
 import { visitSources, type SecretSources } from './sources.js';
 import { DISTINCTIVE_LENGTH, PART_LENGTH, bareSpellings, exactSpellings } from './spellings.js';
 import { TextSet, replaceRanges, type Range } from './text-set.js';
@@ -65,7 +65,11 @@ export class KnownSecrets {
   private rangesIn(text: string): Range[] {
     for (let secret; (secret = this.unindexed.pop()) !== undefined;) this.index(secret);
     const exact = this.exact.rangesIn(text).filter((range) => isDistinctive(text, range));
-    return this.bare.isEmpty ? exact : [...exact, ...rangesFromBare(text, this.bare.rangesIn(bareText(text)))];
+    const readings = this.bare.isEmpty ? [] : readingsOf(text);
+    return [
+      ...exact,
+      ...readings.flatMap((reading) => rangesFromBare(text, reading, this.bare.rangesIn(bareText(text, reading)))),
+    ];
   }
 
   private index(secret: string): void {

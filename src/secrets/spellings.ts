@@ -1,6 +1,6 @@
 /** What to look for, to find a secret in what was printed. */
 import { escapeNonAscii } from '../values/json.js';
-import { bareText } from './bare-text.js';
+import { bareText, bareTexts } from './bare-text.js';
 
 /** Below this length a secret is matched only as a whole word, or it would blank out all text. */
 export const DISTINCTIVE_LENGTH = 4;
@@ -30,8 +30,12 @@ export function exactSpellings(text: string): string[] {
 export function bareSpellings(text: string): string[] {
   // A short word would be found across the gaps of other words, and is printed in few ways.
   const shortest = /^[!-~]*$/.test(text) ? PART_LENGTH : DISTINCTIVE_LENGTH;
-  const whole = [text, json(text), asPythonBytes(text)].map(bareText).filter(({ length }) => length >= shortest);
-  const parts = [...encodings(text), ...linesOf(text)].map(bareText).filter(({ length }) => length >= PART_LENGTH);
+  const whole = [text, json(text), asPythonBytes(text)]
+    .flatMap((each) => bareTexts(each, PART_LENGTH))
+    .filter(({ length }) => length >= shortest);
+  const parts = [...encodings(text), ...linesOf(text)]
+    .flatMap((each) => bareTexts(each, PART_LENGTH))
+    .filter(({ length }) => length >= PART_LENGTH);
   return [...new Set([...whole, ...parts])].flatMap(piecesOf);
 }
 

@@ -85,7 +85,7 @@ const lookForLeaks = (first: Planted, second: Planted, passphrase?: string) =>
 
     const everything = inspect(shown, { depth: null, maxStringLength: null, maxArrayLength: null });
     expect(shown.filter((it) => it instanceof Error && it.name === 'TypeError')).toHaveLength(1);
-    expect(TELLTALE.exec(everything)?.[0]).toBeUndefined();
+    expect(new RegExp(`.{0,60}${TELLTALE.source}.{0,60}`).exec(everything)?.[0]).toBeUndefined();
     // Without a passphrase the records hold secrets, but the history never does.
     const stored = [...rig.store.documents, ...rig.store.blobs].filter(
       ([key]) => passphrase ?? /^(log-|runs\/)/.test(key),

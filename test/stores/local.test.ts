@@ -19,6 +19,7 @@ describe('the contract', () => {
     checkRecovered(where) {
       const files = filesBelow((where as { folder: string }).folder);
       expect(Object.keys(files).filter((name) => !name.startsWith('opera.blobs'))).toEqual([
+        '.gitattributes',
         'inputs',
         'instances/a_0',
         'opera.journal',
@@ -102,7 +103,7 @@ describe('plain files', () => {
     const files = filesBelow(join(folder, 'instances'));
     expect(Object.values(files).sort()).toEqual([...ids].sort());
     expect(files).toMatchObject({ a_b: 'a_b', 'a b--ü_0': 'a b--ü_0' });
-    expect(fs.readdirSync(folder).sort()).toEqual(['instances', 'opera.blobs', 'opera.journal']);
+    expect(fs.readdirSync(folder).sort()).toEqual(['.gitattributes', 'instances', 'opera.blobs', 'opera.journal']);
 
     const lookalike = Object.keys(files).find((name) => files[name] === 'a/b');
     await save(store, { [`instances/${lookalike}`]: 'another' });

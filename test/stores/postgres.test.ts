@@ -48,7 +48,7 @@ describe.skipIf(skipPostgres)('with a server', () => {
   it.each<[string, () => string, RegExp]>([
     ['a wrong password', () => server.urlOf('postgres', 'opera', 'hunter2-wrong'), /^database-login.*password/],
     ['a wrong database', () => server.urlOf('absent'), /^unknown-database.*absent/],
-    ['a missing certificate', () => `${server.url}?sslrootcert=/absent`, /^database-unreachable.*absent/],
+    ['a missing certificate', () => `${server.url}?sslrootcert=/absent`, /^cannot-read.*absent/],
   ])('explains %s', async (_, url, expected) => {
     const store = await open({ url: url(), deployment });
     for (const refusal of [await refusalOf(store.read()), await refusalOf(store.lock(HOLDER, 0))]) {

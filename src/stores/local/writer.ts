@@ -185,8 +185,11 @@ export class LocalWriter implements StoreWriter {
     const journal = this.journal ?? this.startJournal(readXOperaFiles(this.folder));
     if (journal.problem !== undefined) throw damagedJournal(this.folder, journal.problem);
     const attributes = this.folder.path(GIT_ATTRIBUTES.name);
-    if (!this.hasGitAttributes && !fs.existsSync(attributes))
-      writePrivate(attributes, Buffer.from(GIT_ATTRIBUTES.text));
+    if (!this.hasGitAttributes && !fs.existsSync(attributes)) {
+      const staged = this.staging.newPath();
+      writePrivate(staged, Buffer.from(GIT_ATTRIBUTES.text));
+      fs.renameSync(staged, attributes);
+    }
     this.hasGitAttributes = true;
     return journal;
   }

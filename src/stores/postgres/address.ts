@@ -21,10 +21,10 @@ const VARIABLES = {
 };
 
 /** By libpq's names, such as `dbname` and `sslmode`. `host` and `port` may be lists. */
-export type Parameters = Readonly<Partial<Record<string, string>>>;
+export type LibpqParameters = Readonly<Partial<Record<string, string>>>;
 
 export interface Address {
-  readonly parameters: Parameters;
+  readonly parameters: LibpqParameters;
   /** The URL without its password, and without its parameters, which may hold one. */
   readonly server: string;
 }
@@ -51,7 +51,7 @@ export function parseAddress(url: string): Address {
     ...Object.entries(VARIABLES).map(([name, variable]) => [name, process.env[variable]]),
     ...written.map(([name, value]) => [name, unescape(value ?? '')]),
   ];
-  const parameters = Object.fromEntries(pairs.filter(([, value]) => value)) as Parameters;
+  const parameters = Object.fromEntries(pairs.filter(([, value]) => value)) as LibpqParameters;
   return { parameters, server: withoutPassword(url).replace(/^postgresql:/, 'postgres:') };
 }
 

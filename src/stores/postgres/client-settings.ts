@@ -5,6 +5,8 @@ import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
 import type { ClientConfig } from 'pg';
 import pgpass from 'pgpass';
 import { refusal } from '../../diagnostics/diagnostic.js';
+import { onDisk } from '../../source/disk.js';
+import type { LibpqParameters } from './address.js';
 
 // What libpq's parameters mean, as settings for the driver, whose own reading of a URL differs from psql's.
 
@@ -36,12 +38,12 @@ function chosen<Choice>(name: string, value: string, choices: Readonly<Record<st
   throw refusal('bad-state-url', `The state URL's ${name} must be one of ${Object.keys(choices).join(', ')}.`);
 }
 
-export function sessionTestOf({ target_session_attrs: wanted = 'any' }: Parameters): string | undefined {
+export function sessionTestOf({ target_session_attrs: wanted = 'any' }: LibpqParameters): string | undefined {
   return chosen('target_session_attrs', wanted, SESSION_TESTS);
 }
 
 /** For each host in turn, the settings to try in turn. */
-export function clientSettingsOf(parameters: Parameters): ClientConfig[][] {
+export function clientSettingsOf(parameters: LibpqParameters): ClientConfig[][] {
   const { host = '', hostaddr, port = '', dbname, password, ssl, connect_timeout: timeout, ...rest } = parameters;
   const unsupported = ['service', 'passfile'].find((name) => parameters[name]);
   if (unsupported)
@@ -84,10 +86,10 @@ function storedPassword(login: object): Promise<string> {
 }
 
 /** Where a `verify` mode has no root certificate, Node's own authorities stand in, and the name is checked too. */
-function tlsOptions(mode: string, name: string, parameters: Parameters): ConnectionOptions {
+function tlsOptions(mode: string, name: string, parameters: LibpqParameters): ConnectionOptions {
   const read = (parameter: string, usual: string): Buffer | undefined => {
     const path = parameters[parameter] ?? join(homedir(), '.postgresql', usual);
-    return parameters[parameter] || existsSync(path) ? readFileSync(path) : undefined;
+    return parameters[parameter] || existsSync(path) ? onDisk('read', path, () => readFileSync(path)) : undefined;
   };
   const ca = parameters.sslrootcert === 'system' ? undefined : read('sslrootcert', 'root.crt');
   return {

@@ -23,7 +23,7 @@ const TABLES = `
 /** The schemas that hold opera's tables, whether or not this role may use them. */
 const SCHEMAS = `
   SELECT nspname AS name, quote_ident(nspname) AS quoted, pg_table_is_visible(pg_class.oid) AS visible,
-    has_schema_privilege(pg_namespace.oid, 'USAGE') AND has_table_privilege(pg_class.oid, 'SELECT') AS readable,
+    has_schema_privilege(pg_namespace.oid, 'USAGE') AS usable, has_table_privilege(pg_class.oid, 'SELECT') AS readable,
     CASE nspname WHEN current_user THEN '"$user"' END = ANY (path) OR quote_ident(nspname) = ANY (path) OR nspname = ANY (path) AS named
   FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace,
     regexp_split_to_array(current_setting('search_path'), '\\s*,\\s*') AS path
@@ -33,6 +33,7 @@ interface SchemaRow {
   readonly name: string;
   readonly quoted: string;
   readonly visible: boolean;
+  readonly usable: boolean;
   readonly readable: boolean;
   readonly named: boolean | null;
 }
@@ -40,9 +41,9 @@ interface SchemaRow {
 /** The other schemas in which this role can see a deployment of that name. */
 export async function otherSchemasWith(query: Query, deployment: string): Promise<string[]> {
   const found: string[] = [];
-  for (const { name, quoted, visible, readable } of await query<SchemaRow>(SCHEMAS)) {
+  for (const { name, quoted, visible, usable, readable } of await query<SchemaRow>(SCHEMAS)) {
     const sql = `SELECT FROM ${quoted}.opera_documents WHERE deployment = $1 LIMIT 1`;
-    if (readable && !visible && (await query(sql, [deployment])).length > 0) found.push(name);
+    if (usable && readable && !visible && (await query(sql, [deployment])).length > 0) found.push(name);
   }
   return found;
 }
@@ -53,7 +54,7 @@ export async function hasTables(query: Query, server: string): Promise<boolean> 
     "SELECT WHERE coalesce(to_regclass('opera_format'), to_regclass('opera_documents')) IS NOT NULL",
   );
   if (found.length === 0) {
-    const closed = (await query<SchemaRow>(SCHEMAS)).find(({ named }) => named);
+    const closed = (await query<SchemaRow>(SCHEMAS)).find(({ named, usable }) => named && !usable);
     if (!closed) return false;
     const message = `${server} keeps its state in the schema ${closed.name}, which this role has no permission to use.`;
     throw refusal('database-error', message, `Grant it USAGE ON SCHEMA ${closed.quoted}.`);
