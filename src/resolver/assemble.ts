@@ -3,14 +3,7 @@ import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
 import { checkNodeIds, checkRelationshipIds } from './check-ids.js';
 import { checkValues } from './check-values.js';
-import {
-  newBindingCache,
-  type Context,
-  type Instance,
-  type InstanceOrLink,
-  type Link,
-  type TopologyScope,
-} from './context.js';
+import { newBindingCache, type Context, type Instance, type InstanceOrLink, type Link, type TopologyScope } from './context.js';
 import { bindSlot } from './expressions/bind.js';
 import { payForParts } from './expressions/size.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
@@ -61,7 +54,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
   checkRelationshipIds(relationships, kept, context);
   checkValues(specs, context);
 
-  const readThrough = readingThrough([...specs.values()]);
+  const readThrough = readingThrough([...specs.values()], ephemeralNames(main) !== undefined);
   const finish = (instanceOrLink: InstanceOrLink): Spec =>
     withOperationOutputs(readThrough(specs.get(instanceOrLink)!), instanceOrLink, context);
   return {

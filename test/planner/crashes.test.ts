@@ -1,7 +1,8 @@
 // A crash at every write of a run, on both real stores. test/stores kills real processes inside single writes.
 import { expect, test } from 'vitest';
 import { openStore, type StoreAddress } from '../../src/stores/open.js';
-import { dyingAt, onBothStores } from '../storage/both-stores.js';
+import { onBothStores } from '../storage/both-stores.js';
+import { dyingAt } from '../storage/dying-store.js';
 import { withRig, type Rig } from './rig.js';
 import { needs, props, template } from './template.js';
 

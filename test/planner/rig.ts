@@ -33,6 +33,7 @@ export class Rig {
   readonly template = join(this.folder, 'service.yaml');
   readonly store = new MemoryStore();
   readonly warnings: string[] = [];
+  readonly env: NodeJS.ProcessEnv = {};
   performed: Performed[] = [];
   /** What an operation reports. It may throw, to fail. */
   behave: (operation: Performed) => Data | void | Promise<Data | void> = ({ inputs }) => inputs.stats as Data;
@@ -93,7 +94,7 @@ export class Rig {
 
   get common() {
     return {
-      env: {},
+      env: this.env,
       backends: {
         openStore: () => this.openStore(),
         runner: { warmUp() {}, async require() {}, async close() {}, run: (request: RunRequest) => this.run(request) },
@@ -109,7 +110,7 @@ export class Rig {
   plan = (options: PlanOptions = {}) => plan({ ...this.common, template: this.template, ...options });
   undeploy = (options: UndeployOptions = {}) => undeploy({ ...this.common, ...options });
   workflow = (workflow: string) => runWorkflow({ ...this.common, workflow });
-  accept = (...names: string[]) => acceptInstances({ ...this.common, template: this.template, names });
+  accept = (names: string | string[], options = {}) => acceptInstances({ ...this.common, template: this.template, names: [names].flat(), ...options });
   import = (node: string, options: Partial<ImportOptions> = {}) =>
     importNode({ ...this.common, template: this.template, node, ...options });
   refresh = () => refresh(this.common);

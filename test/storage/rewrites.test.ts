@@ -15,7 +15,8 @@ import type { StateStore } from '../../src/storage/store.js';
 import { LocalStore } from '../../src/stores/local/store.js';
 import { openStore, type StoreAddress } from '../../src/stores/open.js';
 import { withRig, type Rig } from '../planner/rig.js';
-import { dyingAt, onBothStores } from './both-stores.js';
+import { onBothStores } from './both-stores.js';
+import { dyingAt } from './dying-store.js';
 
 // Deriving a key is slow on purpose, and these tests open a few hundred states.
 vi.mock('node:crypto', async (original) => {
