@@ -17,7 +17,7 @@ import { RULES } from './tasks/edges.js';
 import { addFollowers } from './tasks/follow.js';
 import { TaskGraph } from './tasks/graph.js';
 import { Planning } from './tasks/planning.js';
-import { prepareRecords } from './tasks/prepare-records.js';
+import { prepareRecords, withoutDeployNotes } from './tasks/prepare-records.js';
 import type { Schedule } from './tasks/task.js';
 import { addTeardown } from './tasks/teardown.js';
 import { WantedGraph } from './wanted-graph.js';
@@ -68,7 +68,11 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
 
   const later = { onImmutable: options.onImmutable, resume: options.resume, within: decisions.selected };
   const { wanted } = planning;
-  const prepared = noteFormerAddresses(destroy ? records : prepareRecords(planning), wanted, changes);
+  const prepared = noteFormerAddresses(
+    destroy ? withoutDeployNotes(records) : prepareRecords(planning),
+    wanted,
+    changes,
+  );
   return {
     records: prepared.records,
     tasks: graph.tasks,

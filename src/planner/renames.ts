@@ -43,7 +43,19 @@ export function applyRenames(records: Records, topology: Topology): Renamed {
 
   const formerIds = new Map([...newIds].map(([former, id]) => [id, former]));
   const kept = [...records.values()].filter((record) => newIds.has(record.spec.id) || !formerIds.has(record.spec.id));
-  return { records: new Map(kept.map((record) => [rename(record.spec.id), renameIn(record, rename)])), formerIds };
+  // The name follows at once, as the run may not otherwise bring the instance up to date.
+  const names = new Map(
+    [...topology.nodes, ...topology.relationships]
+      .filter(({ id }) => formerIds.has(id))
+      .map(({ id, name }) => [id, name]),
+  );
+  const renamed = kept
+    .map((record) => renameIn(record, rename))
+    .map((record) => ({
+      ...record,
+      spec: { ...record.spec, name: names.get(idOfKey(record.spec.id)) ?? record.spec.name },
+    }));
+  return { records: new Map(renamed.map((record) => [record.spec.id, record])), formerIds };
 }
 
 /** What such a node built may bear its old name, which its later operations are no longer told. */

@@ -3,6 +3,7 @@
 
 import { refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { reachable } from '../graph/order.js';
+import { idOfKey } from '../model/instance-id.js';
 import { BRING_UP, START } from '../model/lifecycle.js';
 import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
@@ -48,7 +49,7 @@ export function planDeployWorkflow(
 
   const edited = editedIn(planned);
   const afterwards = { onImmutable: options.onImmutable, resume: options.resume };
-  const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, edited, options), afterwards };
+  const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, planned, options), afterwards };
   return { byWorkflow: { workflow, resumes, steps: pendingSteps(workflow, topology, planned), edits }, warnings: [] };
 }
 
@@ -72,9 +73,15 @@ function editedIn({ changes, records }: Plan): string[] {
   });
 }
 
-function planEdits(records: Records, topology: Topology, edited: readonly string[], options: PlanOptions): Plan {
+/** The edits with what they need, as far as the whole plan covers that. */
+function planEdits(records: Records, topology: Topology, whole: Plan, options: PlanOptions): Plan {
   const wantedGraph = new WantedGraph(topology);
-  return plan(records, topology, { ...options, within: reachable(edited, (id) => wantedGraph.neededBy(id)) });
+  return plan(records, topology, {
+    ...options,
+    within: reachable(editedIn(whole).map(idOfKey), (id) =>
+      wantedGraph.neededBy(id).filter((other) => whole.wanted.has(other)),
+    ),
+  });
 }
 
 /** A node that is replaced loses its notes, so the steps on it run again. */

@@ -78,7 +78,13 @@ export function replaceWithWorkflow(
             doneSteps: undefined,
           }),
         ]);
-  graph.follow({ after: end, recovers: false }, goal);
+  // A resume leaves out the nodes that are started, whose notes would make the workflow look unfinished for ever.
+  const others =
+    command === 'deploy' ? [...records.keys()].filter((id) => !wanted.has(id) && isUp(records.get(id))) : [];
+  graph.follow({ after: end, recovers: false }, [
+    ...goal,
+    ...others.map((id) => progress(id, { doneSteps: undefined })),
+  ]);
   return { records, wanted, tasks: graph.tasks };
 }
 

@@ -4,7 +4,8 @@ import { notify } from '../../src/commands/notify.js';
 import { previewRollback, rollback } from '../../src/commands/rollback.js';
 import { runOperation } from '../../src/commands/run.js';
 import { update } from '../../src/commands/update.js';
-import { OperaError, type PlanReport } from '../../src/index.js';
+import type { InstanceRecord } from '../../src/records/record.js';
+import { OperaError, toPlain, type ChangeReport, type PlanReport } from '../../src/index.js';
 import { withRig, type Rig } from '../planner/rig.js';
 import { dyingAt } from '../storage/dying-store.js';
 import { countOf, editArbitrary, edited, modelArbitrary, nameOf, oneIn, slot, wanted, type Model } from './model.js';
@@ -14,8 +15,33 @@ import { Watch } from './watch.js';
 import { Broken, World, demand, indexOf } from './world.js';
 
 const COMMANDS = [
-  ...(['update', 'update', 'update', 'update', 'update', 'saved', 'resume', 'replace', 'target', 'target-one', 'exclude'] as const),
-  ...(['warn', 'error', 'rollback', 'undeploy', 'undeploy-one', 'drift', 'move', 'vanish', 'accept', 'import', 'run', 'notify'] as const),
+  ...([
+    'update',
+    'update',
+    'update',
+    'update',
+    'update',
+    'saved',
+    'resume',
+    'replace',
+    'target',
+    'target-one',
+    'exclude',
+  ] as const),
+  ...([
+    'warn',
+    'error',
+    'rollback',
+    'undeploy',
+    'undeploy-one',
+    'drift',
+    'move',
+    'vanish',
+    'accept',
+    'import',
+    'run',
+    'notify',
+  ] as const),
 ];
 
 const stepArbitrary = fc.record({
@@ -32,7 +58,8 @@ const stepArbitrary = fc.record({
 type Step = typeof stepArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
 
 interface Command {
-  plan(): Promise<PlanReport>;
+  /** Without it, the run is held to the plan that it announces. */
+  plan?(): Promise<PlanReport>;
   run(): Promise<unknown>;
   /** Once it has succeeded, nothing is left pending. */
   isWhole?: boolean;
@@ -41,8 +68,29 @@ interface Command {
 }
 
 /** Refusals that a random template may earn. Each must come before anything runs. */
-const REFUSALS = ['immutable', 'cannot-hold', 'cannot-create-first', 'retained', 'unknown-run', 'unknown-node', 'no-state', 'not-deployed', 'cannot-import'];
-const CALM: Step = { edits: [], command: 'update', subject: 0, trouble: null, workers: 1, keepGoing: false, followsAdvice: false };
+const REFUSALS = [
+  'immutable',
+  'cannot-hold',
+  'cannot-create-first',
+  'retained',
+  'unknown-run',
+  'unknown-node',
+  'no-state',
+  'not-deployed',
+  'cannot-import',
+];
+const CALM: Step = {
+  edits: [],
+  command: 'update',
+  subject: 0,
+  trouble: null,
+  workers: 1,
+  keepGoing: false,
+  followsAdvice: false,
+};
+
+const describe = ({ action, id, conditional, createBeforeDestroy, incidental }: ChangeReport) =>
+  incidental ? [] : `${action}${conditional ? '?' : ''}${createBeforeDestroy ? '+' : ''}:${id}`;
 
 class History {
   private readonly world = new World();
@@ -62,7 +110,9 @@ class History {
   }
 
   private get template() {
-    const inventory = this.model.nodes.some(({ form }) => form === 'external') ? `${this.rig.folder}/inventory.yaml` : undefined;
+    const inventory = this.model.nodes.some(({ form }) => form === 'external')
+      ? `${this.rig.folder}/inventory.yaml`
+      : undefined;
     return { inventory, inputs: { secret: `hunter2-${this.model.secret}` } };
   }
 
@@ -79,13 +129,16 @@ class History {
   /** What happens to a settled deployment before the step's update. */
   private async aside({ command, subject, edits }: Step) {
     const { rig, world } = this;
-    const node = wanted(this.model).filter(({ form }) => form === 'plain').at(subject % 2 ? -1 : 0);
+    const node = wanted(this.model)
+      .filter(({ form }) => form === 'plain')
+      .at(subject % 2 ? -1 : 0);
     const thing = world.existing(node?.number).at(-1);
     if (!node || !thing) return;
     rig.behave = (performed) => world.perform(performed);
     if (command === 'run') await runOperation({ ...rig.common, node: nameOf(node), operation: 'Manage.poke' });
     if (command === 'notify') await notify({ ...rig.common, trigger: 'poke' });
-    if (command === 'run' || command === 'notify') checkRecords(await rig.plan(this.template), 'what an operation wrote');
+    if (command === 'run' || command === 'notify')
+      checkRecords(await rig.plan(this.template), 'what an operation wrote');
     if (command === 'accept' && edits.length === 0) {
       this.use(edited(this.model, { kind: 'size', number: node.number }));
       for (const each of world.existing(node.number)) each.size = 1 - each.size;
@@ -107,7 +160,14 @@ class History {
     const thing = [...world.things.values()].find(({ fate, running }) => fate === 'retained' && running);
     const node = model.nodes[thing?.number ?? -1];
     if (!thing || !node?.present || thing.index >= countOf(model, node)) return;
-    Object.assign(thing, { fate: 'exists', size: node.size, label: node.label, appliedLabel: node.label, playbook: undefined, peer: undefined });
+    Object.assign(thing, {
+      fate: 'exists',
+      size: node.size,
+      label: node.label,
+      appliedLabel: node.label,
+      playbook: undefined,
+      peer: undefined,
+    });
     thing.secret = node.readsSecret ? this.template.inputs.secret : undefined;
     rig.behave = (performed) => world.perform(performed);
     const options = { ...this.template, attributes: { token: thing.token }, bind: true };
@@ -125,22 +185,23 @@ class History {
     const name = nameOf(nodes[subject % nodes.length]!);
     const how = { workers, keepGoing };
     const updating = (steering: object, isWhole = false): Command => ({
-      plan: () => rig.plan({ ...template, ...steering }),
       run: () => rig.update({ ...template, ...steering, ...how }),
       isWhole,
     });
     const undeploying = (targets?: string[]): Command => ({
-      plan: () => rig.plan({ destroy: true, targets, template: undefined }),
       run: () => rig.undeploy({ targets, resume: true, ...how }),
       isBlind: true,
     });
+    const planFile = `${rig.folder}/saved.plan`;
     switch (command) {
-      case 'saved': {
-        const planFile = `${rig.folder}/saved.plan`;
-        return { plan: () => rig.plan({ ...template, out: planFile }), run: () => update({ ...rig.common, planFile, ...how }), isWhole: true };
-      }
+      case 'saved':
+        return {
+          plan: () => rig.plan({ ...template, out: planFile }),
+          run: () => update({ ...rig.common, planFile, ...how }),
+          isWhole: true,
+        };
       case 'resume':
-        return { ...updating({}), run: () => rig.deploy({ ...template, resume: true, ...how }) };
+        return { run: () => rig.deploy({ ...template, resume: true, ...how }) };
       case 'replace':
         return updating({ replace: [name] }, true);
       case 'target':
@@ -152,7 +213,11 @@ class History {
       case 'error':
         return updating({ onImmutable: command });
       case 'rollback':
-        return { plan: () => previewRollback(rig.common), run: () => rollback({ ...rig.common, workers }), isBlind: true };
+        return {
+          plan: () => previewRollback(rig.common),
+          run: () => rollback({ ...rig.common, workers }),
+          isBlind: true,
+        };
       case 'undeploy':
         return undeploying();
       case 'undeploy-one':
@@ -165,37 +230,53 @@ class History {
   private expectRefusal(thrown: unknown) {
     if (!(thrown instanceof OperaError)) throw thrown;
     const errors = thrown.diagnostics.filter(({ severity }) => severity === 'error');
-    demand(errors.every(({ code }) => REFUSALS.includes(code)), 'exit 0 means done', `it was refused: ${thrown.message}`);
+    demand(
+      errors.every(({ code }) => REFUSALS.includes(code)),
+      'exit 0 means done',
+      `it was refused: ${thrown.message}`,
+    );
     this.log(`  refused: ${thrown.message}`);
   }
 
   private async carryOut(command: Command, step: Step) {
-    const { rig, world } = this;
+    const { rig } = this;
     this.log(`${step.command} ${JSON.stringify({ ...step, command: undefined })}`);
     this.isSettled = false;
-    const shown = await command.plan().catch((thrown) => this.expectRefusal(thrown));
-    if (!shown) return;
-    this.log(`  plan: ${shown.changes.filter(({ incidental }) => !incidental).map(({ action, id, conditional, createBeforeDestroy }) => `${action}${conditional ? '?' : ''}${createBeforeDestroy ? '+' : ''}:${id}`).join(' ')}`);
-    demand(!JSON.stringify(shown).includes('hunter2'), 'secrets', 'the plan shows one');
+    const previewed = await command.plan?.().catch((thrown) => this.expectRefusal(thrown));
+    if (command.plan && !previewed) return;
 
     const before = new Map(rig.store.documents);
-    const { thrown, hadTrouble, started } = await this.watched(command, shown, step);
+    const { thrown, hadTrouble, started, shown } = await this.watched(command, previewed ?? undefined, step);
+    demand(!JSON.stringify(shown).includes('hunter2'), 'secrets', 'the plan shows one');
     if (thrown instanceof Broken) throw thrown;
-    this.noteRetained(shown, before);
+    this.noteRetained(shown);
     this.checkUntouched(shown, before);
     if (thrown && !hadTrouble) {
       this.expectRefusal(thrown);
       demand(started === 0, 'no surprises', 'it was refused after something had run');
     }
     if (!thrown && command.isWhole) await this.checkSettled(shown);
+    if (!thrown && shown.steps)
+      demand(
+        !(await rig.plan(this.template).catch(() => undefined))?.steps,
+        'plans settle',
+        'a finished workflow has steps left',
+      );
     if (!thrown && step.command === 'warn') await this.checkPendingIsNamed();
     const advice = thrown instanceof OperaError && hadTrouble ? thrown.diagnostics.at(-1)!.hint : undefined;
     if (advice && step.followsAdvice) await this.follow(advice, command, shown);
   }
 
-  private async watched(command: Command, shown: PlanReport, { trouble, workers }: Step) {
+  private async watched(command: Command, previewed: PlanReport | undefined, { trouble, workers }: Step) {
     const { rig, world } = this;
-    const watch = new Watch(world, shown, command.isBlind ? undefined : this.model);
+    const up = new Set(this.records().flatMap(({ stage, token }) => (stage === 'started' ? token : [])));
+    const serving = new Set(world.existing().filter(({ token }) => up.has(token)));
+    const watchFor = (plan: PlanReport) => new Watch(world, serving, plan, command.isBlind ? undefined : this.model);
+    let watch = watchFor(previewed ?? { changes: [], warnings: [] });
+    rig.onPlan = (plan) => {
+      this.log(`  plan: ${plan.changes.flatMap(describe).join(' ')}`);
+      if (!previewed) watch = watchFor(plan);
+    };
     const effects: string[] = [];
     let [started, hadTrouble, broken] = [0, false, undefined as unknown];
     rig.behave = (performed) => {
@@ -209,40 +290,60 @@ class History {
       } catch (thrown) {
         broken ??= thrown;
       }
-      const token = (performed.inputs.token ?? [...world.things.values()].findLast(({ number, index }) => number === performed.inputs.number && index === indexOf(performed.instance))?.token) as string;
+      const token = (performed.inputs.token ??
+        [...world.things.values()].findLast(
+          ({ number, index }) => number === performed.inputs.number && index === indexOf(performed.instance),
+        )?.token) as string;
       effects.push(`${performed.operation} ${token}`);
-      this.log(`    ${performed.operation} ${performed.instance} ${token ?? Object.values(performed.inputs).join(' ')}${fails ? ' fails' : ''}`);
+      this.log(
+        `    ${performed.operation} ${performed.instance} ${token ?? Object.values(performed.inputs).join(' ')}${fails ? ' fails' : ''}`,
+      );
       if (fails) world.inFlight.add(effects.at(-1)!);
       if (fails) throw new Error('told to fail');
       return stats;
     };
     let died = false;
     if (trouble?.kind === 'kill') rig.openStore = async () => dyingAt(rig.store, trouble.at, () => (died = true));
-    const thrown = await command.run().then(() => undefined, (failure: unknown) => failure);
+    const thrown = await command.run().then(
+      () => undefined,
+      (failure: unknown) => failure,
+    );
     rig.openStore = async () => rig.store;
     rig.ran();
     if (died) for (const effect of effects.slice(-workers)) world.inFlight.add(effect);
     if (died) this.log('    killed');
     const hasRetries = this.model.nodes.some(({ retries }) => retries);
-    if (!broken) demand(thrown || !(died || (hadTrouble && !hasRetries)), 'exit 0 means done', 'a run with a failure succeeded');
+    if (!broken)
+      demand(thrown || !(died || (hadTrouble && !hasRetries)), 'exit 0 means done', 'a run with a failure succeeded');
     if (!broken && thrown && !(thrown instanceof OperaError) && !died) throw thrown;
-    return { thrown: broken ?? thrown, hadTrouble: hadTrouble || died, started };
+    return { thrown: broken ?? thrown, hadTrouble: hadTrouble || died, started, shown: watch.shown };
   }
 
   /** What the plan forgets, and the state no longer has, leaves our care. */
-  private noteRetained({ changes }: PlanReport, before: ReadonlyMap<string, string>) {
-    const records = [...this.rig.store.documents].filter(([key]) => key.startsWith('records/')).map(([, text]) => JSON.parse(text).data);
-    const tokenIn = (record?: { reported: { name: string; value: { text: string } }[] }) => record?.reported.find(({ name }) => name === 'token')?.value.text;
+  private noteRetained({ changes }: PlanReport) {
+    const records = this.records();
     for (const { id } of changes.filter(({ action }) => action === 'forget')) {
-      const token = tokenIn(JSON.parse(before.get(`records/${id}`) ?? '{}').data);
-      const stays = records.some((record) => record.spec.id === id && record.stage !== 'initial');
-      const things = this.world.existing(Number(/\d/.exec(id)![0]), indexOf(id)).filter((thing) => thing.token === token || !thing.isKnown);
-      for (const thing of stays ? [] : things) thing.fate = 'retained';
+      if (records.some((record) => record.id === id && record.stage !== 'initial')) continue;
+      const [thing] = this.world
+        .existing(Number(/\d/.exec(id)![0]), indexOf(id))
+        .filter(({ token }) => !records.some((record) => record.token === token));
+      if (thing) thing.fate = 'retained';
     }
   }
 
+  private records() {
+    const stored = [...this.rig.store.documents].filter(([key]) => key.startsWith('records/'));
+    return stored.map(([, text]) => {
+      const { spec, stage, reported } = JSON.parse(text).data as InstanceRecord;
+      return { id: spec.id, stage, token: toPlain(reported.find(({ name }) => name === 'token')?.value) };
+    });
+  }
+
   private checkUntouched({ changes, recorded = [], steps = [] }: PlanReport, before: ReadonlyMap<string, string>) {
-    const named = new Set([...changes.flatMap(({ id, renamedFrom }) => [id, renamedFrom]), ...recorded.map(({ id }) => id)]);
+    const named = new Set([
+      ...changes.flatMap(({ id, renamedFrom }) => [id, renamedFrom]),
+      ...recorded.map(({ id }) => id),
+    ]);
     const { documents } = this.rig.store;
     for (const [key, text] of steps.length > 0 ? [] : before) {
       const id = key.slice(key.indexOf('/') + 1);
@@ -250,8 +351,13 @@ class History {
       if (!key.startsWith('records/') || [...named].some((other) => other?.startsWith(id))) continue;
       const [old, now] = [JSON.parse(text).data, JSON.parse(documents.get(key) ?? '{}').data];
       if (old.stage !== 'started' || old.failed || old.spec.role !== 'managed' || id.includes('@')) continue;
-      demand(documents.get(`instances/${id}`) === before.get(`instances/${id}`), 'untouched', `the file of ${id} changed`);
-      const declared = ({ spec }: typeof old) => JSON.stringify([spec.metadata, spec.operations.map(({ primary }: typeof old) => primary.digest).sort()]);
+      demand(
+        documents.get(`instances/${id}`) === before.get(`instances/${id}`),
+        'untouched',
+        `the file of ${id} changed`,
+      );
+      const declared = ({ spec }: typeof old) =>
+        JSON.stringify([spec.metadata, spec.operations.map(({ primary }: typeof old) => primary.digest).sort()]);
       demand(declared(old) === declared(now), 'a plan hides nothing', `${id} took an edit that the plan did not show`);
     }
   }
@@ -266,10 +372,16 @@ class History {
   private async checkPendingIsNamed() {
     const { warnings } = await this.rig.plan({ ...this.template, onImmutable: 'warn' });
     for (const node of wanted(this.model)) {
-      const differing = this.world.existing(node.number).filter(({ size, index }) => size !== node.size && index < countOf(this.model, node));
+      const differing = this.world
+        .existing(node.number)
+        .filter(({ size, index }) => size !== node.size && index < countOf(this.model, node));
       for (const { index } of differing) {
         const isNamed = warnings.some(({ message }) => message.includes(`${nameOf(node)}_${index}`));
-        demand(isNamed, 'a plan hides nothing', `no warning says that the size of ${nameOf(node)}_${index} stays pending`);
+        demand(
+          isNamed,
+          'a plan hides nothing',
+          `no warning says that the size of ${nameOf(node)}_${index} stays pending`,
+        );
       }
     }
   }
@@ -279,11 +391,16 @@ class History {
     const { rig } = this;
     const [name, ...words] = /'opera ([^']*)'/.exec(advice)![1]!.split(' ');
     const flag = (long: string) => words.filter((_, at) => words[at - 1] === long);
-    const steering = { targets: flag('--target'), exclude: flag('--exclude'), onImmutable: flag('--on-immutable')[0] as never };
+    const steering = {
+      targets: flag('--target'),
+      exclude: flag('--exclude'),
+      onImmutable: flag('--on-immutable')[0] as never,
+    };
     const planFile = flag('--out')[0];
     const run = {
       update: () => update({ ...rig.common, ...steering }),
-      plan: () => rig.plan({ ...steering, template: undefined, out: planFile }).then(() => update({ ...rig.common, planFile })),
+      plan: () =>
+        rig.plan({ ...steering, template: undefined, out: planFile }).then(() => update({ ...rig.common, planFile })),
       deploy: () => rig.deploy({ template: undefined, resume: words.includes('--resume') }),
       undeploy: () => rig.undeploy({ ...steering, resume: words.includes('--resume') }),
       rollback: () => rollback({ ...rig.common, run: Number(words[0]) }),
@@ -298,11 +415,18 @@ class History {
   async finish() {
     await this.take({ ...CALM, command: 'undeploy' });
     const left = this.world.existing().map(({ token }) => token);
-    demand(left.length + this.world.bindings.size === 0, 'nothing is lost', `an undeploy left ${[...left, ...this.world.bindings].join(', ')}`);
+    demand(
+      left.length + this.world.bindings.size === 0,
+      'nothing is lost',
+      `an undeploy left ${[...left, ...this.world.bindings].join(', ')}`,
+    );
   }
 }
 
-export const historyArbitrary = fc.record({ model: modelArbitrary, steps: fc.array(stepArbitrary, { minLength: 2, maxLength: 5 }) });
+export const historyArbitrary = fc.record({
+  model: modelArbitrary,
+  steps: fc.array(stepArbitrary, { minLength: 2, maxLength: 5 }),
+});
 
 export type Drawn = typeof historyArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
 
@@ -311,7 +435,12 @@ export function live({ model, steps: [first, ...rest] }: Drawn, log: (line: stri
   return withRig(async (rig) => {
     const history = new History(rig, log);
     history.use(model);
-    await history.take({ ...first!, edits: [], command: 'update', followsAdvice: first!.keepGoing || first!.followsAdvice });
+    await history.take({
+      ...first!,
+      edits: [],
+      command: 'update',
+      followsAdvice: first!.keepGoing || first!.followsAdvice,
+    });
     for (const step of rest) await history.take(step);
     await history.finish();
   });

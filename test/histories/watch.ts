@@ -4,7 +4,16 @@ import type { Performed } from '../planner/rig.js';
 import { countOf, required, type Model } from './model.js';
 import { demand, indexOf, type Thing, type World } from './world.js';
 
-const BRING_UP = ['create', 'configure', 'start', 'check', 'pre_configure_target', 'post_configure_source', 'add_target', 'target_changed'];
+const BRING_UP = [
+  'create',
+  'configure',
+  'start',
+  'check',
+  'pre_configure_target',
+  'post_configure_source',
+  'add_target',
+  'target_changed',
+];
 const TEARDOWN = ['stop', 'delete', 'remove_target'];
 const ALLOWED: Record<string, string[]> = {
   create: BRING_UP,
@@ -19,18 +28,17 @@ const ALLOWED: Record<string, string[]> = {
 export const idOf = (key: string) => key.replace(/@[^-]*$/, '');
 
 export class Watch {
-  /** What was serving when the run began. */
-  private readonly serving: Set<Thing>;
   private readonly boundBefore: string[];
   private readonly touched = new Map<number, Set<number>>();
 
   /** Without a model, as in a rollback, only the plan is held against the run. */
   constructor(
     private readonly world: World,
-    private readonly shown: PlanReport,
+    /** What was serving when the run began. */
+    private readonly serving: ReadonlySet<Thing>,
+    readonly shown: PlanReport,
     private readonly model: Model | undefined,
   ) {
-    this.serving = new Set(world.existing().filter(({ running }) => running));
     this.boundBefore = [...world.bindings];
   }
 
@@ -39,18 +47,26 @@ export class Watch {
     const { changes, steps = [] } = this.shown;
     const own = changes.filter(({ id }) => id === instance || id === idOf(instance));
     // A generation that is set aside and taken back is shown under the key that it ends with.
-    const isShown = own.some(({ action }) => ALLOWED[action]!.includes(operation)) || (operation === 'poke' && steps.length > 0);
+    const isShown =
+      own.some(({ action }) => ALLOWED[action]!.includes(operation)) || (operation === 'poke' && steps.length > 0);
     demand(isShown, 'no surprises', `the plan did not show ${operation} on ${instance}`);
     if (!this.model) return;
     if (operation === 'create') this.checkRequirements(performed);
     if (operation === 'stop') this.checkSuccessor(this.world.thingOf(performed), instance);
-    if (operation === 'remove_target') this.checkSuccessor(this.world.things.get(performed.inputs.target as string), instance.split('--')[1]!, performed);
+    if (operation === 'remove_target')
+      this.checkSuccessor(
+        this.world.things.get(performed.inputs.target as string),
+        instance.split('--')[1]!,
+        performed,
+      );
     if (['stop', 'apply'].includes(operation)) this.checkBatch(performed);
   }
 
   private checkRequirements({ instance, inputs }: Performed) {
     const node = this.model!.nodes[inputs.number as number]!;
-    for (const other of required(node).map((number) => this.model!.nodes[number]!).filter(({ form }) => form !== 'external')) {
+    for (const other of required(node)
+      .map((number) => this.model!.nodes[number]!)
+      .filter(({ form }) => form !== 'external')) {
       const index = other.number === node.host && countOf(this.model!, other) > 1 ? undefined : 0;
       const isUp = this.world.existing(other.number, index).some(({ running }) => running);
       demand(isUp, 'order', `${instance} is created while node ${other.number} is down`);
@@ -68,11 +84,21 @@ export class Watch {
     if (unbinding && (binding?.action !== 'rebind' || isRebuilt(unbinding.instance.split('--')[0]!))) return;
 
     const node = this.model!.nodes[old.number]!;
-    const successor = this.world.existing(old.number, old.index).find((thing) => thing.generation > old.generation && thing.running);
+    const successor = this.world
+      .existing(old.number, old.index)
+      .find((thing) => thing.generation > old.generation && thing.running);
     demand(successor, 'create first', `${key} goes before its successor runs`);
     demand(!node.check || successor.checked, 'checked first', `${key} goes before its successor has passed`);
-    const staysBound = source && this.model!.nodes[source.number]!.links[old.number] === 'Bound' && this.boundBefore.includes(`${source.token}>${old.token}`);
-    if (staysBound) demand(this.world.bindings.has(`${source.token}>${successor.token}`), 'bound first', `${key} is unbound before its successor is bound`);
+    const staysBound =
+      source &&
+      this.model!.nodes[source.number]!.links[old.number] === 'Bound' &&
+      this.boundBefore.includes(`${source.token}>${old.token}`);
+    if (staysBound)
+      demand(
+        this.world.bindings.has(`${source.token}>${successor.token}`),
+        'bound first',
+        `${key} is unbound before its successor is bound`,
+      );
   }
 
   /** Of the instances that this run has stopped or updated, no more than a batch are not yet serving again. */
@@ -80,13 +106,21 @@ export class Watch {
     const thing = this.world.thingOf(performed);
     const node = thing && this.model!.nodes[thing.number]!;
     const change = this.shown.changes.find(({ id }) => id === performed.instance);
-    if (!node?.batch || !this.serving.has(thing!) || (change?.action !== 'replace' && change?.action !== 'update')) return;
+    if (!node?.batch || !this.serving.has(thing!) || (change?.action !== 'replace' && change?.action !== 'update'))
+      return;
     // A guest goes with its host's batch, and the plan warns of those that go down together.
-    const goesWithHost = node.host !== undefined && this.shown.changes.some(({ id }) => id.match(/\d/)![0] === String(node.host) && !id.includes('--'));
-    if (goesWithHost || this.shown.warnings.some(({ code, message }) => code === 'outage' && message.includes(change.id))) return;
+    const goesWithHost =
+      node.host !== undefined &&
+      this.shown.changes.some(({ id }) => id.match(/\d/)![0] === String(node.host) && !id.includes('--'));
+    if (
+      goesWithHost ||
+      this.shown.warnings.some(({ code, message }) => code === 'outage' && message.includes(change.id))
+    )
+      return;
     const touched = this.touched.get(node.number) ?? new Set();
     this.touched.set(node.number, touched.add(indexOf(performed.instance)));
-    const serves = (index: number) => this.world.existing(node.number, index).some(({ running, checked }) => running && (checked || !node.check));
+    const serves = (index: number) =>
+      this.world.existing(node.number, index).some(({ running, checked }) => running && (checked || !node.check));
     const down = [...touched].filter((index) => index === thing!.index || !serves(index));
     demand(down.length <= node.batch, 'batch', `${down.length} instances of node ${node.number} are down at once`);
   }

@@ -15,6 +15,7 @@ import type { RunRequest, RunResult } from '../../src/executor/runner.js';
 import type { StateStore } from '../../src/storage/store.js';
 import { fromPlain, toPlain, type Plain } from '../../src/values/plain.js';
 import { map, type MapValue } from '../../src/values/value.js';
+import type { PlanReport } from '../../src/index.js';
 import { MemoryStore } from './memory-store.js';
 
 export type Data = Record<string, Plain>;
@@ -37,6 +38,7 @@ export class Rig {
   performed: Performed[] = [];
   /** What an operation reports. It may throw, to fail. */
   behave: (operation: Performed) => Data | void | Promise<Data | void> = ({ inputs }) => inputs.stats as Data;
+  onPlan: (plan: PlanReport) => void = () => {};
   openStore = (): Promise<StateStore> => Promise.resolve(this.store);
 
   constructor() {
@@ -99,7 +101,8 @@ export class Rig {
         openStore: () => this.openStore(),
         runner: { warmUp() {}, async require() {}, async close() {}, run: (request: RunRequest) => this.run(request) },
       },
-      onEvent: (event: { type: string; diagnostic?: { message: string } }) => {
+      onEvent: (event: { type: string; diagnostic?: { message: string }; plan?: PlanReport }) => {
+        if (event.plan) this.onPlan(event.plan);
         if (event.diagnostic) this.warnings.push(event.diagnostic.message);
       },
     };
@@ -110,7 +113,8 @@ export class Rig {
   plan = (options: PlanOptions = {}) => plan({ ...this.common, template: this.template, ...options });
   undeploy = (options: UndeployOptions = {}) => undeploy({ ...this.common, ...options });
   workflow = (workflow: string) => runWorkflow({ ...this.common, workflow });
-  accept = (names: string | string[], options = {}) => acceptInstances({ ...this.common, template: this.template, names: [names].flat(), ...options });
+  accept = (names: string | string[], options = {}) =>
+    acceptInstances({ ...this.common, template: this.template, names: [names].flat(), ...options });
   import = (node: string, options: Partial<ImportOptions> = {}) =>
     importNode({ ...this.common, template: this.template, node, ...options });
   refresh = () => refresh(this.common);

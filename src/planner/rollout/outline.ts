@@ -9,7 +9,7 @@ import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
 import type { CreateFirst } from './create-first.js';
-import type { Placements } from './placement.js';
+import type { Placement, Placements } from './placement.js';
 
 /** What a plan says of its order. It covers the rollouts of later rounds too. */
 export interface Outline {
@@ -80,7 +80,9 @@ export function outlineOf(
       all[0]!.hint,
     ),
   );
-  const first = [...createFirst.replaced].filter(([id]) => !forcedDown.has(id));
+  const comesUpLater = (placement?: Placement): boolean =>
+    placement?.kind === 'batched' && placement.comesUp === 'later';
+  const first = [...createFirst.replaced].filter(([id]) => !forcedDown.has(id) && !comesUpLater(byId.get(id)));
   return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
 }
 

@@ -1,5 +1,6 @@
 import { isSetAside } from '../../model/instance-id.js';
-import { isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
+import { deployNotesOf, isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
+import { unlessEmpty } from '../../support/lists.js';
 import { decisionOf } from '../decide/decide.js';
 import type { Decision } from '../decide/decision.js';
 import type { Planning } from './planning.js';
@@ -40,4 +41,15 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch }: Plann
 function withStaleness(record: InstanceRecord, decision: Decision): InstanceRecord {
   const marks = [...decision.stale.applies, ...decision.stale.left];
   return marks.length === 0 ? record : { ...record, stale: marks };
+}
+
+/** An undeploy calls off an unfinished `deploy` workflow, whose notes would no longer be true. */
+export function withoutDeployNotes(records: Records): Records {
+  const without = (record: InstanceRecord): InstanceRecord => {
+    const notes = deployNotesOf(record);
+    return notes
+      ? { ...record, doneSteps: unlessEmpty(record.doneSteps!.filter((step) => !notes.includes(step))) }
+      : record;
+  };
+  return new Map([...records].map(([key, record]) => [key, without(record)]));
 }
