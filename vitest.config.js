@@ -2,12 +2,13 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-/** These run the built command, Ansible, sshd or PostgreSQL. */
+/** These build the source, or run the built command, Ansible, sshd or PostgreSQL. */
 const SYSTEM = [
   'test/{cli,e2e,runners}/**/*.test.ts',
+  'test/histories/mutants.test.ts',
   'test/package.test.ts',
   'test/storage/formats.test.ts',
-  'test/stores/postgres.test.ts',
+  'test/stores/postgres*.test.ts',
 ];
 /** These need none of them, though their neighbours do. */
 const UNIT_AMONG_SYSTEM = ['test/cli/docs.test.ts', 'test/runners/vanishing-files.test.ts'];
@@ -27,7 +28,7 @@ export default defineConfig({
     tags: [{ name: 'postgres', description: 'The PostgreSQL variant of a unit test.' }],
     projects: [
       { name: 'unit', include: ['test/**/*.test.ts'], exclude: [...SYSTEM, ...STORES], isolate: false },
-      { name: 'unit-isolated', include: [...STORES, ...UNIT_AMONG_SYSTEM], exclude: ['**/postgres.test.ts'] },
+      { name: 'unit-isolated', include: [...STORES, ...UNIT_AMONG_SYSTEM], exclude: ['**/postgres*.test.ts'] },
       { name: 'system', include: SYSTEM, exclude: UNIT_AMONG_SYSTEM },
     ].map((test) => ({ extends: true, test })),
   },

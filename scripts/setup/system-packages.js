@@ -15,6 +15,7 @@ export const ANSIBLE = { name: 'ansible-core', isPresent: () => !!findProgram('a
 /** @type {readonly Tool[]} */
 export const TEST_TOOLS = [
   { name: 'git', isPresent: () => !!findProgram('git') },
+  { name: 'openssl', isPresent: () => !!findProgram('openssl') },
   { name: 'curl', isPresent: () => !!findProgram('curl') },
   { name: 'procps', packages: { dnf: 'procps-ng' }, isPresent: () => !!findProgram('pgrep') },
   { name: 'nginx', debianService: 'nginx', isPresent: () => !!findProgram('nginx', ['/usr/sbin']) },

@@ -13,6 +13,20 @@ const nodes = (port: number) => [
   `app: Mutable, ${needs('db', WIRED)}`,
 ];
 
+const fleet = (port: number, keys: string) => [
+  `app: Full, instance_count: 2, metadata: { opera.batch: 1, opera.check: Manage.read, ${keys} }, ${props(`port: ${port}`)}`,
+  `front: Plain, ${needs('app', 'Bound')}`,
+];
+const rollout = (keys: string) => ({
+  async prepare(rig: Rig) {
+    rig.write('service.yaml', template(fleet(1, keys)));
+    await rig.deploy();
+    rig.write('service.yaml', template(fleet(2, keys)));
+  },
+  run: (rig: Rig) => rig.update(),
+  resume: (rig: Rig) => rig.update(),
+});
+
 const RUNS: Record<
   string,
   {
@@ -27,6 +41,8 @@ const RUNS: Record<
     run: (rig) => rig.update(),
     resume: (rig) => rig.update(),
   },
+  'rollout in batches': rollout(''),
+  'rollout with successors first': rollout('opera.create_before_destroy: true'),
   undeploy: {
     prepare: (rig) => rig.deploy(),
     run: (rig) => rig.undeploy(),

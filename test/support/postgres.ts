@@ -89,6 +89,15 @@ export class TestPostgres {
     }
   }
 
+  /** Restarts it with a self-signed certificate for the name `db`, and returns that file. */
+  async encrypt(): Promise<string> {
+    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=db -keyout data/server.key -out data/server.crt';
+    await execa('openssl', request.split(' '), { ...this.account, cwd: this.folder });
+    await this.sql('ALTER SYSTEM SET ssl = on');
+    await this.restart();
+    return join(this.folder, 'data/server.crt');
+  }
+
   async destroy(): Promise<void> {
     await this.stop();
     rmSync(this.folder, { recursive: true, force: true });

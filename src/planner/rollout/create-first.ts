@@ -17,13 +17,16 @@ export interface CreateFirst {
   readonly refusals: readonly Diagnostic[];
 }
 
-export function findCreateFirst(
-  records: Records,
-  { nodes, unwanted, gone }: Decisions,
-  recorded: RecordedGraph,
-): CreateFirst {
+/** Conditional replacements count for the refusals, which would otherwise come only after something had run. */
+export function findCreateFirst(records: Records, decisions: Decisions, recorded: RecordedGraph): CreateFirst {
+  const mayBeReplaced = (key: string): boolean => decisions.nodes.get(key)?.action === 'replace';
+  const isReplaced = (key: string): boolean => mayBeReplaced(key) && !waits(decisions.nodes.get(key));
+  const { refusals } = spreadMark(records, decisions, recorded, mayBeReplaced);
+  return { ...spreadMark(records, decisions, recorded, isReplaced), refusals };
+}
+
+function spreadMark(records: Records, { nodes, unwanted, gone }: Decisions, recorded: RecordedGraph, isReplaced: (key: string) => boolean): CreateFirst {
   const serves = (key: string): boolean => isServing(records.get(key)) && !gone.has(key);
-  const isReplaced = (key: string): boolean => nodes.get(key)?.action === 'replace' && !waits(nodes.get(key));
   const replaced = new Map<string, string | undefined>();
   const late = new Set<string>();
   for (const [id, { spec }] of nodes)
@@ -68,7 +71,7 @@ export function findCreateFirst(
 function cannotDouble(id: string, required: string): Diagnostic {
   return error(
     'cannot-create-first',
-    `${id} is created before it is destroyed, so ${required}, which it requires and which is replaced too, would have to exist twice`,
+    `${id} is created before it is destroyed, so ${required}, which it requires and which is or may be replaced too, would have to exist twice`,
     `If two of ${required} can exist at once, give it opera.create_before_destroy. If not, take that mark off ${id}.`,
   );
 }

@@ -1,0 +1,35 @@
+// Each rule that the histories hold the product to is shown to fail once the source is broken on purpose.
+import { expect, test } from 'vitest';
+import { loadSearch } from './bundle.js';
+
+const ADOPTS = '        planned: undefined,';
+const DELETES = 'undoSteps(record, lifecycle.DELETE, undeploying)),';
+
+test.each([
+  ['untouched', 'records/transitions.ts', ADOPTS, `${ADOPTS} reported: kind === 'keep' ? [] : record.reported,`],
+  ['plans settle', 'planner/tasks/steps.ts', ', adoptFrom(decision)];', ', ...(epoch ? [] : [adoptFrom(decision)])];'],
+  ['no surprises', 'planner/list-changes.ts', "action === 'keep'", "action === 'keep' || action === 'update'"],
+  ['nothing is lost', 'planner/tasks/steps.ts', "record.stage === 'initial' ? []", '!record.wasStarted ? []'],
+  ['exit 0 means done', 'executor/execute.ts', 'this.failures.push(failure);', ''],
+  ['advice works', 'engine/advice.ts', "then run 'opera update", "then run 'opera deploy"],
+  ['a plan hides nothing', 'engine/apply-plan.ts', '= recordedForInstances(records, planned)', '= []'],
+  ['a plan hides nothing', 'planner/decide/refusals.ts', "onImmutable !== 'ignore'", 'false'],
+  ['the world follows', 'planner/compare/properties.ts', 'field.counts ?', "field.name === 'label' ?"],
+  ['immutable', 'planner/compare/instance.ts', 'difference.immutable || !inPlace', '!inPlace'],
+  ['order', 'planner/tasks/edges.ts', '  requirementsComeUpFirst,', ''],
+  ['deleted once', 'planner/tasks/steps.ts', DELETES, `${DELETES} ...${DELETES.replace('))', ')')}`],
+  ['batch', 'planner/rollout/batched-templates.ts', 'sizes.set(name, most)', 'sizes.set(name, most + 1)'],
+  ['create first', 'planner/rollout/turns.ts', 'batch === undefined ? LAST : endOfBatch(batch)', 'AT_ONCE'],
+  ['checked first', 'planner/tasks/steps.ts', '? [] : checkSteps(spec))', "? [] : [advance(spec.id, 'started')])"],
+  [
+    'bound first',
+    'planner/tasks/edges.ts',
+    'of earlier)',
+    'of earlier.filter(({ id }) => planning.records.get(id)?.predecessor))',
+  ],
+  ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
+  ['secrets', 'secrets/known-secrets.ts', "part.sensitive && part.kind !== 'unknown'", 'false'],
+])('"%s" is broken by a fault in %s', async (rule, file, from, to) => {
+  const search = await loadSearch({ file, from, to });
+  expect((await search({ runs: 300, seed: 1, rule }))?.split('\n').at(-1)).toMatch(new RegExp(`^${rule}: `));
+});
