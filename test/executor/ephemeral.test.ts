@@ -78,3 +78,15 @@ test('one with a default need not be given', async () => {
   await rig.deploy();
   expect(modes(rig)).toEqual(['guest@one', 'guest@one']);
 });
+
+test('a teardown gets it through a property of a node that has been deleted already', async () => {
+  const reader = `app: Plain, ${props('mode: { get_property: [db, mode] }')}`;
+  const rig = declare(rigWith(), EPHEMERAL, [
+    reader,
+    `db: Plain, ${needs('app')}, ${props('mode: { get_input: token }')}`,
+  ]);
+  await rig.deploy(given('monday'));
+  modes(rig);
+  await rig.undeploy(given('friday'));
+  expect(modes(rig)).toEqual(['friday', 'friday']);
+});

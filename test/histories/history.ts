@@ -49,7 +49,10 @@ const stepArbitrary = fc.record({
   command: fc.constantFrom(...COMMANDS),
   subject: slot,
   /** An operation fails before or after it has had its effect, or the process dies at one of its writes. */
-  trouble: fc.option(fc.record({ kind: fc.constantFrom('before', 'after', 'kill'), at: fc.oneof(fc.nat(7), fc.nat(24)) }), { freq: 2 }),
+  trouble: fc.option(
+    fc.record({ kind: fc.constantFrom('before', 'after', 'kill'), at: fc.oneof(fc.nat(7), fc.nat(24)) }),
+    { freq: 2 },
+  ),
   workers: fc.constantFrom(1, 3),
   keepGoing: oneIn(4),
   followsAdvice: oneIn(3),
@@ -408,6 +411,7 @@ class History {
     this.log(`  following: ${name} ${words.join(' ')}`);
     const { thrown } = await this.watched({ ...failed, run }, asked, CALM);
     if (thrown instanceof Broken) throw thrown;
+    this.noteRetained(asked);
     demand(!thrown, 'advice works', `'opera ${name} ${words.join(' ')}' failed: ${(thrown as Error)?.message}`);
     if (failed.isWhole) await this.checkSettled(asked);
   }

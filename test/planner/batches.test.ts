@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
-import { hostedOn, needs, props, urlOf } from './template.js';
+import { hostedOn, input, needs, props, urlOf } from './template.js';
 
 useRig();
 
@@ -67,6 +67,19 @@ describe('a batched replacement', () => {
     expect([told, await rig.planned()]).toEqual([['2,1 u2,u1', '2,2 u2,u2'], '']);
   });
 
+  test('updates a batched dependent no faster than its own batch size', async () => {
+    const fronts = `front: Mutable, instance_count: 2, metadata: { opera.batch: 1, opera.check: Manage.read }, ${needs('app')}`;
+    await deployed(app('port: 1', undefined, 2), fronts);
+    use(app('port: 2', undefined, 2), fronts);
+    await rig.update({ workers: 4 });
+    const inTurn = 'apply:front_0 check:front_0 apply:front_1 check:front_1';
+    expect(
+      ran()
+        .match(/\w+:front_\d/g)!
+        .join(' '),
+    ).toBe(`${inTurn} ${inTurn}`);
+  });
+
   test("takes guests along in their host's batch", async () => {
     const guest = `guest: Plain, metadata: { opera.batch: 2 }, ${hostedOn('app')}`;
     const behind = `front: Plain, ${needs('guest', 'Bound')}`;
@@ -121,6 +134,15 @@ describe('a batched update in place', () => {
     );
     await rig.update({ workers: 4 });
     expect(ran()).toBe('check:app_1 apply:app_2 check:app_2');
+  });
+
+  test('records nothing of a reader that the plan left pending', async () => {
+    const reader = (owner: string) => `job: Plain, metadata: { owner: ${owner} }, ${input(urlOf('app'))}`;
+    rig.behave = () => ({ url: 'same' });
+    await deployed(app('mode: a'), reader('ops'));
+    use(app('mode: b'), reader('dev'));
+    expect((await rig.update({ onImmutable: 'warn' })).recorded).toBeUndefined();
+    expect((await rig.plan()).recorded).toMatchObject([{ id: 'job_0' }]);
   });
 
   test('that is taken back is not checked before it is undone', async () => {

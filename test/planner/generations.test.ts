@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
-import { hostedOn, needs, props, urlOf } from './template.js';
+import { hostedOn, input, needs, props, urlOf } from './template.js';
 
 useRig();
 beforeEach(() => {
@@ -114,7 +114,7 @@ describe('create before destroy', () => {
     await deployed(...nodes(1));
     use(...nodes(2));
     await expect(rig.update()).rejects.toThrow(
-      'db_0, which it requires and which is replaced too, would have to exist twice',
+      'db_0, which it requires and which is or may be replaced too, would have to exist twice',
     );
     expect(ran()).toBe('');
   });
@@ -163,4 +163,29 @@ describe('a retained node', () => {
     await deployed('vm: Plain', data(`, ${hostedOn('vm')}`));
     await expect(rig.undeploy()).rejects.toThrow('data_0 is retained, and this would delete its host vm_0');
   });
+});
+
+test('a replacement that may come is refused up front if it could not be created first', async () => {
+  const nodes = (mode: string, port: number) => [
+    `source: Mutable, ${props(`mode: ${mode}`)}`,
+    `db: Plain, ${input(urlOf('source'))}`,
+    app(port, `, ${needs('db')}`),
+  ];
+  rig.behave = ({ inputs }) => ({ url: inputs.mode ?? 'none' });
+  await deployed(...nodes('a', 1));
+  use(...nodes('b', 2));
+  await expect(rig.update()).rejects.toMatchObject({ diagnostics: [{ code: 'cannot-create-first' }] });
+  expect(rig.ran()).toBe('');
+});
+
+test('a guest that can come up only after the rollout is not shown as created first', async () => {
+  const nodes = (port: number) => [
+    app(port, ', instance_count: 2', ', opera.batch: 1'),
+    `job: Mutable, ${needs('app')}`,
+    `guest: Plain, requirements: [host: app, dependency: job]`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  const first = (await rig.plan()).changes.filter(({ createBeforeDestroy }) => createBeforeDestroy);
+  expect(first.map(({ id }) => id)).toEqual(['app_0', 'app_1']);
 });

@@ -71,3 +71,11 @@ test('undeploy --target cleans up one failed node, and refuses an unknown or pro
   await rig.undeploy({ targets: ['b'] });
   expect(rig.ran()).toBe('delete:b_0');
 });
+
+test('a renamed node answers to its new name even if the run that renamed it failed first', async () => {
+  await deployed(`db: Plain, ${props('port: 1')}`, `web: Plain, ${needs('db', 'Bound')}`);
+  use(`db: Plain, ${props('port: 2')}`, `site: Plain, metadata: { opera.renamed_from: web }, ${needs('db', 'Bound')}`);
+  await failing('create:db_0', () => rig.update());
+  await rig.undeploy({ targets: ['site'], resume: true });
+  expect(rig.ran()).toBe('delete:site_0');
+});

@@ -73,3 +73,32 @@ test("a replacement warns of the workflows' calls that it passes over", () =>
       "If that is needed, run 'opera run db_0 Manage.read' after the update.",
     ]);
   }));
+
+test('an undeploy that fails calls off the unfinished workflow, so the next deploy builds what was deleted', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain', 'Plain', BY_HAND);
+    await failAtLastStep(rig);
+    const mend = rig.breakOn('delete:db_0');
+    await expect(rig.undeploy({ resume: true })).rejects.toThrow('told to fail');
+    mend();
+    expect(await steps(rig)).not.toEqual(['second']);
+    await rig.update();
+    expect(await rig.plan()).toEqual({ changes: [], warnings: [] });
+  }));
+
+test('a resumed workflow leaves no step behind', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain');
+    await failAtLastStep(rig);
+    await rig.deploy({ resume: true });
+    expect([rig.ran(), await steps(rig)]).toEqual(['read:db_0', undefined]);
+  }));
+
+test('an update of one target edits no other node while a workflow is unfinished', () =>
+  withRig(async (rig) => {
+    write(rig, 'Mutable', 'Mutable');
+    await failAtLastStep(rig);
+    write(rig, `Mutable, ${props('mode: b')}`, `Mutable, ${props('mode: b')}`);
+    await rig.update({ exclude: ['db'] });
+    expect(rig.ran()).toBe('apply:web_0');
+  }));

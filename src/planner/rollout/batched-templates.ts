@@ -22,12 +22,17 @@ export function findBatchedTemplates({ records, wantedGraph, decisions }: Decidi
   const unfinished = changing.size > 0 ? findUnfinished({ records, wantedGraph, decisions }) : new Set<string>();
   const sizes = new Map<string, number>();
   for (const [name, instances] of groupBy(batched, ({ name }) => name)) {
-    const { size, unit } = instances[0]!.steering.batch!;
-    const most = unit === 'percent' ? Math.max(1, Math.floor((instances.length * size) / 100)) : size;
+    const most = batchSizeOf(instances);
     const count = instances.filter(({ id }) => changing.has(id)).length;
     if (count > (instances.some(({ id }) => unfinished.has(id)) ? 0 : most)) sizes.set(name, most);
   }
   return { sizes, unfinished, changing };
+}
+
+/** How many of one template's instances may be changed at a time. */
+export function batchSizeOf(instances: readonly NodeSpec[]): number {
+  const { size, unit } = instances[0]!.steering.batch ?? { size: Infinity };
+  return unit === 'percent' ? Math.max(1, Math.floor((instances.length * size) / 100)) : size;
 }
 
 function findUnfinished({ records, wantedGraph, decisions }: Deciding): Set<string> {

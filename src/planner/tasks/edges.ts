@@ -2,10 +2,13 @@
 // down app, down vm, up vm, up app. Within one turn teardown follows the records and bring-up the template.
 // Neither has a cycle, and barriers put the turns in a row, so the whole has none.
 
-import type { RelationshipSpec } from '../../model/topology.js';
+import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
+import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import { awaitedProducers } from '../decide/waiting.js';
+import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
+import { WantedGraph } from '../wanted-graph.js';
 import { followersOf } from './follow.js';
 import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
 import type { Planning } from './planning.js';
@@ -68,6 +71,7 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
   const teardowns = teardownsByTurn(graph, planning);
   const producersOf = awaitedProducers(planning);
   const needs = rollout.batches.flat().flatMap((id) => [...wantedGraph.requiredBy(id), ...producersOf(id)]);
+  const templates = groupBy(wantedGraph.topology.nodes, ({ name }) => name);
   let last = TORN_DOWN;
   const then = (name: string, keys: readonly TaskKey[]): void => {
     const next = barrier(name);
@@ -84,12 +88,27 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
   for (const [index, ids] of rollout.batches.entries()) {
     then(`${index} torn down`, teardowns.get(startOfBatch(index)) ?? []);
     then(`${index} built`, ids.map(up));
-    then(
-      `${index} bound`,
-      [...followersOf(index, planning).keys()].map((id) => follow(id, index)),
-    );
+    for (const [wave, followers] of inOwnBatches([...followersOf(index, planning).keys()], templates, wantedGraph))
+      then(
+        `${index} bound ${wave}`,
+        followers.map((id) => follow(id, index)),
+      );
     then(`${index} done`, teardowns.get(endOfBatch(index)) ?? []);
   }
+}
+
+/** The nodes that follow a rollout keep to their own batch size, so that no more of them are updated at once. */
+function inOwnBatches(
+  ids: readonly string[],
+  templates: ReadonlyMap<string, NodeSpec[]>,
+  { specs }: WantedGraph,
+): Map<number, string[]> {
+  const waves = new Map<number, string[]>();
+  for (const [name, instances] of groupBy(ids, (id) => specs.get(id)!.name)) {
+    const size = batchSizeOf(templates.get(name)!);
+    for (const [position, id] of instances.entries()) cached(waves, Math.floor(position / size), () => []).push(id);
+  }
+  return waves;
 }
 
 function oldGenerationsGoLast(graph: TaskGraph, planning: Planning): void {
