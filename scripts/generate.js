@@ -13,6 +13,7 @@ export const validate: { (document: unknown): boolean; errors?: ErrorObject[] | 
 
 export function generate() {
   compile('tosca-1.3.json', 'grammar');
+  compile('tosca-2.0.json', 'grammar-2');
   compile('config.json', 'config');
 }
 

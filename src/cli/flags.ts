@@ -27,6 +27,7 @@ export interface Flags {
   input?: string[];
   inputsJinja?: 'on' | 'off';
   substitute?: string[];
+  profilePath?: string[];
   inventory?: string;
   lenient?: boolean;
   allowDangling?: boolean;
@@ -98,6 +99,7 @@ export const TEMPLATE: Group = () => [
     'off',
   ]),
   repeatable('--substitute <file>', 'a template that may stand in for substitute nodes'),
+  repeatable('--profile-path <folder>', 'a folder in which TOSCA 2.0 profiles are sought'),
   new Option('--inventory <file>', 'a TOSCA file of existing nodes, for select nodes'),
   new Option('--lenient', 'only warn of the errors that xOpera never checked (OPERA_LENIENT)'),
   new Option('--no-lenient', 'end the lenience that a deployment keeps'),
@@ -186,6 +188,7 @@ export function templateOptions(template: string | undefined, flags: Flags): Tem
     ...inputOptions(flags),
     template,
     substitutes: substitute,
+    profilePaths: flags.profilePath,
     inventory,
     lenient,
     strict: lenient === undefined ? undefined : !lenient,

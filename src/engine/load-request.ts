@@ -39,6 +39,7 @@ export function loadRequest(
       'There is no root_file in storage.',
       "Name a template, as in 'opera deploy service.yaml'.",
     );
+  const profilePaths = [...(options.profilePaths ?? []), ...(env.OPERA_PROFILE_PATH?.split(':').filter(Boolean) ?? [])];
   const inherited = templateOf(options) === undefined ? recipe?.settings : undefined;
   return {
     purpose,
@@ -46,6 +47,8 @@ export function loadRequest(
     substitutes: options.substitutes?.length
       ? options.substitutes.map((path) => ({ path }))
       : (recipe?.sources.substitutes.map(locate) ?? []),
+    profilePaths:
+      profilePaths.length > 0 ? profilePaths.map((path) => ({ path })) : (recipe?.sources.profiles.map(locate) ?? []),
     inventory: sourceOf(options.inventory, recipe?.sources.inventory),
     inputs: [...baseInputs, ...singleLayers(options, env)],
     openVaults: vaultOpener(env),

@@ -97,6 +97,7 @@ async function differsOnDisk(
       ...request,
       template: onDisk(request.template),
       substitutes: request.substitutes.map(onDisk),
+      profilePaths: request.profilePaths.map(onDisk),
       inventory: request.inventory && onDisk(request.inventory),
       offline: true,
     }),

@@ -101,6 +101,8 @@ export interface TemplateOptions extends InputOptions {
   readonly template?: string;
   readonly substitutes?: readonly string[];
   readonly inventory?: string;
+  /** Folders in which TOSCA 2.0 profiles are sought, before those of `OPERA_PROFILE_PATH`. */
+  readonly profilePaths?: readonly string[];
   /** A deployment stays lenient until it is given `strict`. */
   readonly lenient?: boolean;
   readonly strict?: boolean;

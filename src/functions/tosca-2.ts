@@ -79,3 +79,18 @@ export const COMMUNITY_FUNCTIONS: ReadonlyMap<string, Tosca2Function> = new Map(
   ...same(['ordered', 'list'], 'in_range', 'in_range_strict'),
   ...same(['string'], 'to_uppercase', 'validate_json', 'decode_json'),
 ]);
+
+const GONE: Readonly<Record<string, string>> = {
+  in_range: 'Write $and with $greater_or_equal and $less_or_equal, or import the profile community.tosca.core.',
+  get_operation_output: "Map the operation's output to an attribute, and read that with $get_attribute.",
+  get_nodes_of_type: 'Name a select node, as in $get_attribute: [node, ALL, tosca_id].',
+  pattern: 'Write $matches, with ^ and $ to match the whole text.',
+  min_length: 'Write $greater_or_equal: [{ $length: [$value] }, n].',
+  max_length: 'Write $less_or_equal: [{ $length: [$value] }, n].',
+};
+
+/** What to write for a function or constraint of TOSCA 1.3. Unset for any other name. */
+export function tosca2SpellingOf(name: string): string | undefined {
+  if (Object.hasOwn(GONE, name)) return GONE[name];
+  return isTosca2Lookup(name) || TOSCA_2_COMPUTATIONS.has(name) ? `In TOSCA 2.0, write '$${name}'.` : undefined;
+}

@@ -1,8 +1,10 @@
+import { Budget } from '../diagnostics/budget.js';
 import { OperaError, error, refusal } from '../diagnostics/diagnostic.js';
+import { nameAt } from '../parser/nodes.js';
 import { leavesRoot, resolveAddress } from '../source/address.js';
 import { META_PATH, parseCsarMeta, type CsarMeta } from '../source/csar-meta.js';
 import type { Root } from '../source/root.js';
-import { parseYaml } from '../source/yaml.js';
+import { parseYamlWithAnyKeys } from '../source/yaml.js';
 import { CONFIG_FILE } from '../support/file-names.js';
 import type { SourceText } from '../syntax/source-text.js';
 import { at, child, type TreeNode } from '../syntax/tree.js';
@@ -34,8 +36,9 @@ export async function readLayout(csar: Csar): Promise<Layout> {
     };
   }
   const entry = onlyRootYaml(root, `Name the template itself, or give it as Entry-Definitions in ${META_PATH}.`);
-  const { tree } = parseYaml(await csar.readText(entry));
-  if (!templateMetadata(tree)) {
+  const { tree } = parseYamlWithAnyKeys(await csar.readText(entry), new Budget());
+  const isFinal2 = nameAt(tree, 'tosca_definitions_version')?.text === 'tosca_2_0' && !child(tree, 'topology_template');
+  if (!isFinal2 && !templateMetadata(tree)) {
     const message = `Without ${META_PATH}, a CSAR's template needs 'template_name' and 'template_version' in its metadata.`;
     const problem = error('bad-csar', message, `Add them, or name the template itself: ${root.name(entry)}.`);
     throw new OperaError([{ ...problem, location: { file: root.name(entry), line: 1, column: 1 } }]);
@@ -44,7 +47,8 @@ export async function readLayout(csar: Csar): Promise<Layout> {
 }
 
 export async function readMeta(csar: Csar): Promise<CsarMeta | undefined> {
-  return csar.root.find(META_PATH).length > 0 ? parseCsarMeta(await csar.readText(META_PATH)) : undefined;
+  const path = [META_PATH, 'TOSCA.meta'].find((each) => csar.root.find(each).length > 0);
+  return path === undefined ? undefined : parseCsarMeta(await csar.readText(path));
 }
 
 /** A template's metadata, if it is enough to describe a CSAR. */

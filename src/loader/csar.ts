@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { attempt } from '../diagnostics/attempt.js';
+import { Budget } from '../diagnostics/budget.js';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
@@ -10,7 +11,7 @@ import { META_PATH, formatCsarMeta } from '../source/csar-meta.js';
 import { onDisk, openRoot } from '../source/disk.js';
 import { linkRefusal, storedRoot, type Root } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
-import { parseYaml } from '../source/yaml.js';
+import { parseYamlWithAnyKeys } from '../source/yaml.js';
 import { child, valueOf } from '../syntax/tree.js';
 import { NULL, string, type Entries } from '../values/value.js';
 import { entryOf, holdsFile, onlyRootYaml, readLayout, readMeta, templateMetadata, type Csar } from './csar-layout.js';
@@ -82,7 +83,7 @@ async function metaToAdd(root: Root, given: string | undefined): Promise<string 
 /** Unpacks a valid CSAR, and gives the folder's absolute path. Nothing is written if the zip is damaged. */
 export async function unpackageCsar(options: { zip: string; destination?: string }): Promise<string> {
   const root = await openRoot(options.zip);
-  if (root.kind !== 'zip') throw refusal('bad-csar', `${options.zip} is not a zip.`);
+  if (root.kind !== 'zip') throw refusal('bad-csar', `${options.zip} is not a zip or tar.`);
   await readLayout(csarAt(root));
   const destination = resolve(options.destination ?? randomName('opera-unpackage'));
   const files = root.find('.');
@@ -120,7 +121,7 @@ export async function inspectCsar(csar: string | { stored: SourceSet; read: Cont
   const csarMetadata: Entries | undefined =
     meta && META_KEYS.map((key) => [key, meta.get(key) ? string(meta.get(key)!.text) : NULL]);
   const template = await attempt(async (): Promise<Entries | undefined> => {
-    const metadata = templateMetadata(parseYaml(await csarAt(root).readText(entry)).tree);
+    const metadata = templateMetadata(parseYamlWithAnyKeys(await csarAt(root).readText(entry), new Budget()).tree);
     const values = TEMPLATE_KEYS.map((key) => child(metadata, key)).map((node) => (node ? valueOf(node) : NULL));
     return metadata && TEMPLATE_KEYS.map((key, index) => [key, values[index]!]);
   });

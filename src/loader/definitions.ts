@@ -3,17 +3,19 @@ import { Budget } from '../diagnostics/budget.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { unlessLenient } from '../diagnostics/lenience.js';
 import type { SourceSet, Sources } from '../model/sources.js';
-import { parseTemplate, type TemplateFiles } from '../parser/template.js';
+import { parseTemplate } from '../parser/template.js';
 import { normativeTypes } from '../parser/tosca-1/normative.js';
-import { openRoot } from '../source/disk.js';
+import { folderRoot, openRoot } from '../source/disk.js';
 import { storedRoot } from '../source/root.js';
-import type { Definitions, Name, Template } from '../syntax/definitions.js';
+import type { Definitions, Template } from '../syntax/definitions.js';
 import { at } from '../syntax/tree.js';
 import type { Contents } from './contents.js';
 import { readLayout } from './csar-layout.js';
 import { ReferencedFiles } from './file-table.js';
+import { ProfileFinder } from './profiles.js';
 import type { LoadRequest, TemplateSource } from './request.js';
 import { RootReader } from './root-reader.js';
+import { templateFilesOf, type NamedProject } from './template-files.js';
 
 export interface ReadDefinitions {
   readonly definitions: Definitions & { readonly files: ReferencedFiles };
@@ -38,27 +40,27 @@ export async function readDefinitions(
   const budget = new Budget();
   let announcePlaybook = request.onPlaybookSeen;
 
-  const read = async (source: TemplateSource, rootNumber: number): Promise<ReadTemplate | undefined> => {
+  const onReference = (address: string): void => {
+    if (!/\.ya?ml$/.test(address)) return;
+    announcePlaybook?.();
+    announcePlaybook = undefined;
+  };
+  const shelves = request.profilePaths.map((source) => {
+    const root = 'path' in source ? folderRoot(source.path) : storedRoot(source.stored, request.readStored);
+    return { reader: new RootReader(root, contents), folder: '.' };
+  });
+  const shared = { table: files, profiles: new ProfileFinder(), readers: [], shelves, budget, onReference };
+
+  const read = async (source: TemplateSource): Promise<ReadTemplate | undefined> => {
     const root = 'path' in source ? await openRoot(source.path) : storedRoot(source.stored, request.readStored);
     const reader = new RootReader(root, contents);
-    const projects = new Map<string, Name>();
-    const templateFiles: TemplateFiles = {
-      budget,
-      referToProject(address, namedAt) {
-        projects.set(address, namedAt);
-        // A project has a warm helper of its own.
-        announcePlaybook = undefined;
-      },
-      canonical: (address) => reader.canonical(address),
-      readText: (address) => reader.readText(address),
-      refer(address, checksummed) {
-        if (announcePlaybook && /\.ya?ml$/.test(address)) {
-          announcePlaybook();
-          announcePlaybook = undefined;
-        }
-        return files.add(reader, rootNumber, address, checksummed);
-      },
-    };
+    const projects: NamedProject[] = [];
+    const templateFiles = templateFilesOf(reader, shared, (project) => {
+      if (!projects.some(({ reader, path }) => reader === project.reader && path === project.path))
+        projects.push(project);
+      // A project has a warm helper of its own.
+      announcePlaybook = undefined;
+    });
     const { entry, others, meta } = await readLayout(reader);
     for (const fault of meta?.faults ?? []) report(unlessLenient(fault, request.lenient));
     const template = await parseTemplate(entry, templateFiles, report);
@@ -68,12 +70,12 @@ export async function readDefinitions(
       const other = await parseTemplate(path, templateFiles, report);
       if (other?.entry.topology?.substitution) bundled.push(other);
     }
-    for (const [path, namedAt] of template ? projects : []) {
+    for (const { reader: holder, path, namedAt } of template ? projects : []) {
       const { readProject } = await import('./project/read.js');
       const inputs = template!.documents.flatMap(({ topology }) => topology?.inputs ?? []);
       const surroundings = { ...request, inputNames: new Set(inputs.map(({ name }) => name.text)) };
-      const project = await attempt(() => readProject(reader, path, surroundings, report));
-      if (project.ok) files.addProject(reader, path, project.value);
+      const project = await attempt(() => readProject(holder, path, surroundings, report));
+      if (project.ok) files.addProject(holder, path, project.value);
       else for (const problem of project.diagnostics) report(at(namedAt, problem));
     }
     return template && { template, bundled, sourceSet: () => reader.sourceSet(entry) };
@@ -81,8 +83,8 @@ export async function readDefinitions(
 
   const wanted = [request.template, ...request.substitutes, ...(request.inventory ? [request.inventory] : [])];
   const all: ReadTemplate[] = [];
-  for (const [rootNumber, source] of wanted.entries()) {
-    const result = await attempt(() => read(source, rootNumber));
+  for (const source of wanted) {
+    const result = await attempt(() => read(source));
     if (!result.ok) result.diagnostics.forEach(report);
     else if (result.value) all.push(result.value);
   }
@@ -104,6 +106,9 @@ export async function readDefinitions(
       template: await main.sourceSet(),
       substitutes: await Promise.all(substitutes.map((substitute) => substitute.sourceSet())),
       ...(inventory ? { inventory: await inventory.sourceSet() } : {}),
+      profiles: (await Promise.all(shelves.map(({ reader }) => reader.sourceSet('')))).filter(
+        (set) => set.files.length > 0,
+      ),
       downloads: contents.downloads,
     }),
   };

@@ -37,6 +37,8 @@ export interface LoadRequest {
   readonly template: TemplateSource;
   readonly substitutes: readonly TemplateSource[];
   readonly inventory?: TemplateSource;
+  /** The folders in which profiles are sought, in turn. */
+  readonly profilePaths: readonly TemplateSource[];
   readonly inputs: readonly InputLayer[];
   /** Required inputs that have no value get null, as xOpera deploys without those that it does not come to read. */
   readonly fillsMissingInputs?: true;

@@ -23,6 +23,8 @@ export interface Sources {
   readonly template: SourceSet;
   readonly substitutes: readonly SourceSet[];
   readonly inventory?: SourceSet;
+  /** One for each folder of the profile path that held a profile. These have no entry. */
+  readonly profiles: readonly SourceSet[];
   readonly downloads: readonly { readonly url: string; readonly digest: string }[];
 }
 
@@ -43,6 +45,11 @@ export interface FileRef {
 }
 
 export function digestsOf(sources: Sources): string[] {
-  const sets = [sources.template, ...sources.substitutes, ...(sources.inventory ? [sources.inventory] : [])];
+  const sets = [
+    sources.template,
+    ...sources.substitutes,
+    ...sources.profiles,
+    ...(sources.inventory ? [sources.inventory] : []),
+  ];
   return [...sets.flatMap((set) => set.files), ...sources.downloads].map((file) => file.digest);
 }

@@ -50,7 +50,8 @@ export interface Parameter {
 export interface Workflow {
   readonly name: string;
   readonly inputs: readonly Parameter[];
-  readonly preconditions: readonly { readonly instance: string; readonly condition: Condition }[];
+  /** One of TOSCA 2.0 is about no one instance. */
+  readonly preconditions: readonly { readonly instance?: string; readonly condition: Condition }[];
   readonly steps: readonly WorkflowStep[];
 }
 

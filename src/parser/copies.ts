@@ -51,7 +51,7 @@ function extentOf(node: TreeNode, sum = { values: 0, characters: 0 }): Extent {
 /** How many levels below these keys are merged. A value is replaced whole, and so is a filter or an artifact. */
 const MERGED_LEVELS = new Map([
   ...['properties', 'attributes', 'metadata', 'inputs', 'outputs', 'artifacts'].map((key) => [key, 1] as const),
-  ...['instance_count', 'node_filter', 'implementation'].map((key) => [key, 0] as const),
+  ...['count', 'instance_count', 'node_filter', 'implementation'].map((key) => [key, 0] as const),
 ]);
 
 /** A copy keeps whatever it does not give itself, also inside a capability, an interface or an operation. */

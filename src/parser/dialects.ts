@@ -2,7 +2,9 @@ import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js
 import { suggest } from '../diagnostics/suggest.js';
 import type { Dialect, Name } from '../syntax/definitions.js';
 import { at, isNull, type TreeNode } from '../syntax/tree.js';
-import { keyOf, nameOf } from './nodes.js';
+import { validate } from './generated/grammar.js';
+import type { Grammar } from './grammar.js';
+import { keyOf, nameOf, reportIgnored } from './nodes.js';
 
 const VERSION_KEY = 'tosca_definitions_version';
 
@@ -12,11 +14,11 @@ const DIALECTS = new Map<string, Dialect>([
     [`http://docs.oasis-open.org/tosca/ns/simple/yaml/${dialect}`, dialect],
   ]),
   ['tosca_simple_yaml_1_0_0', '1.0'],
-  ['tosca_2_0', '2.0-draft'],
+  ['tosca_2_0', '2.0'],
 ]);
 
 /** What a dialect's own key becomes in TOSCA 1.3: another key, or nothing, with or without a warning. */
-export type Respelling = { readonly key: string } | 'dropped' | 'unsupported';
+type Respelling = { readonly key: string } | 'dropped' | 'unsupported';
 
 const OLDER_KEYS = new Map<string, Respelling>([
   ['event_type', { key: 'event' }],
@@ -44,18 +46,23 @@ const DRAFT_KEYS = new Map<string, Respelling>([
   ['mapping', 'unsupported'],
 ]);
 
-/** For a key that TOSCA 1.3 does not have where it is written. */
-export function respelling(dialect: Dialect, key: string): Respelling | undefined {
-  if (dialect === '1.3') return undefined;
-  return (dialect === '2.0-draft' ? DRAFT_KEYS : OLDER_KEYS).get(key);
+/** The grammar of TOSCA 1.3, into which the keys of an older version or of the draft are respelt. */
+export function tosca1Grammar(dialect: Dialect, report: (problem: Diagnostic) => void): Grammar {
+  const respellings = dialect === '1.3' ? undefined : dialect === '2.0-draft' ? DRAFT_KEYS : OLDER_KEYS;
+  return {
+    validate,
+    respell(key, isOpen) {
+      const respelt = respellings?.get(key.text);
+      if (respelt === 'unsupported') reportIgnored({ report }, key, `'${key.text}'`);
+      if (typeof respelt === 'string') return 'dropped';
+      if (respelt && isOpen(respelt.key)) return respelt;
+      // The draft also has these keys in places where TOSCA 1.3 has nothing like them.
+      return respelt && ['profile', 'valid_source_node_types'].includes(key.text) ? 'dropped' : undefined;
+    },
+  };
 }
 
-/** Importing it adds nothing, as its types are the normative ones under their short names. */
-export function isBuiltInProfile(file: string): boolean {
-  return /^org\.oasis-open\.(?:tosca\.)?simple:2\.0$/.test(file);
-}
-
-/** Throws if the file is not worth reading on. A misspelt version is reported, and the file is read as 1.3. */
+/** Throws if the file is not worth reading on. A misspelt version is reported and guessed. Both the draft and the final standard are `2.0` here. */
 export function readDialect(
   tree: TreeNode,
   report: (problem: Diagnostic) => void,
@@ -72,15 +79,10 @@ export function readDialect(
   }
   const version = nameOf(entry.value);
   const dialect = DIALECTS.get(version?.text ?? '');
-  const finalKey = keyOf(tree, 'service_template');
-  if (dialect === '2.0-draft' && finalKey) {
-    const message = "Final TOSCA 2.0 ('service_template') is not supported.";
-    const hint = "Use tosca_simple_yaml_1_3, or xOpera's draft of tosca_2_0, which keeps 'topology_template'.";
-    throw new OperaError([at(finalKey, error('unsupported-version', message, hint))]);
-  }
+  const likely = keyOf(tree, 'service_template') ? '2.0' : '1.3';
   if (!dialect) {
-    const hint = suggest(version?.text ?? '', DIALECTS.keys()) ?? 'Use tosca_simple_yaml_1_3.';
+    const hint = suggest(version?.text ?? '', DIALECTS.keys()) ?? 'Use tosca_simple_yaml_1_3 or tosca_2_0.';
     report(at(entry.value, error('unsupported-version', `Unknown TOSCA version '${version?.text ?? ''}'.`, hint)));
   }
-  return { dialect: dialect ?? '1.3', version: version ?? entry.key };
+  return { dialect: dialect ?? likely, version: version ?? entry.key };
 }

@@ -51,6 +51,7 @@ export function describeViolation(violation: ErrorObject, place: Place): Diagnos
     case 'maxItems':
       if (params.limit === 0) return describeViolation({ ...violation, keyword: 'type', params: parentSchema! }, place);
       return problem(`${label} must be a list of two: the lower and the upper bound.`);
+    case 'minLength':
     case 'minProperties':
       return problem(`${label} must not be empty.`);
     case 'maxProperties':

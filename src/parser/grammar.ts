@@ -2,24 +2,32 @@ import type { ErrorObject } from 'ajv';
 import { error, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { closest, didYouMean } from '../diagnostics/suggest.js';
 import { at, type MapEntry, type MapNode, type ScalarNode, type TreeNode } from '../syntax/tree.js';
-import { respelling } from './dialects.js';
-import { validate } from './generated/grammar.js';
-import { reportIgnored, type Context } from './nodes.js';
 import { describeViolation, type Place } from './grammar-messages.js';
 
 /** Misspellings inside misspellings take a round each. After these, keys are only removed, so the check ends. */
 const RENAMING_ROUNDS = 4;
 
-type Reporter = Pick<Context, 'dialect' | 'report'>;
+export interface Grammar {
+  /** A compiled JSON Schema. */
+  readonly validate: { (document: unknown): boolean; errors?: ErrorObject[] | null };
+  /**
+   * What becomes of another version's key, which it reports if need be. Unset for a key that is simply unknown.
+   * `isOpen` tells whether a key is allowed in that place, and not yet there.
+   */
+  respell(key: ScalarNode, isOpen: (key: string) => boolean): { readonly key: string } | 'dropped' | undefined;
+}
+
+type Report = (diagnostic: Diagnostic) => void;
 
 /** The new spelling of some keys, by the map that holds them. A key without one is removed. */
 type Repairs = Map<TreeNode, Map<ScalarNode, string | undefined>>;
 
 /**
- * Reports every breach of the grammar, and returns the tree in TOSCA 1.3's spelling. A misspelt key is read as
+ * Reports every breach of the grammar, and returns the tree in that grammar's spelling. A misspelt key is read as
  * the key that was meant, so that one mistake gives one message and whatever is under it is checked too.
  */
-export function checkGrammar(written: TreeNode, context: Reporter): TreeNode {
+export function checkGrammar(written: TreeNode, grammar: Grammar, report: Report): TreeNode {
+  const { validate } = grammar;
   let tree = written;
   for (let round = 1; !validate(plain(tree)); round++) {
     const find = placeFinder(tree);
@@ -38,12 +46,12 @@ export function checkGrammar(written: TreeNode, context: Reporter): TreeNode {
       if (ofMap.has(key)) continue;
       const known = Object.keys(violation.parentSchema?.properties as object);
       const isFree = (name: string): boolean => find([...pathOf(violation), name]).node === parent.node;
-      const meant = repairKey(key, known, isFree, parent, context);
+      const meant = repairKey(key, known, isFree, parent, grammar, report);
       ofMap.set(key, round <= RENAMING_ROUNDS ? meant : undefined);
     }
     validate.errors = null;
     if (repairs.size === 0) {
-      others.forEach(context.report);
+      others.forEach(report);
       break;
     }
     tree = repaired(tree, repairs);
@@ -56,18 +64,14 @@ function repairKey(
   known: string[],
   isFree: (key: string) => boolean,
   parent: Place,
-  context: Reporter,
+  grammar: Grammar,
+  report: Report,
 ): string | undefined {
-  const respelt = respelling(context.dialect, key.text);
-  if (respelt === 'unsupported') reportIgnored(context, key, `'${key.text}'`);
-  if (typeof respelt === 'string') return undefined;
-  if (respelt && known.includes(respelt.key) && isFree(respelt.key)) return respelt.key;
-  // The draft also has these keys in places where TOSCA 1.3 has nothing like them.
-  if (respelt && ['profile', 'valid_source_node_types'].includes(key.text)) return undefined;
-
+  const respelt = grammar.respell(key, (name) => known.includes(name) && isFree(name));
+  if (respelt) return respelt === 'dropped' ? undefined : respelt.key;
   const meant = closest(key.text, known);
   const hint = meant ? didYouMean(meant) : `The keys here are ${known.join(', ')}.`;
-  context.report(at(key, error('unknown-key', `Unknown key '${key.text}' in ${parent.label}.`, hint)));
+  report(at(key, error('unknown-key', `Unknown key '${key.text}' in ${parent.label}.`, hint)));
   return meant && isFree(meant) ? meant : undefined;
 }
 

@@ -1,6 +1,6 @@
 import type { Budget } from '../diagnostics/budget.js';
 import { error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { Dialect, FileReference, Name, Occurrences } from '../syntax/definitions.js';
+import type { Dialect, Document, FileReference, Import, Name, Occurrences } from '../syntax/definitions.js';
 import { at, child, isNull, type MapEntry, type Span, type TreeNode } from '../syntax/tree.js';
 
 // The grammar check reports what is malformed. Readers pass over it, so that the rest can still be resolved.
@@ -68,16 +68,14 @@ export function countOf(node: Node): number | undefined {
 }
 
 /** `[min, max]`, or one number for both. */
-export function readOccurrences(context: Context, parent: Node): Occurrences | undefined {
-  const span = child(parent, 'occurrences');
+export function readOccurrences(context: Context, parent: Node, key = 'occurrences'): Occurrences | undefined {
+  const span = child(parent, key);
   const [low, high = low] = itemsOf(span);
   const [min, max] = [countOf(low), nameOf(high)?.text === 'UNBOUNDED' ? Infinity : countOf(high)];
   if (span === undefined || max === undefined) return undefined;
   if (min !== undefined && min <= max) return { min, max, span };
   if (min !== undefined || nameOf(low)?.text === 'UNBOUNDED') {
-    context.report(
-      at(span, error('bad-occurrences', "'occurrences' must be [min, max], with a number up to max as min.")),
-    );
+    context.report(at(span, error('bad-occurrences', `'${key}' must be [min, max], with a number up to max as min.`)));
   }
   return undefined;
 }
@@ -88,4 +86,18 @@ export function reportIgnored(context: Pick<Context, 'report'>, span: Span | und
 
 export function keyOf(node: Node, key: string): Name | undefined {
   return entriesOf(node).find((entry) => entry.key.text === key)?.key;
+}
+
+/** How one version of TOSCA is checked and read. */
+export interface Language {
+  /** Reports what is malformed, and gives the tree to read. */
+  check(tree: TreeNode, context: Pick<Context, 'dialect' | 'report'>): TreeNode;
+  readImport(item: TreeNode, context: Pick<Context, 'report'>): ImportStatement | undefined;
+  readContent(context: Context, tree: TreeNode): Pick<Document, 'types' | 'functions' | 'topology'>;
+}
+
+export interface ImportStatement extends Omit<Import, 'document'> {
+  readonly kind: 'file' | 'profile';
+  readonly name: Name;
+  readonly repository?: Name;
 }

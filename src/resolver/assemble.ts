@@ -3,7 +3,14 @@ import { readsOf } from '../model/expression.js';
 import type { Behaviour, NodeSpec, RelationshipSpec, Spec, Topology } from '../model/topology.js';
 import { checkNodeIds, checkRelationshipIds } from './check-ids.js';
 import { checkValues } from './check-values.js';
-import { newBindingCache, type Context, type Instance, type InstanceOrLink, type Link, type TopologyScope } from './context.js';
+import {
+  newBindingCache,
+  type Context,
+  type Instance,
+  type InstanceOrLink,
+  type Link,
+  type TopologyScope,
+} from './context.js';
 import { bindSlot } from './expressions/bind.js';
 import { payForParts } from './expressions/size.js';
 import { allInstances, followed, linksOf } from './instances/links.js';
@@ -48,6 +55,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     checkInputs(scope, context);
   }
   checkSubstitutesUsed(scopes, context);
+  warnOfNodesNeverRun(instances, specs, behaviours, context);
   const kept = [...usedInventory(existing, instances, specs, context), ...instances];
   const relationships = [...links.values()].flat();
   checkNodeIds([...existing, ...instances], context);
@@ -107,6 +115,28 @@ function checkUnused(scope: TopologyScope, machines: Machines, real: Context): v
       for (const name of entity.assigned[kind].keys())
         bindSlot(entity, kind, { name }, { context, scope, self: 'any' });
     }
+  }
+}
+
+/** TOSCA 2.0 implies no interface, so an author can easily implement one that nothing calls. */
+function warnOfNodesNeverRun(
+  instances: readonly Instance[],
+  specs: ReadonlyMap<InstanceOrLink, Spec>,
+  behaviours: readonly Behaviour[],
+  { report }: Context,
+): void {
+  const idle = instances.filter(
+    (each) => !each.entity.interfaces.has('Standard') && specs.get(each)!.operations.length > 0,
+  );
+  if (idle.length === 0) return;
+  const parts = behaviours.flatMap(({ workflows, triggers }) => [
+    ...workflows.flatMap(({ steps }) => steps),
+    ...triggers,
+  ]);
+  const called = new Set(parts.flatMap(({ actions }) => actions.map(({ instance }) => instance)));
+  for (const { entity } of idle.filter(({ id }) => !called.has(id))) {
+    const message = `${entity.label} has no lifecycle and is in no workflow or trigger, so a deploy runs none of its operations.`;
+    report.ignored(entity.name, message, "Give it an interface whose type is named 'Standard'.");
   }
 }
 

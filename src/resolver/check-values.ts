@@ -1,6 +1,6 @@
 import { conform } from '../functions/constraints.js';
 import { EvaluationError } from '../functions/table.js';
-import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
+import { findSlot, literal, mapReads, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
 import type { Check, Context, Entity, InstanceOrLink } from './context.js';
 import { payFor } from './expressions/size.js';
@@ -39,13 +39,15 @@ function sourceOf(read: Read, fieldOf: (read: Read) => Field | undefined): Read 
   return isCopy ? { ...read, kind: 'property' } : read;
 }
 
-function run({ expression, schema, subject }: Check, evaluator: StaticEvaluator, context: Context): void {
+function run({ expression, schema, subject, clauses }: Check, evaluator: StaticEvaluator, context: Context): void {
   const { report } = context;
   try {
     const value = evaluator(expression);
     if (value) payFor(value, 'shared', subject, context);
-    if (!value || (schema.type === 'any' && !schema.constraints)) return;
-    for (const { path, message } of conform(value, schema).problems) {
+    if (!value || (schema.type === 'any' && !schema.constraints && !clauses)) return;
+    const constraints = clauses?.map((clause) => mapReads(clause, (read) => literal(evaluator(read))));
+    const checked = constraints ? { ...schema, constraints, entry: undefined, fields: undefined } : schema;
+    for (const { path, message } of conform(value, checked).problems) {
       const part = { ...subject, path: [...(subject.path ?? []), ...path] };
       report.errorUnlessLenient(subject.span, 'bad-value', `${describe(part)} ${message}.`);
     }

@@ -5,10 +5,11 @@ import type {
   Assignment,
   Definitions,
   Document,
+  Filter,
   Name,
-  NodeFilter,
   NodeTemplate,
   SubstitutionMappings,
+  TargetDemand,
   TopologyTemplate,
   TriggerDefinition,
 } from '../syntax/definitions.js';
@@ -48,7 +49,7 @@ export interface Entity {
 export interface NodeEntity extends Entity {
   readonly template: NodeTemplate;
   readonly artifacts: ReadonlyMap<string, ArtifactDefinition>;
-  readonly selects: boolean;
+  selects: boolean;
   /** Instance 0, which stands in for them all until they are counted, and is checked even if there are none. */
   readonly first: Instance;
   /** For a `select` node, the instances that it stands for. */
@@ -118,10 +119,15 @@ export interface RequirementUse {
   readonly wanted?: string;
   readonly types: readonly Type[];
   readonly capability?: Name;
-  readonly filters: readonly NodeFilter[];
+  readonly filters: readonly Filter[];
+  /** The `select` node that it names, if the substituted node around it says what that stands for. */
+  readonly among?: NodeEntity;
+  /** Of a TOSCA 2.0 assignment, from which each instance works out its own bounds. */
+  readonly demand?: TargetDemand;
   /** Unset for all the instances of a named template. */
   readonly bounds?: Bounds;
   readonly relationship: RelationshipEntity;
+  /** Its targets decide where instances are placed, and how many. In TOSCA 2.0 a host is bound like any other target. */
   readonly hosts: boolean;
   /** Left unbound without a further report: it is at fault, or is for an outer node to fulfil. */
   readonly open?: boolean;
@@ -147,6 +153,8 @@ export interface Instance {
   renamedFrom?: string;
   /** How many relationships end at each capability that has a limit. */
   loads?: Map<string, number>;
+  /** What relationships have taken of its capabilities' properties, by `slotName`. */
+  allocated?: Map<string, Value>;
 }
 
 export interface Link {
@@ -164,6 +172,8 @@ export interface Check {
   readonly expression: Expression;
   readonly schema: Schema;
   readonly subject: Subject;
+  /** Validation clauses that read other values, to be applied in place of the schema's constraints. */
+  readonly clauses?: readonly Expression[];
 }
 
 /** An expression with the type of what it gives. */
@@ -185,6 +195,8 @@ export interface BindingCache {
   /** For `get_operation_output`: the outputs that are read, by instance and operation. */
   readonly operationOutputs: Map<InstanceOrLink, Map<string, Set<string>>>;
   readonly neededUrls: Set<string>;
+  /** The relationships of a scope's nodes, by their targets. */
+  readonly incoming: Map<TopologyScope, Map<Instance, Link[]>>;
   depth: number;
 }
 
@@ -214,6 +226,12 @@ export interface Site {
   readonly owner?: Entity;
   /** The inputs of the workflow. */
   readonly parameters?: Declarations;
+  /** In a validation clause, the type of `$value`. */
+  readonly tested?: Schema;
+  /** For a relationship that is still to be bound. */
+  readonly relationshipIndex?: number;
+  /** In a filter, told of what a candidate lacks, which is then no error. */
+  readonly onLacking?: (what: string) => void;
   /** Told of each artifact that `get_artifact` names. */
   readonly onArtifact?: (artifact: ArtifactDefinition, node: Instance) => void;
 }
@@ -226,6 +244,7 @@ export function newBindingCache(): BindingCache {
     used: new Set(),
     operationOutputs: new Map(),
     neededUrls: new Set(),
+    incoming: new Map(),
     depth: 0,
   };
 }
@@ -242,4 +261,18 @@ export function isOpaque({ type }: Entity): boolean {
 /** Whether a requirement may have several targets, although it may have only one just now. */
 export function bindsSeveral({ bounds, named }: RequirementUse): boolean {
   return bounds ? bounds.max > 1 : named?.scales === true;
+}
+
+/** A choice's relationship. One that is not made yet, or is handed down, has no id. */
+export function linkOf(source: Instance, choice: Choice): Link {
+  return (
+    choice.link ?? {
+      kind: 'relationship',
+      id: '',
+      entity: choice.use.relationship,
+      source,
+      target: choice.target,
+      choice,
+    }
+  );
 }

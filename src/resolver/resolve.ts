@@ -59,7 +59,7 @@ function resolveWith(given: Pick<Context, 'definitions' | 'options' | 'report' |
     report.error(
       entry.version,
       'no-topology',
-      `${entry.file} has no topology_template, so there is nothing to deploy.`,
+      `${entry.file} has no ${entry.dialect === '2.0' ? 'service' : 'topology'}_template, so there is nothing to deploy.`,
     );
   }
   supplyInputs(main, context);

@@ -18,7 +18,7 @@ import {
   type Value,
 } from '../values/value.js';
 import type { Context, TopologyScope } from './context.js';
-import { bindDefault, bindInput } from './expressions/bind.js';
+import { bindDefault, bindInput, typingAt } from './expressions/bind.js';
 import { isEphemeral, wantsAllInputs } from './expressions/inputs.js';
 import { sizeOf } from './expressions/size.js';
 import { TypingCache, fit, typeTree, type Typing } from './expressions/typing.js';
@@ -72,7 +72,9 @@ export function supplyInputs(scope: TopologyScope, { options, report, budget, se
 export function checkInputs(scope: TopologyScope, context: Context): void {
   for (const input of scope.inputs.values()) {
     const { name, required, default: fallback } = input.declaration;
-    bindInput(input, context, scope);
+    const { expression, schema } = bindInput(input, context, scope);
+    if (input.supplied && !input.ephemeral)
+      typingAt({ context, scope }).validate?.(expression, schema, { label: `the input '${name.text}'`, span: name });
     bindDefault(input, context, scope);
     if (!required || fallback || input.supplied || input.fed || isEphemeral(input, scope)) continue;
     if (scope.role === 'main' && !wantsAllInputs(context)) continue;

@@ -15,10 +15,19 @@ import { LIMITS } from '../diagnostics/limits.js';
 import { isLitter } from '../model/litter.js';
 import { CONFIG_FILE } from '../support/file-names.js';
 import { climbOf, leavesRoot } from './address.js';
-import { linkRefusal, placeholderIn, type PathFilter, type Root, type RootFile } from './root.js';
+import {
+  linkRefusal,
+  placeholderIn,
+  startsAsGzip,
+  startsAsTar,
+  startsAsZip,
+  type PathFilter,
+  type Root,
+  type RootFile,
+} from './root.js';
 import { tooLarge } from './text.js';
 
-/** Opens a template, a folder, or a zip, which is recognised by its content. */
+/** Opens a template, a folder, or a zip or tar, which is recognised by its content. */
 export async function openRoot(path: string): Promise<Root> {
   const stats = onDisk('read', path, () => statSync(path));
   if (stats.isDirectory()) return folderRoot(path);
@@ -28,11 +37,12 @@ export async function openRoot(path: string): Promise<Root> {
       `${path} holds settings, and is no template.`,
       'Leave it out: opera reads it from the working folder.',
     );
-  if (!stats.isFile() || !onDisk('read', path, () => startsAsZip(path))) {
-    return folderRoot(dirname(path), basename(path));
-  }
-  const { zipRoot } = await import('./zip.js');
-  return zipRoot(path, readLimited(path, LIMITS.csarUnpackedBytes));
+  const start = stats.isFile() ? onDisk('read', path, () => startOf(path)) : Buffer.of();
+  const readWhole = (): Buffer => readLimited(path, LIMITS.csarUnpackedBytes);
+  if (startsAsZip(start)) return (await import('./zip.js')).zipRoot(path, readWhole());
+  if (startsAsTar(start) || startsAsGzip(start))
+    return (await import('./tar.js')).tarRoot(path, readWhole(), startsAsGzip(start));
+  return folderRoot(dirname(path), basename(path));
 }
 
 /** Turns a failure of the file system into a refusal that names the file. */
@@ -46,12 +56,12 @@ export function onDisk<Result>(verb: 'read' | 'write', name: string, action: () 
   }
 }
 
-function startsAsZip(path: string): boolean {
+function startOf(path: string): Buffer {
   const descriptor = openSync(path, 'r');
   try {
-    const start = Buffer.alloc(4);
+    const start = Buffer.alloc(512);
     readSync(descriptor, start);
-    return ['PK\x03\x04', 'PK\x05\x06'].includes(start.toString('latin1'));
+    return start;
   } finally {
     closeSync(descriptor);
   }
@@ -125,12 +135,20 @@ export function folderRoot(folder: string, entry?: string): Root {
     return isFolder ? collect(path, [], [], skips) : [fileAt(path)];
   };
 
+  const search = (path: string, wanted: string): string[] =>
+    readdirSync(name(path), { withFileTypes: true }).flatMap((item) => {
+      if (item.isDirectory()) return item.name.startsWith('.') ? [] : search(posix.join(path, item.name), wanted);
+      return item.name === wanted ? [posix.join(path, wanted)] : [];
+    });
+
   return {
     kind: entry === undefined ? 'folder' : 'file',
     origin: resolve(folder, entry ?? '.'),
     entry,
     name,
     find: (path, skips) => onDisk('read', name(path), () => find(path, skips)),
+    search: (path, wanted) =>
+      onDisk('read', name(path), () => (existsSync(`${name(path)}/.`) ? search(path, wanted) : [])),
     namesIn: (path) => onDisk('read', name(path), () => (existsSync(`${name(path)}/.`) ? readdirSync(name(path)) : [])),
   };
 }

@@ -33,6 +33,8 @@ export interface Root {
   find(path: string, skips?: PathFilter): RootFile[];
   /** The names directly in a folder; none if there is no such folder. */
   namesIn(folder: string): string[];
+  /** The paths of the files of one name, at any depth below a folder. */
+  search(folder: string, name: string): string[];
 }
 
 export function linkRefusal(name: string): OperaError {
@@ -52,9 +54,29 @@ export function listedRoot(
       const isBelow = (other: string): boolean => (path === '.' ? !leavesRoot(other) : other.startsWith(`${path}/`));
       return file ? [file] : [...byPath.values()].filter((other) => isBelow(other.path) && !skips?.(other.path, false));
     },
+    search: (folder, name) =>
+      [...byPath.keys()].filter(
+        (path) => posix.basename(path) === name && (folder === '.' || path.startsWith(`${folder}/`)),
+      ),
     namesIn: (folder) =>
       [...byPath.keys()].filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path)),
   };
+}
+
+const startsWith = (bytes: Buffer, magic: string, at = 0): boolean =>
+  bytes.toString('latin1', at, at + magic.length) === magic;
+
+export const startsAsZip = (bytes: Buffer): boolean =>
+  startsWith(bytes, 'PK\x03\x04') || startsWith(bytes, 'PK\x05\x06');
+export const startsAsGzip = (bytes: Buffer): boolean => startsWith(bytes, '\x1f\x8b');
+export const startsAsTar = (bytes: Buffer): boolean =>
+  !startsAsGzip(bytes) && ['ustar\0', 'ustar  \0'].some((magic) => startsWith(bytes, magic, 257));
+
+/** The normalised path of an archive's entry. Throws an `OperaError` if it leads out of the archive. */
+export function entryPath(archive: string, written: string): string {
+  const path = posix.normalize(written);
+  if (!leavesRoot(path) && !/^\/.|^[a-z]:\/|\0/i.test(path)) return path;
+  throw refusal('outside-root', `The entry ${JSON.stringify(written)} of ${archive} is outside the archive's root.`);
 }
 
 /** The root of an archive, whose `folders` exist even if they hold nothing. */

@@ -41,6 +41,8 @@ const VAULT_TAG = '!vault';
 export class TreeBuilder {
   /** Problems that leave the tree usable. Others are thrown. */
   readonly diagnostics: Diagnostic[] = [];
+  /** The keys that are lists or maps. */
+  readonly structuredKeys: ScalarNode[] = [];
   private readonly anchors = new Map<string, Measured>();
   private readonly begun = new Map<CST.Token | undefined, Items>();
 
@@ -166,20 +168,22 @@ export class TreeBuilder {
         all.items.push(add(item, all.start));
         continue;
       }
-      const key = add(item.key, all.start);
-      if (key.kind !== 'scalar') {
-        throw this.refuse(
-          key.start,
-          'yaml-syntax',
-          'A key cannot be a list or map.',
-          "Quote text that starts with '{{'.",
-        );
-      }
+      const key = this.asKey(add(item.key, all.start));
       const entry = { key, value: add(item.value, key.end) };
       maskIfLikelySecret(entry);
       all.entries.push(entry);
     }
     return all;
+  }
+
+  private asKey(node: TreeNode): ScalarNode {
+    if (node.kind === 'scalar') return node;
+    const key = {
+      ...this.scalarAt(node.start, node.end, this.source.text.slice(node.start, node.end), true),
+      structure: node,
+    };
+    this.structuredKeys.push(key);
+    return key;
   }
 
   /** A map's own keys win over merged ones, and an earlier merged map over a later one. */

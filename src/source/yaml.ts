@@ -4,7 +4,7 @@ import { Budget } from '../diagnostics/budget.js';
 import { OperaError, error, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { SourceText } from '../syntax/source-text.js';
-import { at, type TreeNode } from '../syntax/tree.js';
+import { at, type ScalarNode, type TreeNode } from '../syntax/tree.js';
 import { forgivingLexer } from './forgiving-lexer.js';
 import { maskLikelySecretLines } from './likely-secrets.js';
 import { TreeBuilder } from './tree-builder.js';
@@ -21,10 +21,25 @@ type OpenCollection = CST.BlockMap | CST.BlockSequence | CST.FlowCollection;
 interface Parsed {
   readonly tree: TreeNode;
   readonly diagnostics: Diagnostic[];
+  /** The keys that are lists or maps. */
+  readonly structuredKeys: readonly ScalarNode[];
 }
 
 /** Reads one YAML or JSON document; an empty one is a null. Throws an `OperaError` if there is no usable tree. */
 export function parseYaml(source: SourceText, budget = new Budget(), lexemesPerBatch = LEXEMES_PER_BATCH): Parsed {
+  const parsed = parseYamlWithAnyKeys(source, budget, lexemesPerBatch);
+  refuseStructuredKeys(parsed);
+  return parsed;
+}
+
+export function refuseStructuredKeys({ structuredKeys: [key] }: Parsed): void {
+  if (!key) return;
+  const problem = error('yaml-syntax', 'A key cannot be a list or map.', "Quote text that starts with '{{'.");
+  throw new OperaError([at({ ...key, end: key.start }, problem)]);
+}
+
+/** Like `parseYaml`, but a key may be a list or map. */
+export function parseYamlWithAnyKeys(source: SourceText, budget: Budget, lexemesPerBatch = LEXEMES_PER_BATCH): Parsed {
   if (!budget.admit(countMarks(source.text))) {
     const message = `With ${source.name}, there are more than the limit of ${LIMITS.writtenValues} lines, items and keys.`;
     throw refusal('too-many-values', message);
@@ -50,7 +65,11 @@ function parseWith(lexer: Lexer, source: SourceText, builder: TreeBuilder, lexem
     if (tree) throw builder.refuse(document.range[0], 'yaml-syntax', 'A file may hold only one YAML document.');
     tree = builder.build(contents);
   }
-  return { tree: tree ?? builder.build(null), diagnostics: builder.diagnostics };
+  return {
+    tree: tree ?? builder.build(null),
+    diagnostics: builder.diagnostics,
+    structuredKeys: builder.structuredKeys,
+  };
 }
 
 /** Foretells a file of too many values in milliseconds, where parsing up to the limit would take seconds. */
@@ -142,7 +161,9 @@ function convertFinishedItems(open: OpenCollection, source: SourceText, builder:
 
 function checkSyntax(source: SourceText, { errors }: Document.Parsed): void {
   const byLine = new Map<number | undefined, Diagnostic>();
-  for (const problem of errors.slice(0, SYNTAX_ERRORS_SHOWN)) {
+  // The package takes a list or map as a later key of a block map for a fault, although it reads it well.
+  const real = errors.filter(({ code, message }) => code !== 'IMPOSSIBLE' || !message.startsWith('Map comment'));
+  for (const problem of real.slice(0, SYNTAX_ERRORS_SHOWN)) {
     const diagnostic = at({ source, start: problem.pos[0], end: problem.pos[1] }, describeYamlError(problem, source));
     if (!byLine.has(diagnostic.location?.line)) byLine.set(diagnostic.location?.line, diagnostic);
   }

@@ -1,12 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import CRC32 from 'crc-32';
 import { fromBufferPromise, getFileNameLowLevel, type Entry, type ZipFile } from 'yauzl';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
-import { leavesRoot } from './address.js';
-import { archiveRoot, linkRefusal, type Root, type RootFile } from './root.js';
+import { archiveRoot, entryPath, linkRefusal, type Root, type RootFile } from './root.js';
 import { tooLarge } from './text.js';
 
 const END_OF_DIRECTORY = Buffer.from('PK\x05\x06', 'latin1');
@@ -32,15 +31,8 @@ export async function zipRoot(zipPath: string, zip: Buffer): Promise<Root> {
   }
   const folders: string[] = [];
   const files = entries.flatMap((entry): RootFile[] => {
-    const written = nameOf(entry);
     const mode = SYSTEMS_WITH_MODES.includes(entry.versionMadeBy >> 8) ? entry.externalFileAttributes >>> 16 : 0;
-    const path = posix.normalize(written);
-    if (leavesRoot(path) || /^\/.|^[a-z]:\/|\0/i.test(path)) {
-      throw refusal(
-        'outside-root',
-        `The entry ${JSON.stringify(written)} of ${zipPath} is outside the archive's root.`,
-      );
-    }
+    const path = entryPath(zipPath, nameOf(entry));
     if ((mode & FILE_TYPE) === SYMBOLIC_LINK) throw linkRefusal(name(path));
     if (path.endsWith('/') || path === '.') {
       folders.push(path.replace(/\/$/, '') || '.');

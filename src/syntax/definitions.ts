@@ -3,7 +3,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { FileRef } from '../model/sources.js';
 import type { AnsibleProject } from './ansible-project.js';
 import type { TopologyTemplate } from './template-definitions.js';
-import type { FileReference, Name, TypeDefinition, TypeKind } from './type-definitions.js';
+import type { FileReference, FunctionDefinition, Name, TypeDefinition, TypeKind } from './type-definitions.js';
 
 export type * from './ansible-project.js';
 export type * from './template-definitions.js';
@@ -12,7 +12,7 @@ export type * from './type-definitions.js';
 // What templates say, in no dialect's spelling. Short forms are expanded; names are not yet looked up, and values
 // are still YAML. A part that breaks the grammar has been reported and is left out, so the rest can be checked.
 
-export type Dialect = '1.0' | '1.1' | '1.2' | '1.3' | '2.0-draft';
+export type Dialect = '1.0' | '1.1' | '1.2' | '1.3' | '2.0-draft' | '2.0';
 
 export interface Import {
   readonly document: Document;
@@ -32,10 +32,13 @@ export interface Document {
   readonly file: string;
   readonly dialect: Dialect;
   readonly namespace?: string;
+  /** The name under which it is imported as a profile. */
+  readonly profile?: string;
   readonly imports: readonly Import[];
   readonly repositories: readonly Repository[];
   /** Of all eight kinds, in the order written. */
   readonly types: readonly TypeDefinition[];
+  readonly functions: readonly FunctionDefinition[];
   readonly topology?: TopologyTemplate;
   /** The `tosca_definitions_version`, for reports about the file as a whole. */
   readonly version: Name;
@@ -84,7 +87,7 @@ export interface Definitions {
   /** Given with `--substitute`. Imported ones are among the template's documents. */
   readonly substitutes: readonly Template[];
   readonly inventory?: Template;
-  /** Every document sees these, whatever its dialect. */
+  /** Every document sees these, but one in final TOSCA 2.0 only through the Simple profile. */
   readonly normative: readonly NormativeType[];
   readonly files: FileTable;
   /** What reading has left of it. Each resolution spends a fork. */

@@ -5,6 +5,8 @@ const EXCERPT_CHARACTERS = 400;
 
 /** The text of one file, which turns offsets into locations and keeps secrets out of their excerpts. */
 export class SourceText {
+  /** Set by the parser. Whatever is written in a final TOSCA 2.0 file keeps that version's rules, wherever it is used. */
+  isTosca2 = false;
   private lineStarts?: number[];
   /** The end of each masked range, by its start. No range crosses a line's end. */
   private readonly masks = new Map<number, number>();

@@ -4,11 +4,12 @@ import type {
   ArtifactDefinition,
   Assignment,
   ConditionClause,
+  Filter,
   InterfaceDefinition,
   Name,
-  NodeFilter,
   Occurrences,
   ParameterDefinition,
+  Predicate,
   Requirement,
   TriggerDefinition,
 } from './type-definitions.js';
@@ -38,7 +39,7 @@ export interface NodeTemplate extends EntityTemplate {
   readonly capabilities: readonly CapabilityAssignment[];
   readonly requirements: readonly Requirement[];
   readonly artifacts: readonly ArtifactDefinition[];
-  readonly nodeFilter?: NodeFilter;
+  readonly nodeFilter?: Filter;
   readonly occurrences?: Occurrences;
   readonly instanceCount?: TreeNode;
 }
@@ -73,6 +74,8 @@ export interface WorkflowDefinition {
     readonly targetRelationship?: Name;
     readonly condition?: ConditionClause;
   }[];
+  /** About no one node. */
+  readonly precondition?: Predicate;
   readonly steps: readonly StepDefinition[];
 }
 
@@ -81,6 +84,11 @@ export interface Mapping {
   readonly name: Name;
   /** Empty when a value is given instead. A lone name, as in `port: input`, is a list of one. */
   readonly target: readonly Name[];
+  /** For a property or attribute that is not the node's own: whose it is. */
+  readonly owner?:
+    { readonly kind: 'capability'; readonly name: Name } | { readonly kind: 'relationship'; readonly read: TreeNode };
+  /** For a requirement: which of its targets, counted from 0 and without `to`. Default: all. */
+  readonly share?: { readonly from: number; readonly to: number };
   /** For a property: a fixed value, in place of a target. */
   readonly value?: TreeNode;
   /** For a capability or requirement: assignments, in place of a target. */
@@ -90,7 +98,7 @@ export interface Mapping {
 
 export interface SubstitutionMappings {
   readonly nodeType: Name;
-  readonly filter?: NodeFilter;
+  readonly filter?: Filter;
   readonly properties: readonly Mapping[];
   readonly attributes: readonly Mapping[];
   readonly capabilities: readonly Mapping[];
@@ -103,7 +111,7 @@ export interface SubstitutionMappings {
 }
 
 export interface TopologyTemplate {
-  /** The `topology_template` key. */
+  /** The `topology_template` or `service_template` key. */
   readonly span: Span;
   readonly inputs: readonly ParameterDefinition[];
   readonly nodes: readonly NodeTemplate[];

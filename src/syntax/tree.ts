@@ -21,6 +21,8 @@ export interface ScalarNode extends Span {
   readonly core: CoreType;
   /** Tagged `!vault` in an inputs file: the text is what `ansible-vault` wrote. */
   readonly vaulted?: true;
+  /** Of a key that is a list or map, which only TOSCA 2.0 allows. `text` is then its source. */
+  readonly structure?: ListNode | MapNode;
 }
 
 export interface ListNode extends Span {
@@ -37,6 +39,8 @@ export interface MapEntry {
 export interface MapNode extends Span {
   readonly kind: 'map';
   readonly entries: readonly MapEntry[];
+  /** A TOSCA 2.0 call, however it is written. Its one entry is the name, without `$`, and the list of arguments. */
+  readonly call?: true;
 }
 
 /** An alias is the very node that it names, so one node may occur in several places, though never inside itself. */
@@ -48,6 +52,32 @@ export function child(node: TreeNode | undefined, key: string): TreeNode | undef
 
 export function isNull(node: TreeNode | undefined): boolean {
   return node?.kind === 'scalar' && node.core === 'null';
+}
+
+export function isTosca2({ source }: Span): boolean {
+  return source.isTosca2;
+}
+
+export interface CallSyntax {
+  readonly name: ScalarNode;
+  readonly args: readonly TreeNode[];
+}
+
+export function callNode(span: Span, name: ScalarNode, args: readonly TreeNode[]): MapNode {
+  const place = { source: span.source, start: span.start, end: span.end };
+  return {
+    kind: 'map',
+    ...place,
+    call: true,
+    entries: [{ key: name, value: { kind: 'list', ...place, items: args } }],
+  };
+}
+
+/** Unset unless the node is a TOSCA 2.0 call. */
+export function callOf(node: TreeNode): CallSyntax | undefined {
+  if (node.kind !== 'map' || !node.call) return undefined;
+  const { key, value } = node.entries[0]!;
+  return { name: key, args: (value as ListNode).items };
 }
 
 export function locate(span: Span): Location {
@@ -65,7 +95,9 @@ const NAMING_FUNCTIONS = ['get_input', 'get_property', 'get_attribute'];
 export function hideInExcerpts(node: TreeNode): void {
   if (node.kind === 'scalar') node.source.mask(node.start, node.end);
   else if (node.kind === 'list') node.items.forEach(hideInExcerpts);
-  else for (const { key, value } of node.entries) if (!NAMING_FUNCTIONS.includes(key.text)) hideInExcerpts(value);
+  else
+    for (const { key, value } of node.entries)
+      if (!NAMING_FUNCTIONS.includes(key.text.replace(/^\$/, ''))) hideInExcerpts(value);
 }
 
 export function coreTypeOf(plainText: string): CoreType {

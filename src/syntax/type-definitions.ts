@@ -33,6 +33,8 @@ export interface ConstraintClause {
 export interface SchemaDefinition {
   readonly type?: Name;
   readonly constraints: readonly ConstraintClause[];
+  /** A boolean expression over `$value`. */
+  readonly validation?: TreeNode;
   readonly keySchema?: SchemaDefinition;
   readonly entrySchema?: SchemaDefinition;
 }
@@ -111,6 +113,7 @@ export interface CapabilityDefinition {
   readonly properties: readonly ParameterDefinition[];
   readonly attributes: readonly ParameterDefinition[];
   readonly validSourceTypes?: readonly Name[];
+  readonly validRelationshipTypes?: readonly Name[];
   readonly occurrences?: Occurrences;
 }
 
@@ -120,7 +123,19 @@ export interface RelationshipUse {
   readonly properties: readonly Assignment[];
   readonly attributes: readonly Assignment[];
   readonly interfaces: readonly InterfaceDefinition[];
+  /** A TOSCA 2.0 definition refines the relationship's fields, where 1.x gives them values. */
+  readonly refines?: Pick<TypeDefinition, 'properties' | 'attributes'>;
 }
+
+/** A filter or condition that is one boolean expression. */
+export interface Predicate {
+  readonly kind: 'predicate';
+  readonly span: TreeNode;
+  /** What `SELF` is: the node that is tested, or the relationship that would end at it. */
+  readonly self: 'node' | 'relationship';
+}
+
+export type Filter = NodeFilter | Predicate;
 
 export interface PropertyFilter {
   readonly name: Name;
@@ -129,6 +144,7 @@ export interface PropertyFilter {
 }
 
 export interface NodeFilter {
+  readonly kind: 'fields';
   readonly span: Span;
   readonly properties: readonly PropertyFilter[];
   readonly attributes: readonly PropertyFilter[];
@@ -140,17 +156,32 @@ export interface NodeFilter {
   }[];
 }
 
+/** How a TOSCA 2.0 assignment chooses its targets. Each instance of the source works these values out for itself. */
+export interface TargetDemand {
+  /** Default: one. */
+  readonly count?: TreeNode;
+  /** Which instance of the named template. */
+  readonly index?: TreeNode;
+  readonly optional: boolean;
+  readonly allocation: readonly Assignment[];
+  /** Where targets are sought, in this order: `internal` is the topology, and `external` the inventory. */
+  readonly places: readonly string[];
+}
+
 /** A requirement's definition (short form: `capability`) or assignment (short form: `node`). */
 export interface Requirement {
   readonly name: Name;
   readonly capability?: Name;
   readonly node?: Name;
   readonly relationship?: RelationshipUse;
-  readonly nodeFilter?: NodeFilter;
+  readonly nodeFilter?: Filter;
+  readonly demand?: TargetDemand;
   readonly occurrences?: Occurrences;
 }
 
 export type ConditionClause =
+  | Predicate
+
   /** A list of clauses is an `and`. `not` holds when none of its clauses does. */
   | { readonly kind: 'and' | 'or' | 'not'; readonly clauses: readonly ConditionClause[] }
   | { readonly kind: 'assert'; readonly attribute: Name; readonly constraints: readonly ConstraintClause[] };
@@ -168,6 +199,30 @@ export interface TriggerDefinition {
   readonly targetFilter?: { readonly node?: Name; readonly requirement?: Name; readonly capability?: Name };
   readonly condition?: ConditionClause;
   readonly activities: readonly ActivityDefinition[];
+}
+
+export interface SignatureDefinition {
+  readonly required: readonly SchemaDefinition[];
+  readonly optional: readonly SchemaDefinition[];
+  /** The last argument may be repeated. */
+  readonly variadic: boolean;
+  readonly result?: SchemaDefinition;
+}
+
+/** A custom function. Its implementation is never run, and so is not kept. */
+export interface FunctionDefinition {
+  readonly name: Name;
+  readonly signatures: readonly SignatureDefinition[];
+}
+
+/** What a data type says of its units. */
+export interface UnitsDefinition {
+  /** The first keyname that only a scalar type may have. */
+  readonly span: Span;
+  readonly dataType?: Name;
+  readonly units: readonly Assignment[];
+  readonly prefixes: readonly Assignment[];
+  readonly canonicalUnit?: Name;
 }
 
 export type TypeKind = 'artifact' | 'data' | 'capability' | 'interface' | 'relationship' | 'node' | 'group' | 'policy';
@@ -192,7 +247,12 @@ export interface TypeDefinition extends SchemaDefinition, InterfaceBody {
   readonly artifacts: readonly ArtifactDefinition[];
   readonly triggers: readonly TriggerDefinition[];
   readonly fileExtensions?: readonly string[];
-  /** Of a capability type: node types. */
+  readonly units?: UnitsDefinition;
+  /** Of a capability type. */
+  readonly validRelationshipTypes?: readonly Name[];
+  /** Of a relationship type. */
+  readonly validTargetNodeTypes?: readonly Name[];
+  /** Of a capability or relationship type: node types. */
   readonly validSourceTypes?: readonly Name[];
   /** Of a relationship type: capability types. */
   readonly validTargetTypes?: readonly Name[];

@@ -19,8 +19,8 @@ export function checkPreconditions(workflow: Workflow, given: readonly Argument[
     unmet.map(({ instance }) =>
       error(
         'precondition',
-        `A precondition of workflow ${workflow.name} does not hold for ${instance}, so nothing was run`,
-        `See 'opera state show ${instance}'.`,
+        `A precondition of workflow ${workflow.name} does not hold${instance ? ` for ${instance}` : ''}, so nothing was run`,
+        instance ? `See 'opera state show ${instance}'.` : "See 'opera state list'.",
       ),
     ),
   );

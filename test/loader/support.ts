@@ -46,6 +46,7 @@ export function requestFor(path: string, overrides: Partial<LoadRequest> = {}): 
     purpose: 'deploy',
     template: { path },
     substitutes: [],
+    profilePaths: [],
     inputs: [],
     lenient: false,
     allowDangling: false,

@@ -73,11 +73,11 @@ function readOperation(context: Context, name: Name, body: TreeNode, owner: Owne
   };
 }
 
-function readImplementation(context: Context, body: Node): Implementation | undefined {
+export function readImplementation(context: Context, body: Node, readOne = readArtifact): Implementation | undefined {
   if (!nameOf(body)?.text && body?.kind !== 'map') return undefined;
   const readFile = (node: Node): ImplementationFile | undefined => {
     const name = shortOr(node, 'file');
-    const artifact = name && readArtifact(context, name, node);
+    const artifact = name && readOne(context, name, node);
     return artifact && { file: artifact.file, inline: node?.kind === 'map' ? artifact : undefined };
   };
   return {
@@ -92,7 +92,7 @@ export function readArtifacts(context: Context, parent: Node): readonly Artifact
   return section(parent, 'artifacts', (name, body) => readArtifact(context, name, body));
 }
 
-function readArtifact(context: Context, name: Name, body: Node): ArtifactDefinition | undefined {
+export function readArtifact(context: Context, name: Name, body: Node): ArtifactDefinition | undefined {
   const file = shortOr(body, 'file');
   if (!file) return undefined;
   const [repository, checksum] = [nameAt(body, 'repository'), nameAt(body, 'checksum')];

@@ -1,7 +1,7 @@
 import type { NodeFilter, PropertyFilter, RelationshipUse, Requirement } from '../../syntax/definitions.js';
 import { child, isNull } from '../../syntax/tree.js';
-import { readInterfaces, type Owner } from './interfaces.js';
 import { nameAt, readOccurrences, section, shortOr, type Context, type Node } from '../nodes.js';
+import { readInterfaces, type Owner } from './interfaces.js';
 import { readAssignments, readFilterClauses } from './parameters.js';
 
 export function readRequirements(context: Context, parent: Node, owner: Owner): readonly Requirement[] {
@@ -29,6 +29,7 @@ function readRelationship(context: Context, body: Node, owner: Owner): Relations
 export function readNodeFilter(body: Node): NodeFilter | undefined {
   if (body?.kind !== 'map') return undefined;
   return {
+    kind: 'fields',
     span: body,
     ...readFieldFilters(body),
     capabilities: section(body, 'capabilities', (name, filters) => ({ name, ...readFieldFilters(filters) })),

@@ -1,7 +1,6 @@
 import { error } from '../../diagnostics/diagnostic.js';
 import type { CapabilityDefinition, Name, TypeDefinition, TypeKind } from '../../syntax/definitions.js';
 import { at, child, type TreeNode } from '../../syntax/tree.js';
-import { readArtifacts, readInterfaceType, readInterfaces } from './interfaces.js';
 import {
   NONE,
   entriesOf,
@@ -13,11 +12,12 @@ import {
   type Context,
   type Node,
 } from '../nodes.js';
+import { readArtifacts, readInterfaceType, readInterfaces } from './interfaces.js';
 import { readAssignments, readParameters, readRefinements, readShape } from './parameters.js';
 import { readRequirements } from './requirements.js';
 import { readTriggers } from './workflows.js';
 
-const KINDS: readonly TypeKind[] = [
+export const KINDS: readonly TypeKind[] = [
   'artifact',
   'data',
   'capability',
@@ -82,7 +82,7 @@ function readCapability(context: Context, name: Name, body: TreeNode): Capabilit
 }
 
 /** An empty list restricts nothing: exporters write one where there is no restriction. */
-function optionalNames(parent: Node, key: string): readonly Name[] | undefined {
+export function optionalNames(parent: Node, key: string): readonly Name[] | undefined {
   const names = namesOf(child(parent, key));
   return names.length > 0 ? names : undefined;
 }

@@ -86,7 +86,7 @@ export function readTriggers(context: Context, parent: Node): readonly TriggerDe
   });
 }
 
-function readActivities(context: Context, parent: TreeNode, key: string): readonly ActivityDefinition[] {
+export function readActivities(context: Context, parent: TreeNode, key: string): readonly ActivityDefinition[] {
   return section(parent, key, (verb, body) => {
     const kind = ACTIVITY_KINDS.find((known) => known === verb.text);
     // Before TOSCA 1.3, an action was a map of free-form operations.

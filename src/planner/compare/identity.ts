@@ -32,7 +32,7 @@ function hasSameType(before: Spec, after: Spec): boolean {
   });
 }
 
-export const bareType = ({ type }: Spec): string => type.slice(type.indexOf(':') + 1);
+export const bareType = ({ type }: Spec): string => type.slice(type.lastIndexOf(':') + 1);
 
 function inputsOf(operation: Operation | undefined): Value {
   return map((operation?.inputs ?? []).map(({ name, expression }) => [name, asDeclared(expression) ?? NULL]));

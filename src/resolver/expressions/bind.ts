@@ -1,22 +1,35 @@
 import { FUNCTIONS, type Tosca1Function } from '../../functions/table.js';
+import { tosca2SpellingOf } from '../../functions/tosca-2.js';
 import { UNSET, literal, type Expression, type Slot } from '../../model/expression.js';
 import type { Name } from '../../syntax/definitions.js';
-import type { MapNode, TreeNode } from '../../syntax/tree.js';
+import { callOf, isTosca2, type MapNode, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { describeType } from '../../values/form.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import { UNKNOWN, string } from '../../values/value.js';
-import type { Bound, Context, Entity, Input, Site, SlotKind, TopologyScope } from '../context.js';
+import { UNKNOWN, isScalar, string } from '../../values/value.js';
+import {
+  siteOf,
+  type Bound,
+  type Context,
+  type Entity,
+  type Input,
+  type Site,
+  type SlotKind,
+  type TopologyScope,
+} from '../context.js';
 import type { Marker } from '../secret-inputs.js';
-import { PRIMITIVES, isCollection } from '../types/primitives.js';
+import { BOOLEAN, PRIMITIVES, isCollection } from '../types/primitives.js';
 import { fold } from './fold.js';
 import { isEphemeral, noteSecretUse, wantsAllInputs } from './inputs.js';
-import { isCall } from './literals.js';
+import { isAssignable, isCall } from './literals.js';
 import { getArtifact, getNodesOfType, getOperationOutput } from './lookups.js';
 import { pick, type PathStep } from './paths.js';
 import { getSlot } from './reads.js';
 import { UNBOUND, apply, authored } from './results.js';
-import { assignedNode, declarationOf, slotName } from './slots.js';
+import { VALUES_PER_CALL, payForParts } from './size.js';
+import { assignedNode, declarationOf, readableDeclaration, slotName, writtenNode } from './slots.js';
+import { orUnknown, staticEvaluator } from './static.js';
+import { bindTosca2Call, type Binder } from './tosca-2-calls.js';
 import { fit, listOf, typeTree, type Typing } from './typing.js';
 
 // A value may hold calls, and a call may copy in another value: an input's, a policy's or a group's. All of that
@@ -33,6 +46,13 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
       const cannotFail = expression.kind === 'attribute' || (expression.kind === 'property' && schema === ANY);
       if (!cannotFail) bindingCache.checks.push({ expression, schema, subject });
     },
+    validate: (expression, schema, subject) => {
+      const clauses = types.schemas.validations
+        .needingContext(schema)
+        ?.map((each) => bindPredicate(each, { ...site, tested: schema }));
+      if (clauses) bindingCache.checks.push({ expression, schema, subject, clauses });
+    },
+    key: (call) => bindKey(call, site),
     call: (call, schema) => {
       const given = bindCall(call, schema, site);
       // A list of servers stays a list when they are scaled down to one.
@@ -41,7 +61,10 @@ export function typingAt(site: Site, onCall?: (call: TreeNode, bound: Bound) => 
       onCall?.(call, bound);
       // A value that is known is checked as it is. Of one that is still to come, there is only the type.
       const toCome = bound.expression.kind === 'literal' && bound.expression.value.kind === 'unknown';
-      if (toCome && isCollection(bound.schema) && schema.type !== 'any' && !isCollection(schema)) {
+      const isMisfit = isTosca2(call)
+        ? !isAssignable(bound.schema, schema)
+        : toCome && isCollection(bound.schema) && schema.type !== 'any' && !isCollection(schema);
+      if (isMisfit) {
         const message = `This gives ${describeType(bound.schema)}, where ${describeType(schema)} is wanted.`;
         report.errorUnlessLenient(call, 'bad-value', message);
       }
@@ -62,7 +85,8 @@ export function bindValue(node: TreeNode, schema: Schema, label: string, site: S
 
 /** Like `bindValue`, but a declared type gives way to a list or map that is read: Winery declares them all strings. */
 export function bindOperationInput(node: TreeNode, declared: Schema, label: string, site: Site): Bound {
-  if (declared.type !== 'string' || !isCall(node, declared)) return bindValue(node, declared, label, site);
+  if (declared.type !== 'string' || isTosca2(node) || !isCall(node, declared))
+    return bindValue(node, declared, label, site);
   const bound = bindCall(node, declared, site);
   const yields = isCollection(bound.schema) && !declared.sensitive;
   if (yields)
@@ -81,12 +105,98 @@ export function bindSlot(entity: Entity, kind: SlotKind, slot: Slot, site: Site)
   return bindValue(node, declaration.schema, label, site).expression;
 }
 
+/** A filter, condition or validation clause of TOSCA 2.0. */
+export function bindPredicate(node: TreeNode, site: Site): Expression {
+  // A clause is bound for each place, so whatever holds it is no constant.
+  site.context.shared.typing.callsBound++;
+  const { expression, schema } = bindOperand(node, BOOLEAN, site);
+  if (isAssignable(schema, BOOLEAN)) return expression;
+  const habit = node.kind === 'map' && !callOf(node) ? tosca2SpellingOf(node.entries[0]?.key.text ?? '') : undefined;
+  const hint = habit ?? 'Write one boolean expression, such as { $equal: [a, b] }.';
+  site.context.report.error(
+    node,
+    'bad-constraint',
+    `This must be true or false, but is ${describeType(schema)}.`,
+    hint,
+  );
+  return UNBOUND.expression;
+}
+
+/** An argument of a TOSCA 2.0 call, with the type of what it reads or is. */
+function bindOperand(node: TreeNode, expected: Schema, site: Site): Bound {
+  if (!callOf(node)) {
+    const { expression } = bindValue(node, ANY, 'an argument', site);
+    return { expression, schema: PRIMITIVES.get(node.kind === 'scalar' ? node.core : node.kind)! };
+  }
+  payForParts(VALUES_PER_CALL, { label: 'this call', span: node }, site.context);
+  return bindCall(node, expected, site);
+}
+
+/** A key has to be known before anything runs, so the properties that it reads are copied in. */
+function bindKey(call: TreeNode, site: Site): string | undefined {
+  const { context } = site;
+  const declared = staticEvaluator((read) => {
+    const instance = context.instances.get(read.instance);
+    if (read.kind === 'attribute' || !instance)
+      context.report.error(
+        call,
+        'bad-call',
+        "A map's key may read inputs and the properties of nodes, but no attribute.",
+      );
+    if (read.kind === 'attribute' || !instance) return undefined;
+    const bind = (): Bound => ({
+      expression: bindSlot(instance.entity, read.kind, read, siteOf(instance, context)),
+      schema: ANY,
+    });
+    return fold(instance, slotName(read), call, site, bind).expression;
+  });
+  const value = orUnknown(declared, bindOperand(call, ANY, site).expression);
+  if (isScalar(value) && !value.sensitive) return value.text;
+  if (value?.kind !== 'unknown')
+    context.report.error(call, 'bad-call', "A map's key must be a text or a number, and no secret.");
+  return undefined;
+}
+
+function binderAt(site: Site, destination: Schema): Binder {
+  return {
+    value: (node, expected) => bindOperand(node, expected, site),
+    text: (node) => bindArgument(node, site),
+    input: (name, path, scope) => getInput(name, path, destination, site, scope),
+    ofTemplate: (kind, subject, path, scope) => getSlotValue(kind, subject, path, site, scope),
+    inPlace(link, asked, slot) {
+      const { entity } = link;
+      const kind = writtenNode(entity, asked, slot) || !declarationOf(entity, 'property', slot) ? asked : 'property';
+      return fold(link.choice, `${slot.name} (${kind})`, entity.name, site, () => ({
+        expression: bindSlot(entity, kind, slot, {
+          ...siteOf(link, site.context),
+          relationshipIndex: link === site.self ? site.relationshipIndex : undefined,
+        }),
+        schema: readableDeclaration(entity, kind, slot)!.schema,
+      }));
+    },
+  };
+}
+
+function getSlotValue(
+  kind: SlotKind,
+  subject: Name,
+  path: readonly PathStep[],
+  site: Site,
+  scope: TopologyScope,
+): Bound {
+  const found = getSlot(kind, subject, path, site, scope);
+  if ('expression' in found) return found;
+  return pick(bindOwned(found.owner, found.name, site, found.kind), path.slice(1), `'${found.name}'`, site);
+}
+
 export function defaultLabel(name: string): string {
   return `the default of '${name}'`;
 }
 
 /** Binds a node that `isCall`. `destination` is the type of the place that it fills. */
 function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
+  const final = callOf(call);
+  if (final) return bindTosca2Call(final, destination, site, binderAt(site, destination));
   const { key, value } = (call as MapNode).entries[0]!;
   const name = key.text as Tosca1Function;
   const definition = FUNCTIONS[name];
@@ -105,11 +215,8 @@ function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
     case 'get_input':
       return getInput(names[0]!, path, destination, site, scope);
     case 'get_property':
-    case 'get_attribute': {
-      const found = getSlot(name === 'get_property' ? 'property' : 'attribute', names[0]!, path, site, scope);
-      if ('expression' in found) return found;
-      return pick(bindOwned(found.owner, found.name, site, found.kind), path.slice(1), `'${found.name}'`, site);
-    }
+    case 'get_attribute':
+      return getSlotValue(name === 'get_property' ? 'property' : 'attribute', names[0]!, path, site, scope);
     case 'get_artifact':
       return getArtifact(names, args[2], site, scope);
     case 'get_operation_output':
@@ -127,7 +234,7 @@ function bindCall(call: TreeNode, destination: Schema, site: Site): Bound {
 function bindArgument(node: TreeNode, site: Site): Expression {
   if (node.kind === 'list') return listOf(node.items.map((item) => bindArgument(item, site)));
   if (node.kind === 'map' || node.core === 'null') return typeTree(node, ANY, 'an argument', typingAt(site));
-  if (node.text !== 'INDEX' || node.quoted) return literal(authored(string(node.text)));
+  if (node.text !== 'INDEX' || node.quoted || isTosca2(node)) return literal(authored(string(node.text)));
   const { self, scope } = site;
   if (self === 'any') return literal(UNKNOWN);
   const instance = self?.kind === 'relationship' ? self.source : (self ?? scope?.outer);

@@ -1,11 +1,30 @@
 import { FUNCTIONS, isTosca1Function } from '../../functions/table.js';
-import { coreValue, valueOf, yaml11Value, type ScalarNode, type TreeNode } from '../../syntax/tree.js';
+import {
+  callOf,
+  coreValue,
+  isTosca2,
+  valueOf,
+  yaml11Value,
+  type MapNode,
+  type ScalarNode,
+  type TreeNode,
+} from '../../syntax/tree.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import { list, map, string, type Value } from '../../values/value.js';
 import { isTextual } from '../types/primitives.js';
 
 /** Whether a node is a function call. `{ token: abc }` is data wherever a map could stand. */
 export function isCall(node: TreeNode, schema: Schema): boolean {
+  return isTosca2(node) ? callOf(node) !== undefined : readsAsTosca1Call(node, schema);
+}
+
+/** A map in a TOSCA 2.0 file that was surely meant as a call. `{ concat: … }` is data wherever a map could stand. */
+export function isTosca1Habit(node: MapNode, schema: Schema): boolean {
+  const mayBeData = ['any', 'map', 'record'].includes(schema.type) && !node.entries[0]?.key.text.startsWith('get_');
+  return !mayBeData && readsAsTosca1Call(node, schema);
+}
+
+function readsAsTosca1Call(node: TreeNode, schema: Schema): boolean {
   if (node.kind !== 'map' || node.entries.length !== 1) return false;
   const { key, value } = node.entries[0]!;
   if (!isTosca1Function(key.text)) return false;

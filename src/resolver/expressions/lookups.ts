@@ -4,7 +4,7 @@ import type { Name } from '../../syntax/definitions.js';
 import type { TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import { list, string } from '../../values/value.js';
-import type { Bound, InstanceOrLink, NodeEntity, TopologyScope, Site } from '../context.js';
+import type { Bound, InstanceOrLink, NodeEntity, Site, TopologyScope } from '../context.js';
 import { fileOf } from '../file-refs.js';
 import { isA } from '../types/hierarchy.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
@@ -28,13 +28,7 @@ export function getArtifact(
       'Use deploy_path.',
     );
   }
-  const find = (instanceOrLink: InstanceOrLink): Bound | undefined => {
-    const artifact = instanceOrLink.kind === 'node' && instanceOrLink.entity.artifacts.get(name.text);
-    if (!artifact) return undefined;
-    const file = fileOf(artifact.file, true, context);
-    site.onArtifact?.(artifact, instanceOrLink);
-    return file ? { expression: literal(authored(string(file.name))), schema: STRING } : UNBOUND;
-  };
+  const find = (instanceOrLink: InstanceOrLink): Bound | undefined => artifactName(instanceOrLink, name, site);
   return searchIn(
     subject,
     {
@@ -53,6 +47,15 @@ export function getArtifact(
     site,
     scope,
   );
+}
+
+/** Unset if it has no such artifact. */
+export function artifactName(owner: InstanceOrLink, name: Name, site: Site): Bound | undefined {
+  const artifact = owner.kind === 'node' && owner.entity.artifacts.get(name.text);
+  if (!artifact) return undefined;
+  const file = fileOf(artifact.file, true, site.context);
+  site.onArtifact?.(artifact, owner);
+  return file ? { expression: literal(authored(string(file.name))), schema: STRING } : UNBOUND;
 }
 
 /** The hidden attribute that keeps one result of an operation. */

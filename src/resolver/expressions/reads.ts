@@ -1,8 +1,17 @@
 import type { Slot } from '../../model/expression.js';
 import { listed } from '../../support/words.js';
 import type { Name } from '../../syntax/definitions.js';
-import { bindsSeveral, isOpaque } from '../context.js';
-import type { Bound, Choice, Entity, InstanceOrLink, TopologyScope, Site, SlotKind } from '../context.js';
+import {
+  bindsSeveral,
+  isOpaque,
+  type Bound,
+  type Choice,
+  type Entity,
+  type InstanceOrLink,
+  type Site,
+  type SlotKind,
+  type TopologyScope,
+} from '../context.js';
 import { isA } from '../types/hierarchy.js';
 import { STRING } from '../types/primitives.js';
 import { pick, type PathStep } from './paths.js';
@@ -125,6 +134,15 @@ function findInTarget(
   }
   if (!found && !isOpaque(target.entity)) reportMissing([target.entity], kind, path, site);
   return found ?? missingValue(site);
+}
+
+/** Whether a path starts at something that has no instance: a policy, a group or an unused relationship template. */
+export function startsAtTemplate(subject: Name, path: readonly PathStep[], site: Site, scope: TopologyScope): boolean {
+  const name = nameAt(path, 0);
+  if (!name || scope.nodes.has(subject.text)) return false;
+  return (
+    scope.relationships.get(subject.text)?.links?.length === 0 || ownerNamed(subject, name, site, scope) !== undefined
+  );
 }
 
 /** The policy or group that a name means. xOpera also takes a policy's type for the policy. */

@@ -1,7 +1,7 @@
 import { EvaluationError, callFunction } from '../../functions/table.js';
 import { UNSET, literal, type Call, type Expression } from '../../model/expression.js';
 import type { Span } from '../../syntax/tree.js';
-import { ANY } from '../../values/schema.js';
+import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, type Scalar } from '../../values/value.js';
 import type { Bound, Site } from '../context.js';
 
@@ -16,11 +16,18 @@ export function missingValue({ context }: Site): Bound {
 }
 
 /** A call, or its result if the arguments are all known already. */
-export function apply(name: Call['name'], args: readonly Expression[], span: Span, site: Site): Expression {
-  if (args.some(({ kind }) => kind !== 'literal' && kind !== 'unset')) return { kind: 'call', name, args };
+export function apply(
+  name: Call['name'],
+  args: readonly Expression[],
+  span: Span,
+  site: Site,
+  schema?: Schema,
+): Expression {
+  if (args.some(({ kind }) => kind !== 'literal' && kind !== 'unset'))
+    return { kind: 'call', name, args, ...(schema && { schema }) };
   const values = args.map((argument) => (argument.kind === 'literal' ? argument.value : undefined));
   try {
-    return literal(callFunction(name, values));
+    return literal(callFunction(name, values, schema));
   } catch (thrown) {
     if (!(thrown instanceof EvaluationError)) throw thrown;
     site.context.report.error(span, 'bad-call', `This cannot be evaluated: ${thrown.message}.`);

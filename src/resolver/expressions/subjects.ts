@@ -1,10 +1,18 @@
 import { cached } from '../../support/cached.js';
 import type { Name } from '../../syntax/definitions.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import { isOpaque } from '../context.js';
-import type { Bound, Entity, InstanceOrLink, Instance, NodeEntity, TopologyScope, Site } from '../context.js';
+import {
+  isOpaque,
+  type Bound,
+  type Entity,
+  type Instance,
+  type InstanceOrLink,
+  type NodeEntity,
+  type Site,
+  type TopologyScope,
+} from '../context.js';
 import { hostOf } from '../instances/ends.js';
-import { HOSTED_ON, isA } from '../types/hierarchy.js';
+import { isA } from '../types/hierarchy.js';
 import { NO_VALUE, UNBOUND, missingValue } from './results.js';
 import { listOf } from './typing.js';
 
@@ -141,7 +149,8 @@ function searchHosts(keyword: Name, node: Instance, search: Search, site: Site):
   const { uses, shape } = entity;
   const lacksItsHost =
     uses.some(({ hosts }) => hosts) ||
-    (passed.length === 0 && [...shape.requirements.values()].some(({ relationship }) => isA(relationship, HOSTED_ON)));
+    (passed.length === 0 &&
+      [...shape.requirements.values()].some(({ relationship }) => relationship?.role === 'hosting'));
   if (lacksItsHost || isOpaque(entity)) return NO_VALUE;
   if (passed.length > 0) search.missing(passed.map((host) => host.entity));
   else

@@ -2,13 +2,15 @@ import type { Budget } from '../../diagnostics/budget.js';
 import { LIMITS } from '../../diagnostics/limits.js';
 import { conform, violations } from '../../functions/constraints.js';
 import { TOSCA_1_FUNCTIONS } from '../../functions/table.js';
+import { tosca2SpellingOf } from '../../functions/tosca-2.js';
 import { UNSET, literal, type Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
-import { child, hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
+import { child, hideInExcerpts, isTosca2, type ScalarNode, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { describeType, hasForm } from '../../values/form.js';
 import { childSchema, isOfAnotherType, type RecordField, type Schema } from '../../values/schema.js';
 import {
+  UNKNOWN,
   formatPath,
   isScalar,
   list,
@@ -22,9 +24,11 @@ import {
 } from '../../values/value.js';
 import type { Reporter } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
+import { STRING } from '../types/primitives.js';
 import type { Declaration } from '../types/schemas.js';
-import { isCall, readScalar } from './literals.js';
+import { isCall, isTosca1Habit, readScalar } from './literals.js';
 import { VALUES_PER_CALL, isLarge, payFor, payForParts } from './size.js';
+import { readStrictly } from './strict-values.js';
 
 const INSTEAD_OF_GET_SECRET =
   'There is no get_secret. Use get_input, and give that input a command source in opera.config.yaml, or a vaulted inputs file.';
@@ -46,6 +50,10 @@ export interface Typing {
   readonly call?: (call: TreeNode, schema: Schema) => Expression;
   /** Takes an expression that can be checked only once everything that it reads is bound. */
   readonly defer?: (expression: Expression, schema: Schema, subject: Subject) => void;
+  /** Told of each part that has been fitted, for the validation clauses that its schema does not hold. */
+  readonly validate?: (expression: Expression, schema: Schema, subject: Subject) => void;
+  /** The text of a call that is a map's key. */
+  readonly key?: (call: TreeNode) => string | undefined;
   readonly declarations?: ReadonlyMap<RecordField, Declaration>;
 }
 
@@ -94,6 +102,12 @@ export function fit(given: Expression, schema: Schema, subject: Subject, typing:
 function fitPaid(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
   if (node && schema.sensitive) hideInExcerpts(node);
   if (given.kind === 'unset') return given;
+  const fitted = fitSet(given, schema, subject, typing, node);
+  typing.validate?.(fitted, schema, subject);
+  return fitted;
+}
+
+function fitSet(given: Expression, schema: Schema, subject: Subject, typing: Typing, node?: TreeNode): Expression {
   const guard = schema.sensitive || isSensitive(given) ? sensitive : (part: Expression) => part;
   const written = node && !(typing.call && isCall(node, schema)) ? node : undefined;
   const parts = fitParts(given, schema, subject, typing, written, guard);
@@ -134,6 +148,7 @@ function mapOf(all: Entries<Expression>, hasIntegerKeys: boolean): Expression {
 
 function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing): Expression {
   if (node.kind === 'scalar') {
+    if (typing.call && isTosca2(node)) return literal(readStrictly(node, schema, subject.label, typing.report));
     const value = readScalar(node, schema, !typing.call);
     if (typing.call && schema.type === 'string' && node.core !== 'string' && node.core !== 'null') {
       const message = `${subject.label} needs a string here, so this ${node.core} is taken as text, as it is written.`;
@@ -147,14 +162,35 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
   if (!typing.call || !isCall(node, schema)) {
     if (typing.call && schema.type === 'any' && child(node, 'get_secret'))
       typing.report.warn(node, 'bad-call', `${subject.label} is passed on as a map.`, INSTEAD_OF_GET_SECRET);
+    if (typing.call && isTosca2(node) && isTosca1Habit(node, schema)) {
+      const { key } = node.entries[0]!;
+      typing.report.error(key, 'bad-call', `'${key.text}' is a call of TOSCA 1.3.`, tosca2SpellingOf(key.text));
+      return literal(UNKNOWN);
+    }
+    const keys = node.entries.map(({ key }) => readKey(key, schema, subject, typing));
+    if (keys.includes(undefined)) return literal(UNKNOWN);
+    for (const [at, { key }] of node.entries.entries())
+      if (key.structure && keys.some((other, index) => index !== at && other === keys[at]))
+        typing.report.error(key, 'duplicate-key', 'This call gives a key that its map has already.');
     return mapOf(
-      node.entries.map(({ key, value }) => [key.text, read(value, childSchema(schema, key.text), subject, typing)]),
+      node.entries.map(({ value }, at) => [keys[at]!, read(value, childSchema(schema, keys[at]!), subject, typing)]),
       node.entries.some(({ key }) => key.core === 'integer'),
     );
   }
   typing.cache.callsBound++;
   payForParts(VALUES_PER_CALL, subject, typing);
   return typing.call(node, schema);
+}
+
+/** Unset if it is a call whose result is not known. */
+function readKey(key: ScalarNode, schema: Schema, subject: Subject, typing: Typing): string | undefined {
+  if (key.structure) {
+    typing.cache.callsBound++;
+    return typing.key?.(key.structure);
+  }
+  if (typing.call && isTosca2(key) && schema.type === 'map')
+    readStrictly(key, schema.key ?? STRING, `a key of ${subject.label}`, typing.report);
+  return key.text;
 }
 
 /** Unset if the expression is not a list or map of the kind that the type asks for. */

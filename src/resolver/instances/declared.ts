@@ -1,10 +1,20 @@
-import { UNSET, literal, type Expression, type Read, type Slot } from '../../model/expression.js';
-import type { TreeNode } from '../../syntax/tree.js';
+import { falseCall, spell } from '../../functions/failures.js';
+import { isTrue } from '../../functions/logic.js';
+import { UNSET, literal, mapReads, readsOf, type Expression, type Read, type Slot } from '../../model/expression.js';
+import type { Predicate } from '../../syntax/definitions.js';
+import { isTosca2, type TreeNode } from '../../syntax/tree.js';
 import type { Schema } from '../../values/schema.js';
-import { string, type Value } from '../../values/value.js';
-import { newBindingCache, siteOf } from '../context.js';
-import type { Context, Instance, SlotKind } from '../context.js';
-import { bindSlot, bindValue } from '../expressions/bind.js';
+import { UNKNOWN, string, type Value } from '../../values/value.js';
+import {
+  newBindingCache,
+  siteOf,
+  type Context,
+  type Instance,
+  type InstanceOrLink,
+  type SlotKind,
+  type TopologyScope,
+} from '../context.js';
+import { bindPredicate, bindSlot, bindValue } from '../expressions/bind.js';
 import { slotName, writtenNode } from '../expressions/slots.js';
 import { orUnknown, staticEvaluator, type StaticEvaluator } from '../expressions/static.js';
 
@@ -25,8 +35,48 @@ export class DeclaredValues {
     return orUnknown(this.evaluator, { kind, instance: instance.id, ...slot });
   }
 
-  value(node: TreeNode, schema: Schema, label: string, self: Instance): Value | undefined {
-    return orUnknown(this.evaluator, bindValue(node, schema, label, siteOf(self, this.context)).expression);
+  value(node: TreeNode, schema: Schema, label: string, self: Instance, relationshipIndex?: number): Value | undefined {
+    const { expression } = bindValue(node, schema, label, { ...siteOf(self, this.context), relationshipIndex });
+    const reported = isTosca2(node) && this.reportedIn(expression);
+    if (reported)
+      this.context.report.error(
+        node,
+        'bad-value',
+        `${label} may not depend on '${reported.name}', which only an operation reports.`,
+      );
+    return reported ? UNKNOWN : orUnknown(this.evaluator, expression);
+  }
+
+  /** Why a predicate does not hold for `self`, worded to follow a candidate's name. One that is not known yet holds. */
+  missOf(
+    predicate: Predicate,
+    self: InstanceOrLink,
+    scope: TopologyScope,
+    relationshipIndex?: number,
+  ): (() => string) | undefined {
+    let lacking: string | undefined;
+    // Each candidate pays for itself alone, and leaves nothing behind.
+    const context = { ...this.context, budget: this.context.budget.fork(), bindingCache: newBindingCache() };
+    const condition = bindPredicate(predicate.span, {
+      context,
+      scope,
+      self,
+      relationshipIndex,
+      onLacking: (what) => (lacking ??= what),
+    });
+    const value = orUnknown(this.evaluator, condition);
+    if (value?.kind === 'unknown' || isTrue(value)) return undefined;
+    return () => {
+      const unset = readsOf(condition).find((read) => !orUnknown(this.evaluator, read));
+      if (lacking || unset) return lacking ? `has no ${lacking}` : `declares no value for '${slotName(unset!)}'`;
+      const known = mapReads(condition, (read) => literal(orUnknown(this.evaluator, read)));
+      const failed = falseCall(known, { read: () => UNKNOWN });
+      return failed?.kind === 'call' ? `fails the filter at ${spell(failed)}` : 'fails the filter';
+    };
+  }
+
+  private reportedIn(expression: Expression): Read | undefined {
+    return readsOf(expression).find((read) => read.kind === 'attribute' && !orUnknown(this.evaluator, read));
   }
 
   private expressionOf(read: Read): Expression {

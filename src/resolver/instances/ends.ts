@@ -1,4 +1,6 @@
-import type { Choice, Instance } from '../context.js';
+import type { Mapping } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
+import type { Choice, Instance, NodeEntity, TopologyScope } from '../context.js';
 
 /** The instances at which a choice's relationships end: inside a substituted node, if its capability is mapped. */
 export function endsOf({ target, capability }: Pick<Choice, 'target' | 'capability'>): readonly Instance[] {
@@ -13,8 +15,31 @@ export function hostOf({ host }: Instance): Instance | undefined {
   return host?.target.inner ? endsOf(host)[0] : host?.target;
 }
 
-/** Whether a node inside this one holds the relationships of a requirement in its place. */
-export function isHandedDown({ inner }: Instance, requirement: string): boolean {
-  const [node, name] = inner?.mappings?.requirements.find((each) => each.name.text === requirement)?.target ?? [];
-  return node !== undefined && inner?.nodes.get(node.text)?.shape.requirements.has(name?.text ?? '') === true;
+/** Whether a node inside this one holds a relationship in its place. */
+export function isHandedDown(outer: Instance, choice: Choice): boolean {
+  const { inner } = outer;
+  return (inner?.mappings?.requirements ?? []).some((mapping) => {
+    const [node, name] = mapping.target;
+    return (
+      inner!.nodes.get(node?.text ?? '')?.shape.requirements.has(name?.text ?? '') &&
+      sharedChoices(outer, mapping).includes(choice)
+    );
+  });
+}
+
+/** The targets of a substituted node's requirement that one mapping takes. */
+export function sharedChoices(outer: Instance, { name, share }: Mapping): Choice[] {
+  return outer.choices.filter(({ use }) => use.name === name.text).slice(share?.from, share?.to);
+}
+
+/** The `select` nodes that a requirement is mapped to. None if it is mapped to a node's requirement. */
+export function selectorsOf({ target }: Mapping, { nodes }: TopologyScope): NodeEntity[] {
+  const named = target.flatMap((name) => (isTosca2(name) && nodes.get(name.text)) || []);
+  return named.length === target.length && named.every(({ selects }) => selects) ? named : [];
+}
+
+export function mappingsTo(selector: NodeEntity): Mapping[] {
+  return (
+    selector.scope.mappings?.requirements.filter((each) => selectorsOf(each, selector.scope).includes(selector)) ?? []
+  );
 }

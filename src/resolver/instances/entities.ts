@@ -1,9 +1,9 @@
 import type { Assignment, CapabilityAssignment, EntityTemplate, TypeKind } from '../../syntax/definitions.js';
-import { child, hideInExcerpts, type Span, type TreeNode } from '../../syntax/tree.js';
+import { child, hideInExcerpts, isTosca2, type Span, type TreeNode } from '../../syntax/tree.js';
 import { holdsSecrets } from '../../values/conform.js';
 import { sameValue } from '../../values/meaning.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import type { Assigned, Context, Entity, TopologyScope, SlotKind } from '../context.js';
+import type { Assigned, Context, Entity, SlotKind, TopologyScope } from '../context.js';
 import { readData } from '../expressions/literals.js';
 import { BUILT_IN_ATTRIBUTES, declarationsOf } from '../expressions/slots.js';
 import type { Type } from '../types/hierarchy.js';
@@ -27,7 +27,7 @@ export const NOTHING_ASSIGNED: Assigned = { property: new Map(), attribute: new 
 export function entityOf(kind: TypeKind, template: EntityTemplate, scope: TopologyScope, context: Context): Entity {
   const { types } = context;
   const type = template.type && types.hierarchy.require(kind, template.type);
-  const shape = types.shapeOf(type);
+  const shape = types.shapeSeenFrom(template.name, type);
   const label = `'${template.name.text}'`;
   const owner = { type, properties: shape.properties, attributes: shape.attributes };
   return {
@@ -41,6 +41,7 @@ export function entityOf(kind: TypeKind, template: EntityTemplate, scope: Topolo
       shape.interfaces,
       template.interfaces,
       type?.broken === false ? 'template' : 'type',
+      kind,
     ),
   };
 }
@@ -126,7 +127,7 @@ export function assign(
 /** `{description, value}` is the long notation, unless the attribute's type takes that map as it is. */
 function attributeValue(written: TreeNode, schema: Schema): TreeNode {
   const value = child(written, 'value');
-  if (!value || written.kind !== 'map') return written;
+  if (!value || written.kind !== 'map' || isTosca2(written)) return written;
   const described = child(written, 'description') !== undefined;
   if (written.entries.length > (described ? 2 : 1)) return written;
   const isOpen = schema.type === 'any' || schema.type === 'map' || schema.fields?.length === 0;

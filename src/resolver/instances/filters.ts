@@ -3,16 +3,24 @@ import { satisfies, violation } from '../../functions/constraints.js';
 import { constraint } from '../../model/clauses.js';
 import type { Expression } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
-import type { ConstraintClause, NodeFilter, PropertyFilter } from '../../syntax/definitions.js';
+import type { ConstraintClause, Filter, NodeFilter, PropertyFilter } from '../../syntax/definitions.js';
 import { ANY, type Schema } from '../../values/schema.js';
-import type { Context, Instance, SlotKind } from '../context.js';
+import {
+  newBindingCache,
+  type Context,
+  type Instance,
+  type Link,
+  type SlotKind,
+  type TopologyScope,
+} from '../context.js';
+import { bindPredicate } from '../expressions/bind.js';
 import { readableDeclaration, readableNames, slotName } from '../expressions/slots.js';
 import { readClause } from '../types/clauses.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
 
 /** Says why a candidate fails a filter, worded to follow its name. Unset if it passes. */
-export type FilterTest = (filter: NodeFilter, candidate: Instance) => string | undefined;
+export type FilterTest = (filter: Filter, candidate: Instance, link?: Link) => string | undefined;
 
 /** A clause as a boolean expression over values of one type. Unset if it cannot. */
 export type ConstraintReader = (clause: ConstraintClause, schema: Schema) => Expression | undefined;
@@ -33,11 +41,37 @@ export function constraintReader(asker: Instance, values: DeclaredValues, { repo
 
 /** Wording a miss costs far more than finding it, so a search asks only for the `verdict`. */
 export function filterTest(
+  asker: Instance,
+  values: DeclaredValues,
+  context: Context,
+  wanted: 'verdict' | 'reason',
+  nextIndex?: () => number,
+): FilterTest {
+  const testFields = fieldsTest(constraintReader(asker, values, context), values, context, wanted);
+  return (filter, candidate, link) => {
+    if (filter.kind === 'fields') return testFields(filter, candidate);
+    const miss = values.missOf(
+      filter,
+      (filter.self === 'relationship' && link) || candidate,
+      asker.entity.scope,
+      nextIndex?.(),
+    );
+    return miss && (wanted === 'reason' ? miss() : 'fails the filter');
+  };
+}
+
+/** A predicate's own faults show even if there is no candidate to test. */
+export function checkFilter(filter: Filter | undefined, scope: TopologyScope, context: Context): void {
+  if (filter?.kind === 'predicate')
+    bindPredicate(filter.span, { context: { ...context, bindingCache: newBindingCache() }, scope, self: 'any' });
+}
+
+function fieldsTest(
   constraintFor: ConstraintReader,
   values: DeclaredValues,
   { types }: Context,
   wanted: 'verdict' | 'reason',
-): FilterTest {
+): (filter: NodeFilter, candidate: Instance) => string | undefined {
   const missOf = (
     candidate: Instance,
     kind: SlotKind,

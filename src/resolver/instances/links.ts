@@ -15,7 +15,7 @@ export function linksOf(source: Instance, { deployed }: Context): Link[] {
   const reusable = new Map<string, string[]>();
   for (const { id, requirement, target } of earlier) cached(reusable, `${requirement}\0${target}`, () => []).push(id);
   const wanted = source.choices
-    .filter(({ use }) => !isHandedDown(source, use.name))
+    .filter((choice) => !isHandedDown(source, choice))
     .flatMap((choice) =>
       endsOf(choice)
         .slice(0, choice === source.host ? 1 : Infinity)

@@ -1,9 +1,10 @@
 import type { UnknownSubject } from '../../diagnostics/codes.js';
 import type { Mapping, Name } from '../../syntax/definitions.js';
-import { isOpaque } from '../context.js';
-import type { Context, Entity, TopologyScope } from '../context.js';
+import { isOpaque, type Context, type Entity, type TopologyScope } from '../context.js';
 import { readableNames } from '../expressions/slots.js';
 import { isA } from '../types/hierarchy.js';
+import { selectorsOf } from './ends.js';
+import { checkFilter } from './filters.js';
 
 /** Checks that both sides of each substitution mapping exist. */
 export function checkMappings(scope: TopologyScope, context: Context): void {
@@ -17,6 +18,20 @@ export function checkMappings(scope: TopologyScope, context: Context): void {
     if (!names.includes(name.text)) report.unknown(name, what, names, owner);
     return names.includes(name.text);
   };
+  const checkOwned = (name: Name, owner: NonNullable<Mapping['owner']>, what: UnknownSubject): void => {
+    if (
+      owner.kind !== 'capability' ||
+      !expect(owner.name, 'capability', shape.capabilities.keys(), `the type '${type.name}'`)
+    )
+      return;
+    const { properties, attributes } = shape.capabilities.get(owner.name.text)!;
+    expect(
+      name,
+      what,
+      [...properties.keys(), ...(what === 'attribute' ? attributes.keys() : [])],
+      `the capability '${owner.name.text}'`,
+    );
+  };
   const check = (
     all: readonly Mapping[],
     what: UnknownSubject,
@@ -25,14 +40,17 @@ export function checkMappings(scope: TopologyScope, context: Context): void {
     lone?: { what: UnknownSubject; names: readonly string[] },
   ): void => {
     const names = [...declared];
-    for (const { name, target, value } of all) {
+    for (const mapping of all) {
+      const { name, target, value, owner } = mapping;
       const [first, second] = target;
-      if (what !== 'requirement') expect(name, what, names, `the type '${type.name}'`);
+      if (owner) checkOwned(name, owner, what);
+      else if (what !== 'requirement') expect(name, what, names, `the type '${type.name}'`);
       else if (!names.includes(name.text)) {
         // NFV descriptors often map more links than their type declares. Nothing can be bound to those.
         const message = `The type '${type.name}' has no requirement '${name.text}'.`;
         report.errorUnlessLenient(name, 'unknown-requirement', message, report.suggest(name.text, names));
       }
+      if (what === 'requirement' && selectorsOf(mapping, scope).length > 0) continue;
       if (!first && !value)
         report.ignored(name, `The ${what} '${name.text}' is mapped to no node, so this has no effect.`);
       else if (first && !second && lone) expect(first, lone.what, lone.names);
@@ -45,6 +63,7 @@ export function checkMappings(scope: TopologyScope, context: Context): void {
       }
     }
   };
+  checkFilter(mappings.filter, scope, context);
   const inputs = { what: 'input' as const, names: [...scope.inputs.keys()] };
   const outputs = {
     what: 'output' as const,

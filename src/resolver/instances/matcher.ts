@@ -1,24 +1,23 @@
 import { reachable } from '../../graph/order.js';
 import { cached } from '../../support/cached.js';
-import { isOpaque } from '../context.js';
-import type { Choice, Context, Instance, RequirementUse, NodeEntity, TopologyScope } from '../context.js';
-
 import { counted, listed } from '../../support/words.js';
+import {
+  isOpaque,
+  linkOf,
+  type Choice,
+  type Context,
+  type Instance,
+  type NodeEntity,
+  type RequirementUse,
+  type TopologyScope,
+} from '../context.js';
 import type { CapabilityShape } from '../types/shapes.js';
+import { allocate, shortOf } from './allocation.js';
 import { DeclaredValues } from './declared.js';
 import { constraintReader, filterTest, firstOf, type FilterTest } from './filters.js';
+import { namesItsTargets, type Request } from './requests.js';
 import { suitabilityTests, type SuitabilityTest } from './suitability.js';
 import { ValueIndex } from './value-index.js';
-
-/** The search for one requirement of one instance. */
-export interface Request {
-  readonly source: Instance;
-  readonly use: RequirementUse;
-  readonly max: number;
-  /** The targets of all the needs of this name, which are to be distinct. */
-  readonly taken: Set<Instance>;
-  readonly choices: Choice[];
-}
 
 /** Finds targets for the requirements of one scope: earlier ones first, then in the order of declaration. */
 export class Matcher {
@@ -68,7 +67,10 @@ export class Matcher {
         ? entity === use.named
         : (entity.scope === this.scope || entity.scope === this.context.inventory) &&
           !this.judgeOf(use, source.entity)(entity).flaw;
-    this.take(request, targets.filter(inPool));
+    this.take(
+      request,
+      targets.filter((target) => request.among?.includes(target) ?? inPool(target)),
+    );
   }
 
   /** Adds new targets, and reports if there are too few. */
@@ -83,9 +85,15 @@ export class Matcher {
       this.context.report.errorUnlessLenient(use.span, 'wrong-target', message);
     }
     const read = !use.named && use.filters.length > 0 && constraintReader(source, this.values, this.context);
-    this.take(request, (read && this.index.shortlist(pool, use.filters, read)) || instancesOf(pool));
-    const min = use.bounds?.min ?? Math.min(1, use.named?.instances.length ?? 1);
-    if (choices.length < min) this.reportShortfall(request, min);
+    const ordered =
+      use.demand?.places[0] === 'external' && !use.named
+        ? pool.toSorted((a, b) => Number(isExisting(b)) - Number(isExisting(a)))
+        : pool;
+    this.take(
+      request,
+      request.among ?? ((read && this.index.shortlist(ordered, use.filters, read)) || instancesOf(ordered)),
+    );
+    if (choices.length < request.min) this.reportShortfall(request);
   }
 
   /** Counts a choice against its capability's `occurrences`. */
@@ -107,11 +115,10 @@ export class Matcher {
     const test = this.testFor(request, 'verdict');
     for (const target of targets) {
       if (choices.length >= request.max) return;
-      if ((use.bounds && taken.has(target)) || this.objection(request, target, test)) continue;
-      const { capabilities } = this.judgeOf(use, source.entity)(target.entity);
-      const capability = capabilities.find((each) => hasRoom(target, each)) ?? capabilities[0];
-      const choice = { use, target, capability: capability?.name };
+      if ((!namesItsTargets(request) && taken.has(target)) || this.objection(request, target, test)) continue;
+      const choice = this.choiceOf(request, target);
       choices.push(choice);
+      allocate(request.allocation, target, choice.capability ?? '');
       taken.add(target);
       if (!use.named) this.note(source.entity, target.entity);
       // Hosts are charged once it is known how many instances each of them gets.
@@ -119,16 +126,38 @@ export class Matcher {
     }
   }
 
+  private choiceOf(request: Request, target: Instance): Choice {
+    const { use, source } = request;
+    const { capabilities } = this.judgeOf(use, source.entity)(target.entity);
+    const capability = capabilities.find((each) => !this.lackIn(request, target, each)) ?? capabilities[0];
+    return { use, target, capability: capability?.name };
+  }
+
+  private lackIn({ allocation }: Request, target: Instance, capability: CapabilityShape): string | undefined {
+    if (!hasRoom(target, capability)) return 'no room';
+    const property = shortOf(allocation, target, capability.name, this.values);
+    return property && `too little of '${property}'`;
+  }
+
   /** Why an instance of a suitable type will not do, worded to follow its name. */
-  private objection({ use, source }: Request, target: Instance, test: FilterTest | undefined): string | undefined {
+  private objection(request: Request, target: Instance, test: FilterTest | undefined): string | undefined {
+    const { use, source } = request;
     const { entity } = target;
-    const miss = test && firstOf(use.filters, (filter) => test(filter, target));
+    const miss =
+      test && firstOf(use.filters, (filter) => test(filter, target, linkOf(source, this.choiceOf(request, target))));
     if (miss || !use.bounds) return miss;
     if (!use.named && entity === source.entity) return 'is the node itself';
+    if (
+      use.demand &&
+      !use.named &&
+      !use.among &&
+      !use.demand.places.includes(isExisting(entity) ? 'external' : 'internal')
+    )
+      return `is not ${use.demand.places.join(' or ')}`;
     const { capabilities } = this.judgeOf(use, source.entity)(entity);
-    if (capabilities.length > 0 && !capabilities.some((each) => hasRoom(target, each))) {
-      return `has no room left in its capability '${capabilities[0]!.name}'`;
-    }
+    const lacks = capabilities.map((each) => this.lackIn(request, target, each));
+    if (lacks.length > 0 && !lacks.includes(undefined))
+      return `has ${lacks[0]} left in its capability '${capabilities[0]!.name}'`;
     if (use.named) return undefined;
     const cyclic =
       (use.hosts && !entity.placed) ||
@@ -137,8 +166,8 @@ export class Matcher {
     return cyclic ? 'would close a cycle of requirements' : undefined;
   }
 
-  private reportShortfall(request: Request, min: number): void {
-    const { use, source, choices } = request;
+  private reportShortfall(request: Request): void {
+    const { use, source, choices, min } = request;
     const { report, options } = this.context;
     if (this.hasOpaque && !use.named) return;
     const misses = report.explain(() => this.nearMisses(request)) ?? [];
@@ -159,7 +188,7 @@ export class Matcher {
     const test = this.testFor(request, 'reason');
     const chosen = new Set([source, ...choices.map(({ target }) => target)]);
     const reasonFor = (target: Instance): string | undefined =>
-      taken.has(target) && use.bounds ? 'is bound to it already' : this.objection(request, target, test);
+      taken.has(target) && !namesItsTargets(request) ? 'is bound to it already' : this.objection(request, target, test);
     return (use.named ? [use.named] : this.candidates).flatMap((node) => {
       const { flaw, near } = this.judgeOf(use, source.entity)(node);
       if (flaw && !use.named) return near && node !== source.entity ? [`${node.label} ${flaw}`] : [];
@@ -170,9 +199,9 @@ export class Matcher {
     });
   }
 
-  private testFor({ use, source }: Request, wanted: 'verdict' | 'reason'): FilterTest | undefined {
+  private testFor({ use, source, firstIndex, choices }: Request, wanted: 'verdict' | 'reason'): FilterTest | undefined {
     if (use.filters.length === 0) return undefined;
-    return filterTest(constraintReader(source, this.values, this.context), this.values, this.context, wanted);
+    return filterTest(source, this.values, this.context, wanted, () => firstIndex + choices.length);
   }
 
   private note(source: NodeEntity, target: NodeEntity): void {
@@ -184,6 +213,8 @@ export class Matcher {
 function* instancesOf(nodes: readonly NodeEntity[]): Iterable<Instance> {
   for (const node of nodes) yield* node.instances;
 }
+
+const isExisting = ({ scope }: NodeEntity): boolean => scope.role === 'inventory';
 
 function capacityOf({ entity }: Instance, capability: CapabilityShape): number {
   return entity.capabilities?.get(capability.name)?.capacity ?? capability.capacity;

@@ -3,13 +3,19 @@ import { preferredOrder } from '../../graph/order.js';
 import type { Slot } from '../../model/expression.js';
 import { instanceId } from '../../model/instance-id.js';
 import { counted } from '../../support/words.js';
-import type { Span } from '../../syntax/tree.js';
-import { bindsSeveral } from '../context.js';
-import type { Choice, Context, Instance, NodeEntity, TopologyScope } from '../context.js';
+import { isTosca2, type Span } from '../../syntax/tree.js';
+import {
+  bindsSeveral,
+  type Choice,
+  type Context,
+  type Instance,
+  type NodeEntity,
+  type TopologyScope,
+} from '../context.js';
 import { assignedNode, writtenNode } from '../expressions/slots.js';
-import { SCALABLE, isA } from '../types/hierarchy.js';
 import { INTEGER } from '../types/primitives.js';
 import type { Matcher } from './matcher.js';
+import { plainRequest } from './requests.js';
 import { newInstance } from './topology-scopes.js';
 
 interface Count {
@@ -86,7 +92,7 @@ function chooseHosts(node: NodeEntity, count: Count | undefined, matcher: Matche
     .map((use) => {
       const { min = 0, max = Infinity } = use.bounds ?? {};
       const limit = use.bounds && count ? Math.min(max, Math.max(min, count.value)) : max;
-      return { source: node.first, use, max: limit, taken, choices: [] as Choice[] };
+      return { ...plainRequest(node.first, use, taken), max: limit };
     });
   const earlier = earlierHosts(node, context).flatMap(([, ids]) => ids);
   for (const request of requests) matcher.keep(request, earlier);
@@ -141,7 +147,7 @@ function countOf(node: NodeEntity, { values }: Matcher, { report }: Context): Co
   const slot = scalableSlot(node, 'default_instances');
   const span = instanceCount ?? writtenNode(node, 'property', slot);
   if (!span) return undefined;
-  const label = `the instance_count of ${node.label}`;
+  const label = `the ${isTosca2(span) ? 'count' : 'instance_count'} of ${node.label}`;
   const value = instanceCount
     ? values.value(instanceCount, INTEGER, label, node.first)
     : values.slot(node.first, 'property', slot);
@@ -183,7 +189,7 @@ function checkScalable(
 }
 
 function scalableSlot({ shape }: NodeEntity, name: string): Slot {
-  const scalable = [...shape.capabilities.values()].find(({ type }) => isA(type, SCALABLE));
+  const scalable = [...shape.capabilities.values()].find(({ type }) => type?.role === 'scaling');
   return { name, capability: scalable?.name ?? '' };
 }
 

@@ -1,11 +1,12 @@
-import { cached } from '../../support/cached.js';
 import { counted } from '../../support/words.js';
-import type { Name, RelationshipUse, Requirement } from '../../syntax/definitions.js';
-import { isOpaque } from '../context.js';
-import type { Context, RequirementUse, NodeEntity, RelationshipEntity, TopologyScope } from '../context.js';
-import { HOSTED_ON, isA, type Type } from '../types/hierarchy.js';
+import type { Name, Requirement } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
+import { isOpaque, type Context, type NodeEntity, type RelationshipEntity, type RequirementUse } from '../context.js';
+import { isA } from '../types/hierarchy.js';
 import type { RequirementShape } from '../types/shapes.js';
-import { NOTHING_ASSIGNED, assign } from './entities.js';
+import { mappingsTo, sharedChoices } from './ends.js';
+import { checkFilter } from './filters.js';
+import { relationshipOf } from './relationship-entities.js';
 
 const ONE = { min: 1, max: 1 };
 
@@ -24,6 +25,7 @@ export function requirementUsesOf(node: NodeEntity, context: Context): Requireme
   const uses = [...assigned, ...handedDown];
   for (const [name, definition] of requirements) {
     const own = uses.filter((use) => use.name === name);
+    if (isTosca2(node.name) && own.length > 0) continue;
     checkOccurrences(own, node, context);
     // A named template may have several instances, so what it adds up to is checked once they are known.
     const covered = own.reduce((sum, { bounds }) => sum + (bounds?.max ?? Infinity), 0);
@@ -31,6 +33,7 @@ export function requirementUsesOf(node: NodeEntity, context: Context): Requireme
     const implied = needOf({ name: { ...node.name, text: name } }, definition, node, context);
     uses.push({ ...implied, bounds: { min: definition.min - covered, max: definition.min - covered } });
   }
+  if (isTosca2(node.name)) return uses.map((use) => ({ ...use, hosts: false }));
   // Of several requirements that host it, the one called `host` counts, or else the first.
   const host = (uses.find((use) => use.hosts && use.name === 'host') ?? uses.find((use) => use.hosts))?.name;
   return uses.map((use) => (use.hosts && use.name !== host ? { ...use, hosts: false } : use));
@@ -51,7 +54,11 @@ function needOf(
   const selector = template?.selects ? template : undefined;
   const named = selector ? undefined : template;
   const relationship = relationshipOf(assignment.relationship, definition, node, name, context);
-  const mapped = !scope.outer && scope.mappings?.requirements.some(({ target }) => isMappedTo(target, node, name.text));
+  const among = selector && mappingsTo(selector).length > 0 ? selector : undefined;
+  const mapped =
+    !scope.outer &&
+    (among !== undefined || scope.mappings?.requirements.some(({ target }) => isMappedTo(target, node, name.text)));
+  checkFilter(assignment.nodeFilter, scope, context);
   return {
     name: name.text,
     span: assignment.node ?? name,
@@ -60,10 +67,12 @@ function needOf(
     wanted: assignment.node?.text,
     types: [type, selector?.type, definition.node].filter((each) => each !== undefined),
     capability: knownCapability(assignment.capability, context) ?? definition.capability,
-    filters: [definition.filter, selector?.template.nodeFilter, assignment.nodeFilter].filter(
+    filters: [...definition.filters, selector?.template.nodeFilter, assignment.nodeFilter].filter(
       (each) => each !== undefined,
     ),
-    bounds: occurrences ?? (named ? undefined : ONE),
+    among: assignment.demand?.index ? selector : among,
+    demand: assignment.demand,
+    bounds: occurrences ?? (named && !assignment.demand ? undefined : ONE),
     relationship,
     hosts: isHosting(relationship, name.text, context),
     open: (assignment.node && !template && !type) || (mapped && !named && context.options.purpose === 'validate'),
@@ -87,8 +96,8 @@ function knownCapability(name: Name | undefined, { types, report, shared }: Cont
   return undefined;
 }
 
-function isHosting({ type }: RelationshipEntity, requirement: string, { types }: Context): boolean {
-  return isA(type, HOSTED_ON) || (requirement === 'host' && type === types.hierarchy.root('relationship'));
+export function isHosting({ type }: RelationshipEntity, requirement: string, { types }: Context): boolean {
+  return type?.role === 'hosting' || (requirement === 'host' && type === types.hierarchy.root('relationship'));
 }
 
 function isMappedTo([template, requirement]: readonly Name[], node: NodeEntity, name?: string): boolean {
@@ -97,22 +106,28 @@ function isMappedTo([template, requirement]: readonly Name[], node: NodeEntity, 
 
 function handedDownNeeds(node: NodeEntity, context: Context): RequirementUse[] {
   const { outer, mappings } = node.scope;
-  return (outer ? mappings!.requirements : []).flatMap(({ name, target }) => {
+  return (outer ? mappings!.requirements : []).flatMap((mapping) => {
+    const { name, target, share } = mapping;
     const definition = isMappedTo(target, node) ? node.shape.requirements.get(target[1]?.text ?? '') : undefined;
     if (!definition) return [];
     const assignment = node.template.requirements.find((each) => each.name.text === definition.name.text && !each.node);
     const own = needOf(assignment ?? { name: target[1]! }, definition, node, context);
-    const outerNeeds = outer!.entity.uses.filter((use) => use.name === name.text);
+    const shared = sharedChoices(outer!, mapping);
+    // A mapping that gets no share leaves the inner requirement to be bound like any other.
+    const outerNeeds = outer!.entity.uses.filter(
+      (use) => use.name === name.text && (!share || shared.some((choice) => choice.use === use)),
+    );
     return outerNeeds.map((use): RequirementUse => {
       // The outer template's relationship wins if it says more than the inner one does.
       const saysMore =
         use.relationship.name !== use.definition.name || !isA(own.relationship.type, use.relationship.type ?? '');
       const relationship = saysMore ? use.relationship : own.relationship;
-      const choices = outer!.choices.filter((choice) => choice.use === use);
+      const choices = shared.filter((choice) => choice.use === use);
       return {
         ...own,
         handedDown: { from: outer!, choices },
         bounds: undefined,
+        demand: undefined,
         relationship,
         hosts: own.hosts || isHosting(relationship, own.name, context),
         open: choices.length === 0,
@@ -137,74 +152,4 @@ function checkOccurrences(uses: readonly RequirementUse[], node: NodeEntity, { r
     const message = `The requirement '${last.name}' of ${node.label} asks for ${most}, but ${limit}.`;
     report.errorUnlessLenient(span, 'occurrences', message, "Raise the definition's occurrences.");
   }
-}
-
-function relationshipOf(
-  relationshipUse: RelationshipUse | undefined,
-  definition: RequirementShape,
-  node: NodeEntity,
-  name: Name,
-  context: Context,
-): RelationshipEntity {
-  const { scope } = node;
-  const { hierarchy } = context.types;
-  const template = relationshipUse?.type && scope.relationships.get(relationshipUse.type.text);
-  const others = { what: 'relationship template or relationship type' as const, names: scope.relationships.keys() };
-  const fallback = definition.relationship ?? hierarchy.root('relationship');
-  const type = template
-    ? template.type
-    : relationshipUse?.type
-      ? hierarchy.require('relationship', relationshipUse.type, others)
-      : fallback;
-  const ofDefinition = cached(scope.plainRelationships, definition, () => new Map());
-  const base = template ?? cached(ofDefinition, type, () => plainRelationship(type, definition, scope, context));
-  if (
-    !relationshipUse ||
-    relationshipUse.properties.length + relationshipUse.attributes.length + relationshipUse.interfaces.length === 0
-  )
-    return base;
-  const label = template?.label ?? `the relationship '${name.text}' of ${node.label}`;
-  return refined({ ...base, label, name: template?.name ?? name }, relationshipUse, 'template', context);
-}
-
-function plainRelationship(
-  type: Type | undefined,
-  definition: RequirementShape,
-  scope: TopologyScope,
-  context: Context,
-): RelationshipEntity {
-  const shape = context.types.shapeOf(type);
-  const label = `the relationship '${definition.name.text}'`;
-  const plain = {
-    label,
-    name: definition.name,
-    scope,
-    type,
-    shape,
-    assigned: NOTHING_ASSIGNED,
-    interfaces: shape.interfaces,
-  };
-  const refinements = !definition.relationship || isA(type, definition.relationship) ? definition.refinements : [];
-  return refinements.reduce(
-    (entity, relationshipUse) => refined(entity, relationshipUse, 'type', context),
-    plain as RelationshipEntity,
-  );
-}
-
-function refined(
-  base: RelationshipEntity,
-  relationshipUse: RelationshipUse,
-  level: 'type' | 'template',
-  context: Context,
-): RelationshipEntity {
-  const owner = { type: base.type, properties: base.shape.properties, attributes: base.shape.attributes };
-  return {
-    ...base,
-    assigned: assign(base.assigned, relationshipUse, owner, base.label, context),
-    interfaces: context.types.interfaces.merge(
-      base.interfaces,
-      relationshipUse.interfaces,
-      isOpaque(base) ? 'type' : level,
-    ),
-  };
 }

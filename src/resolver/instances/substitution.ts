@@ -3,14 +3,15 @@ import type { Expression, Slot } from '../../model/expression.js';
 import { listed } from '../../support/words.js';
 import type { Document, Mapping, SubstitutionMappings } from '../../syntax/definitions.js';
 import { sameValue } from '../../values/meaning.js';
-import { isOpaque } from '../context.js';
-import type { Context, Instance, TopologyScope } from '../context.js';
+import { ANY } from '../../values/schema.js';
+import { isOpaque, siteOf, type Context, type Instance, type TopologyScope } from '../context.js';
+import { bindValue } from '../expressions/bind.js';
 import { readData } from '../expressions/literals.js';
 import { assignedNode, declarationOf, slotName, writtenNode } from '../expressions/slots.js';
 import { sensitive } from '../expressions/typing.js';
 import { isA } from '../types/hierarchy.js';
 import type { DeclaredValues } from './declared.js';
-import { constraintReader, filterTest, firstOf } from './filters.js';
+import { filterTest, firstOf } from './filters.js';
 import { hasDirective, openScope } from './topology-scopes.js';
 
 /** Opens the topology that takes an instance's place, if it asks for one. */
@@ -26,9 +27,7 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
     return undefined;
   }
   const around = enclosing(instance);
-  const verdicts = candidatesOf(context)
-    .filter((document) => isA(context.types.hierarchy.find('node', mappingsOf(document).nodeType), entity.type!))
-    .map((document) => ({ document, miss: missOf(mappingsOf(document), instance, values, context) }));
+  const verdicts = verdictsOn(instance, values, context);
   const matches = verdicts.filter(({ miss }) => !miss).map(({ document }) => document);
   const chosen = matches.find((document) => !around.some((scope) => scope.document.file === document.file));
   if (chosen && (context.instances.size > LIMITS.instances || around.length > LIMITS.nestingDepth)) {
@@ -48,6 +47,22 @@ export function substitute(instance: Instance, values: DeclaredValues, context: 
     report[options.allowDangling ? 'warn' : 'errorUnlessLenient'](entity.name, 'no-substitute', message, hint);
   }
   return undefined;
+}
+
+export function canBeSubstituted(instance: Instance, values: DeclaredValues, context: Context): boolean {
+  return !isOpaque(instance.entity) && verdictsOn(instance, values, context).some(({ miss }) => !miss);
+}
+
+function verdictsOn(
+  instance: Instance,
+  values: DeclaredValues,
+  context: Context,
+): { document: Document; miss?: string }[] {
+  return candidatesOf(context)
+    .filter((document) =>
+      isA(context.types.hierarchy.find('node', mappingsOf(document).nodeType), instance.entity.type!),
+    )
+    .map((document) => ({ document, miss: missOf(mappingsOf(document), instance, values, context) }));
 }
 
 /** Those given with `--substitute` come before the imported ones. */
@@ -74,8 +89,7 @@ function missOf(
     const same = !actual || actual.kind === 'unknown' || sameValue(actual, readData(value, schema), schema);
     return same ? undefined : `has another value for '${name.text}' than the mapping fixes`;
   };
-  const test = filterTest(constraintReader(instance, values, context), values, context, 'reason');
-  const miss = mappings.filter && test(mappings.filter, instance);
+  const miss = mappings.filter && filterTest(instance, values, context, 'reason')(mappings.filter, instance);
   return miss ?? firstOf(mappings.properties, differs);
 }
 
@@ -91,7 +105,7 @@ function implementsAnything({ entity }: Instance): boolean {
   );
 }
 
-/** A property feeds the input or inner property that it is mapped to, or else the input of its own name. */
+/** A property feeds the input or inner property that it is mapped to, or else, before TOSCA 2.0, the input of its own name. */
 function open(document: Document, outer: Instance, context: Context): TopologyScope {
   const scope = openScope(document, 'inner', context, outer);
   const { entity } = outer;
@@ -109,8 +123,13 @@ function open(document: Document, outer: Instance, context: Context): TopologySc
   const mappings = mappingsOf(document).properties;
   for (const [name, input] of scope.inputs) {
     const mapping = mappings.find(({ target }) => target.length === 1 && target[0]!.text === name);
-    input.fed = valueOf({ name: mapping?.name.text ?? name });
+    const { owner } = mapping ?? {};
+    if (owner?.kind === 'relationship')
+      input.fed = bindValue(owner.read, ANY, 'this mapping', siteOf(outer, context)).expression;
+    else if (mapping || document.dialect !== '2.0')
+      input.fed = valueOf({ name: mapping?.name.text ?? name, ...(owner && { capability: owner.name.text }) });
   }
+  if (document.dialect === '2.0') return scope;
   for (const { name, target } of mappings.filter((mapping) => mapping.target.length === 2)) {
     const [node, value] = [scope.nodes.get(target[0]!.text), valueOf({ name: name.text })];
     if (node && value) (node.fed ??= new Map()).set(target[1]!.text, value);

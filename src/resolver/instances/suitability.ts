@@ -1,6 +1,8 @@
 import { cached } from '../../support/cached.js';
-import type { Context, RequirementUse, NodeEntity } from '../context.js';
-import { inherited, isA } from '../types/hierarchy.js';
+import type { Name, TypeKind } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
+import type { Context, NodeEntity, RequirementUse } from '../context.js';
+import { inherited, isA, type Type } from '../types/hierarchy.js';
 import type { CapabilityShape } from '../types/shapes.js';
 
 /** Whether a template's type suits a requirement: through which capabilities, or why not. */
@@ -54,15 +56,32 @@ function suitability(use: RequirementUse, source: NodeEntity, target: NodeEntity
     return unsuitable(`offers '${name}' only to ${validSourceTypes.map(({ text }) => text).join(' or ')}`);
   }
   const { type } = use.relationship;
-  const ends = (inherited(type, (each) => each.validTargetTypes) ?? []).flatMap(
-    (name) => hierarchy.find('capability', name) ?? [],
+  const allows = (names: readonly Name[] | undefined, kind: TypeKind, given: Type | undefined): boolean =>
+    !names || names.some((name) => isA(given, hierarchy.find(kind, name) ?? ''));
+  const spell = (names: readonly Name[]): string => names.map(({ text }) => text).join(' or ');
+  const [sources, targets, ends] = (['validSourceTypes', 'validTargetNodeTypes', 'validTargetTypes'] as const).map(
+    (list) => inherited(type, (each) => each[list]),
   );
-  if (ends.length > 0 && !all.some((capability) => ends.some((end) => isA(capability.type, end)))) {
+  if (!allows(sources, 'node', source.type))
+    return unsuitable(`cannot be reached by ${type!.name}, which must start at ${spell(sources!)}`);
+  if (!allows(targets, 'node', target.type))
+    return unsuitable(`is not of the type ${spell(targets!)}, which ${type!.name} must end at`);
+
+  const knownEnds = (ends ?? []).flatMap((name) => hierarchy.find('capability', name) ?? []);
+  const isEnd = (capability: CapabilityShape): boolean =>
+    knownEnds.length === 0 || knownEnds.some((end) => isA(capability.type, end));
+  // TOSCA 1.x templates often name one capability and have the relationship end at another.
+  const atEnd = ends?.some(isTosca2) ? capabilities.filter(isEnd) : all.some(isEnd) ? capabilities : [];
+  if (atEnd.length === 0)
     return unsuitable(
-      `has no capability ${ends.map(({ name }) => name).join(' or ')}, which ${type?.name} must end at`,
+      `has no capability ${knownEnds.map(({ name }) => name).join(' or ')}, which ${type?.name} must end at`,
     );
-  }
-  return { capabilities, near };
+
+  const isUntyped = type === hierarchy.root('relationship');
+  const taking = atEnd.filter((each) => isUntyped || allows(each.validRelationshipTypes, 'relationship', type));
+  if (taking.length === 0)
+    return unsuitable(`offers '${atEnd[0]!.name}' only through ${spell(atEnd[0]!.validRelationshipTypes!)}`);
+  return { capabilities: taking, near };
 }
 
 /** A requirement names a capability by its name or by its type. */

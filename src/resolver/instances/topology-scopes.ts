@@ -16,7 +16,7 @@ import { capabilitiesOf, entityOf } from './entities.js';
 
 const DIRECTIVES = ['select', 'substitute'];
 
-/** A file's topology, with those of its imports that substitute nothing merged into it. */
+/** A file's topology, with those of its imports that substitute nothing merged into it. TOSCA 2.0 imports only types. */
 export function openScope(
   document: Document,
   role: TopologyScope['role'],
@@ -25,7 +25,12 @@ export function openScope(
 ): TopologyScope {
   const entry = context.definitions.template.entry;
   const merged = reachable([document], ({ imports }) =>
-    imports.map((each) => each.document).filter((each) => !each.topology?.substitution && each !== entry),
+    imports
+      .map((each) => each.document)
+      .filter(
+        (each) =>
+          !each.topology?.substitution && each !== entry && each.dialect !== '2.0' && document.dialect !== '2.0',
+      ),
   );
   const scope: TopologyScope = {
     role,
@@ -114,6 +119,7 @@ function nodeOf(template: NodeTemplate, scope: TopologyScope, context: Context):
   const { properties, attributes, requirements, interfaces, capabilities, instanceCount } = template;
   if (
     selects &&
+    !hasDirective(template, 'substitute') &&
     (instanceCount || [properties, attributes, requirements, interfaces, capabilities].flat().length > 0)
   ) {
     report.ignored(template.name, `${entity.label} selects existing nodes, so only its type and node_filter are used.`);

@@ -2,7 +2,7 @@ import { testedClauseOf } from '../../functions/constraints.js';
 import type { Clause } from '../../model/clauses.js';
 import type { Slot } from '../../model/expression.js';
 import { cached } from '../../support/cached.js';
-import type { ConstraintClause, NodeFilter } from '../../syntax/definitions.js';
+import type { ConstraintClause, Filter } from '../../syntax/definitions.js';
 import type { Schema } from '../../values/schema.js';
 import { children, isScalar } from '../../values/value.js';
 import type { Instance, NodeEntity, SlotKind } from '../context.js';
@@ -27,7 +27,7 @@ export class ValueIndex {
   /** Every instance that may pass, in the pool's order. Unset if the filters do not narrow it. */
   shortlist(
     pool: readonly NodeEntity[],
-    filters: readonly NodeFilter[],
+    filters: readonly Filter[],
     read: ConstraintReader,
   ): Iterable<Instance> | undefined {
     let inBounds: Iterable<Instance> | undefined;
@@ -74,10 +74,8 @@ export class ValueIndex {
   }
 }
 
-function* clausesOf(
-  filters: readonly NodeFilter[],
-): Iterable<{ kind: SlotKind; slot: Slot; clause: ConstraintClause }> {
-  for (const filter of filters) {
+function* clausesOf(filters: readonly Filter[]): Iterable<{ kind: SlotKind; slot: Slot; clause: ConstraintClause }> {
+  for (const filter of filters.filter((each) => each.kind === 'fields')) {
     for (const part of [filter, ...filter.capabilities]) {
       const capability = 'name' in part ? part.name.text : undefined;
       for (const kind of ['property', 'attribute'] as const) {

@@ -1,7 +1,7 @@
 import { assertion, combined } from '../../model/clauses.js';
 import type { Argument, Condition } from '../../model/workflow.js';
 import type { ActivityDefinition, ConditionClause, Name } from '../../syntax/definitions.js';
-import type { TreeNode } from '../../syntax/tree.js';
+import { isTosca2, type TreeNode } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import type { Value } from '../../values/value.js';
 import {
@@ -13,7 +13,7 @@ import {
   type Site,
   type TopologyScope,
 } from '../context.js';
-import { bindValue } from '../expressions/bind.js';
+import { bindPredicate, bindValue } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import { VALUES_PER_CALL, payForParts } from '../expressions/size.js';
 import { readableNames } from '../expressions/slots.js';
@@ -62,6 +62,33 @@ export function argumentsOf(
   });
 }
 
+/** In TOSCA 2.0, a call passes only declared inputs, and leaves no required one unset. */
+export function checkArguments(
+  { name, inputs }: ActivityDefinition,
+  declared: Declarations,
+  given: readonly Argument[],
+  site: Site,
+): void {
+  const { report } = site.context;
+  if (!isTosca2(name)) return;
+  for (const { key } of inputs)
+    if (!declared.has(key.text)) report.unknown(key, 'input', declared.keys(), `'${name.text}'`);
+  for (const [input, { required, default: fallback }] of declared) {
+    const expression = given.find((each) => each.name === input)?.expression;
+    const parameter = expression?.kind === 'parameter' ? site.parameters?.get(expression.name) : undefined;
+    const mayBeUnset = expression
+      ? expression.kind === 'unset' || (parameter && !parameter.required && !parameter.default)
+      : !fallback;
+    if (!required || !mayBeUnset) continue;
+    const span = inputs.find(({ key }) => key.text === input)?.key ?? name;
+    report.error(
+      span,
+      'missing-value',
+      `The required input '${input}' of '${name.text}' ${expression ? 'is given an optional input, which may be unset' : 'has no value'}.`,
+    );
+  }
+}
+
 /** A condition on the attributes of one instance, or first on those of one of its capabilities. */
 export function conditionOf(
   clause: ConditionClause,
@@ -70,6 +97,7 @@ export function conditionOf(
   capability?: string,
 ): Condition {
   const { report } = site.context;
+  if (clause.kind === 'predicate') return bindPredicate(clause.span, site);
   if (clause.kind !== 'assert') {
     return combined(
       clause.kind,

@@ -1,9 +1,17 @@
 import { readsOf, type Expression, type Slot } from '../../model/expression.js';
 import type { Field } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
+import type { Mapping } from '../../syntax/definitions.js';
 import { child } from '../../syntax/tree.js';
-import { siteOf } from '../context.js';
-import type { Context, InstanceOrLink, Instance, TopologyScope, Site, SlotKind } from '../context.js';
+import {
+  siteOf,
+  type Context,
+  type Instance,
+  type InstanceOrLink,
+  type Site,
+  type SlotKind,
+  type TopologyScope,
+} from '../context.js';
 import { bindSlot, typingAt } from '../expressions/bind.js';
 import { readSlot } from '../expressions/reads.js';
 import {
@@ -16,7 +24,6 @@ import {
 } from '../expressions/slots.js';
 import { oneOrList } from '../expressions/subjects.js';
 import { fit } from '../expressions/typing.js';
-import { SCALABLE, isA } from '../types/hierarchy.js';
 import type { Declaration } from '../types/schemas.js';
 import { bindOutput } from './outputs.js';
 
@@ -68,7 +75,7 @@ function fieldOf(
   if (known?.expression === expression && (known.assigned ?? false) === assigned) return known;
   const immutable = kind === 'property' && takesImmutable(expression, instanceOrLink, site.context);
   const counts =
-    COUNTS.includes(slot.name) && isA(entity.shape.capabilities.get(slot.capability ?? '')?.type, SCALABLE);
+    COUNTS.includes(slot.name) && entity.shape.capabilities.get(slot.capability ?? '')?.type?.role === 'scaling';
   const field = Object.assign(
     { expression, schema: immutable ? { ...schema, immutable } : schema },
     slot,
@@ -94,15 +101,22 @@ function mappedValue({ entity, inner }: Instance, kind: SlotKind, slot: Slot, si
   if (kind === 'property') return entity.fed?.get(slotName(slot));
   if (!inner?.mappings) return undefined;
   const { attributes, capabilities } = inner.mappings;
+  const outputNamed = (wanted: string | undefined): Expression | undefined => {
+    const output = inner.parts.flatMap(({ outputs }) => outputs).find(({ name }) => name.text === wanted);
+    return output && bindOutput(output, inner, site.context).expression;
+  };
+  if (inner.document.dialect === '2.0') {
+    const isOfSlot = ({ name, owner }: Mapping): boolean =>
+      name.text === slot.name && (owner?.kind === 'capability' ? owner.name.text : undefined) === slot.capability;
+    return outputNamed(attributes.find(isOfSlot)?.target[0]?.text);
+  }
   const mappings = slot.capability === undefined ? attributes : capabilities;
   const [first, second] = mappings.find(({ name }) => name.text === (slot.capability ?? slot.name))?.target ?? [];
   if (first && second) {
     const source = slot.capability === undefined ? { name: second.text } : { name: slot.name, capability: second.text };
     return readAll(inner, first.text, source, site);
   }
-  const wanted = slot.capability === undefined ? (first?.text ?? slot.name) : undefined;
-  const output = inner.parts.flatMap(({ outputs }) => outputs).find(({ name }) => name.text === wanted);
-  return output && bindOutput(output, inner, site.context).expression;
+  return slot.capability === undefined ? outputNamed(first?.text ?? slot.name) : undefined;
 }
 
 function readAll(scope: TopologyScope, node: string, slot: Slot, site: Site): Expression | undefined {

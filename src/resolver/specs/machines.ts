@@ -1,13 +1,19 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
-import { assignedNode } from '../expressions/slots.js';
+import { assignedNode, readableDeclaration } from '../expressions/slots.js';
 import { hostOf } from '../instances/ends.js';
-import { COMPUTE, isA } from '../types/hierarchy.js';
 
 export const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'].map(
   (operation) => `Configure.${operation}`,
 );
+
+export function isMachine({ entity }: Instance): boolean {
+  return (
+    entity.type?.role === 'machine' &&
+    readableDeclaration(entity, 'attribute', { name: 'public_address' }) !== undefined
+  );
+}
 
 /** Decides on which Compute instance an operation runs. None means localhost. */
 export class Machines {
@@ -59,6 +65,6 @@ export class Machines {
   }
 
   private at(instance: Instance | undefined): Instance | undefined {
-    return !instance || isA(instance.entity.type, COMPUTE) ? instance : this.below(instance);
+    return !instance || isMachine(instance) ? instance : this.below(instance);
   }
 }

@@ -1,18 +1,17 @@
 import { UNSET } from '../../model/expression.js';
 import type { FileRef } from '../../model/sources.js';
-import type { Field, Language, Operation, OutputMapping } from '../../model/topology.js';
+import type { Field, Language, Operation } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
-import type { ArtifactDefinition, ImplementationFile, Name, OutputDefinition } from '../../syntax/definitions.js';
-import { childSchema } from '../../values/schema.js';
-import type { Context, Instance, InstanceOrLink, Site } from '../context.js';
+import type { ArtifactDefinition, ImplementationFile, Name } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
+import type { Context, InstanceOrLink, Site } from '../context.js';
 import { bindOperationInput } from '../expressions/bind.js';
-import { BUILT_IN_ATTRIBUTES, readableDeclaration, readableNames } from '../expressions/slots.js';
 import { fileOf } from '../file-refs.js';
-import { isA } from '../types/hierarchy.js';
 import { LIFECYCLES, type OperationShape } from '../types/interfaces.js';
 import type { Declaration } from '../types/schemas.js';
 import { checkArtifact } from './artifacts.js';
 import type { Machines } from './machines.js';
+import { outputMappingOf } from './output-mappings.js';
 
 const NONE: readonly never[] = [];
 const LIFECYCLE_NAMES = [...LIFECYCLES.values()];
@@ -81,6 +80,7 @@ function operationOf(
   const mappings = [...outputs.values()].flatMap((output) => outputMappingOf(output, instanceOrLink, context) ?? []);
   const host = machines.forOperation(instanceOrLink, name, implementation.operationHost);
   if (!primary) return undefined;
+  refuseArtifactHost(artifactOf(implementation.primary), name, context);
   return {
     name,
     language: languageOf(primary, artifactOf(implementation.primary)?.type, implementation.primary.file.name, context),
@@ -93,6 +93,27 @@ function operationOf(
   };
 }
 
+/** The community profiles send a script to another machine by a property of its artifact. It must never run here instead. */
+function refuseArtifactHost(
+  artifact: ArtifactDefinition | undefined,
+  operation: string,
+  { types, options, report }: Context,
+): void {
+  if (!artifact || !isTosca2(artifact.name)) return;
+  const declared = types
+    .shapeOf(artifact.type && types.hierarchy.find('artifact', artifact.type))
+    .properties.get('host');
+  const span = artifact.properties.find(({ key }) => key.text === 'host')?.key ?? declared?.default;
+  if (!span) return;
+  const message = `The artifact of ${operation} names a 'host' to run on, which is not followed.`;
+  report[options.purpose === 'deploy' ? 'error' : 'warn'](
+    span,
+    'not-supported',
+    message,
+    'Leave it out, and host the node on a Compute.',
+  );
+}
+
 function inputOf(declaration: Declaration, operation: string, site: Site): Field {
   const { name, schema, default: node } = declaration;
   const label = `the input '${name.text}' of ${operation}`;
@@ -103,10 +124,12 @@ function inputOf(declaration: Declaration, operation: string, site: Site): Field
 
 function languageOf(file: FileRef, typeName: Name | undefined, reference: Name, { types, report }: Context): Language {
   // xOpera runs every implementation as a playbook, so templates carry wrong types on real playbooks.
-  if (/\.ya?ml$/i.test(file.name)) return 'ansible';
-  const type = typeName && types.hierarchy.find('artifact', typeName);
-  if (isA(type, 'tosca.artifacts.Implementation.Bash')) return 'bash';
-  if (isA(type, 'tosca.artifacts.Implementation.Python') || /\.py$/i.test(file.name)) return 'python';
+  const isYaml = /\.ya?ml$/i.test(file.name);
+  const role =
+    typeName && (!isYaml || isTosca2(typeName)) ? types.hierarchy.find('artifact', typeName)?.role : undefined;
+  if (role === 'bash' || role === 'python' || role === 'ansible') return role;
+  if (isYaml) return 'ansible';
+  if (/\.py$/i.test(file.name)) return 'python';
   if (/\.(?:ba)?sh$/i.test(file.name)) return 'bash';
   if (/\.(?!json$)\w+$/i.test(file.name)) {
     report.warn(
@@ -116,45 +139,4 @@ function languageOf(file: FileRef, typeName: Name | undefined, reference: Name, 
     );
   }
   return 'ansible';
-}
-
-/** `[SELF, attribute, …]` or `[SELF, capability, attribute, …]`; a relationship may also name SOURCE or TARGET. */
-function outputMappingOf(
-  { name, target }: OutputDefinition,
-  instanceOrLink: InstanceOrLink,
-  { report }: Context,
-): OutputMapping | undefined {
-  const [keyword, first, second] = target;
-  if (!keyword) return undefined;
-  const ends: Record<string, InstanceOrLink[]> = { SELF: [instanceOrLink] };
-  if (instanceOrLink.kind === 'relationship') {
-    const outer: Instance[] = instanceOrLink.choice.use.handedDown ? [instanceOrLink.choice.use.handedDown.from] : [];
-    Object.assign(ends, {
-      SOURCE: [instanceOrLink.source, ...outer],
-      TARGET: [instanceOrLink.target, instanceOrLink.choice.target],
-    });
-  }
-  if (!first || !Object.hasOwn(ends, keyword.text)) {
-    const message = `The output '${name.text}' must be mapped to [${Object.keys(ends).join(' or ')}, attribute].`;
-    report.error(keyword, 'bad-mapping', message);
-    return undefined;
-  }
-  const slots = [...(second ? [{ name: second.text, capability: first.text }] : []), { name: first.text }];
-  for (const { id, entity } of ends[keyword.text]!) {
-    const attribute = slots.find((slot) => readableDeclaration(entity, 'attribute', slot));
-    if (!attribute || BUILT_IN_ATTRIBUTES.includes(first.text)) continue;
-    let { schema } = readableDeclaration(entity, 'attribute', attribute)!;
-    const path = target.slice('capability' in attribute ? 3 : 2).map(({ text, core }) => {
-      const step = core === 'integer' && schema.type !== 'map' && /^\d+$/.test(text) ? Number(text) : text;
-      schema = childSchema(schema, step);
-      return step;
-    });
-    return { output: name.text, instance: id, attribute, path };
-  }
-  const { entity } = ends[keyword.text]![0]!;
-  if (BUILT_IN_ATTRIBUTES.includes(first.text))
-    report.error(first, 'bad-mapping', `No operation may set '${first.text}'.`);
-  else if (entity.type?.broken === false)
-    report.unknown(first, 'attribute', readableNames(entity, 'attribute'), entity.label);
-  return undefined;
 }

@@ -4,8 +4,7 @@ import type { FileRef } from '../../model/sources.js';
 import type { Field, Operation, Spec } from '../../model/topology.js';
 import { children, type Value } from '../../values/value.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
-import { COMPUTE, isA } from '../types/hierarchy.js';
-import { ON_TARGET } from './machines.js';
+import { ON_TARGET, isMachine } from './machines.js';
 
 /** Ansible makes these groups itself. */
 const IMPLICIT_GROUPS = ['all', 'ungrouped'];
@@ -15,7 +14,7 @@ export function withProjects<Kind extends Spec>(spec: Kind, subject: InstanceOrL
   if (!context.definitions.files.hasProjects) return spec;
   const operations = spec.operations.map((operation) => inProject(operation, spec, subject, context));
   if (subject.kind !== 'node') return { ...spec, operations };
-  return { ...spec, operations, inventory: { isHost: isHost(subject), groups: groupsOf(subject) } };
+  return { ...spec, operations, inventory: { isHost: isMachine(subject), groups: groupsOf(subject) } };
 }
 
 function inProject(operation: Operation, spec: Spec, subject: InstanceOrLink, context: Context): Operation {
@@ -54,12 +53,8 @@ function pathsIn({ expression }: Field): string[] {
   return expression.kind === 'literal' ? texts(expression.value).filter((text) => /\w\/\w/.test(text)) : [];
 }
 
-function isHost({ entity }: Instance): boolean {
-  return isA(entity.type, COMPUTE);
-}
-
 function groupsOf(instance: Instance): string[] {
-  const own = isHost(instance) ? [inventoryName(instance.entity.name.text)] : [];
+  const own = isMachine(instance) ? [inventoryName(instance.entity.name.text)] : [];
   return [...new Set([...own, ...toscaGroupsOf(instance)])].filter((name) => !IMPLICIT_GROUPS.includes(name));
 }
 

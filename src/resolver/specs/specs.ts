@@ -2,7 +2,7 @@ import { UNSET } from '../../model/expression.js';
 import type { NodeSpec, OutputMapping, RelationshipSpec, Spec } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { ANY } from '../../values/schema.js';
-import type { Context, Entity, InstanceOrLink, Instance, Link } from '../context.js';
+import type { Context, Entity, Instance, InstanceOrLink, Link } from '../context.js';
 import { outputAttribute } from '../expressions/lookups.js';
 import { hostOf, isHandedDown } from '../instances/ends.js';
 import { checkRequired } from '../instances/entities.js';
@@ -18,7 +18,7 @@ export function nodeSpecOf(instance: Instance, links: readonly Link[], machines:
   const role = entity.scope.role === 'inventory' ? 'external' : instance.inner ? 'substituted' : 'managed';
   if (role !== 'external')
     checkRequired(entity, entity.name, context, 'error', (name) => entity.fed?.has(name) ?? false);
-  const host = instance.host && !isHandedDown(instance, instance.host.use.name) ? hostOf(instance) : undefined;
+  const host = instance.host && !isHandedDown(instance, instance.host) ? hostOf(instance) : undefined;
   const machine = host && machines.below(instance);
   return {
     kind: 'node',

@@ -1,6 +1,6 @@
 import type { OnEdit, Steering } from '../../model/topology.js';
 import type { Assignment } from '../../syntax/definitions.js';
-import type { TreeNode } from '../../syntax/tree.js';
+import { isTosca2, type TreeNode } from '../../syntax/tree.js';
 import type { Entries } from '../../values/value.js';
 import { isOpaque, type Context, type Instance, type NodeEntity, type TopologyScope } from '../context.js';
 import { flagOf } from '../metadata.js';
@@ -44,9 +44,10 @@ export function renamesOf(scope: TopologyScope, { report }: Context): Map<string
 export function steeringOf({ entity: node, renamedFrom, inner }: Instance, context: Context): Steering {
   const metadata = metadataOf(node);
   const protect = isProtected(node, context);
-  if (metadata.size === 0 && renamedFrom === undefined && !protect) return NO_STEERING;
   const runs = !inner && node.scope.role !== 'inventory';
-  const [update, refresh, check] = ['opera.update', 'opera.refresh', 'opera.check'].map((key) =>
+  const modify = runs && !metadata.has('opera.update') ? modifyOf(node) : undefined;
+  if (metadata.size === 0 && renamedFrom === undefined && !protect && !modify) return NO_STEERING;
+  const [update = modify, refresh, check] = ['opera.update', 'opera.refresh', 'opera.check'].map((key) =>
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
   );
   const ignored = metadata.get('opera.ignore_changes')?.value;
@@ -64,6 +65,12 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
     ...(protect && { protect: true }),
     ...(renamedFrom !== undefined && { renamedFrom }),
   };
+}
+
+/** In TOSCA 2.0 the lifecycle has an operation for updates in place. */
+function modifyOf({ interfaces }: NodeEntity): string | undefined {
+  const modify = interfaces.get('Standard')?.operations.get('modify');
+  return modify?.implementation?.primary && isTosca2(modify.name) ? 'Standard.modify' : undefined;
 }
 
 const ON_EDIT = ['rerun', 'change', 'record'] as const;

@@ -1,14 +1,15 @@
 import type { Action, Activity, Parameter, Workflow, WorkflowStep } from '../../model/workflow.js';
 import type { ActivityDefinition, Name, StepDefinition, WorkflowDefinition } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
 import { isOpaque, type InstanceOrLink, type Site } from '../context.js';
-import { bindValue, defaultLabel } from '../expressions/bind.js';
+import { bindPredicate, bindValue, defaultLabel } from '../expressions/bind.js';
 import { VALUES_PER_CALL, payForParts } from '../expressions/size.js';
 import { allInstances } from '../instances/links.js';
 import { distinct, nodesNamed } from '../instances/topology-scopes.js';
 import type { CycleMember } from '../report.js';
 import { findOperation, operationNames } from '../types/interfaces.js';
 import type { Declarations } from '../types/schemas.js';
-import { argumentsOf, conditionOf, instancesOrLinksOf, type BehaviourContext } from './activities.js';
+import { argumentsOf, checkArguments, conditionOf, instancesOrLinksOf, type BehaviourContext } from './activities.js';
 
 const STATES = [
   ...['initial', 'creating', 'created', 'configuring', 'configured', 'starting', 'started'],
@@ -68,19 +69,23 @@ function workflowOf(
       }
       return { name, schema, required, ...(fallback?.kind === 'literal' && { default: fallback.value }) };
     }),
-    preconditions: definition.preconditions.flatMap(({ target, targetRelationship, condition }) =>
-      instancesOrLinksOf(nodesNamed(target, scope, context), targetRelationship, behaviourContext).flatMap(
-        (instanceOrLink) =>
-          condition
-            ? {
-                instance: instanceOrLink.id,
-                condition: conditionOf(condition, instanceOrLink, { ...site, self: instanceOrLink }),
-              }
-            : [],
-      ),
-    ),
+    preconditions: preconditionsOf(definition, site, behaviourContext),
     steps: definition.steps.map((step) => stepOf(step, signatures, site, behaviourContext)),
   };
+}
+
+function preconditionsOf(
+  { precondition, preconditions }: WorkflowDefinition,
+  site: Site,
+  behaviourContext: BehaviourContext,
+): Workflow['preconditions'] {
+  const { scope, context } = behaviourContext;
+  if (precondition) return [{ condition: bindPredicate(precondition.span, site) }];
+  return preconditions.flatMap(({ target, targetRelationship, condition }) =>
+    instancesOrLinksOf(nodesNamed(target, scope, context), targetRelationship, behaviourContext).flatMap((self) =>
+      condition ? { instance: self.id, condition: conditionOf(condition, self, { ...site, self }) } : [],
+    ),
+  );
 }
 
 function stepOf(
@@ -161,13 +166,10 @@ export function activityOf(
           "Use 'delegate'.",
         );
       }
-      return (
-        operation && {
-          kind: 'call',
-          operation: operation.name,
-          inputs: argumentsOf(definition, operation.inputs, site),
-        }
-      );
+      if (!operation) return undefined;
+      const inputs = argumentsOf(definition, operation.inputs, site);
+      checkArguments(definition, operation.inputs, inputs, site);
+      return { kind: 'call', operation: operation.name, inputs };
     }
     case 'set_state':
       if (!STATES.includes(name.text)) report.unknown(name, 'state', STATES);
@@ -181,10 +183,12 @@ export function activityOf(
     case 'inline': {
       const parameters = signatures.get(name.text);
       if (!parameters) report.unknown(name, 'workflow', signatures.keys());
-      for (const { key } of parameters ? definition.inputs : []) {
+      const inputs = argumentsOf(definition, parameters, site);
+      if (parameters) checkArguments(definition, parameters, inputs, site);
+      for (const { key } of parameters && !isTosca2(name) ? definition.inputs : []) {
         if (!parameters?.has(key.text)) report.unknown(key, 'input', parameters!.keys(), `the workflow '${name.text}'`);
       }
-      return { kind: 'inline', workflow: name.text, inputs: argumentsOf(definition, parameters, site) };
+      return { kind: 'inline', workflow: name.text, inputs };
     }
   }
 }

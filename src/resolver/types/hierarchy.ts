@@ -1,11 +1,12 @@
-import type { UnknownSubject } from '../../diagnostics/codes.js';
+import { unknownCode, type UnknownSubject } from '../../diagnostics/codes.js';
 import { LIMITS } from '../../diagnostics/limits.js';
-
 import { dependencyOrder } from '../../graph/order.js';
 import type { Definitions, Name, TypeDefinition, TypeKind } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
 import type { CycleMember, Reporter } from '../report.js';
 import { Names } from './names.js';
-import { PRIMITIVES } from './primitives.js';
+import { PRIMITIVES, TOSCA_2_PRIMITIVES } from './primitives.js';
+import { ownRoleOf, type Role } from './roles.js';
 
 export interface Type {
   readonly name: string;
@@ -13,13 +14,10 @@ export interface Type {
   readonly parent?: Type;
   /** Its own name and its ancestors'. Types are compared by name, as each `--substitute` file loads its own copies. */
   readonly lineage: ReadonlySet<string>;
+  readonly role?: Role;
   /** An ancestor is unknown or on a cycle, so nobody can say what it lacks. */
   readonly broken: boolean;
 }
-
-export const COMPUTE = 'tosca.nodes.Compute';
-export const SCALABLE = 'tosca.capabilities.Scalable';
-export const HOSTED_ON = 'tosca.relationships.HostedOn';
 
 /** What a type with no `derived_from` derives from. */
 const ROOTS: Partial<Record<TypeKind, string>> = {
@@ -94,20 +92,23 @@ export class Hierarchy {
     if (this.names.homeOf(name)?.template.incomplete) return;
     const spellings = this.names.spellings(kind, name);
     function* candidates(): Iterable<string> {
-      yield* others?.names ?? (kind === 'data' ? PRIMITIVES.keys() : []);
+      yield* others?.names ?? (kind === 'data' ? (isTosca2(name) ? TOSCA_2_PRIMITIVES : PRIMITIVES).keys() : []);
       yield* spellings;
     }
-    this.report.unknown(name, others?.what ?? `${kind} type`, candidates());
+    const what = others?.what ?? `${kind} type`;
+    const hint = isTosca2(name) ? this.report.explain(() => this.names.respelling(kind, name)) : undefined;
+    if (hint) this.report.error(name, unknownCode(what), `Unknown ${what} '${name.text}'.`, hint);
+    else this.report.unknown(name, what, candidates());
   }
 
   private parentOf(type: TypeDefinition): TypeDefinition | undefined {
     const { kind, derivedFrom } = type;
-    const root = ROOTS[kind] === undefined ? undefined : this.names.builtIn(kind, ROOTS[kind]);
+    const root = ROOTS[kind] === undefined || isTosca2(type.name) ? undefined : this.names.builtIn(kind, ROOTS[kind]);
     if (!derivedFrom) return root === type ? undefined : root;
-    if (derivesFromPrimitive(type)) return undefined;
+    if (this.derivesFromPrimitive(type)) return undefined;
     const parent = this.names.find(kind, derivedFrom);
     // In `Compute: { derived_from: Compute }` the parent is the normative type that the new one hides.
-    if (parent === type) return this.names.builtIn(kind, derivedFrom.text) ?? parent;
+    if (parent === type && !isTosca2(derivedFrom)) return this.names.builtIn(kind, derivedFrom.text) ?? parent;
     return parent ?? this.reportUnknown(kind, derivedFrom);
   }
 
@@ -124,14 +125,14 @@ export class Hierarchy {
       parent = undefined;
     }
     const name = this.names.fullName(definition);
-    const broken = parent?.broken ?? (definition.derivedFrom !== undefined && !derivesFromPrimitive(definition));
+    const broken = parent?.broken ?? (definition.derivedFrom !== undefined && !this.derivesFromPrimitive(definition));
     const lineage = new Set([name, ...(parent?.lineage ?? [])]);
-    const type = { name, definition, parent, lineage, broken };
+    const type = { name, definition, parent, lineage, broken, role: ownRoleOf(definition) ?? parent?.role };
     this.types.set(definition, type);
     return type;
   }
-}
 
-function derivesFromPrimitive({ kind, derivedFrom }: TypeDefinition): boolean {
-  return kind === 'data' && derivedFrom !== undefined && PRIMITIVES.has(derivedFrom.text);
+  private derivesFromPrimitive({ kind, derivedFrom }: TypeDefinition): boolean {
+    return kind === 'data' && derivedFrom !== undefined && this.names.primitive(derivedFrom) !== undefined;
+  }
 }

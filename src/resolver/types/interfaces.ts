@@ -7,9 +7,13 @@ import type {
   Name,
   OutputDefinition,
   ParameterDefinition,
+  TypeKind,
 } from '../../syntax/definitions.js';
+import { isTosca2 } from '../../syntax/tree.js';
 import type { Reporter } from '../report.js';
-import type { Hierarchy, Type } from './hierarchy.js';
+import { isA, type Hierarchy, type Type } from './hierarchy.js';
+import { byStoredName, mayBeLifecycle, underscored } from './lifecycles.js';
+import { checkNarrows } from './narrowing.js';
 import { NO_DECLARATIONS, type Declaration, type Declarations, type Schemas } from './schemas.js';
 
 export interface OperationShape {
@@ -22,6 +26,8 @@ export interface OperationShape {
 
 export interface InterfaceShape {
   readonly type?: Type;
+  /** The author's name for a lifecycle. */
+  readonly writtenAs?: string;
   readonly inputs: Declarations;
   readonly operations: ReadonlyMap<string, OperationShape>;
 }
@@ -54,38 +60,58 @@ export class InterfaceMerger {
     }));
   }
 
-  merge(base: Interfaces, definitions: readonly InterfaceDefinition[], level: 'type' | 'template'): Interfaces {
+  merge(
+    base: Interfaces,
+    definitions: readonly InterfaceDefinition[],
+    level: 'type' | 'template',
+    owner: TypeKind,
+  ): Interfaces {
     if (definitions.length === 0) return base;
-    const merged = new Map(base);
-    for (const definition of definitions) {
-      const implied = this.hierarchy.find('interface', definition.name);
-      const name = LIFECYCLES.get(implied?.name ?? '') ?? definition.name.text;
+    const merged = new Map([...base].map(([name, shape]) => [shape.writtenAs ?? name, shape]));
+    for (const written of definitions) {
+      const isFinal = isTosca2(written.name);
+      const implied = isFinal ? undefined : this.hierarchy.find('interface', written.name);
+      const name = LIFECYCLES.get(implied?.name ?? '') ?? written.name.text;
       const known = merged.get(name);
-      const type = definition.type ? this.hierarchy.require('interface', definition.type) : (known?.type ?? implied);
-      if (!known && !type && !definition.type && level === 'template') {
-        this.report.unknown(definition.name, 'interface', base.keys());
+      const type = written.type ? this.hierarchy.require('interface', written.type) : (known?.type ?? implied);
+      if (!known && !type && !written.type && level === 'template') {
+        this.report.unknown(written.name, 'interface', merged.keys());
         continue;
       }
-      const hint = known || type ? undefined : suggest(name, base.keys());
-      if (hint) this.report.warn(definition.name, 'unknown-interface', `'${name}' is a new interface.`, hint);
-      const shape = this.retyped(known, type);
+      const hint = known || type ? undefined : suggest(name, merged.keys());
+      if (hint) this.report.warn(written.name, 'unknown-interface', `'${name}' is a new interface.`, hint);
+      if (written.type) checkNarrows(written.type, type, known?.type, `the interface '${name}'`, this.report);
+      const inherited = this.retyped(known, type);
+      const [shape, definition] =
+        isFinal && mayBeLifecycle(owner, name, type) ? withUnderscores(inherited, written) : [inherited, written];
       // A type may add operations to any interface but the normative ones.
-      const closed = LIFECYCLES.has(type?.name ?? '') || (level === 'template' && type?.broken === false);
-      for (const operation of closed ? definition.operations : []) {
-        if (shape.operations.has(operation.name.text)) continue;
-        const message = `the interface '${name}' has no operation '${operation.name.text}'.`;
-        const hint = this.report.suggest(operation.name.text, shape.operations.keys());
-        // xOpera lets a type add operations to any interface, and never runs them.
-        this.report[level === 'type' ? 'errorUnlessLenient' : 'error'](
-          operation.name,
-          'unknown-operation',
-          message,
-          hint,
-        );
-      }
+      if (LIFECYCLES.has(type?.name ?? '') || (level === 'template' && type?.broken === false))
+        this.refuseNewOperations(shape, definition, level);
       merged.set(name, this.apply(shape, definition, level));
     }
-    return merged;
+    const { name } = definitions.at(-1)!;
+    const needsNaming = isTosca2(name) || [...base.values()].some(({ writtenAs }) => writtenAs);
+    return needsNaming ? byStoredName(merged, owner, name, this.report) : merged;
+  }
+
+  private refuseNewOperations(
+    { type, operations }: InterfaceShape,
+    definition: InterfaceDefinition,
+    level: 'type' | 'template',
+  ): void {
+    for (const { name } of definition.operations) {
+      // The Simple profile adds `modify` to the normative lifecycles.
+      const isAdded =
+        isTosca2(name) &&
+        name.text === 'modify' &&
+        type !== undefined &&
+        [...LIFECYCLES.keys()].some((each) => isA(type, each));
+      if (operations.has(name.text) || isAdded) continue;
+      const message = `the interface '${definition.name.text}' has no operation '${name.text}'.`;
+      const hint = this.report.suggest(name.text, operations.keys());
+      // xOpera lets a type add operations to any interface, and never runs them.
+      this.report[level === 'type' ? 'errorUnlessLenient' : 'error'](name, 'unknown-operation', message, hint);
+    }
   }
 
   /** Restating or narrowing an interface's type keeps the inherited implementations. */
@@ -113,7 +139,8 @@ export class InterfaceMerger {
     for (const { name, implementation, inputs: own, outputs } of body.operations) {
       const inherited = operations.get(name.text);
       // As in xOpera, a type that replaces an implementation also drops the inputs and outputs that went with it.
-      const replaces = level === 'type' && implementation?.primary && inherited?.implementation?.primary;
+      const replaces =
+        level === 'type' && !isTosca2(name) && implementation?.primary && inherited?.implementation?.primary;
       const kept = replaces ? this.ofType(base.type).operations.get(name.text) : inherited;
       operations.set(name.text, {
         name,
@@ -143,6 +170,20 @@ export class InterfaceMerger {
   }
 }
 
+/** In the names of a lifecycle's operations, `-` equals `_`. */
+function withUnderscores(
+  shape: InterfaceShape,
+  definition: InterfaceDefinition,
+): [InterfaceShape, InterfaceDefinition] {
+  const respelt = <Named extends { readonly name: Name }>(each: Named): Named =>
+    each.name.text.includes('-') ? { ...each, name: { ...each.name, text: underscored(each.name.text) } } : each;
+  const operations = new Map([...shape.operations].map(([name, each]) => [underscored(name), respelt(each)]));
+  return [
+    { ...shape, operations },
+    { ...definition, operations: definition.operations.map(respelt) },
+  ];
+}
+
 function mergeImplementation(base?: Implementation, given?: Implementation): Implementation | undefined {
   if (!base || !given || given.primary) return given ?? base;
   return {
@@ -158,9 +199,11 @@ export function findOperation(
   interfaces: Interfaces,
   reference: string,
 ): { readonly name: string; readonly shape: OperationShape; readonly inputs: Declarations } | undefined {
-  for (const [name, { type, inputs, operations }] of interfaces) {
-    for (const spelling of [name, ...(type ? [type.name, ...type.definition.aliases] : [])]) {
-      const shape = reference.startsWith(`${spelling}.`) && operations.get(reference.slice(spelling.length + 1));
+  for (const [name, { type, writtenAs, inputs, operations }] of interfaces) {
+    for (const spelling of [name, writtenAs ?? name, ...(type ? [type.name, ...type.definition.aliases] : [])]) {
+      const operation = reference.slice(spelling.length + 1);
+      const shape =
+        reference.startsWith(`${spelling}.`) && operations.get(writtenAs ? underscored(operation) : operation);
       if (shape) return { name: `${name}.${shape.name.text}`, shape, inputs: new Map([...inputs, ...shape.inputs]) };
     }
   }

@@ -1,4 +1,4 @@
-import { reachable } from '../../graph/order.js';
+import { didYouMean } from '../../diagnostics/suggest.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import type {
@@ -10,8 +10,11 @@ import type {
   TypeDefinition,
   TypeKind,
 } from '../../syntax/definitions.js';
-import { locate, type Span } from '../../syntax/tree.js';
+import { SIMPLE_PROFILE, findVisible, namespaceOf, prefixesFrom } from '../../syntax/namespaces.js';
+import { isTosca2, locate, type Span } from '../../syntax/tree.js';
+import type { Schema } from '../../values/schema.js';
 import type { Reporter } from '../report.js';
+import { PRIMITIVES, TOSCA_2_PRIMITIVES } from './primitives.js';
 
 type Index = ReadonlyMap<string, readonly TypeDefinition[]>;
 
@@ -23,6 +26,7 @@ export class Names {
   readonly defined: TypeDefinition[] = [];
   private readonly homes = new Map<Span['source'], { document: Document; template: Template }>();
   private readonly indexes = new Map<Template, Index>();
+  private readonly prefixes = new Map<Template, Map<Document, string>>();
   private readonly namespaces = new Map<Document, Set<Document>>();
   private readonly found = new Map<Span['source'], Map<TypeKind, Map<string, TypeDefinition | undefined>>>();
   private readonly normative = new Map<string, NormativeType>();
@@ -57,6 +61,8 @@ export class Names {
     const home = this.homeOf(name);
     if (!home) return this.builtIn(kind, name.text);
     const index = this.indexes.get(home.template)!;
+    if (isTosca2(name))
+      return findVisible(home.document, name.text, (file, rest) => this.definedIn(file, index, kind, rest));
     // xOpera pools the types of all files and ignores prefixes, so a file also sees what it did not import.
     return (
       this.findFrom(home.document, index, kind, name.text) ??
@@ -66,18 +72,48 @@ export class Names {
     );
   }
 
+  /** Unset if the name is that of a data type, or of nothing. */
+  primitive(name: Name): Schema | undefined {
+    if (!isTosca2(name)) return PRIMITIVES.get(name.text);
+    const ofProfile = (file: Document, rest: string): Schema | undefined =>
+      file === SIMPLE_PROFILE && rest !== 'null' ? PRIMITIVES.get(rest) : undefined;
+    return (
+      TOSCA_2_PRIMITIVES.get(name.text) ??
+      (this.find('data', name) ? undefined : findVisible(this.homeOf(name)!.document, name.text, ofProfile))
+    );
+  }
+
+  /** The Simple profile has the normative types under their short names. */
+  private definedIn(file: Document, index: Index, kind: TypeKind, name: string): TypeDefinition | undefined {
+    if (file === SIMPLE_PROFILE) return /^tosca[.:]/.test(name) ? undefined : this.builtIn(kind, name);
+    return index.get(keyOf(kind, name))?.find((type) => this.homeOf(type.name)!.document === file);
+  }
+
   /** The name by which types are told apart. It has a prefix only where another type has the same name. */
   fullName(type: TypeDefinition): string {
     return this.namesakesOf(type).length > 0 ? this.prefixedName(type) : type.name.text;
   }
 
-  /** Its name after the prefix of its import, which no other import can change. */
+  /** Its name after the prefixes of its import, which no other import can change. */
   prefixedName(type: TypeDefinition): string {
     const home = this.homeOf(type.name);
-    if (!home || this.namespaceOf(home.template.entry).has(home.document)) return type.name.text;
-    const prefixed = home.template.documents.flatMap(({ imports }) => imports.filter(({ prefix }) => prefix));
-    const route = prefixed.find(({ document }) => this.namespaceOf(document).has(home.document));
+    if (!home) return type.name.text;
+    const { document, template } = home;
+    if (isTosca2(type.name)) {
+      const prefix = cached(this.prefixes, template, () => prefixesFrom(template.entry)).get(document) ?? '';
+      const isHidden = this.namesakesOf(type).some((other) => this.hides(other, type));
+      return `${prefix}${isHidden ? `${document.profile ?? document.file.replace(/^.*\//, '')}:` : ''}${type.name.text}`;
+    }
+    if (this.namespaceOf(template.entry).has(document)) return type.name.text;
+    const prefixed = template.documents.flatMap(({ imports }) => imports.filter(({ prefix }) => prefix));
+    const route = prefixed.find((each) => this.namespaceOf(each.document).has(document));
     return route ? `${route.prefix?.text}:${type.name.text}` : type.name.text;
+  }
+
+  /** In TOSCA 2.0 a file's own type hides the one of that name in what it imports. */
+  private hides(type: TypeDefinition, other: TypeDefinition): boolean {
+    const [own, theirs] = [type, other].map(({ name }) => this.homeOf(name)!.document) as [Document, Document];
+    return isTosca2(type.name) && this.namespaceOf(own).has(theirs) && !this.namespaceOf(theirs).has(own);
   }
 
   namesakesOf(type: TypeDefinition): TypeDefinition[] {
@@ -88,12 +124,36 @@ export class Names {
 
   *spellings(kind: TypeKind, name: Name): Iterable<string> {
     const home = this.homeOf(name);
+    if (home && isTosca2(name)) return yield* this.visibleNames(kind, home.document);
     const prefix = name.text.slice(0, name.text.lastIndexOf(':') + 1);
     const start = keyOf(kind, '');
     for (const key of home ? this.indexes.get(home.template)!.keys() : []) {
       if (key.startsWith(start)) yield* [prefix + key.slice(start.length), key.slice(start.length)];
     }
     for (const key of this.normative.keys()) if (key.startsWith(start)) yield key.slice(start.length);
+  }
+
+  private *visibleNames(kind: TypeKind, document: Document): Iterable<string> {
+    const start = keyOf(kind, '');
+    for (const [file, prefix] of prefixesFrom(document)) {
+      for (const type of file.types) if (type.kind === kind) yield prefix + type.name.text;
+      for (const key of file === SIMPLE_PROFILE ? this.normative.keys() : [])
+        if (key.startsWith(start) && !key.startsWith(`${start}tosca`)) yield prefix + key.slice(start.length);
+    }
+  }
+
+  /** How a TOSCA 2.0 file can name a type that it wrote in another way. */
+  respelling(kind: TypeKind, name: Name): string | undefined {
+    const bare = name.text.slice(name.text.lastIndexOf(':') + 1);
+    const short = this.normative.get(keyOf(kind, bare))?.names[0] ?? bare;
+    const meant = [...this.spellings(kind, name)].find((each) =>
+      [bare, short].some((end) => each === end || each.endsWith(`:${end}`)),
+    );
+    if (meant) return didYouMean(meant);
+    const isSimple = this.builtIn(kind, bare) ?? (kind === 'data' && PRIMITIVES.has(bare));
+    return isSimple
+      ? `TOSCA 2.0 has no such type built in. Import 'profile: ${SIMPLE_PROFILE.profile}' and write '${short}', or define it.`
+      : undefined;
   }
 
   private findFrom(document: Document, index: Index, kind: TypeKind, name: string): TypeDefinition | undefined {
@@ -113,11 +173,8 @@ export class Names {
     return routes.length > 0 && !rest.includes(':') ? this.builtIn(kind, rest) : undefined;
   }
 
-  /** A file and all that it imports without a prefix. */
   private namespaceOf(document: Document): Set<Document> {
-    return cached(this.namespaces, document, () =>
-      reachable([document], ({ imports }) => imports.filter(({ prefix }) => !prefix).map((each) => each.document)),
-    );
+    return cached(this.namespaces, document, () => namespaceOf(document));
   }
 
   private add(template: Template): void {
@@ -129,10 +186,13 @@ export class Names {
     const prefixed = template.documents.flatMap(({ imports }) => imports.filter(({ prefix }) => prefix));
     const roots = [template.entry, ...prefixed.map(({ document }) => document)];
     for (const namesakes of index.values()) {
+      for (const { kind, name } of namesakes.filter((type) => namesakes.some((other) => this.hides(type, other)))) {
+        const message = `The ${kind} type '${name.text}' hides the imported one of that name.`;
+        this.report.warn(name, 'not-standard', message, "Give the import a 'namespace'.");
+      }
       for (const root of namesakes.length > 1 ? roots : []) {
-        const [first, ...others] = namesakes.filter(({ name }) =>
-          this.namespaceOf(root).has(this.homeOf(name)!.document),
-        );
+        const visible = namesakes.filter(({ name }) => this.namespaceOf(root).has(this.homeOf(name)!.document));
+        const [first, ...others] = visible.filter((type) => !visible.some((other) => this.hides(other, type)));
         for (const { kind, name } of others) this.reportDuplicate(`${kind} type`, name, first!.name);
       }
     }
@@ -146,7 +206,13 @@ export class Names {
   /** Exported type libraries often carry copies of the normative types. A copy may add nothing. */
   private restates(type: TypeDefinition): boolean {
     const original = this.builtIn(type.kind, type.name.text);
-    if (!original || !type.name.text.startsWith('tosca.') || original.name.text !== type.name.text) return false;
+    if (
+      !original ||
+      isTosca2(type.name) ||
+      !type.name.text.startsWith('tosca.') ||
+      original.name.text !== type.name.text
+    )
+      return false;
     const implementsMore = type.interfaces.some(({ operations }) => operations.some((each) => each.implementation));
     const message = `'${type.name.text}' is a normative type, so this definition of it is not used.`;
     const hint = 'To add to it, derive a type of your own from it.';

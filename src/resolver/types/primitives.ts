@@ -20,6 +20,16 @@ const TYPES: readonly SchemaType[] = [
 
 export const PRIMITIVES: ReadonlyMap<string, Schema> = new Map(TYPES.map((type) => [type, { type }]));
 
+/** What TOSCA 2.0 has without a profile. `scalar` is only a parent. */
+export const TOSCA_2_PRIMITIVES: ReadonlyMap<string, Schema> = new Map([
+  ...[...PRIMITIVES].filter(([name]) => !/^(?:null$|range$|scalar-unit)/.test(name)),
+  ['nil', PRIMITIVES.get('null')!],
+  ['bytes', { type: 'bytes' }],
+  ['scalar', { type: 'scalar' }],
+]);
+
+export const BOOLEAN = PRIMITIVES.get('boolean')!;
+export const FLOAT = PRIMITIVES.get('float')!;
 export const STRING = PRIMITIVES.get('string')!;
 export const INTEGER = PRIMITIVES.get('integer')!;
 

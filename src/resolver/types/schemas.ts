@@ -1,14 +1,15 @@
 import { constraint } from '../../model/clauses.js';
 import { cached } from '../../support/cached.js';
 import type { Name, ParameterDefinition, SchemaDefinition } from '../../syntax/definitions.js';
-import { hideInExcerpts, type TreeNode } from '../../syntax/tree.js';
+import { hideInExcerpts, isTosca2, valueOf, type Span, type TreeNode } from '../../syntax/tree.js';
+import { sameValue } from '../../values/meaning.js';
 import { ANY, type RecordField, type Schema } from '../../values/schema.js';
-
 import { marksOf, type SchemaMarks } from '../metadata.js';
 import type { Reporter } from '../report.js';
 import { readClause } from './clauses.js';
-import type { Hierarchy, Type } from './hierarchy.js';
-import { PRIMITIVES } from './primitives.js';
+import { isA, type Hierarchy, type Type } from './hierarchy.js';
+import { readUnits } from './units.js';
+import { Validations } from './validations.js';
 
 /** A property, attribute, input or output, with its refinements applied. */
 export interface Declaration {
@@ -34,6 +35,7 @@ const CREDENTIAL_SECRETS = ['token', 'keys'];
 export class Schemas {
   /** The declaration behind each field of a data type, whose default may call a function. */
   readonly fields = new Map<Mutable<RecordField>, Declaration>();
+  readonly validations = new Validations();
   private readonly ofTypes = new Map<Type, Mutable<Schema>>();
   private readonly interned = new Map<string, Schema>();
   private readonly ids = new Map<object | undefined, number>();
@@ -45,6 +47,7 @@ export class Schemas {
     // Data types may refer to each other in circles, so all get their object before any gets its parts.
     const types = hierarchy.ofKind('data');
     for (const type of types) this.ofTypes.set(type, this.outline(type));
+    for (const type of types) this.addUnits(type);
     for (const type of types) this.addEntries(type);
     const declared = new Map<Type | undefined, Declarations>();
     for (const type of types) declared.set(type, this.addFields(type, declared.get(type.parent)));
@@ -72,9 +75,44 @@ export class Schemas {
         const message = `The ${what} '${name.text}' has no type, and refines none that is inherited.`;
         this.report.errorUnlessLenient(name, 'missing-type', message, this.report.suggest(name.text, base.keys()));
       }
-      declarations.set(name.text, this.declare(definition, base.get(name.text)));
+      const declaration = this.declare(definition, base.get(name.text));
+      if (what && isTosca2(name) && base.has(name.text))
+        this.checkRefinement(definition, declaration, base.get(name.text)!, what);
+      declarations.set(name.text, declaration);
     }
     return declarations;
+  }
+
+  private checkRefinement(
+    definition: ParameterDefinition,
+    { schema }: Declaration,
+    base: Declaration,
+    what: string,
+  ): void {
+    const label = `The ${what} '${definition.name.text}'`;
+    const refuse = (span: Span, flaw: string): void => this.report.error(span, 'bad-refinement', `${label} ${flaw}.`);
+    const value = definition.value ?? definition.default;
+    if (definition.type && !this.narrows(schema, base.schema))
+      refuse(definition.type, `inherits the type ${base.schema.name ?? base.schema.type}, and can only be narrowed`);
+    if (base.fixed && value && !sameValue(valueOf(value), valueOf(base.fixed), schema))
+      refuse(value, 'inherits a fixed value, which is final');
+    // The published Simple profile requires less than the normative types do.
+    if (base.required && definition.required === false && base.name.source.role !== 'built-in')
+      refuse(definition.name, 'is required by what it refines, and cannot become optional');
+  }
+
+  private narrows(schema: Schema, wider: Schema): boolean {
+    if (schema.type === 'any' || wider.type === 'any' || schema === wider) return true;
+    const isDerived =
+      wider.name === undefined ||
+      [...this.ofTypes.keys()].some((type) => type.name === schema.name && isA(type, wider.name!));
+    if (schema.type !== wider.type || !isDerived) return false;
+    return schema.name !== undefined || !schema.entry || !wider.entry || this.narrows(schema.entry, wider.entry);
+  }
+
+  /** The type of a function's argument or result. */
+  of(definition: SchemaDefinition): Schema {
+    return this.refine(definition, undefined);
   }
 
   /** A restated type keeps what it inherits; another type starts afresh, as in xOpera. */
@@ -83,19 +121,36 @@ export class Schemas {
     const restated = inherited && (!named || (named.name ?? named.type) === (inherited.name ?? inherited.type));
     const base = restated ? inherited : (named ?? ANY);
     const { immutable, computed, unordered, sensitive, ...unmarked } = base;
+    const clauses = [
+      ...new Set([...this.validations.of(base), ...this.validations.of(inherited), definition.validation ?? []].flat()),
+    ];
     const schema = {
       ...(restated ? unmarked : base),
       ...marks,
       ...this.entriesOf(definition, base),
       ...this.constraintsOf(definition, base),
     };
-    const { entry, key, fields, ...plain } = schema;
-    const identity = JSON.stringify(plain) + [entry, key, fields].map((part) => this.idOf(part)).join();
-    return base === ANY && Object.keys(schema).length === 1 ? ANY : cached(this.interned, identity, () => schema);
+    const { type } = definition;
+    if (type && isTosca2(type) && (type.text === 'list' || type.text === 'map') && !schema.entry)
+      this.report.warn(type, 'not-standard', `This ${type.text} has no entry_schema, so it takes any values.`);
+    const { entry, key, fields, units, constraints, ...plain } = schema;
+    const parts = [entry, key, fields, units, ...clauses].map((part) => this.idOf(part));
+    const identity = JSON.stringify([plain, constraints && this.validations.otherConstraints(schema), parts]);
+    if (base === ANY && Object.keys(schema).length === 1 && clauses.length === 0) return ANY;
+    return cached(this.interned, identity, () => this.validations.add(schema, clauses));
   }
 
   private named(name: Name): Schema {
-    const primitive = PRIMITIVES.get(name.text);
+    const primitive = this.hierarchy.names.primitive(name);
+    if (primitive?.type === 'scalar') {
+      this.report.error(
+        name,
+        'bad-data-type',
+        "'scalar' is only a parent.",
+        "Derive a data type from it, and give that 'units'.",
+      );
+      return ANY;
+    }
     const type = primitive ? undefined : this.hierarchy.require('data', name);
     return primitive ?? (type ? this.ofTypes.get(type)! : ANY);
   }
@@ -103,7 +158,8 @@ export class Schemas {
   private entriesOf(definition: SchemaDefinition, base: Schema): Pick<Schema, 'entry' | 'key'> {
     const part = (given: SchemaDefinition, inherited: Schema | undefined): Schema => {
       const named = given.type && this.named(given.type);
-      const asNamed = !inherited && given.constraints.length === 0 && !given.entrySchema && !given.keySchema;
+      const asNamed =
+        !inherited && !given.validation && given.constraints.length === 0 && !given.entrySchema && !given.keySchema;
       // The type's own object, which may not have its parts yet.
       return named?.name && asNamed ? named : this.refine(given, inherited, marksOf([], inherited ?? {}, this.report));
     };
@@ -111,7 +167,8 @@ export class Schemas {
     const key = definition.keySchema && part(definition.keySchema, base.key);
     if (base.type !== 'list' && base.type !== 'map') {
       const given = base.type === 'any' ? undefined : (definition.entrySchema ?? definition.keySchema)?.type;
-      if (given) this.report.ignored(given, 'Only a list or map has entries, so this schema is not used.');
+      if (given && isTosca2(given)) this.report.error(given, 'bad-data-type', 'Only a list or map has entries.');
+      else if (given) this.report.ignored(given, 'Only a list or map has entries, so this schema is not used.');
       return {};
     }
     return { ...(entry && { entry }), ...(key && { key }) };
@@ -124,10 +181,10 @@ export class Schemas {
     return own.length > 0 ? { constraints: [...(base.constraints ?? []), ...own.map(constraint)] } : {};
   }
 
-  private outline({ name, definition, parent, broken }: Type): Schema {
-    const primitive = PRIMITIVES.get(definition.derivedFrom?.text ?? '');
-    const base = broken ? ANY : (primitive ?? (parent && this.ofTypes.get(parent)) ?? { type: 'record' });
-    return {
+  private outline(type: Type): Schema {
+    const { name, definition, parent } = type;
+    const base = this.baseOf(type);
+    const schema = {
       type: base.type,
       name,
       ...(base.constraints && { constraints: base.constraints }),
@@ -135,6 +192,31 @@ export class Schemas {
       ...(base.type === 'record' && { fields: [] }),
       ...marksOf(definition.metadata, base, this.report),
     };
+    return this.validations.add(
+      schema,
+      [...this.validations.of(parent && this.ofTypes.get(parent)), definition.validation ?? []].flat(),
+    );
+  }
+
+  private baseOf({ definition, parent, broken }: Type): Schema {
+    if (broken) return ANY;
+    const { name, derivedFrom, properties } = definition;
+    const base = (derivedFrom && this.hierarchy.names.primitive(derivedFrom)) ?? (parent && this.ofTypes.get(parent));
+    if (base?.type === 'any' && properties.length > 0) return { ...base, type: 'record' };
+    if (base || !isTosca2(name) || properties.length > 0) return base ?? { type: 'record' };
+    this.report.warn(name, 'not-standard', `'${name.text}' has no parent and no properties, so it takes any value.`);
+    return ANY;
+  }
+
+  private addUnits(type: Type): void {
+    const schema = this.ofTypes.get(type)!;
+    const { name, units: written } = type.definition;
+    if (schema.type === 'scalar') {
+      const units = readUnits(type, (each) => this.named(each), this.report);
+      Object.assign(schema, units ? { units } : ANY);
+    } else if (written && !type.broken) {
+      this.report.error(written.span, 'bad-data-type', `'${name.text}' has units, so it must derive from 'scalar'.`);
+    }
   }
 
   private addEntries(type: Type): void {
@@ -147,7 +229,7 @@ export class Schemas {
   private addFields(type: Type, inherited: Declarations | undefined): Declarations {
     const { name, properties } = type.definition;
     const schema = this.ofTypes.get(type)!;
-    if (!schema.fields && !type.broken && properties.length > 0) {
+    if (!schema.fields && schema.type !== 'any' && properties.length > 0) {
       const message = `'${name.text}' derives from ${schema.type}, so it cannot have properties.`;
       this.report.errorUnlessLenient(properties[0]!.name, 'bad-data-type', message);
     }

@@ -1,9 +1,20 @@
 import { cached } from '../../support/cached.js';
-import type { ArtifactDefinition, Assignment, CapabilityDefinition, Definitions } from '../../syntax/definitions.js';
-import type { Name, NodeFilter, Requirement, TriggerDefinition } from '../../syntax/definitions.js';
+import type {
+  ArtifactDefinition,
+  Assignment,
+  CapabilityDefinition,
+  Definitions,
+  Filter,
+  Name,
+  Requirement,
+  TriggerDefinition,
+  TypeKind,
+} from '../../syntax/definitions.js';
+import { isTosca2, type Span } from '../../syntax/tree.js';
 import type { Reporter } from '../report.js';
 import { Hierarchy, inherited, isA, type Type } from './hierarchy.js';
 import { InterfaceMerger, type Interfaces } from './interfaces.js';
+import { checkListNarrows, checkNarrows } from './narrowing.js';
 import { NO_DECLARATIONS, Schemas, type Declarations } from './schemas.js';
 
 export interface Bounds {
@@ -19,6 +30,7 @@ export interface CapabilityShape {
   /** What node types add to the capability's type, oldest first. */
   readonly refinements: readonly CapabilityDefinition[];
   readonly validSourceTypes?: readonly Name[];
+  readonly validRelationshipTypes?: readonly Name[];
   /** How many relationships may end at it. */
   readonly capacity: number;
 }
@@ -30,7 +42,7 @@ export interface RequirementShape extends Bounds {
   readonly relationship?: Type;
   /** What the definition adds to the relationship, oldest first. */
   readonly refinements: readonly NonNullable<Requirement['relationship']>[];
-  readonly filter?: NodeFilter;
+  readonly filters: readonly Filter[];
 }
 
 /** A type with everything that it inherits. */
@@ -64,6 +76,7 @@ export class TypeSystem {
   readonly schemas: Schemas;
   readonly interfaces: InterfaceMerger;
   private readonly shapes = new Map<Type, Shape>();
+  private readonly simpleShapes = new Map<Type, Shape>();
 
   constructor(
     definitions: Definitions,
@@ -78,14 +91,24 @@ export class TypeSystem {
     return type ? cached(this.shapes, type, () => this.flatten(type)) : EMPTY;
   }
 
+  /** As the file at `place` sees it. In the Simple profile, no requirement of a normative type has to be bound. */
+  shapeSeenFrom(place: Span, type: Type | undefined): Shape {
+    const shape = this.shapeOf(type);
+    if (!type || !isTosca2(place) || this.hierarchy.names.homeOf(type.definition.name)) return shape;
+    return cached(this.simpleShapes, type, () => ({
+      ...shape,
+      requirements: new Map([...shape.requirements].map(([name, each]) => [name, { ...each, min: 0 }])),
+    }));
+  }
+
   private flatten({ definition, parent, broken }: Type): Shape {
-    const base = this.shapeOf(parent);
+    const base = this.shapeSeenFrom(definition.name, parent);
     return {
       properties: this.schemas.declareAll(definition.properties, base.properties, broken ? undefined : 'property'),
       attributes: this.schemas.declareAll(definition.attributes, base.attributes, broken ? undefined : 'attribute'),
       capabilities: overlay(base.capabilities, definition.capabilities, (own, old) => this.capability(own, old)),
       requirements: overlay(base.requirements, definition.requirements, (own, old) => this.requirement(own, old)),
-      interfaces: this.interfaces.merge(base.interfaces, definition.interfaces, 'type'),
+      interfaces: this.interfaces.merge(base.interfaces, definition.interfaces, 'type', definition.kind),
       artifacts: overlay(base.artifacts, definition.artifacts, (own) => own),
       triggers: overlay(base.triggers, definition.triggers, (own) => own),
       metadata: withAssignments(base.metadata, definition.metadata),
@@ -96,7 +119,16 @@ export class TypeSystem {
     const { name } = definition;
     if (!definition.type && !old) this.report.error(name, 'missing-type', `The capability '${name.text}' has no type.`);
     const type = definition.type ? this.hierarchy.require('capability', definition.type) : old?.type;
+    if (definition.type) checkNarrows(definition.type, type, old?.type, `the capability '${name.text}'`, this.report);
     const refined = old?.type?.name === type?.name ? old : undefined;
+    const listOf = (
+      key: 'validSourceTypes' | 'validRelationshipTypes',
+      kind: TypeKind,
+    ): readonly Name[] | undefined => {
+      const wider = refined?.[key] ?? inherited(type, (each) => each[key]);
+      checkListNarrows(definition[key], wider, (each) => this.hierarchy.find(kind, each), this.report);
+      return definition[key] ?? wider;
+    };
     // A type that is derived from the parent's keeps the parent's refinements; any other starts afresh.
     const kept = old?.type && isA(type, old.type) ? old.refinements : [];
     let { properties, attributes } = refined ?? this.shapeOf(type);
@@ -110,8 +142,8 @@ export class TypeSystem {
       properties,
       attributes,
       refinements: [...kept, definition],
-      validSourceTypes:
-        definition.validSourceTypes ?? refined?.validSourceTypes ?? inherited(type, (each) => each.validSourceTypes),
+      validSourceTypes: listOf('validSourceTypes', 'node'),
+      validRelationshipTypes: listOf('validRelationshipTypes', 'relationship'),
       capacity: definition.occurrences?.max ?? old?.capacity ?? Infinity,
     };
   }
@@ -122,7 +154,9 @@ export class TypeSystem {
       this.report.error(name, 'missing-type', `The requirement '${name.text}' names no capability.`);
     }
     // Asking for another capability leaves the parent's choice of node behind.
-    const refined = !capability || this.sameCapability(capability, old?.capability) ? old : undefined;
+    const isFinal = isTosca2(name);
+    const refined = isFinal || !capability || this.sameCapability(capability, old?.capability) ? old : undefined;
+    if (isFinal && old) this.checkRequirementNarrows(definition, old);
     const type = relationship?.type ? this.hierarchy.require('relationship', relationship.type) : old?.relationship;
     return {
       name,
@@ -130,13 +164,31 @@ export class TypeSystem {
       node: definition.node ? this.hierarchy.require('node', definition.node) : refined?.node,
       relationship: type,
       refinements: [
-        ...(old && old.relationship === type ? old.refinements : []),
+        ...(old && (isFinal || old.relationship === type) ? old.refinements : []),
         ...(relationship ? [relationship] : []),
       ],
-      filter: definition.nodeFilter ?? refined?.filter,
-      min: occurrences?.min ?? old?.min ?? 1,
-      max: occurrences?.max ?? old?.max ?? 1,
+      filters: [
+        ...(isFinal || !definition.nodeFilter ? (refined?.filters ?? []) : []),
+        ...(definition.nodeFilter ? [definition.nodeFilter] : []),
+      ],
+      min: occurrences?.min ?? old?.min ?? (isFinal ? 0 : 1),
+      max: occurrences?.max ?? old?.max ?? (isFinal ? Infinity : 1),
     };
+  }
+
+  private checkRequirementNarrows(
+    { name, capability, node, relationship, occurrences }: Requirement,
+    old: RequirementShape,
+  ): void {
+    const what = `the requirement '${name.text}'`;
+    const check = (kind: TypeKind, own: Name | undefined, wider: Type | undefined): void =>
+      own && checkNarrows(own, this.hierarchy.find(kind, own), wider, what, this.report);
+    check('capability', capability, old.capability && this.hierarchy.find('capability', old.capability));
+    check('node', node, old.node);
+    check('relationship', relationship?.type, old.relationship);
+    if (!occurrences || (occurrences.min >= old.min && occurrences.max <= old.max)) return;
+    const message = `The count_range of ${what} must lie within the inherited [${old.min}, ${old.max === Infinity ? 'UNBOUNDED' : old.max}].`;
+    this.report.error(occurrences.span, 'bad-refinement', message);
   }
 
   private sameCapability(a: Name, b: Name | undefined): boolean {

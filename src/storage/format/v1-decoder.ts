@@ -1,5 +1,5 @@
 import { checked, type Format } from './format.js';
-import { recipeFromV1, recordFromV1, revisionFromV1 } from './v1-convert.js';
+import { planBodyFromV1, recipeFromV1, recordFromV1, revisionFromV1 } from './v1-convert.js';
 import type { HeaderV1, LogV1, PlanBodyV1, RecordV1, RevisionV1, RunV1 } from './v1.js';
 
 export const FORMAT_1: Format = {
@@ -9,7 +9,7 @@ export const FORMAT_1: Format = {
   recipe: (json) => recipeFromV1(checked(json, hasRecipe)),
   run: (json) => checked(json, isRun),
   log: (json) => json as LogV1,
-  planBody: (json) => json as PlanBodyV1,
+  planBody: (json) => planBodyFromV1(json as PlanBodyV1),
 };
 
 const isHeader = ({ lineage, trail }: HeaderV1): boolean => typeof lineage === 'string' && Array.isArray(trail);

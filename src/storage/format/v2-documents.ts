@@ -24,6 +24,7 @@ export interface RecipeV2 {
     readonly template: SourceSetV2;
     readonly substitutes: readonly SourceSetV2[];
     readonly inventory?: SourceSetV2;
+    readonly profiles: readonly SourceSetV2[];
     readonly downloads: RecipeV1['sources']['downloads'];
   };
   readonly rootFile: string;

@@ -118,7 +118,7 @@ interface ActionV2 {
 export interface WorkflowV2 {
   readonly name: string;
   readonly inputs: readonly ParameterV2[];
-  readonly preconditions: readonly { readonly instance: string; readonly condition: ExpressionV2 }[];
+  readonly preconditions: readonly { readonly instance?: string; readonly condition: ExpressionV2 }[];
   readonly steps: readonly {
     readonly name: string;
     readonly actions: readonly ActionV2[];
