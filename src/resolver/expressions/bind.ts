@@ -21,7 +21,7 @@ import type { Marker } from '../secret-inputs.js';
 import { BOOLEAN, PRIMITIVES, isCollection } from '../types/primitives.js';
 import { fold } from './fold.js';
 import { isEphemeral, noteSecretUse, wantsAllInputs } from './inputs.js';
-import { isAssignable, isCall } from './literals.js';
+import { isCall } from './literals.js';
 import { getArtifact, getNodesOfType, getOperationOutput } from './lookups.js';
 import { pick, type PathStep } from './paths.js';
 import { getSlot } from './reads.js';
@@ -29,6 +29,7 @@ import { UNBOUND, apply, authored } from './results.js';
 import { VALUES_PER_CALL, payForParts } from './size.js';
 import { assignedNode, declarationOf, readableDeclaration, slotName, writtenNode } from './slots.js';
 import { orUnknown, staticEvaluator } from './static.js';
+import { isAssignable } from './strict-values.js';
 import { bindTosca2Call, type Binder } from './tosca-2-calls.js';
 import { fit, listOf, typeTree, type Typing } from './typing.js';
 

@@ -10,8 +10,8 @@ import { ANY, type Schema } from '../../values/schema.js';
 import { isScalar } from '../../values/value.js';
 import type { Bound, Site } from '../context.js';
 import { FLOAT, INTEGER, PRIMITIVES, STRING, isCollection, isTextual } from '../types/primitives.js';
-import { isAssignable } from './literals.js';
 import { UNBOUND, apply } from './results.js';
+import { isAssignable } from './strict-values.js';
 
 // Calls of the TOSCA 2.0 functions that compute: their arguments are checked by type, and the result gets one.
 

@@ -11,8 +11,8 @@ import type { CallSyntax } from '../../syntax/tree.js';
 import { ANY } from '../../values/schema.js';
 import type { Bound, Context, Site } from '../context.js';
 import type { ArgumentBinder } from './computations.js';
-import { isAssignable } from './literals.js';
 import { UNBOUND } from './results.js';
+import { isAssignable } from './strict-values.js';
 
 // An author's functions are checked against their signatures, and never run.
 
