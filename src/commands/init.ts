@@ -3,11 +3,14 @@ import { dirname, join, resolve } from 'node:path';
 import { refusal, warning } from '../diagnostics/diagnostic.js';
 import { warn, type CommonOptions } from '../engine/options.js';
 import { holdsAnsibleProject, starterFromAnsible } from '../engine/starter-from-ansible.js';
-import { GREETING_FILE, SCHEMA_COPY, schemaCopy, starterFiles } from '../engine/starter-project.js';
+import { GREETING_FILE, starterFiles } from '../engine/starter-project.js';
+import { STARTER_VERSIONS } from '../engine/starter-versions.js';
 
 export interface InitOptions extends CommonOptions {
   /** It is made if it is missing. Default: the working folder. */
   readonly folder?: string;
+  /** The version that the template is written in. Default: 1.3. */
+  readonly tosca?: '1.3' | '2.0';
 }
 
 export interface Started {
@@ -19,9 +22,9 @@ export interface Started {
 export function init(options: InitOptions = {}): Started {
   const { folder = '.' } = options;
   const isFromAnsible = holdsAnsibleProject(folder);
-  const files = (isFromAnsible ? starterFromAnsible(folder) : starterFiles(resolve(folder))).set(
-    SCHEMA_COPY,
-    schemaCopy(),
+  const version = STARTER_VERSIONS[options.tosca ?? '1.3'];
+  const files = (isFromAnsible ? starterFromAnsible(folder, version) : starterFiles(resolve(folder), version)).set(
+    ...version.schemaCopy(),
   );
   const ignored = ['.opera/', isFromAnsible ? '.opera-*/' : GREETING_FILE];
   const isTaken = (name: string): boolean => lstatSync(join(folder, name), { throwIfNoEntry: false }) !== undefined;

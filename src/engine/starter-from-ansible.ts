@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { scanYaml } from '../loader/project/mentions.js';
-import { SCHEMA_COPY } from './starter-project.js';
+import type { StarterVersion } from './starter-versions.js';
 
 const PLAYBOOK_FOLDERS = ['.', 'playbooks'];
 
@@ -9,13 +9,13 @@ export const holdsAnsibleProject = (folder: string): boolean =>
   ['ansible.cfg', 'roles'].some((name) => existsSync(join(folder, name)));
 
 /** A template that runs the project's main playbook on one host. A project with no playbook gets one for its roles. */
-export function starterFromAnsible(folder: string): Map<string, string> {
+export function starterFromAnsible(folder: string, version: StarterVersion): Map<string, string> {
   const playbooks = findPlaybooks(folder);
   const main = [...playbooks.keys()].find((path) => /(^|\/)site\./.test(path)) ?? [...playbooks.keys()][0];
   const groups = [...new Set([...playbooks.values()].flat())].filter(
     (name) => !['all', 'localhost', 'ungrouped'].includes(name),
   );
-  const files = new Map([['service.yaml', service(main ?? 'site.yaml', groups)]]);
+  const files = new Map([['service.yaml', service(main ?? 'site.yaml', groups, version)]]);
   if (main === undefined)
     files.set('site.yaml', `- hosts: all\n  roles: ${JSON.stringify(namesIn(join(folder, 'roles')))}\n`);
   return files;
@@ -42,15 +42,20 @@ function findPlaybooks(folder: string): Map<string, string[]> {
   );
 }
 
-function service(playbook: string, groups: readonly string[]): string {
-  const members = groups.map((name) => `    ${name}: { type: tosca.groups.Root, members: [site] }\n`).join('');
-  return `# yaml-language-server: $schema=./${SCHEMA_COPY}
-tosca_definitions_version: tosca_simple_yaml_1_3
+function service(
+  playbook: string,
+  groups: readonly string[],
+  { header, topologyKey, sigil, normative }: StarterVersion,
+): string {
+  const members = groups
+    .map((name) => `    ${name}: { type: ${normative('groups', 'Root')}, members: [site] }\n`)
+    .join('');
+  return `${header}
 
 metadata:
   opera.ansible_project: .
 
-topology_template:
+${topologyKey}:
   inputs:
     address:
       description: The host to run on. With localhost it is this machine, and any other is reached over SSH.
@@ -58,13 +63,13 @@ topology_template:
 
   node_templates:
     machine:
-      type: tosca.nodes.Compute
+      type: ${normative('nodes', 'Compute')}
       attributes:
-        public_address: { get_input: address }
+        public_address: { ${sigil}get_input: address }
 
     # Add a node like this for each part that should be updated by itself.
     site:
-      type: tosca.nodes.SoftwareComponent
+      type: ${normative('nodes', 'SoftwareComponent')}
       requirements: [host: machine]
       interfaces:
         Standard:

@@ -1,10 +1,8 @@
-import grammar from '../../schemas/tosca-1.3.json' with { type: 'json' };
+import type { StarterVersion } from './starter-versions.js';
 
-export const SCHEMA_COPY = 'tosca-1.3.schema.json';
 export const GREETING_FILE = 'opera-greeting.txt';
 
-const service = (folder: string): string => `# yaml-language-server: $schema=./${SCHEMA_COPY}
-tosca_definitions_version: tosca_simple_yaml_1_3
+const service = (folder: string, { header, topologyKey, sigil, normative }: StarterVersion): string => `${header}
 
 description: Keeps a greeting in a file.
 
@@ -14,7 +12,7 @@ metadata:
 
 node_types:
   Greeting:
-    derived_from: tosca.nodes.Root
+    derived_from: ${normative('nodes', 'Root')}
     metadata:
       # Without this, every change would replace the node.
       opera.update: Standard.configure
@@ -30,15 +28,15 @@ node_types:
     interfaces:
       Standard:
         inputs:
-          path: { type: string, value: { concat: [{ get_property: [SELF, folder] }, /${GREETING_FILE}] } }
+          path: { type: string, value: { ${sigil}concat: [{ ${sigil}get_property: [SELF, folder] }, /${GREETING_FILE}] } }
         operations:
           configure:
             implementation: playbooks/write.yaml
             inputs:
-              text: { type: string, value: { get_property: [SELF, text] } }
+              text: { type: string, value: { ${sigil}get_property: [SELF, text] } }
           delete: playbooks/remove.yaml
 
-topology_template:
+${topologyKey}:
   inputs:
     name:
       type: string
@@ -52,13 +50,13 @@ topology_template:
     greeting:
       type: Greeting
       properties:
-        text: { concat: ["Hello, ", { get_input: name }, "!"] }
-        folder: { get_input: folder }
+        text: { ${sigil}concat: ["Hello, ", { ${sigil}get_input: name }, "!"] }
+        folder: { ${sigil}get_input: folder }
 
   outputs:
     file:
       description: The file that holds the greeting.
-      value: { get_attribute: [greeting, path] }
+      value: { ${sigil}get_attribute: [greeting, path] }
 `;
 
 const WRITE = `- hosts: all
@@ -86,12 +84,10 @@ const REMOVE = `- hosts: all
 `;
 
 /** Texts by their paths within `folder`, which is absolute. */
-export function starterFiles(folder: string): Map<string, string> {
+export function starterFiles(folder: string, version: StarterVersion): Map<string, string> {
   return new Map([
-    ['service.yaml', service(folder)],
+    ['service.yaml', service(folder, version)],
     ['playbooks/write.yaml', WRITE],
     ['playbooks/remove.yaml', REMOVE],
   ]);
 }
-
-export const schemaCopy = (): string => `${JSON.stringify(grammar, null, 2)}\n`;

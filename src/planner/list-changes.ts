@@ -41,11 +41,17 @@ export function listChanges(
       },
     ];
   };
+  // A source that waits for its own replacement is bound to its new target meanwhile.
+  const isBoundTwice = (spec: Spec): boolean =>
+    spec.kind === 'relationship' &&
+    decisionOf(decisions, spec.id)?.action === 'create' &&
+    rollout.postponed.has(spec.source) &&
+    [spec.source, spec.target].every((end) => decisions.nodes.get(end)?.action === 'replace');
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
     const decision = decisionOf(decisions, id);
     const renamedFrom = formerIds.get(id);
-    const action = shownAction(decision) ?? (renamedFrom && 'rename');
+    const action = isBoundTwice(spec) ? 'rebind' : (shownAction(decision) ?? (renamedFrom && 'rename'));
     if (!action || (isExternal(spec) && action === 'create')) return [];
     const marked = outline.createFirst.get(id);
     const spread = marked === undefined ? [] : [because(`it is created first, as ${marked} is`)];

@@ -1,15 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import schema from '../../schemas/tosca-1.3.json' with { type: 'json' };
+import schema2 from '../../schemas/tosca-2.0.json' with { type: 'json' };
 import { scratchProject } from '../support/project.js';
 
 describe('init', () => {
-  it('writes a project whose suggested commands work, and leave only the state behind', async () => {
+  it.each([
+    [[], schema],
+    [['--tosca', '2.0'], schema2],
+  ])('%j writes a project whose suggested commands work, and leave only the state behind', async (flags, grammar) => {
     const project = scratchProject();
     const cwd = "the team's shop";
-    const suggested = (await project.ok(['init', cwd])).match(/(?<=^ {2}opera ).*/gm)!;
+    const suggested = (await project.ok(['init', ...flags, cwd])).match(/(?<=^ {2}opera ).*/gm)!;
     const written = project.snapshot();
     const schemaFile = /^# yaml-language-server: \$schema=(.*)/.exec(project.read(`${cwd}/service.yaml`))![1];
-    expect(JSON.parse(project.read(`${cwd}/${schemaFile}`))).toEqual(schema);
+    expect(JSON.parse(project.read(`${cwd}/${schemaFile}`))).toEqual(grammar);
     expect(project.read(`${cwd}/.gitignore`)).toContain('.opera/\n');
 
     await project.ok('validate', { cwd });

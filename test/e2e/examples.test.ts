@@ -63,6 +63,22 @@ describe('examples', () => {
     expect(project.snapshot(project.temp)).toEqual({});
   });
 
+  it('multi-tier in TOSCA 2.0 serves a page through an update, and equals its 1.3 spelling', async () => {
+    const project = await deployed('multi-tier', 'service-2.0.yaml');
+    const page = async () => (await fetch((await project.outputs()).url as string)).text();
+    expect(await page()).toBe('<h1>The corner shop</h1>\n<p>Today: apples, bread, cheese</p>\n');
+    expect(executed(await project.ok('update --input title=Sale'))).toEqual(['configure on storefront_0']);
+    expect(await page()).toContain('<h1>Sale</h1>');
+    expect(await project.fails(`update --input title=${'x'.repeat(61)}`)).toContain('$less_or_equal');
+    const files = project.snapshot('.opera/instances');
+    for (const template of ['service.yaml', 'service-2.0.yaml']) {
+      const inputs = ['--input', `folder=${project.path('world')}`, '--input', 'title=Sale'];
+      expect(executed(await project.ok(['update', ...inputs, template]))).toEqual([]);
+      expect(project.snapshot('.opera/instances')).toEqual(files);
+    }
+    await expectCleanUndeploy(project);
+  });
+
   it('computed plans nothing for a filled-in field or a reordered set', async () => {
     const project = await deployed('computed');
     expect(await project.outputs()).toEqual({ address: '10.0.0.17' });

@@ -41,6 +41,7 @@ const COMMANDS = [
     'import',
     'run',
     'notify',
+    'respell',
   ] as const),
 ];
 
@@ -132,6 +133,10 @@ class History {
   /** What happens to a settled deployment before the step's update. */
   private async aside({ command, subject, edits }: Step) {
     const { rig, world } = this;
+    if (command === 'respell') {
+      this.use(edited(this.model, { kind: 'spelling' }));
+      checkRecords(await rig.plan(this.template), 'a respelling');
+    }
     const node = wanted(this.model)
       .filter(({ form }) => form === 'plain')
       .at(subject % 2 ? -1 : 0);

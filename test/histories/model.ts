@@ -35,6 +35,8 @@ export interface Model {
   configure: number;
   delete: number;
   secret: number;
+  /** 0 for TOSCA 1.3, and 1 for 2.0. */
+  spelling: number;
   hasWorkflow: boolean;
 }
 
@@ -63,24 +65,42 @@ const nodeArbitrary = fc.record({
 });
 
 export const modelArbitrary: fc.Arbitrary<Model> = fc
-  .record({ nodes: fc.array(nodeArbitrary, { minLength: 2, maxLength: SLOTS }), hasWorkflow: oneIn(8) })
-  .map(({ nodes, hasWorkflow }) =>
+  .record({
+    nodes: fc.array(nodeArbitrary, { minLength: 2, maxLength: SLOTS }),
+    hasWorkflow: oneIn(8),
+    spelling: fc.nat(1),
+  })
+  .map(({ nodes, hasWorkflow, spelling }) =>
     tidy({
-      nodes: nodes.map((node, number) => ({ ...node, number, renamed: false, size: 0, label: 0, links: Object.fromEntries(node.links) })),
+      nodes: nodes.map((node, number) => ({
+        ...node,
+        number,
+        renamed: false,
+        size: 0,
+        label: 0,
+        links: Object.fromEntries(node.links),
+      })),
       configure: 0,
       delete: 0,
       secret: 0,
+      spelling,
       hasWorkflow,
     }),
   );
 
 export const editArbitrary = fc.oneof(
   { weight: 8, arbitrary: fc.record({ kind: fc.constantFrom('size', 'label'), number: slot }) },
-  { weight: 4, arbitrary: fc.record({ kind: fc.constantFrom('present', 'rename', 'check', 'createsFirst', 'retain'), number: slot }) },
+  {
+    weight: 4,
+    arbitrary: fc.record({
+      kind: fc.constantFrom('present', 'rename', 'check', 'createsFirst', 'retain'),
+      number: slot,
+    }),
+  },
   { weight: 2, arbitrary: fc.record({ kind: fc.constantFrom('count', 'batch'), number: slot, to: fc.nat(3) }) },
   { weight: 2, arbitrary: fc.record({ kind: fc.constant('link'), number: slot, other: slot, link }) },
   { weight: 3, arbitrary: fc.record({ kind: fc.constantFrom('unlink', 'host', 'reads'), number: slot, other: slot }) },
-  { weight: 2, arbitrary: fc.record({ kind: fc.constantFrom('configure', 'delete', 'secret') }) },
+  { weight: 3, arbitrary: fc.record({ kind: fc.constantFrom('configure', 'delete', 'secret', 'spelling') }) },
 );
 
 export type Edit = typeof editArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
@@ -100,24 +120,37 @@ function tidy(model: Model): Model {
     const isPlain = node.form === 'plain';
     const canHost = exists(node.host) && node.host! < node.number && model.nodes[node.host!]!.form !== 'nested';
     const host = isPlain && canHost ? node.host : undefined;
-    const links = Object.entries(node.links).filter(([other]) => exists(+other) && +other < node.number && +other !== host);
+    const links = Object.entries(node.links).filter(
+      ([other]) => exists(+other) && +other < node.number && +other !== host,
+    );
     return {
       ...node,
       host,
       links: node.form === 'external' ? {} : Object.fromEntries(links),
       reads: isPlain && exists(node.reads) && node.reads !== node.number ? node.reads : undefined,
       retain: node.retain && isPlain && host === undefined,
-      ...(!isPlain && { count: 1, check: false, batch: 0, createsFirst: false, onEdit: 'change', ignoresLabel: false, readsSecret: false }),
+      ...(!isPlain && {
+        count: 1,
+        check: false,
+        batch: 0,
+        createsFirst: false,
+        onEdit: 'change',
+        ignoresLabel: false,
+        readsSecret: false,
+      }),
     };
   });
   const isEmpty = !nodes.some(({ present, form }) => present && form !== 'external');
-  return isEmpty ? tidy({ ...model, nodes: nodes.with(0, { ...nodes[0]!, present: true, form: 'plain' }) }) : { ...model, nodes };
+  return isEmpty
+    ? tidy({ ...model, nodes: nodes.with(0, { ...nodes[0]!, present: true, form: 'plain' }) })
+    : { ...model, nodes };
 }
 
 export function edited(model: Model, edit: Edit): Model {
   if (!('number' in edit)) return { ...model, [edit.kind]: 1 - model[edit.kind] };
   const node = model.nodes[edit.number % model.nodes.length]!;
-  const put = (changes: Partial<NodeModel>) => tidy({ ...model, nodes: model.nodes.with(node.number, { ...node, ...changes }) });
+  const put = (changes: Partial<NodeModel>) =>
+    tidy({ ...model, nodes: model.nodes.with(node.number, { ...node, ...changes }) });
   if (node.form === 'external') return model;
   switch (edit.kind) {
     case 'size':

@@ -1,76 +1,117 @@
-// A model as the files of a TOSCA 1.3 project.
-import { nameOf, wanted, type Model, type NodeModel } from './model.js';
+// A model as the files of a project.
+import { countOf, nameOf, wanted, type Model, type NodeModel } from './model.js';
+import { SPELLINGS, type Spelling } from './spellings.js';
 
-const attribute = (of: string, name: string) => ({ get_attribute: [of, name] });
-const property = (name: string) => ({ get_property: ['SELF', name] });
 const valued = (values: object) => Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }]));
 const implemented = (...names: string[]) => Object.fromEntries(names.map((name) => [name, 'op.yaml']));
 const optional = { type: 'string', required: false };
 
-const inputs = valued({
-  token: attribute('SELF', 'token'),
-  ...Object.fromEntries(['number', 'size', 'label', 'secret', 'key'].map((name) => [name, property(name)])),
-});
-const ends = valued({ source: attribute('SOURCE', 'token'), target: attribute('TARGET', 'token') });
-const members = {
-  properties: { number: { type: 'integer' }, size: { type: 'integer', metadata: { immutable: 'true' } }, label: { type: 'integer' }, secret: optional, key: optional },
-  attributes: { token: optional, url: optional, note: optional },
-  capabilities: { slot: 'tosca.capabilities.Container' },
-};
-
-const TYPES = {
-  interface_types: { Manage: { derived_from: 'tosca.interfaces.Root', operations: { apply: {}, read: {}, check: {}, poke: {} } } },
-  node_types: {
-    Bare: { derived_from: 'tosca.nodes.Root', ...members },
-    Plain: {
-      derived_from: 'Bare',
-      metadata: { 'opera.refresh': 'Manage.read' },
-      requirements: [{ host: { capability: 'tosca.capabilities.Container', relationship: 'tosca.relationships.HostedOn', occurrences: [0, 1] } }],
-      interfaces: {
-        Standard: { inputs, operations: { ...implemented('create', 'start', 'stop'), configure: 'configure.yaml', delete: 'delete.yaml' } },
-        Manage: { type: 'Manage', inputs, operations: implemented('apply', 'read', 'check', 'poke') },
+function types({ call, normative, end, hostRange }: Spelling) {
+  const inputs = valued({
+    token: call('get_attribute', ['SELF', 'token']),
+    ...Object.fromEntries(
+      ['number', 'size', 'label', 'secret', 'key'].map((name) => [name, call('get_property', ['SELF', name])]),
+    ),
+  });
+  const ends = valued({
+    source: call('get_attribute', [...end('SOURCE'), 'token']),
+    target: call('get_attribute', [...end('TARGET'), 'token']),
+  });
+  const container = normative('capabilities', 'Container');
+  return {
+    interface_types: {
+      Manage: {
+        derived_from: normative('interfaces', 'Root'),
+        operations: { apply: {}, read: {}, check: {}, poke: {} },
       },
     },
-    Mutable: { derived_from: 'Plain', metadata: { 'opera.update': 'Manage.apply' } },
-    NestedPlain: { derived_from: 'Bare' },
-    NestedMutable: { derived_from: 'Bare' },
-    Existing: { derived_from: 'Bare' },
-  },
-  relationship_types: {
-    Bound: {
-      derived_from: 'tosca.relationships.DependsOn',
-      interfaces: {
-        Configure: {
-          operations: {
-            ...implemented('pre_configure_target', 'post_configure_source'),
-            add_target: { implementation: 'op.yaml', inputs: ends },
-            remove_target: { implementation: 'op.yaml', inputs: ends },
+    node_types: {
+      Bare: {
+        derived_from: normative('nodes', 'Root'),
+        properties: {
+          number: { type: 'integer' },
+          size: { type: 'integer', metadata: { immutable: 'true' } },
+          label: { type: 'integer' },
+          secret: optional,
+          key: optional,
+        },
+        attributes: { token: { type: 'string' }, url: { type: 'string' }, note: { type: 'string' } },
+        capabilities: { slot: container },
+      },
+      Plain: {
+        derived_from: 'Bare',
+        metadata: { 'opera.refresh': 'Manage.read' },
+        requirements: [
+          { host: { capability: container, relationship: normative('relationships', 'HostedOn'), ...hostRange } },
+        ],
+        interfaces: {
+          Standard: {
+            inputs,
+            operations: {
+              ...implemented('create', 'start', 'stop'),
+              configure: 'configure.yaml',
+              delete: 'delete.yaml',
+            },
+          },
+          Manage: { type: 'Manage', inputs, operations: implemented('apply', 'read', 'check', 'poke') },
+        },
+      },
+      Mutable: { derived_from: 'Plain', metadata: { 'opera.update': 'Manage.apply' } },
+      NestedPlain: { derived_from: 'Bare' },
+      NestedMutable: { derived_from: 'Bare' },
+      Existing: { derived_from: 'Bare' },
+    },
+    relationship_types: {
+      Bound: {
+        derived_from: normative('relationships', 'DependsOn'),
+        interfaces: {
+          Configure: {
+            operations: {
+              ...implemented('pre_configure_target', 'post_configure_source'),
+              add_target: { implementation: 'op.yaml', inputs: ends },
+              remove_target: { implementation: 'op.yaml', inputs: ends },
+            },
           },
         },
       },
+      Watching: {
+        derived_from: normative('relationships', 'DependsOn'),
+        interfaces: { Configure: { operations: implemented('target_changed') } },
+      },
     },
-    Watching: { derived_from: 'tosca.relationships.DependsOn', interfaces: { Configure: { operations: implemented('target_changed') } } },
-  },
-};
+  };
+}
 
-const VERSION = { tosca_definitions_version: 'tosca_simple_yaml_1_3' };
 const typeOf = ({ mutable }: NodeModel) => (mutable ? 'Mutable' : 'Plain');
 
-function nodeTemplate(model: Model, node: NodeModel) {
+function nodeTemplate(model: Model, node: NodeModel, spelling: Spelling) {
   const { number, size, label } = node;
-  const other = (slot: number) => nameOf(model.nodes[slot]!);
+  const { call } = spelling;
+  const other = (slot: number | string) => model.nodes[+slot]!;
   if (node.form === 'external')
-    return { type: 'Existing', directives: ['select'], node_filter: { properties: [{ number: [{ equal: number }] }] } };
+    return { type: 'Existing', directives: ['select'], node_filter: spelling.selecting(number) };
   const shared = {
-    properties: { number, size, label, key: { get_input: 'key' }, ...(node.readsSecret && { secret: { get_input: 'secret' } }) },
+    properties: {
+      number,
+      size,
+      label,
+      key: call('get_input', 'key'),
+      ...(node.readsSecret && { secret: call('get_input', 'secret') }),
+    },
     requirements: [
-      ...(node.host === undefined ? [] : [{ host: other(node.host) }]),
-      ...Object.entries(node.links).map(([slot, relationship]) => ({ dependency: { node: other(+slot), relationship } })),
+      ...(node.host === undefined ? [] : [{ host: spelling.host(nameOf(other(node.host))) }]),
+      ...Object.entries(node.links).map(([slot, relationship]) => ({
+        dependency: { node: nameOf(other(slot)), relationship, ...spelling.targets(countOf(model, other(slot))) },
+      })),
     ],
   };
   const renamed = node.renamed && { 'opera.renamed_from': `n${number}` };
-  if (node.form === 'nested') return { type: `Nested${typeOf(node)}`, directives: ['substitute'], metadata: { ...renamed }, ...shared };
-  const reading = node.reads === undefined ? {} : { inputs: { peer: attribute(other(node.reads), 'url') } };
+  if (node.form === 'nested')
+    return { type: `Nested${typeOf(node)}`, directives: ['substitute'], metadata: { ...renamed }, ...shared };
+  const reading =
+    node.reads === undefined
+      ? {}
+      : { inputs: { peer: call('get_attribute', [...spelling.pathTo(model, node, other(node.reads)), 'url']) } };
   return {
     type: typeOf(node),
     metadata: {
@@ -83,26 +124,22 @@ function nodeTemplate(model: Model, node: NodeModel) {
       ...(node.createsFirst && { 'opera.create_before_destroy': true }),
       ...(node.retain && { 'opera.retain': true }),
     },
-    ...(node.host === undefined && node.count > 1 && { instance_count: node.count }),
+    ...spelling.count(model, node),
     ...shared,
     interfaces: { Standard: { operations: { configure: reading } }, Manage: { operations: { apply: reading } } },
   };
 }
 
-function substitute(type: string) {
+function substitute(type: string, spelling: Spelling) {
   const names = ['number', 'size', 'label', 'key'];
+  const { mappings, outputs } = spelling.mappings(names, ['token', 'url']);
   return {
-    ...VERSION,
-    topology_template: {
-      substitution_mappings: {
-        node_type: `Nested${type}`,
-        capabilities: { feature: ['inner', 'feature'] },
-        requirements: { dependency: ['inner', 'dependency'] },
-        attributes: { token: ['inner', 'token'], url: ['inner', 'url'] },
-      },
-      inputs: Object.fromEntries(names.map((name) => [name, name === 'key' ? optional : { type: 'integer' }])),
-      node_templates: { inner: { type, properties: Object.fromEntries(names.map((name) => [name, { get_input: name }])) } },
+    substitution_mappings: { node_type: `Nested${type}`, capabilities: { feature: ['inner', 'feature'] }, ...mappings },
+    inputs: Object.fromEntries(names.map((name) => [name, name === 'key' ? optional : { type: 'integer' }])),
+    node_templates: {
+      inner: { type, properties: Object.fromEntries(names.map((name) => [name, spelling.call('get_input', name)])) },
     },
+    outputs,
   };
 }
 
@@ -111,7 +148,11 @@ function deployWorkflow(model: Model) {
   const nodes = wanted(model);
   const steps = nodes.map((node, index) => [
     `up${node.number}`,
-    { target: nameOf(node), activities: [{ delegate: 'deploy' }], on_success: nodes[index + 1] ? [`up${nodes[index + 1]!.number}`] : ['last'] },
+    {
+      target: nameOf(node),
+      activities: [{ delegate: 'deploy' }],
+      on_success: nodes[index + 1] ? [`up${nodes[index + 1]!.number}`] : ['last'],
+    },
   ]);
   const last = nodes.at(-1)!;
   const poke = last.form === 'plain' ? { call_operation: 'Manage.poke' } : { delegate: 'deploy' };
@@ -119,31 +160,44 @@ function deployWorkflow(model: Model) {
 }
 
 export function filesOf(model: Model): Record<string, string> {
+  const spelling = SPELLINGS[model.spelling]!;
   const present = model.nodes.filter((node) => node.present);
   const nested = [...new Set(present.filter(({ form }) => form === 'nested').map(typeOf))];
   const pokable = present.filter(({ form }) => form === 'plain').map(nameOf);
   const trigger = { event: 'poke', action: [{ call_operation: 'Manage.poke' }] };
-  const existing = model.nodes.filter(({ form }) => form === 'external').map(({ number }) => [
-    `existing${number}`,
-    { type: 'Existing', properties: { number, size: 0, label: 0 }, attributes: { token: `existing${number}`, url: 'fixed' } },
-  ]);
-  const documents = {
-    'types.yaml': { ...VERSION, ...TYPES },
-    'service.yaml': {
-      ...VERSION,
-      imports: ['types.yaml', ...nested.map((type) => `${type}.yaml`)],
-      topology_template: {
-        inputs: {
-          secret: { type: 'string', metadata: { sensitive: true } },
-          key: { type: 'string', metadata: { 'opera.ephemeral': true } },
-        },
-        node_templates: Object.fromEntries(present.map((node) => [nameOf(node), nodeTemplate(model, node)])),
-        ...(pokable.length > 0 && { policies: [{ watch: { type: 'tosca.policies.Root', targets: [pokable[0]], triggers: { poke: trigger } } }] }),
-        ...(model.hasWorkflow && { workflows: { deploy: deployWorkflow(model) } }),
+  const existing = model.nodes
+    .filter(({ form }) => form === 'external')
+    .map(({ number }) => [
+      `existing${number}`,
+      {
+        type: 'Existing',
+        properties: { number, size: 0, label: 0 },
+        attributes: { token: `existing${number}`, url: 'fixed' },
       },
+    ]);
+  const fileOf = (topology: object, ...imports: string[]) => ({
+    ...spelling.header,
+    imports: ['types.yaml', ...imports],
+    [spelling.topologyKey]: topology,
+  });
+  const service = {
+    inputs: {
+      secret: { type: 'string', metadata: { sensitive: true } },
+      key: { type: 'string', metadata: { 'opera.ephemeral': true } },
     },
-    ...Object.fromEntries(nested.map((type) => [`${type}.yaml`, { ...substitute(type), imports: ['types.yaml'] }])),
-    ...(existing.length > 0 && { 'inventory.yaml': { ...VERSION, imports: ['types.yaml'], topology_template: { node_templates: Object.fromEntries(existing) } } }),
+    node_templates: Object.fromEntries(present.map((node) => [nameOf(node), nodeTemplate(model, node, spelling)])),
+    ...(pokable.length > 0 && {
+      policies: [
+        { watch: { type: spelling.normative('policies', 'Root'), targets: [pokable[0]], triggers: { poke: trigger } } },
+      ],
+    }),
+    ...(model.hasWorkflow && { workflows: { deploy: deployWorkflow(model) } }),
+  };
+  const documents = {
+    'types.yaml': { ...spelling.header, imports: spelling.imports, ...types(spelling) },
+    'service.yaml': fileOf(service, ...nested.map((type) => `${type}.yaml`)),
+    ...Object.fromEntries(nested.map((type) => [`${type}.yaml`, fileOf(substitute(type, spelling))])),
+    ...(existing.length > 0 && { 'inventory.yaml': fileOf({ node_templates: Object.fromEntries(existing) }) }),
   };
   return {
     ...Object.fromEntries(Object.entries(documents).map(([name, document]) => [name, JSON.stringify(document)])),

@@ -46,7 +46,8 @@ export class World {
 
   existing(number?: number, index?: number) {
     return [...this.things.values()].filter(
-      (thing) => thing.fate === 'exists' && thing.number === (number ?? thing.number) && thing.index === (index ?? thing.index),
+      (thing) =>
+        thing.fate === 'exists' && thing.number === (number ?? thing.number) && thing.index === (index ?? thing.index),
     );
   }
 
@@ -54,12 +55,15 @@ export class World {
   thingOf({ instance, inputs }: Performed) {
     if (inputs.token !== undefined) return this.things.get(inputs.token as string);
     const generation = inputs.opera_generation ?? 1;
-    return this.existing(inputs.number as number, indexOf(instance)).find((thing) => thing.generation === generation && !thing.isKnown);
+    return this.existing(inputs.number as number, indexOf(instance)).find(
+      (thing) => thing.generation === generation && !thing.isKnown,
+    );
   }
 
   perform(performed: Performed): Data | undefined {
     const { instance, operation, inputs } = performed;
-    const check = (holds: unknown, rule: string, problem: string) => demand(holds, rule, `${operation} on ${instance}: ${problem}`);
+    const check = (holds: unknown, rule: string, problem: string) =>
+      demand(holds, rule, `${operation} on ${instance}: ${problem}`);
     if (instance.includes('--')) return void this.bind(performed, check);
     check(inputs.key === this.key, 'ephemeral input', `it got ${inputs.key as string}`);
 
@@ -70,7 +74,8 @@ export class World {
     if (thing.fate === 'vanished' && operation === 'read') return { opera_exists: false };
     const isRepeat = this.inFlight.has(`delete ${thing.token}`);
     // What an interrupted undeploy had deleted is created again.
-    if (thing.fate === 'deleted' && operation === 'create' && isRepeat) return this.perform({ ...performed, inputs: { ...inputs, token: undefined } });
+    if (thing.fate === 'deleted' && operation === 'create' && isRepeat)
+      return this.perform({ ...performed, inputs: { ...inputs, token: undefined } });
     check(thing.fate === 'exists' || (operation === 'delete' && isRepeat), 'deleted once', `it is ${thing.fate}`);
     return this.change(thing, performed, check);
   }
@@ -78,12 +83,25 @@ export class World {
   private make({ instance, inputs }: Performed): Thing {
     const { number, size, label, opera_generation: generation = 1 } = inputs as Record<string, number>;
     const token = `t${this.things.size}`;
-    const thing = { token, number, index: indexOf(instance), generation, fate: 'exists', size, label, appliedLabel: NaN } as Thing;
+    const thing = {
+      token,
+      number,
+      index: indexOf(instance),
+      generation,
+      fate: 'exists',
+      size,
+      label,
+      appliedLabel: NaN,
+    } as Thing;
     this.things.set(token, thing);
     return thing;
   }
 
-  private change(thing: Thing, { operation, inputs, playbook }: Performed, check: (holds: unknown, rule: string, problem: string) => void) {
+  private change(
+    thing: Thing,
+    { operation, inputs, playbook }: Performed,
+    check: (holds: unknown, rule: string, problem: string) => void,
+  ) {
     const { size, label, secret, peer } = inputs as { size: number; label: number; secret?: string; peer?: string };
     switch (operation) {
       case 'create':
@@ -102,7 +120,11 @@ export class World {
         return void (thing.checked = true);
       case 'stop':
       case 'delete':
-        check(![...this.bindings].some((binding) => binding.split('>').includes(thing.token)), 'order', 'it is still bound');
+        check(
+          ![...this.bindings].some((binding) => binding.split('>').includes(thing.token)),
+          'order',
+          'it is still bound',
+        );
         check(operation === 'stop' || !thing.running, 'order', 'it was not stopped');
         return void Object.assign(thing, { running: false }, operation === 'delete' && { fate: 'deleted' });
       case 'read':
@@ -116,7 +138,11 @@ export class World {
     const ends = [inputs.source, inputs.target] as string[];
     if (operation === 'remove_target') this.bindings.delete(ends.join('>'));
     if (operation !== 'add_target') return;
-    check(ends.every((end) => end?.startsWith('existing') || this.things.get(end)?.running), 'order', `an end of ${ends.join('>')} is down`);
+    check(
+      ends.every((end) => end?.startsWith('existing') || this.things.get(end)?.running),
+      'order',
+      `an end of ${ends.join('>')} is down`,
+    );
     this.bindings.add(ends.join('>'));
   }
 

@@ -1,15 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { hasErrors } from '../../src/diagnostics/diagnostic.js';
 import { load } from '../../src/loader/load.js';
 import type { LoadRequest } from '../../src/loader/request.js';
 import { META_PATH } from '../../src/source/csar-meta.js';
-import { META, folderWith, refusalsOf, requestFor, zipOf } from './support.js';
+import { META, folderWith, refusalsOf, requestFor, tarOf, zipOf } from './support.js';
 
 const SAMPLE = readFileSync(new URL('sample.yaml', import.meta.url), 'utf8');
+const SAMPLE_2 = readFileSync(new URL('sample-2.0.yaml', import.meta.url), 'utf8');
 const FILES = { 'service.yaml': SAMPLE, 'a.yaml': '[]', [META_PATH]: `${META}Entry-Definitions: service.yaml\n` };
 const RUNS = { seed: 2024, numRuns: Number(process.env.FUZZ_RUNS ?? 300) };
 
@@ -59,10 +60,21 @@ function slotsOf(data: unknown): [Container, string][] {
 }
 
 /** Sound YAML in which some values or keys are swapped for another part of the sample, or for anything. */
-function rearranged(): fc.Arbitrary<string> {
-  const original: unknown = parse(SAMPLE);
+function rearranged(sample: string): fc.Arbitrary<string> {
+  const original: unknown = parse(sample);
   const slots = slotsOf(original);
-  const words = ['__proto__', 'constructor', '', 'UNBOUNDED', 'SELF', 'HOST', ...slots.map(([, key]) => key)];
+  const words = [
+    '__proto__',
+    'constructor',
+    '',
+    'UNBOUNDED',
+    'SELF',
+    'HOST',
+    'ALL',
+    'TARGET',
+    '$value',
+    ...slots.map(([, key]) => key),
+  ];
   const value = fc.oneof(
     fc.jsonValue({ maxDepth: 1 }),
     fc.constantFrom(...words),
@@ -85,8 +97,25 @@ test('the sample is valid before it is damaged', async () => {
   expect(topology.nodes.map(({ id }) => id)).toEqual(['vm_0', 'app_0', 'app_1', 'spare_0']);
 });
 
-test('damaged YAML', () => fuzzFile('service.yaml', damaged(SAMPLE), 'service.yaml'));
-test('rearranged TOSCA', () => fuzzFile('service.yaml', rearranged(), 'service.yaml'));
+test('so is the sample in TOSCA 2.0', async () => {
+  const { topology } = await load(requestFor(folderWith({ ...FILES, 'service.yaml': SAMPLE_2 })));
+  expect(topology.relationships.map(({ id }) => id)).toEqual([
+    'app_0--vm_0',
+    'app_0--vm_1',
+    'app_1--vm_1',
+    'app_1--vm_0',
+  ]);
+});
+
+describe.each([
+  ['1.3', SAMPLE],
+  ['2.0', SAMPLE_2],
+])('TOSCA %s', (_, sample) => {
+  test('damaged', () => fuzzFile('service.yaml', damaged(sample), 'service.yaml'));
+  test('rearranged', () => fuzzFile('service.yaml', rearranged(sample), 'service.yaml'));
+});
+
+test('a damaged tar', () => fuzzFile('app.tar', damaged(tarOf(FILES)), 'app.tar'));
 test('a damaged TOSCA.meta', () => fuzzFile(META_PATH, damaged(FILES[META_PATH]), '.'));
 
 test('a damaged zip', () => {

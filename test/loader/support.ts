@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -31,6 +32,17 @@ export function zipOf(files: Record<string, string | Zippable[string]>): Buffer 
     typeof file === 'string' ? Buffer.from(file) : file,
   ]);
   return Buffer.from(zipSync(Object.fromEntries(entries)));
+}
+
+/** Packs these files with the system's tar. `flags` come before the folder. */
+export function tarOf(
+  files: Record<string, string | Uint8Array>,
+  flags: string[] = [],
+  folder = folderWith(files),
+): Buffer {
+  return execFileSync('tar', ['-c', '-b1', '--mtime=2020-01-02', '--sort=name', ...flags, '-C', folder, '.'], {
+    stdio: 'pipe',
+  });
 }
 
 /** Serves on loopback until the test ends, and gives the base URL. */

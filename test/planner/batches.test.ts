@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { dyingAt } from '../storage/dying-store.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
 import { hostedOn, input, needs, props, urlOf } from './template.js';
 
@@ -78,6 +79,17 @@ describe('a batched replacement', () => {
         .match(/\w+:front_\d/g)!
         .join(' '),
     ).toBe(`${inTurn} ${inTurn}`);
+  });
+
+  test.each([2, 3, 4, 5, 6])('stays within its plan if a kill at write %i left a dependent unbound', async (at) => {
+    const nodes = (port: number) => [app('port: 1', undefined, 1), `${front}, ${props(`port: ${port}`)}`];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    rig.openStore = async () => dyingAt(rig.store, at, () => {});
+    await expect(rig.update({ replace: ['app'] })).rejects.toThrow();
+    rig.openStore = async () => rig.store;
+    await rig.update();
+    expect(await rig.planned()).toBe('');
   });
 
   test("takes guests along in their host's batch", async () => {

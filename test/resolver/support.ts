@@ -23,7 +23,12 @@ function loadWith(template: string, { files = {}, inputs, substitutes = [], inve
   const all = Object.entries({ 'service.yaml': template, ...files });
   const folder = folderWith({
     'run.yml': '[]',
-    ...Object.fromEntries(all.map(([path, text]) => [path, path.endsWith('.yaml') ? HEADER + text : text])),
+    ...Object.fromEntries(
+      all.map(([path, text]) => [
+        path,
+        path.endsWith('.yaml') && !text.startsWith('tosca_definitions') ? HEADER + text : text,
+      ]),
+    ),
   });
   const at = (path: string) => ({ path: join(folder, path) });
   return load(

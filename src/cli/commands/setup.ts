@@ -1,14 +1,16 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { InitOptions } from '../../commands/init.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { OUTPUT, STATE, addCommand, formats, type Flags } from '../flags.js';
 import type { Invocation } from '../invocation.js';
 import { commands, render, standalone } from '../late.js';
 
 export function addSetupCommands(program: Command, invocation: Invocation): void {
-  addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello').action(
-    async (folder: string | undefined) => {
+  addCommand(program, 'init [folder]', 'write a small working project', 'opera init hello')
+    .addOption(new Option('--tosca <version>', 'the version of TOSCA to write (default: 1.3)').choices(['1.3', '2.0']))
+    .action(async (folder: string | undefined, { tosca }: Pick<InitOptions, 'tosca'>) => {
       const { quote } = await import('shlex');
-      const { files, from } = await standalone.init({ ...invocation.common(), folder });
+      const { files, from } = await standalone.init({ ...invocation.common(), folder, tosca });
       const steps = [
         ...(folder === undefined ? [] : [`cd ${quote(folder)}`]),
         ...(from === 'ansible-project'
@@ -22,8 +24,7 @@ export function addSetupCommands(program: Command, invocation: Invocation): void
       ];
       const indented = (lines: string[]): string => lines.map((line) => `\n  ${line}`).join('');
       invocation.result(`Created:${indented(files)}\n\nTry:${indented(steps)}`);
-    },
-  );
+    });
 
   addCommand(
     program,
