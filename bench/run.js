@@ -6,9 +6,10 @@ import { parseArgs } from 'node:util';
 import { scratch, time } from './measure.js';
 import { OPERATIONS } from './operations.js';
 import { ORCHESTRATOR } from './orchestrator.js';
+import { GROWTH } from './shapes.js';
 
 /** @type {import('./rows.js').Benchmarks} */
-const BENCHMARKS = { ...OPERATIONS, ...ORCHESTRATOR };
+const BENCHMARKS = { ...OPERATIONS, ...ORCHESTRATOR, ...GROWTH };
 
 const { values } = parseArgs({
   options: {

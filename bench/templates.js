@@ -1,6 +1,6 @@
 // The topologies that the benchmark runs.
 
-const HEADER = 'tosca_definitions_version: tosca_simple_yaml_1_3\n';
+export const HEADER = 'tosca_definitions_version: tosca_simple_yaml_1_3\n';
 const LAYER_WIDTH = 10;
 
 /** @typedef {'chain' | 'diamonds'} Shape */
@@ -61,4 +61,17 @@ export function workers({ count, implementation, folder, address, changed }) {
 topology_template:
   node_templates:
 ${machine}${nodes.join('')}`;
+}
+
+/**
+ * The same topology in TOSCA 2.0. It is enough for what `workers` writes.
+ * @param {string} template
+ * @returns {string}
+ */
+export function inTosca2(template) {
+  return template
+    .replace(HEADER, 'tosca_definitions_version: tosca_2_0\nimports: [profile: "org.oasis-open.simple:2.0"]\n')
+    .replace('topology_template', 'service_template')
+    .replaceAll('tosca.nodes.', '')
+    .replaceAll('{ get_', '{ $get_');
 }

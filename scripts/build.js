@@ -24,7 +24,7 @@ const common = {
 };
 
 /** Few commands need these, so they stay out of the script that every command reads. */
-const LATE_LIBRARIES = ['execa', 'fflate', 'undici', 'yauzl'];
+const LATE_LIBRARIES = ['execa', 'fflate', 'tar', 'undici', 'yauzl'];
 
 rmSync('dist/api', { recursive: true, force: true });
 await build({

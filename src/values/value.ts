@@ -136,3 +136,8 @@ export function formatPath(path: Path): string {
   };
   return path.map(format).join('');
 }
+
+export function isEmpty(value: Value | undefined): boolean {
+  if (value === undefined || value.kind === 'null') return true;
+  return (value.kind === 'list' || value.kind === 'map') && children(value).length === 0;
+}

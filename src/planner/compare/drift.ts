@@ -6,12 +6,13 @@ import { attributeValue } from '../../records/reported.js';
 import type { Patch } from '../../records/transitions.js';
 import { sameValue } from '../../values/meaning.js';
 import { childSchema, type Schema } from '../../values/schema.js';
-import { children, markSensitive, valueAt, type Path, type Value } from '../../values/value.js';
+import { children, isEmpty, markSensitive, valueAt, type Path, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
 import type { Comparison } from './instance.js';
 import { followed } from './patches.js';
 import { appliedProperty, rulesFor, updatesInPlace } from './properties.js';
-import { differences, isEmpty, memberLike } from './values.js';
+import { SetIndex } from './sets.js';
+import { differences } from './values.js';
 
 export interface Drift {
   /** Absent if the leaf moved to what the template wants, so that only `beforeRefresh` must follow. */
@@ -71,9 +72,8 @@ export function findDrift(record: NodeRecord, wanted: NodeSpec, comparison: Comp
 /** In a set, only losing a declared member is drift: others may add theirs. */
 function holds(is: Value | undefined, was: Value | undefined, should: Value | undefined, schema: Schema): boolean {
   if (!schema.unordered || !should) return sameValue(is, should, schema);
-  const has = (set: Value | undefined, item: Value): boolean =>
-    memberLike(set, item, childSchema(schema, 0)) !== undefined;
-  return children(should).every((item) => has(is, item) || !has(was, item));
+  const [now, earlier] = [is, was].map((set) => new SetIndex(set ? children(set) : [], childSchema(schema, 0)));
+  return children(should).every((item) => now!.like(item) || !earlier!.like(item));
 }
 
 function assignedLeaves(value: Value | undefined, schema: Schema, path: Path, within: boolean): AssignedLeaf[] {

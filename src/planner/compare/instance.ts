@@ -7,7 +7,7 @@ import { fieldValue, orUnset } from '../../records/fields.js';
 import { hasReached, type InstanceRecord } from '../../records/record.js';
 import type { Patch } from '../../records/transitions.js';
 import { combinedView, lastReadView } from '../../records/views.js';
-import { UNKNOWN, hasUnknown, type Value } from '../../values/value.js';
+import { UNKNOWN, hasUnknown, isEmpty, type Value } from '../../values/value.js';
 import type { FieldChange } from '../change.js';
 import { compareArtifacts } from './artifacts.js';
 import { effectOfEdit, isRerun } from './edited-files.js';
@@ -16,7 +16,7 @@ import { isIgnoredLeaf, keepIgnored } from './ignored.js';
 import { compareOperation } from './operations.js';
 import { patchesFor } from './patches.js';
 import { compareProperty, updatesInPlace } from './properties.js';
-import { isEmpty, revert, type Difference } from './values.js';
+import { revert, type Difference } from './values.js';
 
 export interface Comparison<Of extends Spec> {
   readonly fields: readonly FieldChange[];

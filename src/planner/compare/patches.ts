@@ -5,7 +5,8 @@ import type { Patch } from '../../records/transitions.js';
 import { childSchema, type Schema } from '../../values/schema.js';
 import { children, formatPath, list, valueAt, type Path, type Value } from '../../values/value.js';
 import { appliedProperty } from './properties.js';
-import { covers, memberLike, type Difference } from './values.js';
+import { SetIndex } from './sets.js';
+import type { Difference } from './values.js';
 
 /** How the reported copy of a property follows an update that takes these differences and ends at `settled`. */
 export function patchesFor(
@@ -49,9 +50,10 @@ export function followed(
   item: Schema,
 ): Value {
   const members = (set: Value | undefined): readonly Value[] => (set ? children(set) : []);
-  const declared = [...members(before), ...members(after)];
+  const index = new SetIndex(members(reported), item);
+  const declared = new Set([...members(before), ...members(after)].flatMap((member) => index.allLike(member)));
   return list([
-    ...members(after).map((member) => memberLike(reported, member, item) ?? member),
-    ...members(reported).filter((member) => !declared.some((other) => covers(member, other, item))),
+    ...members(after).map((member) => index.like(member) ?? member),
+    ...members(reported).filter((member) => !declared.has(member)),
   ]);
 }

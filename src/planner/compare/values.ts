@@ -5,12 +5,14 @@ import { childSchema, type Schema } from '../../values/schema.js';
 import {
   children,
   hasUnknown,
+  isEmpty,
   markSensitive,
   valueAt,
   withValueAt,
   type Path,
   type Value,
 } from '../../values/value.js';
+import { SetIndex, alignAsSets, covers } from './sets.js';
 
 export interface Difference {
   readonly path: Path;
@@ -35,11 +37,6 @@ interface Pair {
   readonly before: Value | undefined;
   readonly after: Value | undefined;
   readonly reported: Value | undefined;
-}
-
-export function isEmpty(value: Value | undefined): boolean {
-  if (value === undefined || value.kind === 'null') return true;
-  return (value.kind === 'list' || value.kind === 'map') && children(value).length === 0;
 }
 
 /** The leaves in which two values differ by meaning. A list item that comes or goes is one leaf, and so is a secret. */
@@ -84,52 +81,30 @@ function split({ before, after, reported }: Pair, schema: Schema): [string | num
   const both = (kind: Value['kind']): boolean =>
     [before, after].every((value) => value?.kind === kind || isEmpty(value));
   if (both('map')) {
-    const [old, now] = [before, after].map((value) => new Map(value?.kind === 'map' ? value.entries : []));
+    const [old, now, told] = [before, after, reported].map(
+      (value) => new Map(value?.kind === 'map' ? value.entries : []),
+    );
     return [...new Set([...old!.keys(), ...now!.keys()])].map((key) => [
       key,
-      { before: old!.get(key), after: now!.get(key), reported: valueAt(reported, [key]) },
+      { before: old!.get(key), after: now!.get(key), reported: told!.get(key) },
     ]);
   }
   if (!both('list') || schema.type === 'range') return undefined;
   const [old, now] = [before ? children(before) : [], after ? children(after) : []];
   const item = childSchema(schema, 0);
   const aligned = schema.unordered ? alignAsSets(old, now, item) : old;
+  const reportedSet = new SetIndex(schema.unordered && reported ? children(reported) : [], item);
   const reportedAt = (index: number): Value | undefined => {
     if (!schema.unordered) return valueAt(reported, [index]);
     // A member that gives way to another must still be removed, unless it is gone already.
     const leaving = aligned[index];
-    const stillThere = leaving && memberLike(reported, leaving, item);
-    return stillThere ?? (now[index] && memberLike(reported, now[index], item));
+    const stillThere = leaving && reportedSet.like(leaving);
+    return stillThere ?? (now[index] && reportedSet.like(now[index]));
   };
   return Array.from({ length: Math.max(aligned.length, now.length) }, (_, index) => [
     index,
     { before: aligned[index], after: now[index], reported: reportedAt(index) },
   ]);
-}
-
-/** Whether a reported value bears out a declared one. It may hold more, such as fields that a provider filled in. */
-export function covers(reported: Value | undefined, declared: Value | undefined, schema: Schema): boolean {
-  if (reported?.kind !== 'map' || declared?.kind !== 'map') return sameValue(reported, declared, schema);
-  return declared.entries.every(
-    ([key, part]) =>
-      isEmpty(part) || part.defaulted || covers(valueAt(reported, [key]), part, childSchema(schema, key)),
-  );
-}
-
-/** The member of a reported set that stands for a declared one. */
-export function memberLike(set: Value | undefined, declared: Value, schema: Schema): Value | undefined {
-  return set && children(set).find((member) => covers(member, declared, schema));
-}
-
-/** Puts each old item beside the new item that equals it or else only adds or drops fields, and the others beside those left. */
-function alignAsSets(old: readonly Value[], now: readonly Value[], schema: Schema): (Value | undefined)[] {
-  const gone = old.filter((item) => !now.some((other) => sameValue(item, other, schema)));
-  const takeLike = (item: Value): Value | undefined => {
-    const index = gone.findIndex((other) => covers(other, item, schema) || covers(item, other, schema));
-    return index < 0 ? undefined : gone.splice(index, 1)[0];
-  };
-  const paired = now.map((item) => old.find((other) => sameValue(item, other, schema)) ?? takeLike(item));
-  return [...paired.map((item) => item ?? gone.shift()), ...gone];
 }
 
 function holdsImmutable(schema: Schema, visited = new Set<Schema>()): boolean {

@@ -2,10 +2,9 @@ import { UNSET, literal, mapReads, type Expression } from '../../model/expressio
 import type { Behaviour } from '../../model/topology.js';
 import type { Action, Activity, Argument, Trigger, Workflow, WorkflowStep } from '../../model/workflow.js';
 import { groupBy } from '../../support/group-by.js';
-import { NULL, list, map, string, type Value } from '../../values/value.js';
+import { NULL, isEmpty, list, map, string, type Value } from '../../values/value.js';
 import type { Change } from '../change.js';
 import { asDeclared } from '../compare/declared.js';
-import { isEmpty } from '../compare/values.js';
 import { fieldEdits, valueEdits, type Recorded, type RecordedEdit } from './edit.js';
 
 /** The edits to outputs, workflows and triggers. That a node which they name is renamed is no edit to them. */

@@ -1,0 +1,127 @@
+// Work that could easily grow faster than its size: each is timed at one size and at ten times that.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { OPERA, scratch, time } from './measure.js';
+import { DEPLOY, shown } from './rows.js';
+import { HEADER } from './templates.js';
+
+/**
+ * @typedef {object} Shape
+ * @property {string} work what is counted
+ * @property {'plan' | 'update'} command
+ * @property {number} size the larger one
+ * @property {(size: number, version: number) => string} template deployed in version 0, and updated to version 1
+ */
+
+/** @type {(size: number, item: (index: number) => string) => string} */
+const lines = (size, item) => Array.from({ length: size }, (_, index) => `${item(index)}\n`).join('');
+
+/** @type {(definition: string, member: (name: string) => string) => Shape['template']} */
+const collection = (definition, member) => (size, version) => `${HEADER}data_types:
+  Rule: { properties: { name: { type: string }, allows: { type: boolean, default: true } } }
+node_types:
+  Holder:
+    metadata: { opera.update: Standard.create }
+    properties: { members: { ${definition} } }
+    interfaces: { Standard: { create: op.sh } }
+topology_template:
+  node_templates:
+    holder:
+      type: Holder
+      properties:
+        members:
+${lines(size, (index) => `          ${member(`m${version === 0 ? index : size - index}${index % 10 === 0 ? `v${version}` : ''}`)}`)}`;
+
+/** @type {(implementation: string) => Shape['template']} */
+const readers = (implementation) => (size, version) => `${HEADER}node_types:
+  Link:
+    metadata: { ${implementation && 'opera.update: Standard.create'} }
+    properties: { given: { type: string } }
+    attributes: { told: { type: string } }
+    interfaces: { Standard: { create: { ${implementation} } } }
+topology_template:
+  node_templates:
+${lines(size, (index) => {
+  const given =
+    index === 0 ? `v${version}` : `{ get_attribute: [n${index - 1}, ${implementation ? 'told' : 'given'}] }`;
+  return `    n${index}: { type: Link, properties: { given: ${given} }, requirements: [${index === 0 ? '' : `dependency: n${index - 1}`}] }`;
+})}`;
+
+/** @type {Shape['template']} */
+const batched = (size, version) => `${HEADER}node_types:
+  Member:
+    metadata: { opera.batch: 1, opera.create_before_destroy: true }
+    properties: { release: { type: integer } }
+relationship_types:
+  Routes: { derived_from: tosca.relationships.DependsOn, interfaces: { Configure: { add_target: op.sh } } }
+topology_template:
+  node_templates:
+    member: { type: Member, instance_count: ${size}, properties: { release: ${version} } }
+    front: { type: tosca.nodes.Root, requirements: [dependency: { node: member, relationship: Routes }] }
+`;
+
+/** @type {Record<string, Shape>} */
+const SHAPES = {
+  set: {
+    command: 'plan',
+    work: 'members of an unordered list',
+    size: 20_000,
+    template: collection(
+      'type: list, entry_schema: Rule, metadata: { unordered: true }',
+      (name) => `- { name: ${name} }`,
+    ),
+  },
+  map: {
+    command: 'plan',
+    work: 'entries of a map',
+    size: 20_000,
+    template: collection('type: map, entry_schema: string', (name) => `${name}: some`),
+  },
+  reads: {
+    command: 'update',
+    work: 'nodes that each read an attribute of the one before',
+    size: 5000,
+    template: readers(''),
+  },
+  reports: {
+    command: 'update',
+    work: 'nodes that each pass on what the one before reported',
+    size: 1000,
+    template: readers('implementation: op.sh, inputs: { given: { value: { get_property: [SELF, given] } } }'),
+  },
+  batches: {
+    command: 'update',
+    work: 'instances, replaced one at a time behind one node',
+    size: 1000,
+    template: batched,
+  },
+};
+
+/**
+ * @param {Shape} shape
+ * @returns {import('./rows.js').Row[]}
+ */
+function measure({ command, work, size, template }) {
+  const [few = NaN, many = NaN] = [size / 10, size].map((count) => {
+    const folder = scratch({
+      'op.sh': '[ -z "${given-}" ] || echo "told=$given" >>"$OPERA_OUTPUTS"\n',
+      'service.yaml': template(count, 0),
+    });
+    time([...OPERA, ...DEPLOY], folder);
+    writeFileSync(join(folder, 'service.yaml'), template(count, 1));
+    return time([...OPERA, command], folder).seconds;
+  });
+  return [
+    {
+      work: `${command} ${size.toLocaleString('en')} ${work}`,
+      ours: shown(many),
+      against: `${shown(few)}, a tenth of them`,
+      result: `${(many / few).toFixed(1)}x as long`,
+      target: '12x at most',
+      met: many / few <= 12,
+    },
+  ];
+}
+
+/** @type {import('./rows.js').Benchmarks} */
+export const GROWTH = Object.fromEntries(Object.entries(SHAPES).map(([name, shape]) => [name, () => measure(shape)]));
