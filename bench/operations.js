@@ -31,7 +31,7 @@ import { workers } from './templates.js';
  * @param {Sshd} [sshd]
  * @returns {Row}
  */
-function compare({ name, playbook, target, rounds = 1, settings }, { nodes, peer, mitogen }, sshd) {
+function compare({ name, playbook, target, rounds = 1, settings }, { nodes, sample, peer, mitogen }, sshd) {
   const project = () =>
     scratch({
       'op.yaml': playbook,
@@ -61,13 +61,13 @@ function compare({ name, playbook, target, rounds = 1, settings }, { nodes, peer
   const oneByOne = (strategy) => {
     const folder = project();
     writeFileSync(join(folder, 'hosts.yaml'), inventory);
-    let seconds = 0;
-    for (let index = 0; index < nodes; index++) {
+    const seconds = Array.from({ length: sample }, (_, index) => {
       const variables = JSON.stringify({ who: `n${index}_0`, folder: join(folder, 'out') });
       const command = ['ansible-playbook', '-i', 'hosts.yaml', '-e', variables, 'op.yaml'];
-      seconds += time(command, folder, { ...stockEnv(folder), ...strategy }).seconds;
-    }
-    return seconds;
+      return time(command, folder, { ...stockEnv(folder), ...strategy }).seconds;
+    });
+    // The runs that a sample leaves out count as its fastest, which can only understate opera's lead.
+    return seconds.reduce((sum, each) => sum + each) + (nodes - sample) * Math.min(...seconds);
   };
   /** @type {(command: string[], envOf?: typeof env) => number} */
   const deploy = (command, envOf = env) => {

@@ -17,6 +17,7 @@
  * @property {string[]} [peer] another command that takes xOpera's arguments
  * @property {string} [mitogen] the folder that holds `ansible_mitogen`
  * @property {number} nodes how many nodes the benchmarks of operations deploy
+ * @property {number} sample for how many of them `ansible-playbook` is really run
  */
 
 /** @typedef {Record<string, (options: Options) => Row[] | Promise<Row[]>>} Benchmarks */

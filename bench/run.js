@@ -1,4 +1,4 @@
-// `npm run bench -- [--only NAMES] [--nodes N] [--mitogen FOLDER] [--peer COMMAND]`. See docs/performance.md.
+// `npm run bench -- [--only NAMES] [--nodes N] [--sample N] [--mitogen FOLDER] [--peer COMMAND]`. See docs/performance.md.
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -15,6 +15,7 @@ const { values } = parseArgs({
   options: {
     only: { type: 'string' },
     nodes: { type: 'string', default: '20' },
+    sample: { type: 'string' },
     mitogen: { type: 'string' },
     peer: { type: 'string' },
   },
@@ -22,6 +23,7 @@ const { values } = parseArgs({
 const peer = values.peer?.split(' ');
 const mitogen = values.mitogen && resolve(values.mitogen);
 const nodes = Number(values.nodes);
+const sample = Number(values.sample ?? nodes);
 const chosen = (values.only?.split(',') ?? Object.keys(BENCHMARKS)).flatMap((name) =>
   name === 'operations' ? Object.keys(OPERATIONS) : [name],
 );
@@ -31,6 +33,8 @@ if (unknown !== undefined) {
   throw new Error(`--only takes some of operations,${Object.keys(BENCHMARKS).join(',')}, not '${unknown}'`);
 }
 if (!Number.isInteger(nodes) || nodes < 1) throw new Error(`--nodes takes a number from 1, not '${values.nodes}'`);
+if (!Number.isInteger(sample) || sample < 1 || sample > nodes)
+  throw new Error(`--sample takes a number from 1 to ${nodes}, not '${values.sample}'`);
 if (mitogen !== undefined && !existsSync(join(mitogen, 'ansible_mitogen'))) {
   throw new Error(`--mitogen takes the folder that holds ansible_mitogen, not '${values.mitogen}'`);
 }
@@ -52,7 +56,7 @@ const headings = [
 print(headings);
 print(headings.map(() => '---'));
 for (const name of chosen) {
-  for (const row of (await BENCHMARKS[name]?.({ nodes, peer, mitogen })) ?? []) {
+  for (const row of (await BENCHMARKS[name]?.({ nodes, sample, peer, mitogen })) ?? []) {
     print([
       row.work,
       row.ours,

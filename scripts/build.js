@@ -3,6 +3,7 @@ import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { generate } from './generate.js';
@@ -25,6 +26,14 @@ const common = {
 
 /** Few commands need these, so they stay out of the script that every command reads. */
 const LATE_LIBRARIES = ['execa', 'fflate', 'tar', 'undici', 'yauzl'];
+/** So are our own large tables that few commands need. They import nothing, so no module exists twice. */
+const LATE_TABLES = [
+  'src/parser/generated/grammar-2.js',
+  'src/parser/generated/config.js',
+  'src/engine/starter-versions.ts',
+];
+/** @param {string} path */
+const stemOf = (path) => parse(path).name;
 
 rmSync('dist/api', { recursive: true, force: true });
 await build({
@@ -40,7 +49,7 @@ await build({
 
 const late = await build({
   ...common,
-  entryPoints: LATE_LIBRARIES.map((name) => ({ in: name, out: name })),
+  entryPoints: [...LATE_LIBRARIES, ...LATE_TABLES].map((name) => ({ in: name, out: stemOf(name) })),
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
@@ -83,6 +92,10 @@ function fitForScript(bundler) {
   bundler.onResolve({ filter: /wasm-graphviz$/ }, () => ({ path: '../bin/graphviz.js', external: true }));
   bundler.onResolve({ filter: new RegExp(`^(${LATE_LIBRARIES.join('|')})$`) }, ({ path }) => ({
     path: `./${path}.cjs`,
+    external: true,
+  }));
+  bundler.onResolve({ filter: /(generated\/(grammar-2|config)|starter-versions)\.js$/ }, ({ path }) => ({
+    path: `./${stemOf(path)}.cjs`,
     external: true,
   }));
   // Commander wants this only for subcommands that are programs of their own, and it is slow to load.

@@ -1,6 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
-import { refuseOtherEnvironment, refuseStateLeftBehind } from '../engine/config/keep-apart.js';
+import { refuseOtherEnvironment } from '../engine/config/keep-apart.js';
+import { refuseStateLeftBehind } from '../engine/config/left-behind.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
 import { openState, redactingErrors, withLockedState, type OpenState } from '../engine/open-state.js';

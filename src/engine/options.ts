@@ -5,7 +5,7 @@ import type { InputLayer } from '../loader/request.js';
 import type { OnImmutable } from '../planner/change.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
 import type { StateStore } from '../storage/store.js';
-import { openStore } from '../stores/open.js';
+import type { StoreAddress } from '../stores/open.js';
 import type { Plain } from '../values/plain.js';
 import type { Configuration } from './config/configuration.js';
 import type { PlanReport } from './plan-report.js';
@@ -19,7 +19,7 @@ export type OperaEvent =
 
 /** @internal What a command uses in place of the store and the runner that its options name. */
 export interface Backends {
-  readonly openStore?: (where: Parameters<typeof openStore>[0]) => Promise<StateStore>;
+  readonly openStore?: (where: StoreAddress) => Promise<StateStore>;
   /** The command closes it. */
   readonly runner?: OperationRunner & { warmUp(): void };
 }

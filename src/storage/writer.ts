@@ -230,7 +230,8 @@ export class StateWriter {
       const record = this.records.get(id);
       const before = this.changed.has(id) ? this.changed.get(id) : record;
       const text = record ? this.encoder.record(record) : null;
-      const moves = !before || (before !== record && text !== this.encoder.record(before));
+      const moves =
+        !before || before.stage !== record?.stage || (before !== record && text !== this.encoder.record(before));
       if (!moves && !this.rewrite) continue;
       movesRecords ||= moves;
       write(KEYS.record + id, text);
