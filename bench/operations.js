@@ -96,7 +96,11 @@ function compare({ name, playbook, target, rounds = 1, settings }, { nodes, samp
 function withMitogen(folder, run) {
   const plugins = join(folder, 'ansible_mitogen', 'plugins', 'strategy');
   try {
-    return run({ ANSIBLE_STRATEGY: 'mitogen_linear', ANSIBLE_STRATEGY_PLUGINS: plugins });
+    return run({
+      ANSIBLE_STRATEGY: 'mitogen_linear',
+      ANSIBLE_HOST_KEY_CHECKING: 'false',
+      ANSIBLE_STRATEGY_PLUGINS: plugins,
+    });
   } catch (thrown) {
     console.error(`Mitogen: ${String(thrown)}`);
     return 'failed';

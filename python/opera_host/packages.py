@@ -14,6 +14,8 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import CodeType
 
+from .polling import quicken_fact_polling
+
 #: Compiled code names its file, and each task's zip has another path. Nobody can put a file at this one.
 ROOT = "/dev/null/ansible_payload.zip/"
 
@@ -69,6 +71,7 @@ class Packages:
             self._compile(file, source)
         for name in filter(package.file_of, SHARED_MODULE_UTILS):
             importlib.import_module(name)
+        quicken_fact_polling()
         for name, module in sys.modules.items():
             loader = getattr(getattr(module, "__spec__", None), "loader", None)
             if isinstance(loader, Loader):

@@ -48,6 +48,8 @@ def serve(program: str) -> None:
         forker = warm_up(program)
         forker.private_files += [channel.requests, channel.replies]
         gc.freeze()
+        # A playbook makes many short-lived containers, and few cycles.
+        gc.set_threshold(50_000)
         gc.enable()
         forker.check()
     except (Exception, SystemExit) as problem:

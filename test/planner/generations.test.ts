@@ -189,3 +189,19 @@ test('a guest that can come up only after the rollout is not shown as created fi
   const first = (await rig.plan()).changes.filter(({ createBeforeDestroy }) => createBeforeDestroy);
   expect(first.map(({ id }) => id)).toEqual(['app_0', 'app_1']);
 });
+
+test('nor is one whose old host outlasts a rollout only for the sake of that rollout', async () => {
+  const apps = (port: number, more = '') => app(port, `, instance_count: 2${more}`, ', opera.batch: 1');
+  await deployed(
+    'vm: Plain',
+    apps(1, `, ${needs('vm', 'Bound')}`),
+    'guest: Mutable, requirements: [host: vm, dependency: app]',
+  );
+  use(apps(2), `guest: Mutable, ${needs('app')}`);
+  const { changes } = await rig.update();
+  expect(changes.filter(({ createBeforeDestroy }) => createBeforeDestroy).map(({ id }) => id)).toEqual([
+    'app_0',
+    'app_1',
+  ]);
+  expect(ran()).toMatch(/delete:guest_0 delete:vm_0 create:guest_0$/);
+});

@@ -82,7 +82,14 @@ export function outlineOf(
   );
   const comesUpLater = (placement?: Placement): boolean =>
     placement?.kind === 'batched' && placement.comesUp === 'later';
-  const first = [...createFirst.replaced].filter(([id]) => !forcedDown.has(id) && !comesUpLater(byId.get(id)));
+  // An unmarked host that leaves the template is kept only for the sake of a rollout, which ends before this guest's turn.
+  const losesMark = (id: string, from = ''): boolean =>
+    byId.get(id)?.kind === 'postponed' &&
+    decisions.unwanted.has(from) &&
+    !(records.get(from)!.spec as NodeSpec).steering.createBeforeDestroy;
+  const first = [...createFirst.replaced].filter(
+    ([id, from]) => !forcedDown.has(id) && !comesUpLater(byId.get(id)) && !losesMark(id, from),
+  );
   return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
 }
 
