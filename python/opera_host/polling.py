@@ -1,4 +1,4 @@
-"""Ansible's fact gathering looks ten times a second whether its threads have measured the mounts. They need milliseconds."""
+"""Fact gathering looks ten times a second whether its threads have measured the mounts, which takes milliseconds."""
 
 from __future__ import annotations
 

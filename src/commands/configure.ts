@@ -37,6 +37,7 @@ export async function configure<Options extends CommonOptions>(options: Options)
     inputsJinja: given.inputsJinja ?? (env.OPERA_INPUTS_JINJA ? undefined : config.inputsJinja),
     lockTimeout: given.lockTimeout ?? config.lockTimeout,
     substitutes: given.substitutes ?? config.substitutes,
+    profilePaths: given.profilePaths ?? config.profilePaths,
     inventory: given.inventory ?? config.inventory,
     lenient: given.lenient ?? lenient,
     strict: given.strict ?? (!given.lenient && lenient === false),

@@ -1,7 +1,7 @@
 import type { Call } from '../model/expression.js';
 import { ANY, type Schema, type SchemaType } from '../values/schema.js';
 import { UNKNOWN, boolean, hasSensitive, hasUnknown, markSensitive, type Value } from '../values/value.js';
-import { overValues, type Arguments, type EvaluationError } from './arguments.js';
+import { overValues, type Arguments } from './arguments.js';
 import { ceil, difference, floor, product, quotient, remainder, round, sum } from './arithmetic.js';
 import {
   append,

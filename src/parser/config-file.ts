@@ -19,6 +19,7 @@ export interface ConfigEntry {
   readonly inputs: readonly string[];
   readonly sources: Entries<SourceEntry>;
   readonly substitutes?: readonly string[];
+  readonly profilePaths?: readonly string[];
   readonly inventory?: string;
   readonly inputsJinja?: boolean;
   readonly lenient?: boolean;
@@ -102,6 +103,7 @@ function readEntry(node: TreeNode, name: Span, report: Report): ConfigEntry {
     inputs: textsOf(child(node, 'inputs')),
     sources: entriesOf(node, 'sources').map((entry) => [entry.key.text, readSource(entry, report)]),
     substitutes: child(node, 'substitutes') && textsOf(child(node, 'substitutes')),
+    profilePaths: child(node, 'profile_paths') && textsOf(child(node, 'profile_paths')),
     inventory: text('inventory'),
     inputsJinja: isOn('inputs_jinja'),
     lenient: isOn('lenient'),

@@ -5,7 +5,6 @@ import { Launcher, type LauncherEvents } from './ansible/launcher.js';
 import { inventoryPaths, runPlaybook } from './ansible/playbook.js';
 import { ProjectPlaces, besidePlaybook, type ProjectPlace } from './ansible/projects.js';
 import { decryptInProject } from './ansible/vault.js';
-import type { RunnerDescription, describeRunner } from './describe.js';
 import { keepFolder } from './keep.js';
 import type { Operation, OperationResult } from './operation.js';
 import { inheritedEnvironment, type Environment } from './process/environment.js';

@@ -159,3 +159,15 @@ metadata: { template_name: a, template_version: 1.0.0 }`,
     expect(refusal).not.toContain('hunter2');
   });
 });
+
+it('finds TOSCA 2.0 profiles in the folders that the configuration names', async () => {
+  const project = scratchProject();
+  project.write('shelf/base.yaml', 'tosca_definitions_version: tosca_2_0\nprofile: base\nnode_types: { Box: {} }\n');
+  project.write(
+    'service.yaml',
+    'tosca_definitions_version: tosca_2_0\nimports: [profile: base]\nservice_template: { node_templates: { box: { type: Box } } }\n',
+  );
+  expect(await project.fails('validate service.yaml')).toContain("The profile 'base' is not in");
+  project.write('opera.config.yaml', 'profile_paths: shelf\n');
+  expect(await project.planned('service.yaml')).toEqual(['create:box_0']);
+});

@@ -1,10 +1,8 @@
 import { expect, it } from 'vitest';
 import { holds } from '../../src/functions/condition.js';
 import { conform } from '../../src/functions/constraints.js';
-import { combined } from '../../src/model/clauses.js';
 import type { ConditionV1, ParameterV1, SchemaV1 } from '../../src/storage/format/v1.js';
-import { conditionFromV1, conditionToV1, expressionToV1 } from '../../src/storage/format/v1-expressions.js';
-import { schemaFromV1, schemaToV1 } from '../../src/storage/format/v1-expressions.js';
+import { conditionFromV1, schemaFromV1 } from '../../src/storage/format/v1-expressions.js';
 import { integer, map, string } from '../../src/values/value.js';
 
 it('reads a condition of format 1', () => {

@@ -15,7 +15,17 @@ from opera_host.channel import Channel
 from .routes import GREETING, Route
 
 #: In the order in which they import each other.
-HOST_FILES = ("__init__", "channel", "file_commands", "freshness", "polling", "packages", "supervision", "module", "server")
+HOST_FILES = (
+    "__init__",
+    "channel",
+    "file_commands",
+    "freshness",
+    "polling",
+    "packages",
+    "supervision",
+    "module",
+    "server",
+)
 
 #: Imports the files, without the working folder on the search path, and leaves no name behind for a module to meet.
 LOADER = """

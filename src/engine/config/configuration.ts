@@ -80,6 +80,7 @@ function settingsOf(folder: string, top: ConfigEntry, own?: ConfigEntry, name?: 
       source.kind === 'output' ? { ...source, project: locate(source.project) } : source,
     ]),
     substitutes: entry.substitutes?.map(locate),
+    profilePaths: entry.profilePaths?.map(locate),
     inventory: entry.inventory && locate(entry.inventory),
     sshIdentityFile: entry.sshIdentityFile && locate(entry.sshIdentityFile),
     store: {

@@ -25,7 +25,12 @@ export function findCreateFirst(records: Records, decisions: Decisions, recorded
   return { ...spreadMark(records, decisions, recorded, isReplaced), refusals };
 }
 
-function spreadMark(records: Records, { nodes, unwanted, gone }: Decisions, recorded: RecordedGraph, isReplaced: (key: string) => boolean): CreateFirst {
+function spreadMark(
+  records: Records,
+  { nodes, unwanted, gone }: Decisions,
+  recorded: RecordedGraph,
+  isReplaced: (key: string) => boolean,
+): CreateFirst {
   const serves = (key: string): boolean => isServing(records.get(key)) && !gone.has(key);
   const replaced = new Map<string, string | undefined>();
   const late = new Set<string>();

@@ -47,7 +47,8 @@ export function arrange(deciding: Deciding, epoch: number): Arranged {
   const { records, wantedGraph, decisions } = deciding;
   const createFirst = findCreateFirst(records, decisions, new RecordedGraph(records));
   const templates = findBatchedTemplates(deciding);
-  if (createFirst.replaced.size + createFirst.late.size + templates.sizes.size + createFirst.refusals.length === 0) return withoutRollout(deciding);
+  if (createFirst.replaced.size + createFirst.late.size + templates.sizes.size + createFirst.refusals.length === 0)
+    return withoutRollout(deciding);
 
   const ifAllRolled = placeNodes(deciding, createFirst, templates, () => true);
   const template = nextToRoll(ifAllRolled, wantedGraph);

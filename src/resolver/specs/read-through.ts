@@ -1,6 +1,15 @@
 import { memoizeDeep } from '../../graph/memo.js';
 import { reachable } from '../../graph/order.js';
-import { UNSET, ephemeralsIn, findSlot, mapReads, readKey, readsOf, type Expression, type Read } from '../../model/expression.js';
+import {
+  UNSET,
+  ephemeralsIn,
+  findSlot,
+  mapReads,
+  readKey,
+  readsOf,
+  type Expression,
+  type Read,
+} from '../../model/expression.js';
 import type { Field, Spec } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { holdsSecrets } from '../../values/conform.js';
@@ -45,7 +54,8 @@ export function readingThrough(specs: readonly Spec[], hasEphemerals: boolean): 
     return (field && cached(replacements, field, () => replacementFor(field, isEphemeral))) ?? read;
   };
   return (spec) => {
-    const replaceForeign = (read: Read): Expression => (read.instance === spec.id && !fronts.has(spec.id) ? read : replace(read));
+    const replaceForeign = (read: Read): Expression =>
+      read.instance === spec.id && !fronts.has(spec.id) ? read : replace(read);
     const rewritten = (fields: readonly Field[]): Field[] =>
       fields.map((field) =>
         readsOf(field.expression).some((read) => replaceForeign(read) !== read)
