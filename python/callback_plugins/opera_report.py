@@ -116,7 +116,9 @@ def explain(fields: Mapping[str, Any]) -> str:
     ]
     if failed:
         return "\n".join(f"{label_of(item)}{explain(item)}" for item in failed)
-    message = text_of(fields.get("msg") or fields.get("reason") or fields.get("message") or "")
+    texts = [text_of(fields[name]) for name in ("msg", "reason", "message") if fields.get(name)]
+    # From 2.19, an action that gives its reason under another key gets this stock `msg`.
+    message = min(texts, key=lambda text: text.endswith("Unknown error."), default="")
     streams = (text_of(fields.get(name) or "") for name in ("stderr", "module_stderr", "stdout", "module_stdout"))
     details = "\n".join(next((text for text in streams if text), "").splitlines()[-20:])
     if fields.get("failed_when_result") is True:

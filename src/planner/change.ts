@@ -84,6 +84,8 @@ export interface PlanOptions {
   readonly preview?: boolean;
   /** For a later round of a run: the scope that its first round had. */
   readonly within?: ReadonlySet<string>;
+  /** The nodes that an earlier round left as they are. They stay so, even if the value that was in doubt is the same. */
+  readonly held?: ReadonlySet<string>;
 }
 
 export const isPartial = ({ targets = [], exclude = [] }: PlanOptions): boolean => targets.length + exclude.length > 0;

@@ -41,12 +41,12 @@ export function listChanges(
       },
     ];
   };
-  // A source that waits for its own replacement is bound to its new target meanwhile.
+  // A source that waits for its own change is bound to its new target meanwhile.
   const isBoundTwice = (spec: Spec): boolean =>
     spec.kind === 'relationship' &&
     decisionOf(decisions, spec.id)?.action === 'create' &&
     rollout.postponed.has(spec.source) &&
-    [spec.source, spec.target].every((end) => decisions.nodes.get(end)?.action === 'replace');
+    decisions.nodes.get(spec.target)?.action === 'replace';
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
     const decision = decisionOf(decisions, id);

@@ -4,7 +4,6 @@ import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
 import type { Change, PlanOptions } from './change.js';
-import { decisionOf, type Deciding } from './decide/decide.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained } from './decide/retention.js';
 import { findSpared, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
@@ -68,7 +67,10 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
   if (hasErrors(diagnostics) && !options.preview) throw new OperaError(diagnostics);
 
   const { onImmutable, resume } = options;
-  const later = { onImmutable, resume, within: decisions.selected, exclude: heldOnDoubt(deciding) };
+  const held = new Set(
+    [...decisions.nodes].flatMap(([id, { settlement }]) => (settlement.kind === 'hold' ? [id] : [])),
+  );
+  const later = { onImmutable, resume, within: decisions.selected, held };
   const { wanted } = planning;
   const prepared = noteFormerAddresses(
     destroy ? withoutDeployNotes(records) : prepareRecords(planning),
@@ -90,18 +92,4 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     spared: findSpared(records, decisions, wantedGraph),
     next: planning.needsAnotherRound ? later : undefined,
   };
-}
-
-/** The nodes that stay as they are because a value may differ. If it turns out not to, a later round must still not take their edits. */
-function heldOnDoubt({ decisions, wantedGraph }: Deciding): string[] {
-  const stays = (id: string): boolean => (decisionOf(decisions, id)?.action ?? 'keep') === 'keep';
-  return [...decisions.nodes]
-    .filter(
-      ([, { settlement, heldBack }]) =>
-        settlement.kind === 'hold' && heldBack.every(({ cause }) => cause === 'unknown'),
-    )
-    .map(([id]) => id)
-    .filter(
-      (id) => stays(id) && wantedGraph.outgoing(id).every((binding) => stays(binding.id) && stays(binding.target)),
-    );
 }

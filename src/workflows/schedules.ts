@@ -67,17 +67,21 @@ export function replaceWithWorkflow(
     key: workflow.name,
   });
   const epoch = nextEpoch(records);
+  const built = new Set(
+    planned.tasks.flatMap(({ steps }) =>
+      steps.flatMap((step) =>
+        step.kind === 'announce' && 'doing' in step && step.doing === 'deploy' ? step.instance : [],
+      ),
+    ),
+  );
+  const reach = ({ id, kind }: Spec): Step =>
+    progress(id, { stage: kind === 'node' ? 'started' : 'bound', failed: undefined, doneSteps: undefined });
+  // A part-built node whose edit stays pending is finished as it was recorded.
+  const held = [...records.values()].filter((record) => !wanted.has(record.spec.id) && built.has(record.spec.id));
   const goal: Step[] =
     command === 'undeploy'
       ? [...records.keys()].map((id) => ({ kind: 'clear', id, epoch }))
-      : specs.flatMap((spec) => [
-          adopt(spec),
-          progress(spec.id, {
-            stage: spec.kind === 'node' ? 'started' : 'bound',
-            failed: undefined,
-            doneSteps: undefined,
-          }),
-        ]);
+      : [...specs.flatMap((spec) => [adopt(spec), reach(spec)]), ...held.map(({ spec }) => reach(spec))];
   // A resume leaves out the nodes that are started, whose notes would make the workflow look unfinished for ever.
   const others =
     command === 'deploy' ? [...records.keys()].filter((id) => !wanted.has(id) && isUp(records.get(id))) : [];

@@ -205,3 +205,16 @@ test('nor is one whose old host outlasts a rollout only for the sake of that rol
   ]);
   expect(ran()).toMatch(/delete:guest_0 delete:vm_0 create:guest_0$/);
 });
+
+test('a guest that is still on an old generation goes before that host, in its batch', async () => {
+  const nodes = (port: number, mode: string) => [
+    `app: Mutable, metadata: { ${FIRST}, opera.batch: 2 }, ${props(`port: ${port}, mode: ${mode}`)}`,
+    `guest: Plain, ${hostedOn('app')}`,
+  ];
+  await deployed(...nodes(1, 'a'));
+  use(...nodes(2, 'a'));
+  await failing('create:guest_0', () => rig.update());
+  use(...nodes(2, 'b'));
+  await rig.update();
+  expect(ran()).toMatch(/create:guest_0#\d delete:guest_0#1 delete:app_0#1$/);
+});

@@ -102,3 +102,14 @@ test('an update of one target edits no other node while a workflow is unfinished
     await rig.update({ exclude: ['db'] });
     expect(rig.ran()).toBe('apply:web_0');
   }));
+
+test('a workflow finishes a part-built node whose edit stays pending', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain', 'Full');
+    const mend = rig.breakOn('start:db_0');
+    await expect(rig.deploy()).rejects.toThrow('told to fail');
+    mend();
+    write(rig, 'Plain', `Full, ${props('port: 81')}`);
+    await rig.update({ onImmutable: 'warn' });
+    expect([await rig.planned(), await steps(rig)]).toEqual(['replace:db_0', undefined]);
+  }));

@@ -24,6 +24,7 @@ function withoutChance(text: string): string {
     text
       .replace(/ansible-(tmp|local|moduletmp)-[\w.-]+/g, 'ansible-$1')
       .replace(/(opera-|sshd-|_payload_|\btmp(?=\w{8}\b)|\/pts\/)\w+/g, '$1')
+      .replace(/^\.\w{8}$/, '.temporary')
       .replace(/(opera-\/(ssh\/)?)\d+/g, '$1')
       .replace(/127\.0\.0\.1 [\d ]+/g, '127.0.0.1')
       // The differences that docs/operations.md lists.

@@ -55,6 +55,7 @@ interface Pass {
   readonly selection: Selection;
   readonly forced: ReadonlySet<string>;
   readonly gone: ReadonlySet<string>;
+  readonly held: PlanOptions['held'];
   /** The nodes that an earlier pass found to be built anew, after a reader was given their old values. */
   readonly startOver: Set<string>;
   readonly holdsReplacements: (id: string) => boolean;
@@ -72,7 +73,16 @@ export function decide(records: Records, wantedGraph: WantedGraph, options: Plan
     return options.onImmutable === 'warn' || options.onImmutable === 'ignore';
   };
   const [gone, startOver] = [findGone(records), new Set<string>()];
-  const pass: Pass = { records, wantedGraph, selection, forced, gone, startOver, holdsReplacements };
+  const pass: Pass = {
+    records,
+    wantedGraph,
+    selection,
+    forced,
+    gone,
+    held: options.held,
+    startOver,
+    holdsReplacements,
+  };
   const progress = (): number => selection.version + startOver.size;
   for (;;) {
     const before = progress();
@@ -113,6 +123,7 @@ function decideSelected({
   selection,
   forced,
   gone,
+  held,
   startOver,
   holdsReplacements,
 }: Pass): ByInstance {
@@ -152,6 +163,7 @@ function decideSelected({
         replacedTargets,
         gone: gone.has(node.id),
         forced: forced.has(node.id),
+        wasHeld: held?.has(node.id) === true,
         holdsReplacements: holdsReplacements(node.id),
       });
       nodes.set(node.id, decision);

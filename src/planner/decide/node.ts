@@ -33,7 +33,7 @@ export function decideNode(given: NodeCase): NodeDecision {
   const { comparison, stale } = withStaleReads(given, record, edits, lostTargets);
   const { fields } = comparison;
   const givenUp = attemptsGivenUp(record, fields).filter((it) => updatesInPlace(wanted) || isRerun(wanted, it));
-  const stays = { ...settle(record, wanted, comparison, givenUp), stale };
+  const stays = { ...settle(given, record, comparison, givenUp), stale };
   const mayBeUpdated = updatesInPlace(wanted) || BRING_UP.node.some((name) => onEditOf(wanted, name) === 'rerun');
   const unfinishedUpdate = mayBeUpdated && update.certain.length === 0 ? record.unfinishedUpdate : undefined;
   const changed = stays.fields.filter((field) => !isRerun(wanted, field));
@@ -106,8 +106,8 @@ const holdsIdentity = ({ held }: Comparison<NodeSpec>): boolean =>
 
 /** What a node that is not torn down takes of the template, and which of its fields that sets. */
 function settle(
+  { wanted, wasHeld }: NodeCase,
   record: NodeRecord,
-  wanted: NodeSpec,
   comparison: Comparison<NodeSpec>,
   givenUp: readonly Attempt[],
 ): Decided<NodeSpec> {
@@ -115,7 +115,7 @@ function settle(
   const drift = record.wasStarted && hasReached(record.stage, 'created') ? findDrift(record, wanted, comparison) : [];
   const heldBack = [...held, ...drift.flatMap(({ field }) => field ?? [])].filter((field) => field.forcesReplacement);
   // Only a node that updates in place can leave a change pending leaf by leaf, and never a new type or host.
-  if (holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
+  if (wasHeld || holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
     const settlement = { kind: 'hold', extent: holdsIdentity(comparison) ? 'node-and-bindings' : 'node' } as const;
     return { ...outright(withMarkOf(wanted, record.spec)), settlement, heldBack };
   }

@@ -3,6 +3,7 @@
 //   job      requires `app` and must be replaced with it (rule 3), so it goes down at once
 //   front    is replaced for a reason of its own, and could stay (rule 2), so it is postponed and serves meanwhile
 
+import { isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec } from '../../model/topology.js';
 import { isUnproven } from '../../records/generations.js';
 import { isNode, isServing, isUp } from '../../records/record.js';
@@ -78,9 +79,14 @@ export function placeNodes(
   for (const node of wantedGraph.order) {
     const { id, name, host } = node;
     const decision = decisions.nodes.get(id);
+    const recorded = records.get(id);
+    const isOnOldHost = isNode(recorded) && isSetAside(recorded.spec.host ?? '');
     const joinsHost =
       decision &&
-      (isTornDown(decisions.nodes.get(host ?? '')) || templates.unfinished.has(id) || !isUp(records.get(host ?? '')));
+      (isOnOldHost ||
+        isTornDown(decisions.nodes.get(host ?? '')) ||
+        templates.unfinished.has(id) ||
+        !isUp(records.get(host ?? '')));
     const lead = joinsHost ? batchedOf(host)?.lead : undefined;
     const earlier = [...wantedGraph.requiredBy(id), ...producersOf(id)].filter((other) => {
       const placement = batchedOf(other);
