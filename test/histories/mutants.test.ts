@@ -1,9 +1,19 @@
 // Each rule that the histories hold the product to is shown to fail once the source is broken on purpose.
 import { expect, test } from 'vitest';
 import { loadSearch } from './bundle.js';
+import type { Drawn } from './history.js';
 
 const ADOPTS = '        planned: undefined,';
 const DELETES = 'undoSteps(record, lifecycle.DELETE, undeploying)),';
+
+/** Few histories replace a node that is created first while another stays bound to it. */
+const replacesBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
+  nodes.some(
+    ({ number, createsFirst }) =>
+      createsFirst &&
+      nodes.some(({ present, links }) => present && links[number] === 'Bound') &&
+      steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
+  );
 
 test.each([
   ['untouched', 'records/transitions.ts', ADOPTS, `${ADOPTS} reported: kind === 'keep' ? [] : record.reported,`],
@@ -23,13 +33,14 @@ test.each([
   ['checked first', 'planner/tasks/steps.ts', '? [] : checkSteps(spec))', "? [] : [advance(spec.id, 'started')])"],
   [
     'bound first',
-    'planner/tasks/edges.ts',
-    'of earlier)',
-    'of earlier.filter(({ id }) => planning.records.get(id)?.predecessor))',
+    'planner/tasks/bring-up.ts',
+    'relationships.filter(isBinding).map(',
+    'relationships.filter((it) => isBinding(it) && !this.planning.superseded.has(it.spec.id)).map(',
   ],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
   ['secrets', 'secrets/known-secrets.ts', "part.sensitive && part.kind !== 'unknown'", 'false'],
 ])('"%s" is broken by a fault in %s', async (rule, file, from, to) => {
   const search = await loadSearch({ file, from, to });
-  expect((await search({ runs: 300, seed: 1, rule }))?.split('\n').at(-1)).toMatch(new RegExp(`^${rule}: `));
+  const suits = rule === 'bound first' ? replacesBoundTarget : undefined;
+  expect((await search({ runs: 300, seed: 1, rule, suits }))?.split('\n').at(-1)).toMatch(new RegExp(`^${rule}: `));
 });

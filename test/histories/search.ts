@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { historyArbitrary, live } from './history.js';
+import { historyArbitrary, live, type Drawn } from './history.js';
 import { Broken } from './world.js';
 
 export interface Search {
@@ -7,11 +7,13 @@ export interface Search {
   readonly seed: number;
   /** Looks only for a history that breaks this rule, and does not shrink it. */
   readonly rule?: string;
+  /** Passes over the histories that could not break it. */
+  readonly suits?: (drawn: Drawn) => boolean;
 }
 
 /** Lives through random histories. Gives the first that breaks a promise, as text whose last line says which. */
-export async function findBrokenHistory({ runs, seed, rule }: Search): Promise<string | undefined> {
-  const property = fc.asyncProperty(historyArbitrary, (drawn) =>
+export async function findBrokenHistory({ runs, seed, rule, suits = () => true }: Search): Promise<string | undefined> {
+  const property = fc.asyncProperty(historyArbitrary.filter(suits), (drawn) =>
     live(drawn).catch((thrown: Error) =>
       rule === undefined || thrown.message.startsWith(`${rule}:`) ? Promise.reject(thrown) : undefined,
     ),
