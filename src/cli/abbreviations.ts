@@ -8,6 +8,14 @@ const XOPERA_OPTIONS = new Set(
     .map((name) => `--${name}`),
 );
 
+/** These came after the first release and give way to its options, so that its abbreviations keep their meaning. */
+const LATER_OPTIONS = new Set([
+  ...'current diff dry-run env exclude keep-going keep-workdir no-lenient profile-path tosca'.split(' '),
+  'plan show-sensitive',
+  'undeploy target',
+  ...['refresh', 'undeploy', 'rollback', 'notify'].flatMap((command) => [`${command} input`, `${command} inputs`]),
+]);
+
 /** Spells out long options, of which any unambiguous prefix may be given. */
 export function expandAbbreviations(program: Command, argv: readonly string[]): string[] {
   const words = [...argv];
@@ -40,8 +48,16 @@ function spellOut(name: string, value: string | undefined, command: Command): st
     long.startsWith(name),
   );
   if (matches.length === 0 || matches.includes(name)) return name;
-  const preferred = matches.filter((long) => XOPERA_OPTIONS.has(long));
-  const [only, ...others] = preferred.length > 0 ? preferred : matches;
+  const first = preferring(matches, (long) => !isLater(command, long.slice(2)));
+  const [only, ...others] = preferring(first, (long) => XOPERA_OPTIONS.has(long));
   if (others.length > 0) throw new UsageError(`ambiguous option: ${name} could match ${matches.join(', ')}`);
   return only!;
+}
+
+function isLater(command: Command, option: string): boolean {
+  return LATER_OPTIONS.has(option) || LATER_OPTIONS.has(`${command.name()} ${option}`);
+}
+
+function preferring(options: readonly string[], isPreferred: (long: string) => boolean): readonly string[] {
+  return options.some(isPreferred) ? options.filter(isPreferred) : options;
 }

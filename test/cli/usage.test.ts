@@ -53,6 +53,9 @@ describe('abbreviations', () => {
     ['deploy -vi --clean -- --clean', 'deploy -vi --clean -- --clean'],
     ['outputs --out f', 'outputs --output f'],
     ['state show --show db', 'state show --show-sensitive db'],
+    ['refresh --in a --inp b.yaml', 'refresh --instance-path a --inputs b.yaml'],
+    ['update --p saved --pr profiles', 'update --plan saved --profile-path profiles'],
+    ['rollback --d prod --dr', 'rollback --deployment prod --dry-run'],
     ['--shell bash', '--shell-completion bash'],
   ])('reads %s', (typed, meant) => {
     expect(expandAbbreviations(program, typed.split(' ')).join(' ')).toBe(meant);
