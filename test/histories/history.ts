@@ -8,7 +8,18 @@ import type { InstanceRecord } from '../../src/records/record.js';
 import { OperaError, toPlain, type ChangeReport, type PlanReport } from '../../src/index.js';
 import { withRig, type Rig } from '../planner/rig.js';
 import { dyingAt } from '../storage/dying-store.js';
-import { countOf, editArbitrary, edited, modelArbitrary, nameOf, oneIn, slot, wanted, type Model } from './model.js';
+import {
+  countOf,
+  editArbitrary,
+  edited,
+  modelArbitrary,
+  nameOf,
+  oneIn,
+  slot,
+  wanted,
+  type Model,
+  type NodeModel,
+} from './model.js';
 import { checkRecords, checkWorld } from './settled.js';
 import { filesOf } from './template.js';
 import { Watch } from './watch.js';
@@ -42,6 +53,7 @@ const COMMANDS = [
     'run',
     'notify',
     'respell',
+    'protect',
   ] as const),
 ];
 
@@ -153,6 +165,7 @@ class History {
       await rig.accept([nameOf(node)], this.template);
       checkRecords(await rig.plan(this.template), 'state accept');
     }
+    if (command === 'protect') await this.tryProtecting(node, edits);
     if (command === 'drift' && node.mutable) thing.label = 100 + this.runs;
     if (command === 'move') thing.url = `moved-${this.runs}`;
     if (command === 'vanish' && !this.model.nodes.some(({ host }) => host === node.number)) world.vanish(thing);
@@ -161,6 +174,31 @@ class History {
       demand((await rig.refresh()).changes.length === 0, 'plans settle', 'a second refresh found something');
     }
     this.log(`${command} on ${thing.token}: ${rig.ran()}`);
+  }
+
+  /** A mark is recorded, refuses just the plans that destroy its node, and is lifted. The state is then put back. */
+  private async tryProtecting({ number }: NodeModel, edits: Step['edits']) {
+    const { rig, model } = this;
+    const [documents, blobs] = [new Map(rig.store.documents), new Map(rig.store.blobs)];
+    const planEdits = () => {
+      this.use(edits.reduce(edited, model));
+      return rig.plan(this.template).catch((thrown: OperaError) => thrown);
+    };
+    const unprotected = await planEdits();
+    const isOwn = ({ id, renamedFrom = id }: ChangeReport) => new RegExp(`^[nr]${number}_\\d$`).test(renamedFrom);
+    this.use({ ...model, protects: number });
+    await rig.update(this.template);
+    const guarded = await planEdits();
+    if (!(unprotected instanceof OperaError)) {
+      const destroys = unprotected.changes.some((it) => isOwn(it) && ['delete', 'replace'].includes(it.action));
+      const isRefused = guarded instanceof OperaError && guarded.diagnostics.some(({ code }) => code === 'protected');
+      demand(destroys === isRefused, 'protected', `a plan that ${destroys ? 'destroys' : 'keeps'} it was not told so`);
+    }
+    this.use(model);
+    demand((await rig.plan(this.template)).recorded?.length, 'a plan hides nothing', 'protection is lifted unseen');
+    rig.store.documents.clear();
+    for (const [key, text] of documents) rig.store.documents.set(key, text);
+    for (const [name, content] of blobs) rig.store.blobs.set(name, content);
   }
 
   private async importRetained() {

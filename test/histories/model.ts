@@ -38,6 +38,8 @@ export interface Model {
   /** 0 for TOSCA 1.3, and 1 for 2.0. */
   spelling: number;
   hasWorkflow: boolean;
+  /** The number of the node that has `opera.protect`. */
+  protects?: number;
 }
 
 const SLOTS = 5;

@@ -15,6 +15,12 @@ const replacesBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
       steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
   );
 
+/** The histories worth trying, for the rules that few reach. */
+const SUITED: Record<string, (drawn: Drawn) => boolean> = {
+  'bound first': replacesBoundTarget,
+  protected: ({ steps }) => steps[1]!.command === 'protect',
+};
+
 test.each([
   ['untouched', 'records/transitions.ts', ADOPTS, `${ADOPTS} reported: kind === 'keep' ? [] : record.reported,`],
   ['plans settle', 'planner/tasks/steps.ts', ', adoptFrom(decision)];', ', ...(epoch ? [] : [adoptFrom(decision)])];'],
@@ -37,10 +43,11 @@ test.each([
     'relationships.filter(isBinding).map(',
     'relationships.filter((it) => isBinding(it) && !this.planning.superseded.has(it.spec.id)).map(',
   ],
+  ['protected', 'planner/decide/refusals.ts', 'isProtected(records.get(id)?.spec) && !isSetAside(id)', 'false'],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
   ['secrets', 'secrets/known-secrets.ts', "part.sensitive && part.kind !== 'unknown'", 'false'],
 ])('"%s" is broken by a fault in %s', async (rule, file, from, to) => {
   const search = await loadSearch({ file, from, to });
-  const suits = rule === 'bound first' ? replacesBoundTarget : undefined;
+  const suits = SUITED[rule];
   expect((await search({ runs: 300, seed: 1, rule, suits }))?.split('\n').at(-1)).toMatch(new RegExp(`^${rule}: `));
 });

@@ -122,6 +122,7 @@ function nodeTemplate(model: Model, node: NodeModel, spelling: Spelling) {
       ...(node.check && { 'opera.check': 'Manage.check' }),
       ...(node.batch > 0 && { 'opera.batch': node.batch }),
       ...(node.createsFirst && { 'opera.create_before_destroy': true }),
+      ...(number === model.protects && { 'opera.protect': true }),
       ...(node.retain && { 'opera.retain': true }),
     },
     ...spelling.count(model, node),
