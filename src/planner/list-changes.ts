@@ -46,7 +46,8 @@ export function listChanges(
     spec.kind === 'relationship' &&
     decisionOf(decisions, spec.id)?.action === 'create' &&
     rollout.postponed.has(spec.source) &&
-    decisions.nodes.get(spec.target)?.action === 'replace';
+    (decisions.nodes.get(spec.target)?.action === 'replace' ||
+      (outline.batchOf.has(spec.target) && decisions.nodes.get(spec.source)?.action === 'replace'));
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
     const decision = decisionOf(decisions, id);

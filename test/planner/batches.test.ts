@@ -122,6 +122,25 @@ describe('a batched replacement', () => {
     expect(await warnings()).toEqual(['app_0, app_1 are down at once, as db_0 is torn down first']);
   });
 
+  test('warns of instances that go down together because what they were built on leaves', async () => {
+    const batched = (port: number) =>
+      `app: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}`;
+    await deployed('db: Plain', `${batched(1)}, ${needs('db')}`);
+    use(batched(2));
+    expect(await warnings()).toEqual(['app_0, app_1 are down at once, as db_0 is torn down first']);
+  });
+
+  test('shows that a replaced dependent is bound twice to an instance that a failed run left down', async () => {
+    const dependent = (port: number) => `front: Mutable, ${props(`port: ${port}`)}, ${needs('app', 'Bound')}`;
+    await deployed(app('port: 1'), dependent(1));
+    use(app('port: 2'), dependent(1));
+    await failing('create:app_0', () => rig.update());
+    use(app('port: 2'), dependent(2));
+    expect(await rig.planned()).toContain('rebind:front_0--app_0');
+    await rig.update();
+    expect(await rig.planned()).toBe('');
+  });
+
   test('waits for the rollout of what it requires', async () => {
     const web = (port: number) =>
       `front: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${needs('app', 'Bound')}`;

@@ -11,6 +11,7 @@ import { findSuperseded, goesWithTarget, wasBuiltOn } from '../decide/causes.js'
 import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver } from '../decide/decision.js';
 import { awaitedProducers, findDeferred } from '../decide/waiting.js';
+import { RecordedGraph } from '../recorded-graph.js';
 import type { BatchedTemplates } from './batched-templates.js';
 import type { CreateFirst } from './create-first.js';
 
@@ -51,6 +52,7 @@ export function placeNodes(
   const deferred = findDeferred(deciding);
   const producersOf = awaitedProducers(deciding);
   const superseded = findSuperseded(records);
+  const recordedGraph = new RecordedGraph(records);
   const batchedOf = (id: string | undefined): Extract<Placement, { kind: 'batched' }> | undefined => {
     const placement = byId.get(id ?? '');
     return placement?.kind === 'batched' ? placement : undefined;
@@ -73,7 +75,12 @@ export function placeNodes(
         (binding) => (superseded.has(binding.id) || wasBuiltOn(records, binding)) && goesWithTarget(node, binding),
       )
       .map(({ target }) => target);
-    return new Map([...targets, record.spec.host ?? []].flat().map((target) => [fateOf(target, lead), target]));
+    const leaving = recordedGraph
+      .cannotOutlive(node.id)
+      .filter((key) => decisions.unwanted.has(key) && !isSetAside(key));
+    return new Map(
+      [...targets, ...leaving, record.spec.host ?? []].flat().map((target) => [fateOf(target, lead), target]),
+    );
   };
 
   for (const node of wantedGraph.order) {
