@@ -12,6 +12,7 @@ import {
 } from '../planner/tasks/task.js';
 import { orUnset } from '../records/fields.js';
 import type { Records } from '../records/record.js';
+import { CurrentView } from '../records/views.js';
 import { putAll, type ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
 import { StepRunner } from './step-runner.js';
@@ -53,7 +54,8 @@ class Execution {
   async runRound({ tasks, wanted }: Schedule): Promise<void> {
     const operations = callsOf(tasks).filter(({ spec }) => !this.failedIds.has(spec.id)).length;
     this.context.emit({ type: 'round-started', operations });
-    const stepRunner = new StepRunner(this.context, wanted);
+    const view = new CurrentView(this.context.writer.records, wanted);
+    const stepRunner = new StepRunner(this.context, wanted, view);
     const failedBefore = new Set(
       tasks.filter((task) => callsOf([task]).some(({ spec }) => this.failedIds.has(spec.id))),
     );
@@ -76,7 +78,7 @@ class Execution {
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
       const outcome = failedBefore.has(task)
         ? Promise.resolve<Outcome>('failed')
-        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, task.view) : stepRunner);
+        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner);
       running.set(worker, outcome.catch(fault).then(finish));
     }
   }

@@ -7,7 +7,7 @@ import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, withPatches, type Transition } from '../records/transitions.js';
-import { CurrentView, type Observation, type ViewMaker, type WantedSpecs } from '../records/views.js';
+import { CurrentView, type ViewMaker, type WantedSpecs } from '../records/views.js';
 import { abridged } from '../support/words.js';
 import type { ExecutionContext } from './context.js';
 import { EarlyReads } from './early-reads.js';
@@ -35,13 +35,14 @@ type Prepared = Omit<RunRequest, 'signal' | 'onTask'>;
 
 /** Takes single steps: moves records, and makes calls with their intent committed first. */
 export class StepRunner {
-  private readonly constants = new Map<string, Observation>();
   private readonly earlyReads: EarlyReads;
 
+  /** `current` is the round's own view, which is told of every change. `viewOf` makes the views of a task that has its own. */
   constructor(
     private readonly context: ExecutionContext,
     private readonly wanted: WantedSpecs,
-    private readonly viewOf: ViewMaker = (records) => new CurrentView(records, wanted, this.constants),
+    private readonly current: CurrentView,
+    private readonly viewOf?: ViewMaker,
   ) {
     this.earlyReads = new EarlyReads(context.writer.records, this.specOf);
   }
@@ -49,7 +50,7 @@ export class StepRunner {
   private readonly specOf = (id: string): Spec | undefined =>
     this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
 
-  readonly scope = (): CurrentView => this.viewOf(this.context.writer.records);
+  readonly scope = (): CurrentView => this.viewOf?.(this.context.writer.records) ?? this.current;
 
   apply(transition: Transition): void {
     const { writer } = this.context;
@@ -57,6 +58,7 @@ export class StepRunner {
     const moved = record && applyTransition(record, transition, this.scope);
     if (moved) writer.put(moved);
     else if (record) writer.remove(transition.id);
+    this.current.forget(transition.id);
   }
 
   call(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
@@ -159,8 +161,10 @@ export class StepRunner {
   private viewFor({ spec, done }: OperationStep): CurrentView {
     const { records } = this.context.writer;
     const patches = done.flatMap((transition) => (transition.kind === 'updated' ? transition.patches : []));
-    const own = patches.length > 0 ? withPatches(records.get(spec.id)!, patches) : records.get(spec.id);
-    return this.viewOf({ get: (id) => (id === spec.id ? own : records.get(id)) });
+    if (patches.length === 0) return this.scope();
+    const own = withPatches(records.get(spec.id)!, patches);
+    const patched = { get: (id: string) => (id === spec.id ? own : records.get(id)) };
+    return this.viewOf?.(patched) ?? new CurrentView(patched, this.wanted);
   }
 
   private record(call: OperationStep, request: Prepared, result: RunResult): RunFailure | undefined {
@@ -196,6 +200,7 @@ export class StepRunner {
       if (!before) continue;
       const { record, accepted } = storeReport(before, report);
       writer.put(record);
+      this.current.forget(report.instance);
       for (const leaf of accepted) {
         const message = `${leaf} of ${report.instance} still differs after it was restored, so its value is accepted`;
         emit({ type: 'warning', diagnostic: warning('drift-accepted', message) });

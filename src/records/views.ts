@@ -1,7 +1,9 @@
 import type { Scope } from '../functions/evaluate.js';
 import { memoizeDeep } from '../graph/memo.js';
+import { reachable } from '../graph/order.js';
 import { findSlot, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
+import { cached } from '../support/cached.js';
 import type { Value } from '../values/value.js';
 import { answer, declarationOf, orUnset } from './fields.js';
 import { isBegun, type InstanceRecord, type RecordedRead, type Records, type Staleness } from './record.js';
@@ -69,20 +71,30 @@ export function combinedView(id: string, own: Scope, others: Scope): Scope {
   return { read: (read) => (read.instance === id ? own : others).read(read) };
 }
 
-/** The world as it is. It caches what it reads, so make a new one after the records change. */
+/** The world as it is. It caches what it reads, so it must `forget` each record that changes. */
 export class CurrentView implements Scope {
+  private readonly observations = new Map<string, Observation | undefined>();
   private readonly observed = memoizeDeep<Read, Observation>(
     readKey,
-    (read) => (this.constants.has(readKey(read)) ? [] : this.sourcesOf(read)),
-    (read) => this.constants.get(readKey(read)) ?? this.compute(read),
+    (read) => this.sourcesOf(read),
+    (read) => this.compute(read),
+    this.observations,
   );
+  /** For each instance: the keys of its cached reads, and the instances whose cached reads build on those. */
+  private readonly uses = new Map<string, { keys: string[]; readers: Set<string> }>();
 
-  /** `constants` caches the properties that read no attribute; share it between scopes with the same `wanted`. */
   constructor(
     private readonly records: Pick<Records, 'get'>,
     private readonly wanted: Pick<WantedSpecs, 'get'> = new Map(),
-    private readonly constants = new Map<string, Observation>(),
   ) {}
+
+  forget(id: string): void {
+    if (!this.uses.has(id)) return;
+    for (const instance of reachable([id], (other) => [...(this.uses.get(other)?.readers ?? [])])) {
+      for (const key of this.uses.get(instance)?.keys ?? []) this.observations.delete(key);
+      this.uses.delete(instance);
+    }
+  }
 
   read(read: Read): Value | undefined {
     return this.observed(read)?.value;
@@ -110,6 +122,10 @@ export class CurrentView implements Scope {
     });
   }
 
+  private usesOf(id: string): { keys: string[]; readers: Set<string> } {
+    return cached(this.uses, id, () => ({ keys: [], readers: new Set() }));
+  }
+
   private specOf(id: string): Spec | undefined {
     return this.wanted.get(id) ?? this.records.get(id)?.spec;
   }
@@ -134,15 +150,16 @@ export class CurrentView implements Scope {
     const record = this.records.get(read.instance);
     const inner: Scope = { read: (source) => (this.applied(read.instance, source) ?? this.observed(source))?.value };
     const value = spec && answer(read, spec, record, inner);
-    const sources = this.sourcesOf(read).flatMap((source) => this.observed(source) ?? []);
+    const sourceReads = this.sourcesOf(read);
+    const sources = sourceReads.flatMap((source) => this.observed(source) ?? []);
+    this.usesOf(read.instance).keys.push(readKey(read));
+    for (const source of sourceReads) this.usesOf(source.instance).readers.add(read.instance);
     const epochs = sources.flatMap(({ producerEpoch }) => producerEpoch ?? []);
     if (read.kind === 'attribute' || epochs.length > 0) {
       const own = read.kind === 'attribute' && findSlot(record?.refreshed ?? [], read) !== undefined;
       const refreshed = own || sources.some((source) => source.refreshed);
       return { value, producerEpoch: epochs.reduce((a, b) => Math.max(a, b), record?.epoch ?? 0), refreshed };
     }
-    const constant = { value, producerEpoch: undefined, refreshed: false };
-    if (this.wanted.get(read.instance)) this.constants.set(readKey(read), constant);
-    return constant;
+    return { value, producerEpoch: undefined, refreshed: false };
   }
 }

@@ -48,3 +48,30 @@ test.each([
     'Standard.create on app_0 reads url of db_0, which is not set yet, as app has no requirement on db',
   ]);
 });
+
+test('a value that passes through other nodes is read as it is by then', async () => {
+  const relay = `relay: Plain, attributes: { url: ${urlOf('source')} }`;
+  const rig = rigWith(
+    `early: Plain, ${input(urlOf('relay'))}`,
+    'source: Plain',
+    relay,
+    `late: Plain, ${input(urlOf('relay'))}, ${needs('source')}`,
+  );
+  rig.behave = ({ instance }) => (instance === 'source_0' ? { url: 'told' } : undefined);
+  await rig.deploy();
+  const peerOf = (id: string) => rig.performed.find(({ instance }) => instance === id)!.inputs.peer ?? null;
+  expect([peerOf('early_0'), peerOf('late_0')]).toEqual([null, 'told']);
+});
+
+test('a value that cannot be computed fails each operation that reads it', async () => {
+  const rig = rigWith(
+    'source: Plain',
+    `relay: Plain, attributes: { url: { token: [${urlOf('source')}, ':', 3] } }`,
+    ...['a', 'b'].map((name) => `${name}: Plain, ${input(urlOf('relay'))}, ${needs('source')}`),
+  );
+  rig.behave = ({ instance }) => (instance === 'source_0' ? { url: 'told' } : undefined);
+  const failures = await refusalOf(rig.deploy({ keepGoing: true }));
+  expect(
+    failures.filter(({ code }) => code === 'operation-failed').map(({ message }) => /\w_0/.exec(message)![0]),
+  ).toEqual(['a_0', 'b_0']);
+});
