@@ -1,4 +1,5 @@
 import { refusal } from '../diagnostics/diagnostic.js';
+import { afterDeploy } from '../engine/advice.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { refuseOtherEnvironment } from '../engine/config/keep-apart.js';
 import { refuseStateLeftBehind } from '../engine/config/left-behind.js';
@@ -34,8 +35,6 @@ export interface DeployOptions extends RunOptions, KeepGoingOptions, TemplateOpt
   readonly cleanState?: boolean;
 }
 
-const ADVICE = "Mend the cause, then go on with 'opera deploy --resume', or clean up with 'opera undeploy --resume'.";
-
 export function deploy(options: DeployOptions = {}): Promise<PlanReport> {
   return withRunner(options, (runner) =>
     options.cleanState ? deployAfresh(options, runner) : deployOnState(options, runner),
@@ -66,7 +65,7 @@ function deployOnState(options: DeployOptions, runner: LazyRunner): Promise<Plan
     warn(options, planned.report.warnings);
     if (broken) await confirm(options, { text: 'Resuming runs the operations that failed or were cut short again.' });
     // A repeat still records what needs no operation, such as new outputs or a new passphrase.
-    const report = await applyPlan(planned, { command: 'deploy', advice: ADVICE }, state, runner, options);
+    const report = await applyPlan(planned, { command: 'deploy', advice: afterDeploy(isLive) }, state, runner, options);
     if (isRepeat) say(options, 'All instances have already been deployed.');
     return report;
   });
@@ -118,7 +117,7 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
         for (const id of ids) stateWriter.remove(id);
       };
       return redactingErrors({ ...state, storeWriter }, (locked) =>
-        applyPlan(planned, { command: 'deploy', advice: ADVICE, prepare }, locked, runner, options),
+        applyPlan(planned, { command: 'deploy', advice: afterDeploy(false), prepare }, locked, runner, options),
       );
     }),
   );

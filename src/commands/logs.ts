@@ -3,7 +3,7 @@ import { suggest } from '../diagnostics/suggest.js';
 import { withState } from '../engine/open-state.js';
 import type { StateOptions } from '../engine/options.js';
 import { requireState } from '../engine/require-state.js';
-import { parseInstanceId } from '../model/instance-id.js';
+import { idOfKey, parseInstanceId } from '../model/instance-id.js';
 import { answersTo } from '../records/find.js';
 import type { OperationLog } from '../storage/documents.js';
 
@@ -27,8 +27,11 @@ export function logs(options: LogsOptions = {}): Promise<LogEntry[]> {
     if (run !== undefined && numbers.length === 0)
       throw refusal('unknown-run', `There is no run ${run} in the history`, "See 'opera history'.");
     // An instance that is gone still has logs, and its id tells its template.
-    const isAsked = (id: string): boolean =>
-      instance === undefined || answersTo(records.get(id)?.spec ?? { id, name: parseInstanceId(id)?.base }, instance);
+    const isAsked = (key: string): boolean =>
+      instance === undefined ||
+      [key, idOfKey(key)].some((id) =>
+        answersTo(records.get(id)?.spec ?? { id, name: parseInstanceId(id)?.base }, instance),
+      );
 
     const found: LogEntry[][] = [];
     for (const number of numbers.reverse()) {

@@ -17,6 +17,12 @@ function scopeFlags({ targets = [], exclude = [], replace = [], onImmutable }: P
   ].join('');
 }
 
+/** An undeploy is a clean-up only if nothing was deployed before the run. */
+export function afterDeploy(wasLive: boolean): string {
+  const cleanUp = wasLive ? '' : ", or clean up with 'opera undeploy --resume'";
+  return `Mend the cause, then go on with 'opera deploy --resume'${cleanUp}.`;
+}
+
 export function afterUpdate(steering: PlanOptions): string {
   return `Mend the cause, then run 'opera update${scopeFlags(steering)}' again to finish.`;
 }

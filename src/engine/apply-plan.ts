@@ -13,6 +13,7 @@ import type { Schedule } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { listed } from '../support/words.js';
 import {
+  forecastDeployWorkflow,
   planAfterEdits,
   planDeployWorkflow,
   scheduleDeployWorkflow,
@@ -93,13 +94,13 @@ export async function applyPlan(
 ): Promise<PlanReport> {
   const { desired, plan: whole, byWorkflow, report } = planned;
   if (byWorkflow && !byWorkflow.resumes) checkPreconditions(byWorkflow.workflow, [], whole.records);
-  const { schedule, next } = roundsOf(planned, state, options);
+  const rounds = roundsOf(planned, state, options);
   options.onEvent?.({ type: 'plan', plan: report });
   const lifecycle = {
     command: how.command === 'deploy' ? 'deploy' : 'update',
     byWorkflow: byWorkflow && true,
   } as const;
-  await recordRun({ ...how, schedule, changes: whole.changes, next, desired, lifecycle }, state, runner, options);
+  await recordRun({ ...how, ...rounds, changes: whole.changes, desired, lifecycle }, state, runner, options);
   return report;
 }
 
@@ -108,7 +109,7 @@ function roundsOf(
   planned: Planned,
   { secrets }: OpenState,
   options: RunOptions,
-): Pick<PendingRun, 'schedule' | 'next'> {
+): Pick<PendingRun, 'schedule' | 'next' | 'forecast'> {
   const { plan: whole, byWorkflow, findings } = planned;
   const { topology } = planned.desired;
   const takeOver = (rest: Plan, workflow: Workflow): Schedule => {
@@ -132,5 +133,7 @@ function roundsOf(
     waiting = undefined;
     return takeOver(planAfterEdits(records, topology, edits.afterwards, whole.changes), workflow);
   };
-  return { schedule: first, next: first.next || byWorkflow ? next : undefined };
+  if (!byWorkflow) return { schedule: first, next: first.next && next };
+  const tasks = [...first.tasks, ...forecastDeployWorkflow(whole, topology, byWorkflow.workflow)];
+  return { schedule: first, next, forecast: { records: whole.records, wanted: whole.wanted, tasks } };
 }

@@ -38,7 +38,10 @@ export async function takeEphemeralInputs(
     ...(await sourceLayers({ ...options, sources }, secrets)),
     ...singleLayers(options, env),
   ];
-  const read = (await readInputLayers(layers, vaultOpener(env))).flatMap((inputs) => inputs ?? []);
+  const project = calls.find(({ operation }) => operation?.project)?.operation?.project?.folder.origin;
+  const read = (await readInputLayers(layers, (vaulted) => vaultOpener(env)(vaulted, project))).flatMap(
+    (inputs) => inputs ?? [],
+  );
   const supplied = new Map(read.map((input) => [input.name, input]));
   const { lenient = false, inputsJinja } = recipe?.settings ?? {};
   const values = new Map<string, Value>();

@@ -5,7 +5,8 @@ import { isExternal, type Records } from '../records/record.js';
 import { stateOf } from '../records/status.js';
 
 /** A planned action, or a state with all the stages between `initial` and `started` as one. */
-export type Standing = ChangeAction | 'unchanged' | 'initial' | 'in progress' | 'started' | 'error' | 'external';
+export type Standing =
+  ChangeAction | 'unchanged' | 'initial' | 'in progress' | 'started' | 'error' | 'gone' | 'external';
 
 export interface GraphNode {
   readonly id: string;
@@ -41,7 +42,7 @@ export function standingByState(records: Records): StandingOf {
   return ({ id, kind }) => {
     const record = records.get(id);
     const state = record ? stateOf(record) : 'initial';
-    if (state === 'error') return state;
+    if (state === 'error' || state === 'gone') return state;
     if (kind === 'relationship') return undefined;
     return state === 'initial' || state === 'started' ? state : 'in progress';
   };

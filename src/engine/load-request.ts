@@ -51,6 +51,9 @@ export function loadRequest(
       profilePaths.length > 0 ? profilePaths.map((path) => ({ path })) : (recipe?.sources.profiles.map(locate) ?? []),
     inventory: sourceOf(options.inventory, recipe?.sources.inventory),
     inputs: [...baseInputs, ...singleLayers(options, env)],
+    privateFiles: [...(options.config ? [options.config, ...options.config.environments.values()] : [])].flatMap(
+      ({ inputs, sshIdentityFile }) => [...inputs, ...(sshIdentityFile === undefined ? [] : [sshIdentityFile])],
+    ),
     openVaults: vaultOpener(env),
     inputsJinja: inputsJinjaOf(options.inputsJinja, env) ?? recipe?.settings.inputsJinja,
     lenient: lenienceOf(options, env) ?? recipe?.settings.lenient === true,

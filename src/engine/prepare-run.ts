@@ -20,6 +20,8 @@ export interface Work {
   readonly schedule: Schedule;
   readonly changes: readonly Change[];
   readonly next?: NextRound;
+  /** What is checked ahead in place of `schedule`, where a workflow follows that. */
+  readonly forecast?: Schedule;
   /** The revision that the work belongs to, if that is not the current one. */
   readonly desired?: Desired;
   /** Supplies the calls' files in place of that, and is not stored. */
@@ -39,7 +41,8 @@ export async function prepareRun(
   runner: OperationRunner,
   options: RunOptions & KeepGoingOptions & InputOptions,
 ): Promise<PreparedRun> {
-  const { schedule, desired, filesFrom = desired } = work;
+  const { desired, filesFrom = desired } = work;
+  const schedule = work.forecast ?? work.schedule;
   const workers = workersOf(options);
   const calls = foreseenCalls(schedule, work.next ? work.changes : [], desired?.topology);
   await runner.require(

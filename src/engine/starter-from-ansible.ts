@@ -75,5 +75,5 @@ ${topologyKey}:
         Standard:
           operations:
             configure: ${JSON.stringify(playbook)}
-${members && `\n  # The inventory groups that the plays name.\n  groups:\n${members}`}`;
+${members && `\n  # The inventory groups that the plays name. Your inventory file is not read: add the groups that hold these,\n  # and move the variables that it sets to group_vars.\n  groups:\n${members}`}`;
 }

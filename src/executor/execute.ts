@@ -1,6 +1,6 @@
 import { attempt } from '../diagnostics/attempt.js';
-import { OperaError, error, type Diagnostic } from '../diagnostics/diagnostic.js';
-import { holds } from '../functions/condition.js';
+import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { testCondition } from '../functions/condition.js';
 import {
   callsOf,
   queueOf,
@@ -10,7 +10,6 @@ import {
   type Step,
   type Task,
 } from '../planner/tasks/task.js';
-import { orUnset } from '../records/fields.js';
 import type { Records } from '../records/record.js';
 import { CurrentView } from '../records/views.js';
 import { putAll, type ExecutionContext } from './context.js';
@@ -99,7 +98,14 @@ class Execution {
     // Once nothing was left undone, an interruption need not keep the records from being completed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
-    if (condition && !orUnset(() => holds(condition, stepRunner.scope()))) return 'filtered';
+    const { isMet, fault } = condition
+      ? testCondition(condition, stepRunner.scope())
+      : { isMet: true, fault: undefined };
+    if (fault !== undefined) {
+      const message = `A condition cannot be evaluated, so what it guards is skipped: ${this.context.secrets.redact(fault)}`;
+      this.context.emit({ type: 'warning', diagnostic: warning('evaluation', message) });
+    }
+    if (!isMet) return 'filtered';
 
     let next = 0;
     const announcements: Announcement[] = [];

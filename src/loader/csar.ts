@@ -1,20 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join, posix, resolve } from 'node:path';
 import { attempt } from '../diagnostics/attempt.js';
 import { Budget } from '../diagnostics/budget.js';
 import { refusal } from '../diagnostics/diagnostic.js';
 import { LIMITS } from '../diagnostics/limits.js';
 import type { ContentReader, SourceSet } from '../model/sources.js';
 import { resolveAddress } from '../source/address.js';
+import { parseAnsibleConfig } from '../source/ansible-config.js';
 import { META_PATH, formatCsarMeta } from '../source/csar-meta.js';
 import { onDisk, openRoot } from '../source/disk.js';
-import { linkRefusal, storedRoot, type Root } from '../source/root.js';
+import { linkRefusal, storedRoot, type Root, type RootFile } from '../source/root.js';
 import { decodeText, tooLarge } from '../source/text.js';
 import { parseYamlWithAnyKeys } from '../source/yaml.js';
 import { child, valueOf } from '../syntax/tree.js';
 import { NULL, string, type Entries } from '../values/value.js';
 import { entryOf, holdsFile, onlyRootYaml, readLayout, readMeta, templateMetadata, type Csar } from './csar-layout.js';
+import { settingsOf } from './project/settings.js';
 
 const META_KEYS = [
   'Name',
@@ -51,8 +53,11 @@ export async function packageCsar(options: { folder: string; entry?: string; out
     files[path] = [content, { os: MADE_ON_UNIX, attrs: (REGULAR_FILE | modeOf(executable)) * 2 ** 16 }];
   };
   if (addedMeta !== undefined) add(META_PATH, Buffer.from(addedMeta), false);
-  for (const file of root.find('.')) {
-    if (join(root.origin, file.path) !== output) add(file.path, await file.read(LIMITS.artifactBytes), file.executable);
+  const found = root.find('.');
+  const passwords = await passwordFilesAmong(found);
+  for (const file of found) {
+    if (join(root.origin, file.path) !== output && (file.executable || !passwords.has(file.path)))
+      add(file.path, await file.read(LIMITS.artifactBytes), file.executable);
   }
   const { zipSync } = await import('fflate');
   const zip = zipSync(files);
@@ -61,6 +66,16 @@ export async function packageCsar(options: { folder: string; entry?: string; out
     writeFileSync(output, zip);
   });
   return output;
+}
+
+/** Those that an `ansible.cfg` names. A zip that held them would open its own vaults. */
+async function passwordFilesAmong(files: readonly RootFile[]): Promise<Set<string>> {
+  const paths = new Set<string>();
+  for (const config of files.filter(({ path }) => posix.basename(path) === 'ansible.cfg')) {
+    const { passwordFiles } = settingsOf(parseAnsibleConfig(await config.read(LIMITS.yamlFileBytes)));
+    for (const path of passwordFiles) paths.add(posix.join(posix.dirname(config.path), path));
+  }
+  return paths;
 }
 
 async function metaToAdd(root: Root, given: string | undefined): Promise<string | undefined> {

@@ -19,6 +19,8 @@ import { templateFilesOf, type NamedProject } from './template-files.js';
 
 export interface ReadDefinitions {
   readonly definitions: Definitions & { readonly files: ReferencedFiles };
+  /** The folder of the first Ansible project that is on disk. */
+  readonly project: string | undefined;
   /** Call it last, as it lists what has been downloaded. */
   sources(): Promise<Sources>;
 }
@@ -38,6 +40,7 @@ export async function readDefinitions(
 ): Promise<ReadDefinitions | undefined> {
   const files = new ReferencedFiles(contents);
   const budget = new Budget();
+  let projectOnDisk: string | undefined;
   let announcePlaybook = request.onPlaybookSeen;
 
   const onReference = (address: string): void => {
@@ -71,6 +74,7 @@ export async function readDefinitions(
       if (other?.entry.topology?.substitution) bundled.push(other);
     }
     for (const { reader: holder, path, namedAt } of template ? projects : []) {
+      projectOnDisk ??= holder.originOf(path);
       const { readProject } = await import('./project/read.js');
       const inputs = template!.documents.flatMap(({ topology }) => topology?.inputs ?? []);
       const surroundings = { ...request, inputNames: new Set(inputs.map(({ name }) => name.text)) };
@@ -102,6 +106,7 @@ export async function readDefinitions(
       files,
       budget,
     },
+    project: projectOnDisk,
     sources: async () => ({
       template: await main.sourceSet(),
       substitutes: await Promise.all(substitutes.map((substitute) => substitute.sourceSet())),

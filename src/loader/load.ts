@@ -13,7 +13,7 @@ export async function load(request: LoadRequest): Promise<Loaded> {
   const report = (diagnostic: Diagnostic): void => void found.push(diagnostic);
   const contents = new Contents(request);
   const read = await readDefinitions(request, contents, report);
-  const options = await resolveOptions(request, report);
+  const options = await resolveOptions(request, read?.project, report);
   if (!read) throw new OperaError(finalise(found));
 
   let resolved = resolve(read.definitions, options);
@@ -34,10 +34,16 @@ export async function load(request: LoadRequest): Promise<Loaded> {
   };
 }
 
-async function resolveOptions(request: LoadRequest, report: (diagnostic: Diagnostic) => void): Promise<ResolveOptions> {
+async function resolveOptions(
+  request: LoadRequest,
+  project: string | undefined,
+  report: (diagnostic: Diagnostic) => void,
+): Promise<ResolveOptions> {
   const { purpose, inputsJinja, lenient, allowDangling, bindings, deployedNodes, fillsMissingInputs } = request;
   const flags = { inputsJinja, lenient, allowDangling, bindings, deployedNodes, fillsMissingInputs };
-  const attempted = await attempt(() => readInputLayers(request.inputs, request.openVaults));
+  const attempted = await attempt(() =>
+    readInputLayers(request.inputs, (vaulted) => request.openVaults(vaulted, project)),
+  );
   if (!attempted.ok) {
     attempted.diagnostics.forEach(report);
     // The template is still checked, without reporting each input of the unreadable file as missing.

@@ -40,6 +40,8 @@ export interface LoadRequest {
   /** The folders in which profiles are sought, in turn. */
   readonly profilePaths: readonly TemplateSource[];
   readonly inputs: readonly InputLayer[];
+  /** The inputs files and keys of every environment, which no Ansible project may store. */
+  readonly privateFiles?: readonly string[];
   /** Required inputs that have no value get null, as xOpera deploys without those that it does not come to read. */
   readonly fillsMissingInputs?: true;
   readonly openVaults: VaultOpener;

@@ -70,7 +70,8 @@ function repairKey(
   const respelt = grammar.respell(key, (name) => known.includes(name) && isFree(name));
   if (respelt) return respelt === 'dropped' ? undefined : respelt.key;
   const meant = closest(key.text, known);
-  const hint = meant ? didYouMean(meant) : `The keys here are ${known.join(', ')}.`;
+  const misplaced = known.includes('operations') ? "An operation belongs under 'operations'. " : '';
+  const hint = meant ? didYouMean(meant) : `${misplaced}The keys here are ${known.join(', ')}.`;
   report(at(key, error('unknown-key', `Unknown key '${key.text}' in ${parent.label}.`, hint)));
   return meant && isFree(meant) ? meant : undefined;
 }

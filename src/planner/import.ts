@@ -15,6 +15,7 @@ import {
   type SlotValue,
 } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
+import { shellWord } from '../support/shell-word.js';
 import { listed } from '../support/words.js';
 import { adopt, buildSteps, perform, progress } from './tasks/steps.js';
 import { announced, type Schedule, type Step } from './tasks/task.js';
@@ -120,6 +121,6 @@ function requiredFirst(node: NodeSpec, records: Records, wantedGraph: WantedGrap
   throw refusal(
     'not-deployed',
     `${node.id} requires ${listed(blocking, ', ', 10)}, which must be deployed or imported first`,
-    'Import what exists already, and deploy the rest with --target.',
+    `Import what exists already, and deploy the rest as in 'opera update --target ${shellWord(blocking[0]!)}'.`,
   );
 }

@@ -1,5 +1,7 @@
 import { isSetAside } from '../model/instance-id.js';
 import type { Spec } from '../model/topology.js';
+import { isIdentity } from '../records/fields.js';
+import { comparedReads } from '../records/reads.js';
 import { isBegun, isExternal, isRelationship, type InstanceRecord } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { because, evidently, type Change, type ChangeAction, type Reason } from './change.js';
@@ -42,12 +44,15 @@ export function listChanges(
     ];
   };
   // A source that waits for its own change is bound to its new target meanwhile.
-  const isBoundTwice = (spec: Spec): boolean =>
-    spec.kind === 'relationship' &&
-    decisionOf(decisions, spec.id)?.action === 'create' &&
-    rollout.postponed.has(spec.source) &&
-    (decisions.nodes.get(spec.target)?.action === 'replace' ||
-      (outline.batchOf.has(spec.target) && decisions.nodes.get(spec.source)?.action === 'replace'));
+  const isBoundTwice = (spec: Spec): boolean => {
+    if (spec.kind !== 'relationship' || decisionOf(decisions, spec.id)?.action !== 'create') return false;
+    const [source, target] = [spec.source, spec.target].map((end) => decisions.nodes.get(end)?.action);
+    if (rollout.postponed.has(spec.source) && target === 'replace') return true;
+    if (!outline.batchOf.has(spec.target)) return false;
+    if (source === 'replace') return rollout.postponed.has(spec.source);
+    const readsSource = comparedReads(spec).some((read) => read.instance === spec.source && !isIdentity(read));
+    return source === 'update' && readsSource;
+  };
   const arrival = (spec: Spec): Change[] => {
     const { id, kind, type } = spec;
     const decision = decisionOf(decisions, id);
@@ -97,5 +102,5 @@ function shownAction(decision: Decision | undefined): ChangeAction | undefined {
 function reasonToDelete({ spec, wasStarted }: InstanceRecord, destroy: boolean): Reason {
   if (isSetAside(spec.id))
     return because(wasStarted ? 'it is an old generation' : 'it is a successor that is no longer wanted');
-  return destroy ? evidently('everything is undeployed') : because('it is no longer in the template');
+  return destroy ? evidently('it is undeployed') : because('it is no longer in the template');
 }

@@ -6,7 +6,7 @@ import { isBegun, nextEpoch, type Records } from '../records/record.js';
 import type { Change, PlanOptions } from './change.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained } from './decide/retention.js';
-import { findSpared, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
+import { findSpared, passedOverWarnings, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
 import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
@@ -86,6 +86,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
       ...diagnostics,
       ...staleWarnings(decisions, wantedGraph),
       ...unrunEditWarnings(decisions),
+      ...passedOverWarnings(records, decisions, wantedGraph),
       ...namedAfterItself(renamed),
       ...prepared.warnings,
     ],

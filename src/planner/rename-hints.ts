@@ -8,9 +8,11 @@ import { asDeclared } from './compare/declared.js';
 
 /** Suggests `opera.renamed_from` where one template goes and another of the same type and properties comes. */
 export function likelyRenames(changes: readonly Change[], records: Records, wanted: readonly NodeSpec[]): Diagnostic[] {
-  const idsOf = (action: Change['action']): Set<string> =>
-    new Set(changes.flatMap((change) => (change.action === action && change.kind === 'node' ? [change.id] : [])));
-  const [deleted, created] = [idsOf('delete'), idsOf('create')];
+  const idsOf = (...actions: Change['action'][]): Set<string> =>
+    new Set(
+      changes.flatMap((change) => (actions.includes(change.action) && change.kind === 'node' ? [change.id] : [])),
+    );
+  const [forgotten, deleted, created] = [idsOf('forget'), idsOf('delete', 'forget'), idsOf('create')];
   if (deleted.size === 0 || created.size === 0) return [];
 
   const deployed = [...records.values()].filter(isBegun).map(({ spec }) => spec);
@@ -23,7 +25,7 @@ export function likelyRenames(changes: readonly Change[], records: Records, want
   return onlyIn(wanted, created, deployed).flatMap((spec) => {
     const former = leaving.get(likenessOf(spec))?.shift();
     if (!former) return [];
-    const message = `${former.name} is deleted, and ${spec.name} is created with the same type and properties`;
+    const message = `${former.name} is ${forgotten.has(former.id) ? 'forgotten' : 'deleted'}, and ${spec.name} is created with the same type and properties`;
     const hint = `If it was renamed, keep it: give ${spec.name} the metadata 'opera.renamed_from: ${ownName(former)}'.`;
     return [warning('likely-rename', message, hint)];
   });

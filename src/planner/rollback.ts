@@ -35,8 +35,10 @@ export function withRenamesUndone(topology: Topology, records: Records, since: r
 /** The nodes that differ from an earlier topology although nothing has changed them `since`: its run left them pending. */
 export function leftPending(topology: Topology, records: Records, since: readonly PastChange[]): string[] {
   const specs = [...topology.relationships, ...[...records.values()].map(({ spec }) => spec)];
-  const sources = new Map(specs.flatMap((spec) => (spec.kind === 'relationship' ? [[spec.id, spec.source]] : [])));
-  const nodeOf = (id: string): string => idOfKey(sources.get(id) ?? id);
+  const sources = new Map(
+    specs.flatMap((spec) => (spec.kind === 'relationship' ? [[idOfKey(spec.id), spec.source]] : [])),
+  );
+  const nodeOf = (id: string): string => idOfKey(sources.get(idOfKey(id)) ?? id);
   const changed = new Set(since.flatMap(({ id, renamedFrom }) => [id, renamedFrom ?? id]).map(nodeOf));
   const differing = plan(records, topology, { preview: true }).changes.filter(
     ({ incidental, renamedFrom }) => !incidental && renamedFrom === undefined,

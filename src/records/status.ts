@@ -24,5 +24,6 @@ export function statusOf(records: Records, last: LastCommand | undefined, runnin
 
 export function stateOf(record: InstanceRecord): string {
   if (isExternal(record.spec)) return 'external';
+  if (record.gone) return 'gone';
   return record.failed || isNode(record) ? shownState(record) : record.stage;
 }

@@ -2,6 +2,7 @@ import { conform } from '../functions/constraints.js';
 import { EvaluationError } from '../functions/table.js';
 import { findSlot, literal, mapReads, readKey, readsOf, type Read } from '../model/expression.js';
 import type { Field, Spec } from '../model/topology.js';
+import { hasUnknown } from '../values/value.js';
 import type { Check, Context, Entity, InstanceOrLink } from './context.js';
 import { payFor } from './expressions/size.js';
 import { slotName, writtenNode } from './expressions/slots.js';
@@ -46,6 +47,11 @@ function run({ expression, schema, subject, clauses }: Check, evaluator: StaticE
     if (value) payFor(value, 'shared', subject, context);
     if (!value || (schema.type === 'any' && !schema.constraints && !clauses)) return;
     const constraints = clauses?.map((clause) => mapReads(clause, (read) => literal(evaluator(read))));
+    const reads = clauses ? [expression, ...clauses].flatMap(readsOf) : [];
+    if (reads.some((read) => hasUnknown(evaluator(read)))) {
+      const message = `${describe(subject)} is not held to a validation clause that reads SELF or an input, as a value that it needs is known only later.`;
+      report.ignored(subject.span, message, 'A clause that reads only $value is also checked at run time.');
+    }
     const checked = constraints ? { ...schema, constraints, entry: undefined, fields: undefined } : schema;
     for (const { path, message } of conform(value, checked).problems) {
       const part = { ...subject, path: [...(subject.path ?? []), ...path] };

@@ -65,7 +65,7 @@ export class Reporter {
   }
 
   /** Something that is valid TOSCA, but has no effect here. */
-  ignored(span: Span, message: string, hint?: string): void {
+  ignored(span: Span | undefined, message: string, hint?: string): void {
     this.warn(span, 'not-executed', message, hint);
   }
 

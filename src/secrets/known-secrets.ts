@@ -76,8 +76,14 @@ export class KnownSecrets {
     for (const spelling of exactSpellings(secret)) this.exact.add(spelling);
     for (const spelling of bareSpellings(secret)) this.bare.add(spelling);
     // A playbook may parse it, and then prints and reports its leaves one by one.
-    for (const leaf of stringLeavesOf(secret)) if (leaf.length >= PART_LENGTH) this.learnText(leaf);
+    for (const leaf of [...stringLeavesOf(secret), ...assignedValuesOf(secret)])
+      if (leaf.length >= PART_LENGTH) this.learnText(leaf);
   }
+}
+
+/** The values of a `.env` file's lines. */
+function assignedValuesOf(text: string): string[] {
+  return [...text.matchAll(/^(?:export )?[A-Z_][A-Z\d_]*=(["']?)(.*?)\1\r?$/gm)].map(([, , value]) => value!);
 }
 
 function isDistinctive(text: string, [start, end]: Range): boolean {

@@ -78,8 +78,10 @@ function readLimited(path: string, maxBytes: number): Buffer {
 
 /** State holds inputs, so it is never taken for part of a template, whatever its folder is called. */
 function isStateFolder(path: string): boolean {
-  const holds = (name: string): boolean => existsSync(join(path, name));
-  return basename(path) === '.opera' || (holds('root_file') && (holds('inputs') || holds('instances')));
+  const names = readdirSync(path);
+  const isOurs = names.some((name) => /^opera\.(journal$|lock-)/.test(name));
+  const isXoperas = names.includes('root_file') && (names.includes('inputs') || names.includes('instances'));
+  return basename(path) === '.opera' || isOurs || isXoperas;
 }
 
 export function folderRoot(folder: string, entry?: string): Root {
@@ -100,6 +102,9 @@ export function folderRoot(folder: string, entry?: string): Root {
   // As in xOpera, a plain template may use a shared library through links. A CSAR has to hold all its files.
   const followsLinks = entry !== undefined;
 
+  const leadsNowhere = (link: string, above: readonly string[]): boolean =>
+    !existsSync(name(link)) || above.includes(real(link));
+
   const collect = (path: string, found: RootFile[], above: readonly string[], skips?: PathFilter): RootFile[] => {
     const here = real(path);
     if (above.includes(here)) throw refusal('symbolic-link', `${name(path)} is a link to a folder that holds it.`);
@@ -108,6 +113,8 @@ export function folderRoot(folder: string, entry?: string): Root {
     for (const item of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const itemPath = posix.join(path, item.name);
       if (skips?.(itemPath, !item.isFile())) continue;
+      // A project, which comes with a filter, is taken whole unasked. A link that it does not use must not refuse it.
+      if (skips && item.isSymbolicLink() && leadsNowhere(itemPath, [...above, here])) continue;
       const target = item.isSymbolicLink() ? onDisk('read', name(itemPath), () => statSync(name(itemPath))) : item;
       if (item.isSymbolicLink() && !followsLinks && !(staysInside(itemPath) && target.isFile())) {
         throw linkRefusal(name(itemPath));

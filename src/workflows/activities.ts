@@ -1,11 +1,12 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { UNSET, mapLeaves, type Expression } from '../model/expression.js';
-import { BRING_UP, DELETE, STOP } from '../model/lifecycle.js';
+import { BRING_UP, DELETE, START, STOP } from '../model/lifecycle.js';
 import type { Spec } from '../model/topology.js';
 import type { Activity, Argument } from '../model/workflow.js';
 import {
   adopt,
   buildSteps,
+  checkSteps,
   dismantleSteps,
   lifecycleSteps,
   perform,
@@ -83,11 +84,12 @@ export class Activities {
       if (name === DELETE) return [...undoSteps(record, name, this.undeploying), ...this.clear(id, now)];
       return BRING_UP.node.includes(name) ? lifecycleSteps(record.spec, name) : perform(record.spec, name, [], []);
     };
-    return steps().map(withOverrides);
+    return [...steps().map(withOverrides), ...(name === START && isNode(record) ? checkSteps(record.spec) : [])];
   }
 
-  private setState({ id, kind }: Spec, state: string, now: Records): Step[] {
-    if (kind === 'relationship') return [];
+  private setState(spec: Spec, state: string, now: Records): Step[] {
+    if (spec.kind === 'relationship') return [];
+    const { id } = spec;
     if (state === 'error') return [progress(id, { failed: true })];
     if (state === 'initial' || state === 'deleted') return this.clear(id, now);
     const stage =
@@ -95,7 +97,8 @@ export class Activities {
         ? 'configured'
         : [...BUILD_STAGES, 'stopping' as const, 'deleting' as const].find((it) => it === state);
     if (!stage) throw refusal('unknown-state', `set_state on ${id} names '${state}', which is no node state`);
-    return [progress(id, { stage, failed: undefined, undeploying: this.undeploying })];
+    const isChecked = stage === 'started' && spec.steering.check !== undefined && !isUp(now.get(id));
+    return isChecked ? checkSteps(spec) : [progress(id, { stage, failed: undefined, undeploying: this.undeploying })];
   }
 
   private deploy(id: string, now: Records): Step[] {

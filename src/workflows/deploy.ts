@@ -7,9 +7,9 @@ import { idOfKey } from '../model/instance-id.js';
 import { BRING_UP, START } from '../model/lifecycle.js';
 import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
-import { beyond, isPartial, type Change, type PlanOptions } from '../planner/change.js';
+import { beyond, destroys, isPartial, type Change, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
-import type { Schedule } from '../planner/tasks/task.js';
+import type { Schedule, Task } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
 import { deployNotesOf, isBegun, isNode, isUp, type Records } from '../records/record.js';
 import type { LastCommand } from '../records/status.js';
@@ -119,6 +119,16 @@ export function scheduleDeployWorkflow(planned: Plan, { workflows }: Topology, w
     if (passed.length > 0) records.set(id, { ...record, doneSteps: [...doneSteps, ...passed] });
   }
   return replaceWithWorkflow({ ...planned, records }, workflows, workflow, 'deploy');
+}
+
+/** The tasks that the workflow will have once the edits are made. A node that is replaced takes all its steps again. */
+export function forecastDeployWorkflow(whole: Plan, topology: Topology, workflow: Workflow): readonly Task[] {
+  const records = new Map(whole.records);
+  for (const { id } of whole.changes.filter(destroys)) {
+    const record = records.get(id);
+    if (record) records.set(id, { ...record, doneSteps: undefined });
+  }
+  return scheduleDeployWorkflow({ ...whole, records }, topology, workflow).tasks;
 }
 
 /** The keys of the calls and states by which a workflow takes one node to started. A delegate finds its own way. */

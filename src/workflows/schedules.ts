@@ -58,7 +58,9 @@ export function replaceWithWorkflow(
   const graph = new WorkflowGraph(records, workflows, command);
   const specs = [...wanted.values()];
   // What an earlier undeploy left of nodes that the template has lost since.
-  const forgotten = planned.tasks.flatMap(({ steps }) => steps.filter(({ kind }) => kind === 'forget'));
+  const forgotten = planned.tasks.flatMap(({ steps }) =>
+    steps.filter((step) => step.kind === 'forget' && !isSetAside(step.id)),
+  );
   const after = graph.add({ after: [], steps: [...forgotten, ...specs.map(adopt)] });
   const end = graph.addWorkflow(workflow, {
     after,
@@ -80,7 +82,7 @@ export function replaceWithWorkflow(
   const held = [...records.values()].filter((record) => !wanted.has(record.spec.id) && built.has(record.spec.id));
   const goal: Step[] =
     command === 'undeploy'
-      ? [...records.keys()].map((id) => ({ kind: 'clear', id, epoch }))
+      ? [...records.keys()].map((id) => (isSetAside(id) ? { kind: 'forget', id } : { kind: 'clear', id, epoch }))
       : [...specs.flatMap((spec) => [adopt(spec), reach(spec)]), ...held.map(({ spec }) => reach(spec))];
   // A resume leaves out the nodes that are started, whose notes would make the workflow look unfinished for ever.
   const others =

@@ -3,7 +3,8 @@ import { combined } from '../model/clauses.js';
 import { literal } from '../model/expression.js';
 import type { Action, Argument, Workflow, WorkflowStep } from '../model/workflow.js';
 import type { OperationStep, Outcome, Step, Task } from '../planner/tasks/task.js';
-import { isBegun, type Records } from '../records/record.js';
+import { generationsAside } from '../records/generations.js';
+import { isBegun, type NodeRecord, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
 import { keyWithin, stepsInOrder, stepsLeadingTo } from './outline.js';
 
@@ -36,6 +37,8 @@ export function withDefaults(workflow: Workflow, given: readonly Argument[]): Ar
 export class WorkflowGraph {
   readonly tasks: Task[] = [];
   private readonly activities: Activities;
+  /** No step can name a generation that is set aside, so in an undeploy each takes the steps of its instance. */
+  private readonly generations: ReadonlyMap<string, readonly NodeRecord[]>;
 
   /** A workflow that takes over a `command` notes its progress, so that it can be resumed. */
   constructor(
@@ -45,6 +48,7 @@ export class WorkflowGraph {
     private readonly revise: CallReviser = (call) => call,
   ) {
     this.activities = new Activities(records, command === 'undeploy' || undefined);
+    this.generations = command === 'undeploy' ? generationsAside(records) : new Map();
   }
 
   add(task: Task): Task {
@@ -149,9 +153,15 @@ export class WorkflowGraph {
       gate,
       recovers,
     });
-    const actions = step.actions.map((action) =>
-      this.addAction(action, { ...place, after: start, recovers, key: keyWithin(place.key, step.name) }),
-    );
+    const withGenerations = (action: Action): Action[] => [
+      ...(this.generations.get(action.instance) ?? []).map(({ spec }) => ({ ...action, instance: spec.id })),
+      action,
+    ];
+    const actions = step.actions
+      .flatMap(withGenerations)
+      .map((action) =>
+        this.addAction(action, { ...place, after: start, recovers, key: keyWithin(place.key, step.name) }),
+      );
     const succeeded = (outcomeOf: OutcomeOf): boolean =>
       outcomeOf(start) === 'done' &&
       actions.every(({ guard, last }) => outcomeOf(guard) === 'filtered' || outcomeOf(last) === 'done');

@@ -5,7 +5,8 @@ import { nameInstances } from '../../src/cli/render/like-instances.js';
 import { PLAIN } from '../../src/cli/render/palette.js';
 import { renderReport } from '../../src/cli/render/report.js';
 import { warning } from '../../src/diagnostics/diagnostic.js';
-import type { PlanReport } from '../../src/engine/plan-report.js';
+import type { ChangeReport, PlanReport } from '../../src/engine/plan-report.js';
+import { UNKNOWN, string } from '../../src/values/value.js';
 import { withRig } from '../planner/rig.js';
 import { hostedOn, props, template } from '../planner/template.js';
 
@@ -29,6 +30,22 @@ test('instances of one template with the same change are shown once', () =>
 
 Plan: 0 to create, 0 to update, 10 to replace, 0 to delete.`);
   }));
+
+test('many like changes are shown once, though each had a value of its own before', () => {
+  const change = (index: number): ChangeReport => ({
+    id: `front_0--app_${index}`,
+    kind: 'relationship',
+    type: 'Routes',
+    action: 'rebind',
+    conditional: false,
+    reasons: [],
+    fields: [{ path: 'url', before: string(`u${index}`), after: UNKNOWN, forcesReplacement: false, sensitive: false }],
+  });
+  const planOf = (count: number) =>
+    shown({ changes: Array.from({ length: count }, (_, index) => change(index)), warnings: [] });
+  expect(planOf(50).match(/url = .*/g)).toEqual(['url = (differs by instance) -> (known after apply)']);
+  expect(planOf(2).match(/url = \S*/g)).toEqual(['url = "u0"', 'url = "u1"']);
+});
 
 test('a run of instances names none that lacks the change', () => {
   expect(nameInstances([10, 0, 1, 2, 3, 5, 6].map((index) => `a_${index}`))).toBe('a_0 to a_3, a_5, a_6, a_10');

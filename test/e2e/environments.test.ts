@@ -171,3 +171,30 @@ it('finds TOSCA 2.0 profiles in the folders that the configuration names', async
   project.write('opera.config.yaml', 'profile_paths: shelf\n');
   expect(await project.planned('service.yaml')).toEqual(['create:box_0']);
 });
+
+it("keeps another environment's inputs, the vault's password and the state out of a stored project", async () => {
+  const shop = scratchProject();
+  const files = {
+    'opera.config.yaml':
+      'template: service.yaml\nenvironments:\n  dev: { inputs: [site/vars/dev.yaml], instance_path: site/state }\n  prod: { inputs: [site/vars/prod.yaml] }',
+    'service.yaml': `tosca_definitions_version: tosca_simple_yaml_1_3
+metadata: { opera.ansible_project: site }
+topology_template:
+  inputs: { word: { type: string } }
+  node_templates: { a: { type: tosca.nodes.Root, interfaces: { Standard: { create: site/op.yaml } } } }`,
+    'site/op.yaml': '- { hosts: all, gather_facts: false, tasks: [] }',
+    'site/ansible.cfg': '[defaults]\nvault_password_file = pass',
+    'site/pass': 'hidden-1',
+    'site/ci.cfg': '[defaults]\nvault_password_file = key.txt',
+    'site/key.txt': 'hidden-1',
+    'site/vars/dev.yaml': 'word: mine',
+    'site/vars/prod.yaml': 'word: hidden-2',
+  };
+  for (const [path, text] of Object.entries(files)) shop.write(path, text);
+  await shop.spawn('ansible-vault', ['encrypt', 'vars/dev.yaml'], { cwd: 'site' }).result;
+  await shop.ok('validate --env dev');
+  const env = { ANSIBLE_CONFIG: shop.path('site/ci.cfg') };
+  await shop.ok('deploy --env dev', { env });
+  expect(JSON.stringify(shop.snapshot('site/state'))).not.toContain('hidden');
+  expect(await shop.ok('plan --env dev', { env })).toMatch(/^No changes/);
+});

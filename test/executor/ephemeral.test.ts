@@ -90,3 +90,20 @@ test('a teardown gets it through a property of a node that has been deleted alre
   await rig.undeploy(given('friday'));
   expect(modes(rig)).toEqual(['friday', 'friday']);
 });
+
+test('a workflow step that follows the edits of a resumed deploy gets its value', async () => {
+  const rig = rigWith();
+  const write = (other: string, metadata = '') => {
+    declare(rig, EPHEMERAL, [nodes('one')[0]!, `${other}: Plain, metadata: { ${metadata} }`]);
+    const steps = `{ first: { target: ${other}, activities: [delegate: deploy], on_success: [up] }, up: { target: db, activities: [delegate: deploy, call_operation: { operation: Manage.apply, inputs: { mode: { get_input: token } } }] } }`;
+    rig.write('service.yaml', `${readFileSync(rig.template, 'utf8')}  workflows: { deploy: { steps: ${steps} } }\n`);
+  };
+  write('old');
+  const mend = rig.breakOn('apply:db_0');
+  await refusalOf(rig.deploy(given('monday')));
+  mend();
+  rig.ran();
+  write('new', 'opera.renamed_from: old');
+  await rig.update(given('tuesday'));
+  expect(modes(rig)).toEqual(['tuesday']);
+});

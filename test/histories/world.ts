@@ -51,13 +51,15 @@ export class World {
     );
   }
 
-  /** By its token, or else by the name that `create` gave it, as a playbook would look it up. */
+  /** By its token, or where that leads to nothing by the name that `create` gave it, as a playbook would look it up. */
   thingOf({ instance, inputs }: Performed) {
-    if (inputs.token !== undefined) return this.things.get(inputs.token as string);
+    const known = this.things.get(inputs.token as string);
+    if (known && known.fate !== 'deleted') return known;
     const generation = inputs.opera_generation ?? 1;
-    return this.existing(inputs.number as number, indexOf(instance)).find(
+    const named = this.existing(inputs.number as number, indexOf(instance)).find(
       (thing) => thing.generation === generation && !thing.isKnown,
     );
+    return named ?? known;
   }
 
   perform(performed: Performed): Data | undefined {
@@ -70,7 +72,7 @@ export class World {
     const thing = this.thingOf(performed) ?? (operation === 'create' ? this.make(performed) : undefined);
     // Cleaning up after a create that failed before it made anything.
     if (!thing) return void check(operation === 'delete', 'order', 'it does not exist');
-    if (inputs.token !== undefined) thing.isKnown = true;
+    if (inputs.token === thing.token) thing.isKnown = true;
     if (thing.fate === 'vanished' && operation === 'read') return { opera_exists: false };
     const isRepeat = this.inFlight.has(`delete ${thing.token}`);
     // What an interrupted undeploy had deleted is created again.

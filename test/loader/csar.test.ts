@@ -24,6 +24,16 @@ describe('package', () => {
     expect(await inspectCsar(zip)).toMatchObject({ valid: true, entry: 'a.yaml' });
   });
 
+  test("leaves out a vault's password", async () => {
+    const folder = folderWith({
+      'a.yaml': HEADER,
+      'site/ansible.cfg': '[defaults]\nvault_password_file = key',
+      'site/key': 'x',
+    });
+    const zip = await packageCsar({ folder, output: join(folder, 'out') });
+    expect(Object.keys(unzipSync(readFileSync(zip)))).toEqual([META_PATH, 'a.yaml', 'site/ansible.cfg']);
+  });
+
   test('takes an entry that agrees with TOSCA.meta, and no other', async () => {
     const folder = folderWith({ 'a.yaml': '', 'b.yaml': '', [META_PATH]: `${META}Entry-Definitions: b.yaml` });
     const pack = (entry: string) => codesOf(() => packageCsar({ folder, entry, output: join(folder, 'out') }));

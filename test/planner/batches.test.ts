@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { refusalOf } from '../executor/support.js';
 import { dyingAt } from '../storage/dying-store.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
-import { hostedOn, input, needs, props, urlOf } from './template.js';
+import { hostedOn, input, needs, operation, props, urlOf } from './template.js';
 
 useRig();
 
@@ -122,6 +123,46 @@ describe('a batched replacement', () => {
     expect(await warnings()).toEqual(['app_0, app_1 are down at once, as db_0 is torn down first']);
   });
 
+  test('warns of instances that go down together if a node turns out to be replaced', async () => {
+    const nodes = (port: number) => [
+      `store: Plain, ${props(`port: ${port}`)}`,
+      `db: Plain, ${input(urlOf('store'))}`,
+      `app: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('db')}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    expect(await warnings()).toEqual(['app_0, app_1 are down at once if db_0 is replaced']);
+  });
+
+  test('shows that a binding which reads its source is made again if that is rerun afterwards', async () => {
+    const reading = `{ type: Bound, interfaces: { Configure: { inputs: { from: ${urlOf('SOURCE')} } } } }`;
+    const dependent = `front: Plain, metadata: { opera.on_edit: rerun }, ${needs('app', reading)}, ${operation('create', 'front.yaml')}`;
+    rig.write('front.yaml', 'first');
+    await deployed(app('port: 1'), dependent);
+    use(app('port: 2'), dependent);
+    rig.write('front.yaml', 'second');
+    await failing('delete:app_0', () => rig.update());
+    await rig.update();
+    expect([ran().split(' ').at(-1), await rig.planned()]).toEqual(['create:front_0', '']);
+  });
+
+  test('warns when it is taken past an instance that failed', async () => {
+    await deployed(app('port: 1'));
+    use(app('port: 2'));
+    await failing('read:app_0', () => rig.update());
+    expect((await rig.plan({ exclude: ['app_0'] })).warnings[0]!.message).toContain('goes on while app_0 stays down');
+    expect((await rig.plan()).changes[0]!.reasons[0]!.text).toBe('it runs, and only its check is still to pass');
+  });
+
+  test('that fails again under deploy --resume is not told to undeploy', async () => {
+    await deployed(app('port: 1'));
+    use(app('port: 2'));
+    rig.breakOn('read:app_0');
+    await refusalOf(rig.update());
+    const failures = await refusalOf(rig.deploy({ resume: true }));
+    expect(failures.at(-1)!.hint).toBe("Mend the cause, then go on with 'opera deploy --resume'.");
+  });
+
   test('warns of instances that go down together because what they were built on leaves', async () => {
     const batched = (port: number) =>
       `app: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}`;
@@ -202,3 +243,8 @@ test.each(['opera.batch: 0', 'opera.batch: 101%', 'opera.batch: half', 'opera.re
     });
   },
 );
+
+test('a check may not be an operation that tears down', async () => {
+  use('app: Plain, metadata: { opera.check: Standard.delete }');
+  expect(await refusalOf(rig.plan())).toMatchObject([{ code: 'bad-metadata', location: { file: expect.any(String) } }]);
+});

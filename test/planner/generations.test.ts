@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, test } from 'vitest';
+import { rollback } from '../../src/commands/rollback.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
-import { hostedOn, input, needs, props, urlOf } from './template.js';
+import { hostedOn, input, needs, props, template, urlOf } from './template.js';
 
 useRig();
 beforeEach(() => {
@@ -217,4 +218,42 @@ test('a guest that is still on an old generation goes before that host, in its b
   use(...nodes(2, 'b'));
   await rig.update();
   expect(ran()).toMatch(/create:guest_0#\d delete:guest_0#1 delete:app_0#1$/);
+});
+
+test.each([
+  ['an old generation', 'delete:app_0@1'],
+  ['a successor', 'read:app_0'],
+])('an undeploy workflow also deletes %s', async (_, broken) => {
+  const workflow =
+    '  workflows: { undeploy: { steps: { down: { target: app, activities: [delegate: undeploy] } } } }\n';
+  const write = (port: number) => rig.write('service.yaml', template([app(port)]) + workflow);
+  write(1);
+  await rig.deploy();
+  write(2);
+  await failing(broken, () => rig.update());
+  await rig.undeploy({ resume: true });
+  expect(ran().split(' ').sort()).toEqual(['delete:app_0#1', 'delete:app_0#2']);
+  expect([...rig.store.documents.keys()].filter((key) => key.includes('@'))).toEqual([]);
+});
+
+test('a rollback that failed while it built the successors of a host and its guest can be finished', async () => {
+  const guest = `guest: Plain, ${hostedOn('app')}`;
+  await deployed(app(1), guest);
+  use(app(2), guest);
+  await rig.update();
+  await failing('read:app_0', () => rollback(rig.common));
+  await rollback({ ...rig.common, run: 1 });
+  expect(rig.attribute('app_0', 'port')).toBe(1);
+});
+
+test('instances that are all one batch stay so when their run is finished', async () => {
+  const nodes = (port: number) => [
+    app(port, ', instance_count: 2', ', opera.batch: 2'),
+    `job: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('app')}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await failing('read:app_0', () => rig.update());
+  await rig.update();
+  expect(ran()).toContain('check:app_1#2 delete:job_0 create:job_0 delete:job_1 create:job_1');
 });

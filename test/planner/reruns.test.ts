@@ -1,3 +1,5 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
 import { needs, props, template } from './template.js';
@@ -104,9 +106,14 @@ describe('in an Ansible project', () => {
     'group_vars/others.yaml': 'a: 1',
     'host_vars/localhost.yaml': 'a: 1',
     'README.md': 'text',
+    VERSION: '1',
+    'conf/app.ini': '[s]',
+    'roles/apps/shop/tasks/main.yaml': '- include_tasks: "{{ role_path }}/../base/tasks/x.yaml"',
+    'roles/apps/base/tasks/x.yaml': '[]',
     'ansible.cfg': '[defaults]',
   };
   const ALWAYS = ['group_vars/all.yaml', 'host_vars/localhost.yaml'];
+  const NESTED = Object.keys(FILES).filter((path) => path.includes('apps/'));
   const WEB = Object.keys(FILES).filter((path) => /web|common|head/.test(path));
 
   async function inProject(playbook: string, ...nodes: string[]) {
@@ -122,7 +129,12 @@ describe('in an Ansible project', () => {
     ['roles: [{ role: spare }]', ['roles/spare/tasks/main.yaml']],
     ['tasks: [import_tasks: tasks/extra.yaml]', ['tasks/extra.yaml']],
     ['tasks: [thing: {}]', ['library/thing.py']],
-    ['tasks: [include_role: { name: "{{ any }}" }]', [...WEB, 'roles/spare/tasks/main.yaml']],
+    ['tasks: [include_role: { name: "{{ any }}" }]', [...WEB, ...NESTED, 'roles/spare/tasks/main.yaml']],
+    ['roles: [apps/shop]', NESTED],
+    ['tasks: [command: cat VERSION]', ['VERSION']],
+    [`vars: { a: "{{ lookup('pipe', 'cat VERSION') }}" }`, ['VERSION']],
+    [`vars: { a: "{{ lookup('ini', 'k section=s file=conf/app.ini') }}" }`, ['conf/app.ini']],
+    [`vars: { a: "{{ lookup('ini', 'k', file='conf/app.ini') }}" }`, ['conf/app.ini']],
     ['tasks: [include_tasks: "tasks/{{ any }}.yaml"]', ['tasks/extra.yaml']],
   ])('a play with %s is rerun for the files that it uses, and other edits are recorded', async (play, used) => {
     await inProject(`- { hosts: all, ${play} }`, 'app: Plain');
@@ -135,6 +147,33 @@ describe('in an Ansible project', () => {
       rig.write(`site/${path}`, text);
     }
     expect(reruns.sort()).toEqual([...used, ...ALWAYS].sort());
+  });
+
+  test.each([
+    ['conf/app.ini', `lookup('ini', 'k', file=which ~ '.ini')`, '[s]'],
+    ['filter_plugins/f.py', '1 | twice', "def f(x): return {'value': x}\ndef filters(self): return dict(twice=f)"],
+  ])('an edit to %s is not missed where %s may use it', async (path, expression, text) => {
+    rig.write(`site/${path}`, text);
+    await inProject(`- { hosts: all, vars: { a: "{{ ${expression} }}" } }`, 'app: Plain');
+    rig.write(`site/${path}`, `${text}\n# edited`);
+    expect(await rig.planned()).toBe('update:app_0');
+  });
+
+  test('links that lead nowhere are passed over', async () => {
+    rig.write('site/roles/web/molecule/note', '');
+    symlinkSync('..', join(rig.folder, 'site/roles/web/molecule/web'));
+    symlinkSync('missing', join(rig.folder, 'site/dangling'));
+    await inProject('- { hosts: all, roles: [web] }', 'app: Plain');
+    expect(await rig.planned()).toBe('');
+  });
+
+  test('a file that a playbook looks up is stored, though its keys are inputs', async () => {
+    rig.write('config/app.yaml', 'token: shown');
+    rig.write('op.yaml', `- { hosts: all, vars: { a: "{{ lookup('file', 'config/app.yaml') }}" } }`);
+    const inputs = '  inputs: { token: { type: string, default: x } }';
+    rig.write('service.yaml', `${template(['app: Plain'])}${inputs}\nmetadata: { opera.ansible_project: . }`);
+    await rig.deploy();
+    expect([...rig.store.blobs.values()].map((content) => Buffer.from(content).toString())).toContain('token: shown');
   });
 
   test('a relationship runs its edited operation again, and stays bound', async () => {

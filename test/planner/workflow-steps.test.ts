@@ -113,3 +113,26 @@ test('a workflow finishes a part-built node whose edit stays pending', () =>
     await rig.update({ onImmutable: 'warn' });
     expect([await rig.planned(), await steps(rig)]).toEqual(['replace:db_0', undefined]);
   }));
+
+test.each([
+  [BY_HAND, 'create:web_0 apply:web_0 read:web_0'],
+  [`${BY_HAND.replace(',', ', call_operation: Standard.start,')}`, 'create:web_0 start:web_0 apply:web_0 read:web_0'],
+])('a node that a workflow starts by %s is checked once', (build, ran) =>
+  withRig(async (rig) => {
+    write(rig, 'Full, metadata: { opera.check: Manage.apply }', 'Full', build);
+    await rig.deploy();
+    expect(rig.ran()).toMatch(new RegExp(`^${ran} create:db_0`));
+  }),
+);
+
+test('a filter that cannot be evaluated skips its step, and says why', () =>
+  withRig(async (rig) => {
+    const step = `{ target: a, filter: [url: [equal: x]], activities: [call_operation: Manage.read] }`;
+    const nodes = ['b: Plain', `a: Plain, attributes: { url: { token: [{ get_attribute: [b, url] }, ':', 3] } }`];
+    rig.write('service.yaml', `${template(nodes)}  workflows: { look: { steps: { only: ${step} } } }\n`);
+    rig.behave = ({ instance }) => (instance === 'b_0' ? { url: 'told' } : undefined);
+    await rig.deploy();
+    rig.ran();
+    await rig.workflow('look');
+    expect([rig.ran(), rig.warnings.at(-1)]).toEqual(['', expect.stringMatching(/cannot be evaluated.*past the last/)]);
+  }));

@@ -49,6 +49,7 @@ it('finds a short secret only as a word, and never across the gaps of other word
 it.each([
   ['JSON', '{"kind": "robot", "private_key": "otter-plum", "port": 123456789}'],
   ['YAML', 'kind: robot\nport: 123456789\n---\nprivate_key:\n  - otter-plum\n'],
+  ['variables', 'KIND=robot\nexport PRIVATE_KEY="otter-plum"\n'],
   ['JSON in JSON', JSON.stringify({ kind: 'robot', inner: '{"private_key": "otter-plum"}' })],
 ])('knows a secret that holds %s by its longer string leaves', (_, text) => {
   expect(knowing(text).redact('robot private_key otter-plum 123456789')).toBe(

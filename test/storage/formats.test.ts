@@ -130,3 +130,29 @@ describe("xOpera's state", () => {
     expect([project.attributes('app_0').size, project.snapshot('.opera/csars')]).toEqual([4, unpacked]);
   });
 });
+
+describe('a format 2 state in the middle of a rollout', () => {
+  function midRollout(): Project {
+    const project = projectWithState('format-2', 'rollout-template');
+    Object.assign(project.env, { OPERA_INPUT_token: 'new', JOURNAL: project.path('steps') });
+    return project;
+  }
+
+  it('shows what serves, and is finished by the plan that was saved for it', async () => {
+    const project = midRollout();
+    expect(await project.outputs()).toEqual({ names: ['app_0-r2', 'app_1-r1'] });
+    project.write('saved.plan', readFileSync(new URL('fixtures/format-2-plans/rollout.plan', import.meta.url)));
+    await project.ok('update --plan saved.plan');
+    expect(project.read('steps')).toBe('check:app_1-r2\ndelete:app_1-r1\n');
+    expect(await project.planned('service.yaml')).toEqual([]);
+  });
+
+  it('is torn down in every generation, with no files', async () => {
+    const project = midRollout();
+    project.delete('service.yaml', 'op.sh');
+    await project.ok('undeploy -rf');
+    expect(project.read('steps').trim().split('\n').sort()).toEqual(
+      ['app_0-r2', 'app_1-r1', 'app_1-r2'].map((name) => `delete:${name}`),
+    );
+  });
+});

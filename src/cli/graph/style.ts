@@ -29,6 +29,7 @@ export const COLOURS: Readonly<Record<Standing, Colours>> = {
   started: GREEN,
   'in progress': YELLOW,
   error: RED,
+  gone: RED,
   initial: GREY,
   external: { fill: '#fff1e5', line: '#e16f24' },
 };

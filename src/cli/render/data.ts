@@ -39,7 +39,12 @@ function toYamlData(value: Value): unknown {
     case 'list':
       return value.items.map(toYamlData);
     case 'map':
-      return new Map(value.entries.map(([key, child]) => [toYamlText(key), toYamlData(child)]));
+      return new Map(
+        value.entries.map(([key, child]) => [
+          value.integerKeys && /^-?\d+$/.test(key) ? new Verbatim(key) : toYamlText(key),
+          toYamlData(child),
+        ]),
+      );
     default:
       return null;
   }

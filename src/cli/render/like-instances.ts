@@ -1,6 +1,8 @@
 import type { ChangeReport, RecordedReport } from '../../engine/plan-report.js';
 import type { Reason } from '../../planner/change.js';
 import { groupBy } from '../../support/group-by.js';
+import { VARIES } from '../../support/placeholders.js';
+import { string } from '../../values/value.js';
 import { oneLine } from './words.js';
 
 /** What several instances of one template have in common. */
@@ -26,7 +28,11 @@ export function groupChanges(changes: readonly ChangeReport[]): Group<ChangeRepo
       renamedFrom: anyIndex(change.renamedFrom ?? ''),
       reasons: change.reasons.map(({ text }) => anyIndex(text)),
     });
-  return [...groupBy(changes, likeness).values()].map((group) => {
+  const alike = [...groupBy(changes, (change) => likeness(withoutOutdated(change))).values()].flatMap((group) => {
+    const exact = [...groupBy(group, likeness).values()];
+    return exact.length > MOST_IN_FULL ? [group.map(withoutOutdated)] : exact;
+  });
+  return alike.map((group) => {
     const reasons = group[0]!.reasons.map((reason, index) =>
       group.every((other) => other.reasons[index]!.text === reason.text)
         ? reason
@@ -34,6 +40,14 @@ export function groupChanges(changes: readonly ChangeReport[]): Group<ChangeRepo
     );
     return { item: { ...group[0]!, reasons: [...reasons, ...batchesOf(group)] }, ids: group.map(({ id }) => id) };
   });
+}
+
+/** Where a value is known only after apply, what each instance had before tells a reviewer little. */
+function withoutOutdated(change: ChangeReport): ChangeReport {
+  const fields = change.fields.map((field) =>
+    field.before && field.after?.kind === 'unknown' ? { ...field, before: string(VARIES) } : field,
+  );
+  return { ...change, fields };
 }
 
 /** Such as `batch 1 of 3: app_0, app_1`. */

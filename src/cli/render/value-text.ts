@@ -1,4 +1,4 @@
-import { KNOWN_AFTER_APPLY, MASK } from '../../support/placeholders.js';
+import { KNOWN_AFTER_APPLY, MASK, VARIES } from '../../support/placeholders.js';
 import type { Value } from '../../values/value.js';
 
 const keyText = (key: string): string => (/^[\w.-]+$/.test(key) ? key : JSON.stringify(key));
@@ -11,7 +11,7 @@ export function renderValue(value: Value): string {
     case 'unknown':
       return KNOWN_AFTER_APPLY;
     case 'string':
-      return value.text === MASK ? MASK : JSON.stringify(value.text);
+      return value.text === MASK || value.text === VARIES ? value.text : JSON.stringify(value.text);
     case 'list':
       return `[${value.items.map(renderValue).join(', ')}]`;
     case 'map':

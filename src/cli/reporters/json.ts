@@ -33,11 +33,13 @@ export class JsonReporter implements Reporter {
       case 'plan':
         return this.log.info({
           event,
-          changes: happening.plan.changes.map(({ id, kind, action, conditional }) => ({
+          changes: happening.plan.changes.map(({ id, kind, action, conditional, batch, createBeforeDestroy }) => ({
             id,
             kind,
             action,
             conditional,
+            batch,
+            createBeforeDestroy,
           })),
         });
       case 'operation-started': {

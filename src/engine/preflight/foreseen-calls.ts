@@ -28,7 +28,9 @@ export function foreseenCalls(schedule: Schedule, replanned: readonly Change[], 
       const [spec, record] = [wanted.get(id), schedule.records.get(id)];
       const rebuilds = action === 'replace' || action === 'rebind';
       const update = spec?.kind === 'node' ? spec.steering.update : TARGET_CHANGED;
+      const check = spec?.kind === 'node' ? spec.steering.check : undefined;
       return [
+        ...(rebuilds || action === 'create' || action === 'update' ? later(spec, 'apply', [check]) : []),
         ...(rebuilds && isBegun(record) ? later(record?.spec, 'teardown', [...UNBIND, STOP, DELETE]) : []),
         ...(rebuilds || action === 'create' ? later(spec, 'apply', BRING_UP[kind]) : []),
         ...(rebuilds || action === 'update'

@@ -8,6 +8,9 @@ const SCANNED_BYTES = 1024 * 1024;
 const NOTHING: Scan = { isPlaybook: false, sections: [] };
 const CONVENTIONAL_HOME =
   /^(?:.*?\/)??(roles|ansible_collections|group_vars|host_vars|library|module_utils|\w+_plugins)\//;
+const ROLE_PARTS = ['tasks', 'handlers', 'defaults', 'vars', 'meta', 'files', 'templates'];
+/** Only then do the keys in a plugin's text include all its names. */
+const RETURNS_LITERAL = /\bdef\s+(?:filters|tests)\b(?:(?!\breturn\b)[^])*return\s*\{\s*['"](?:(?!\*\*)[^])*$/;
 const COLLECTION = /^(?:.*?\/)??ansible_collections\/(\w+)\/(\w+)\//;
 
 /** A module or another plugin, which is used where one of its names is. With no names, it always is. */
@@ -82,7 +85,11 @@ export class ProjectFiles {
     const configured = this.settings.roles.find((folder) => path.startsWith(`${folder}/`));
     const home = configured === undefined ? /^(?:.*\/)?roles\//.exec(path)?.[0] : `${configured}/`;
     const end = home === undefined ? -1 : path.indexOf('/', home.length);
-    return end < 0 ? undefined : path.slice(0, end);
+    if (end < 0) return undefined;
+    // Roles may be kept in folders of their own, as `roles/apps/web` is.
+    for (let at = end; at >= 0; at = path.indexOf('/', at + 1))
+      if (ROLE_PARTS.some((part) => this.below.has(`${path.slice(0, at)}/${part}`))) return path.slice(0, at);
+    return path.slice(0, end);
   }
 
   text(path: string): string {
@@ -141,7 +148,7 @@ export class ProjectFiles {
     else if (kind === 'filter_plugins' || kind === 'test_plugins')
       this.plugins.push({
         path,
-        names: /\breturn\s*\{\s*['"]/.test(this.text(path)) ? (this.text(path).match(/\w+(?=['"]\s*:)/g) ?? []) : [],
+        names: RETURNS_LITERAL.test(this.text(path)) ? (this.text(path).match(/\w+(?=['"]\s*:)/g) ?? []) : [],
       });
     else this.plugins.push({ path, names: [posix.parse(path).name] });
   }

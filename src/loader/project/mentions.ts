@@ -42,6 +42,11 @@ const JINJA_FILE = new RegExp(
   'g',
 );
 
+/** These take their file among other terms. Captures those. */
+const TABLE_LOOKUP = /\b(?:lookup|query|q)\(\s*['"](?:\w+\.\w+\.)?(?:ini|csvfile)['"]\s*,([^)]*)/g;
+const COMMAND_LOOKUP = /\b(?:lookup|query|q)\(\s*['"](?:\w+\.\w+\.)?(?:pipe|lines)['"]/;
+const RUNS_COMMAND = /^(command|shell|raw|with_lines)$/;
+
 /** A playbook, or a file of tasks or variables. Unset if it is not YAML. */
 export function scanYaml(text: string, isRoleMeta: boolean): Scan | undefined {
   const data = parse(text);
@@ -107,6 +112,8 @@ class Collector {
     };
     if (module === 'include_role' || module === 'import_role') this.add('role', argument('name', 'role', ''), task);
     else if (module === 'import_playbook') this.add('playbook', argument(''));
+    else if (RUNS_COMMAND.test(module))
+      for (const word of textsIn([given, task.args]).flatMap(commandWords)) this.mentions.push(word);
     else if (INCLUDES.test(module)) this.add('file', argument('', 'file', 'dir', 'cmd'), task);
     else if (READS_SOURCE.test(module) && !/^(yes|true)$/i.test(textsIn(argument('remote_src')).join()))
       this.add(
@@ -156,10 +163,20 @@ function words(text: string): Mention[] {
   return paths.map((word) => mention(computed.test(word) ? 'file' : 'word', word));
 }
 
+/** In a command, a word with no dot or slash may be a file too, as in `cat VERSION`. */
+function commandWords(text: string): Mention[] {
+  return (text.match(/\w[\w-]*/g) ?? []).map((word) => mention('word', word));
+}
+
 function jinjaFiles(text: string): Mention[] {
-  return [...text.matchAll(JINJA_FILE)].map(([, , literal, goesOn]) =>
-    mention('file', literal === undefined ? '*' : goesOn ? `${literal.replace(/[%{].*/, '')}*` : literal),
+  const named = [...text.matchAll(JINJA_FILE)].map(([, , literal, goesOn]) =>
+    literal === undefined ? '*' : goesOn ? `${literal.replace(/[%{].*/, '')}*` : literal,
   );
+  const tables = [...text.matchAll(TABLE_LOOKUP)].map(
+    ([, terms]) => /(?:,\s*file\s*=\s*['"]|[^,\s]\s+file=)([\w./-]+)(?:['"](?!\s*[~+%.])|\s)/.exec(terms!)?.[1] ?? '*',
+  );
+  const files = [...named, ...tables].map((name) => mention('file', name));
+  return COMMAND_LOOKUP.test(text) ? [...files, ...commandWords(text)] : files;
 }
 
 /** `name=value` pairs, with the first free word under the name ''. */

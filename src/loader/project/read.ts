@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { posix, relative } from 'node:path';
+import { dirname, join, posix, relative } from 'node:path';
 import { refusal, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { LIMITS } from '../../diagnostics/limits.js';
 import { isUrl } from '../../source/address.js';
 import { listed, parseAnsibleConfig } from '../../source/ansible-config.js';
+import { onDisk } from '../../source/disk.js';
 import type { LoadRequest } from '../request.js';
 import type { RootReader } from '../root-reader.js';
 import { ProjectFiles } from './files.js';
@@ -14,7 +15,7 @@ import { missingRequirements } from './requirements.js';
 import { isAbsolute, isInside, settingsOf, type ProjectSettings } from './settings.js';
 
 /** What tells the template's own files from the project's. */
-export interface Surroundings extends Pick<LoadRequest, 'env' | 'inputs'> {
+export interface Surroundings extends Pick<LoadRequest, 'env' | 'inputs' | 'privateFiles'> {
   readonly inputNames: ReadonlySet<string>;
 }
 
@@ -66,14 +67,17 @@ export async function readProject(
 }
 
 /** The password files, inputs files, log and cache that this run is told of, by their paths from the project. */
-function namedFiles(settings: ProjectSettings, origin: string | undefined, { env, inputs }: Surroundings): string[] {
+function namedFiles(settings: ProjectSettings, origin: string | undefined, surroundings: Surroundings): string[] {
+  const { env, inputs, privateFiles = [] } = surroundings;
   const passwords = [
-    ...listed(env.ANSIBLE_VAULT_PASSWORD_FILE, ','),
+    ...['VAULT', 'BECOME', 'CONNECTION'].flatMap((kind) => listed(env[`ANSIBLE_${kind}_PASSWORD_FILE`], ',')),
     ...listed(env.ANSIBLE_VAULT_IDENTITY_LIST, ',').map((id) => id.replace(/^[^@]*@/, '')),
   ];
   const fromProject = [...settings.passwordFiles, ...settings.written, ...passwords];
   const fromHere = [
     ...passwords,
+    ...privateFiles,
+    ...namedByOwnConfig(env.ANSIBLE_CONFIG),
     ...inputs.flatMap((layer) => (layer.kind === 'file' ? [layer.name] : [])),
     ...fromProject.filter(isAbsolute),
   ];
@@ -92,6 +96,14 @@ function namedFiles(settings: ProjectSettings, origin: string | undefined, { env
     .map((path) => posix.normalize(path));
 }
 
+/** The password files, log and cache of the settings that `ANSIBLE_CONFIG` names, which may be their file or its folder. */
+function namedByOwnConfig(named: string | undefined): string[] {
+  const file = named && [join(named, 'ansible.cfg'), named].find((path) => existsSync(path) && statSync(path).isFile());
+  if (!file) return [];
+  const { passwordFiles, written } = settingsOf(parseAnsibleConfig(onDisk('read', file, () => readFileSync(file))));
+  return [...passwordFiles, ...written].map((path) => (isAbsolute(path) ? path : join(dirname(file), path)));
+}
+
 /** Saved plans, and the inputs files that no Ansible file names. */
 function templateData(contents: ReadonlyMap<string, Uint8Array>, inputNames: ReadonlySet<string>): string[] {
   const all = [...contents];
@@ -100,9 +112,9 @@ function templateData(contents: ReadonlyMap<string, Uint8Array>, inputNames: Rea
     inputs.length === 0
       ? []
       : all
-          .filter(([path]) => /\.ya?ml$/.test(path))
+          .filter(([path]) => /\.(ya?ml|j2)$/.test(path))
           .map(([, content]) => new TextDecoder().decode(content))
-          .filter((text) => /vars_files|include_vars/.test(text));
+          .filter((text) => /vars_files|include_vars|\b(lookup|query|q)\(|\bsrc\s*[:=]/.test(text));
   return [
     ...all.filter(([, content]) => isSavedPlan(content)).map(([path]) => path),
     ...inputs.filter(

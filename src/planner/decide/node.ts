@@ -138,6 +138,7 @@ function withMarkOf({ steering: { protect } }: NodeSpec, applied: NodeSpec): Nod
 
 function unfinished(record: NodeRecord): string {
   if (record.stage === 'deleting') return 'an interrupted undeploy began to delete it';
+  if (record.stage === 'checking') return 'it runs, and only its check is still to pass';
   return record.wasStarted
     ? 'it was stopped, and is started again'
     : `it is only ${record.stage}, and is finished from there`;

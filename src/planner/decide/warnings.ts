@@ -2,7 +2,8 @@
 
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { operationOf } from '../../model/lifecycle.js';
-import type { Records } from '../../records/record.js';
+import { isBegun, isUp, type Records } from '../../records/record.js';
+import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
 import { editedOperations } from '../compare/edited-files.js';
 import { updatesInPlace } from '../compare/properties.js';
@@ -42,6 +43,19 @@ export function unrunEditWarnings({ nodes }: Decisions): Diagnostic[] {
   );
   const hint = "To run the edited operation, give the node the metadata 'opera.on_edit: rerun'.";
   return [...new Set(unrun)].map((message) => warning('edit-not-run', message, hint));
+}
+
+/** `--exclude` and `--target` can take a rollout past an instance that has failed, which it would else finish first. */
+export function passedOverWarnings(records: Records, { nodes }: Decisions, wantedGraph: WantedGraph): Diagnostic[] {
+  const batched = wantedGraph.topology.nodes.filter(({ steering }) => steering.batch);
+  return [...groupBy(batched, ({ name }) => name)].flatMap(([name, instances]) => {
+    const ids = instances.map(({ id }) => id);
+    const down = ids.filter((id) => !nodes.has(id) && isBegun(records.get(id)) && !isUp(records.get(id)));
+    const goesOn = ids.some((id) => ['update', 'replace'].includes(nodes.get(id)?.action ?? ''));
+    if (down.length === 0 || !goesOn) return [];
+    const message = `The rollout of ${name} goes on while ${listed(down, ', ', 10)} stays down, so more than a batch may be`;
+    return [warning('outage', message, "To finish that first, run 'opera update' without --target or --exclude.")];
+  });
 }
 
 /** The nodes that rule 3 would replace now, had they no value to wait for. Each maps to the target that is replaced. */

@@ -24,7 +24,8 @@ export function findBatchedTemplates({ records, wantedGraph, decisions }: Decidi
   for (const [name, instances] of groupBy(batched, ({ name }) => name)) {
     const most = batchSizeOf(instances);
     const count = instances.filter(({ id }) => changing.has(id)).length;
-    if (count > (instances.some(({ id }) => unfinished.has(id)) ? 0 : most)) sizes.set(name, most);
+    const finishesBatchFirst = instances.length > most && instances.some(({ id }) => unfinished.has(id));
+    if (count > (finishesBatchFirst ? 0 : most)) sizes.set(name, most);
   }
   return { sizes, unfinished, changing };
 }

@@ -5,8 +5,9 @@ import { isServing } from '../../records/record.js';
 import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
 import type { Batch } from '../change.js';
+import { goesWithTarget } from '../decide/causes.js';
 import type { Deciding } from '../decide/decide.js';
-import { isTornDown, startsOver } from '../decide/decision.js';
+import { isTornDown, startsOver, waits } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
 import type { CreateFirst } from './create-first.js';
 import type { Placement, Placements } from './placement.js';
@@ -51,14 +52,24 @@ export function outlineOf(
     if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
   }
 
+  const mayGoDownWith = (node: NodeSpec): string | undefined =>
+    wantedGraph.outgoing(node.id).find((binding) => {
+      const target = decisions.nodes.get(binding.target);
+      const mayGoFirst = target?.action === 'replace' && waits(target) && !target.spec.steering.createBeforeDestroy;
+      return mayGoFirst && goesWithTarget(node, binding) && !(binding.target === node.host && batchOf.has(node.host));
+    })?.target;
+
   const outages = wantedGraph.topology.nodes
     .filter(({ id }) => isServing(records.get(id)))
-    .flatMap(({ id, name }) => {
+    .flatMap((node) => {
+      const { id, name } = node;
       const [cause, placement] = [forcedDown.get(id), byId.get(id)];
       if (cause !== undefined && batchOf.has(cause))
         return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
       if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
         return [{ id, says: `down at once, as ${idOfKey(cause)} is torn down first`, hint: KEEP_IT_UP }];
+      const doubtful = templates.sizes.has(name) && startsOver(decisions.nodes.get(id)) && mayGoDownWith(node);
+      if (doubtful) return [{ id, says: `down at once if ${doubtful} is replaced`, hint: KEEP_IT_UP }];
       if (placement?.kind !== 'batched' || placement.comesUp === 'in-batch' || !isTornDown(decisions.nodes.get(id)))
         return [];
       return [

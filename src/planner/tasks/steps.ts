@@ -43,13 +43,13 @@ export function copyArtifacts(spec: NodeSpec, intent: Transition[]): Step[] {
   return needed ? [{ kind: 'call', mode: 'apply', files: 'stored', spec, intent, done: [] }] : [];
 }
 
-/** Runs `create`, `configure` or `start`. Artifacts are copied before `create`. */
+/** Runs `create`, `configure` or `start`. Artifacts are copied before `create`, and a check is due after `start`. */
 export function lifecycleSteps(spec: NodeSpec, name: string): Step[] {
   const { during, after } = STAGES[name]!;
   const intent = [advance(spec.id, during)];
   return [
     ...(name === lifecycle.CREATE ? copyArtifacts(spec, intent) : []),
-    ...perform(spec, name, intent, [advance(spec.id, after)]),
+    ...perform(spec, name, intent, [advance(spec.id, after === 'started' && spec.steering.check ? 'checking' : after)]),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { unknownCode, type UnknownSubject } from '../../diagnostics/codes.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
+import { counted } from '../../support/words.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { Span } from '../../syntax/tree.js';
 import { isScalar } from '../../values/value.js';
@@ -96,7 +97,7 @@ class Walk {
       if (typeof self === 'object') return [self.kind, [self.kind === 'node' ? atNode(self) : atLink(self)]];
     } else {
       const [node, links] = [this.scope.nodes.get(name.text), this.scope.relationships.get(name.text)?.links];
-      if (node) return ['node', this.index()(node.instances).map((each) => atNode(each))];
+      if (node) return ['node', this.instancesOf(name, node.instances).map((each) => atNode(each))];
       if (links) return ['relationship', this.index()(links).map(atLink)];
       context.report.unknown(name, 'node template', [
         ...this.scope.nodes.keys(),
@@ -106,6 +107,16 @@ class Walk {
     }
     this.isLost = true;
     return ['node', []];
+  }
+
+  /** A count may come from an input, so an index past it is no error. */
+  private instancesOf(name: Name, instances: readonly Instance[]): readonly Instance[] {
+    const chosen = this.index()(instances);
+    if (chosen.length === 0 && instances.length > 0 && !this.isLost) {
+      const message = `'${name.text}' has ${counted(instances.length, 'instance')}, so this index names none, and the value is unset.`;
+      this.site.context.report.warn(this.steps[this.at - 1]!.node, 'bad-path', message, 'Indexes count from 0.');
+    }
+    return chosen;
   }
 
   /** Unset if the next step is no keyword of this place. */
@@ -178,6 +189,8 @@ class Walk {
   private index(): <Item>(items: readonly Item[]) => readonly Item[] {
     const step = this.steps[this.at];
     const name = this.nameAt(this.at);
+    if (name?.text === 'INDEX' && this.at < this.steps.length - 1)
+      this.refuse(name, 'A path has no INDEX.', 'In TOSCA 2.0, write $node_index.');
     if (name?.text === 'ALL') {
       this.at++;
       this.isPlural = true;
@@ -212,8 +225,8 @@ class Walk {
     return node?.kind === 'scalar' ? node : undefined;
   }
 
-  private refuse(span: Span, message: string): void {
-    this.site.context.report.error(span, 'bad-path', message);
+  private refuse(span: Span, message: string, hint?: string): void {
+    this.site.context.report.error(span, 'bad-path', message, hint);
     this.isLost = true;
   }
 }

@@ -24,7 +24,7 @@ export function isTosca1Habit(node: MapNode, schema: Schema): boolean {
   return !mayBeData && readsAsTosca1Call(node, schema);
 }
 
-function readsAsTosca1Call(node: TreeNode, schema: Schema): boolean {
+export function readsAsTosca1Call(node: TreeNode, schema: Schema): boolean {
   if (node.kind !== 'map' || node.entries.length !== 1) return false;
   const { key, value } = node.entries[0]!;
   if (!isTosca1Function(key.text)) return false;

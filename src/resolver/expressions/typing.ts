@@ -26,7 +26,7 @@ import type { Reporter } from '../report.js';
 import type { Marker } from '../secret-inputs.js';
 import { STRING } from '../types/primitives.js';
 import type { Declaration } from '../types/schemas.js';
-import { isCall, isTosca1Habit, readScalar } from './literals.js';
+import { isCall, isTosca1Habit, readScalar, readsAsTosca1Call } from './literals.js';
 import { VALUES_PER_CALL, isLarge, payFor, payForParts } from './size.js';
 import { readStrictly } from './strict-values.js';
 
@@ -167,6 +167,11 @@ function read(node: TreeNode, schema: Schema, subject: Subject, typing: Typing):
       typing.report.error(key, 'bad-call', `'${key.text}' is a call of TOSCA 1.3.`, tosca2SpellingOf(key.text));
       return literal(UNKNOWN);
     }
+    if (typing.call && isTosca2(node) && schema.type === 'any' && readsAsTosca1Call(node, schema)) {
+      const { key } = node.entries[0]!;
+      const message = `${subject.label} is passed on as a map, as '${key.text}' is no call in TOSCA 2.0.`;
+      typing.report.warn(key, 'bad-call', message, tosca2SpellingOf(key.text));
+    }
     const keys = node.entries.map(({ key }) => readKey(key, schema, subject, typing));
     if (keys.includes(undefined)) return literal(UNKNOWN);
     for (const [at, { key }] of node.entries.entries())
@@ -276,7 +281,13 @@ function fitWhole(
   }
   if (schema.type === 'any' && !schema.constraints) return expression;
   const { value, problems } = conform(expression.value, schema);
-  if (node && problems.length === 0 && value.kind !== 'null' && !hasForm(expression.value, schema)) {
+  if (
+    node &&
+    problems.length === 0 &&
+    value.kind !== 'null' &&
+    value.kind !== 'unknown' &&
+    !hasForm(expression.value, schema)
+  ) {
     const message = `${describe(subject)} must be ${describeType(schema)}, and is converted to one.`;
     // Winery writes every number and boolean in quotes.
     typing.report[isScalar(value) ? 'warn' : 'errorUnlessLenient'](

@@ -1,3 +1,4 @@
+import { DELETE, STOP } from '../../model/lifecycle.js';
 import type { OnEdit, Steering } from '../../model/topology.js';
 import type { Assignment } from '../../syntax/definitions.js';
 import { isTosca2, type TreeNode } from '../../syntax/tree.js';
@@ -50,6 +51,10 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
   const [update = modify, refresh, check] = ['opera.update', 'opera.refresh', 'opera.check'].map((key) =>
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
   );
+  if (check === STOP || check === DELETE) {
+    const message = `The metadata opera.check names ${check}, which would tear ${node.label} down as soon as it is up.`;
+    context.report.error(metadata.get('opera.check')!.value, 'bad-metadata', message);
+  }
   const ignored = metadata.get('opera.ignore_changes')?.value;
   const ignoreChanges = ignored ? ignoredPaths(textOf(ignored), ignored, node, context) : [];
   const retries = retriesOf(metadata, context.report);

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { OperaError, error } from '../../diagnostics/diagnostic.js';
 import type { RunFailure } from '../../executor/runner.js';
 import type { Vaulted } from '../../loader/request.js';
@@ -7,7 +8,7 @@ import type { Operation, OperationResult } from '../operation.js';
 import { findProgram, inheritedEnvironment, type Environment } from '../process/environment.js';
 import { capture } from '../process/spawn.js';
 import { ProcessFolder, Workspace } from '../process/workspace.js';
-import { withAbsoluteFiles } from './configuration.js';
+import { effectiveSettings, withAbsoluteFiles } from './configuration.js';
 
 const NAME_THE_PASSWORD =
   'Name the file or script that holds its password in ANSIBLE_VAULT_PASSWORD_FILE, or as vault_password_file in ansible.cfg.';
@@ -60,7 +61,7 @@ export async function openVaults(
     const { opened, failure } = await decrypt(
       vaulted.map(({ text }) => text),
       workspace.newHelperFolder(),
-      project,
+      project !== undefined && namesVaultPassword(project) ? project : undefined,
       env,
     );
     if (!failure) return opened;
@@ -72,6 +73,13 @@ export async function openVaults(
   } finally {
     await workspace.close();
   }
+}
+
+/** If it does not, the settings of the working folder apply, as they do with no project. */
+function namesVaultPassword(project: string): boolean {
+  const file = join(project, 'ansible.cfg');
+  const settings = effectiveSettings(existsSync(file) ? file : undefined, {});
+  return (settings.ANSIBLE_VAULT_PASSWORD_FILE ?? settings.ANSIBLE_VAULT_IDENTITY_LIST) !== undefined;
 }
 
 export async function decryptInProject({ folder, env }: Operation, texts: readonly string[]): Promise<OperationResult> {

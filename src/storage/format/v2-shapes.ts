@@ -1,7 +1,7 @@
 /**
  * Format 2 stores everything just as it is in memory, so nothing is copied. An error here means that an in-memory
- * type has changed. Until format 2 is released, make the same change to its `v2` type, and give format 1's conversion
- * the default. After that, the change needs format 3. A member named `schema` or `tree` is a shared part (`parts.ts`).
+ * type has changed. That needs a conversion in `v2-decoder.ts` and the encoder, or format 3 if something new is to be
+ * stored. A member named `schema` or `tree` is a shared part (`parts.ts`).
  */
 import type { InstanceRecord } from '../../records/record.js';
 import type { Header, OperationLog, PlanBody, Revision, Run } from '../documents.js';

@@ -128,3 +128,37 @@ describe('custom functions', () => {
     expect(await errorsOf(template, { files: { 'profiles/core.yaml': profile } })).toContain('must be in the range');
   });
 });
+
+describe('what would else pass in silence', () => {
+  const nodes = (templates: string) =>
+    `${BARE}node_types:
+  Box:
+    properties: { it: { type: integer, default: 1, validation: { $less_than: [$value, { $get_input: most }] } } }
+    attributes: { told: { type: integer } }
+    interfaces: { Ops: { type: Ops } }
+interface_types: { Ops: { operations: { go: {} } } }${service(templates, 'inputs: { most: { type: integer, default: 9 } }')}`;
+  const reading = (call: string) => nodes(`a: { type: Box, count: 2 }, b: { type: Box, properties: { it: ${call} } }`);
+  const withInterface = (body: string) => nodes(`a: { type: Box, interfaces: { Ops: ${body} } }`);
+
+  test.each([
+    [reading('{ $get_attribute: [a, told] }'), 'is not held to a validation clause'],
+    [reading('{ $get_property: [a, 2, it] }'), "'a' has 2 instances, so this index names none"],
+    [
+      withInterface('{ operations: { go: { implementation: op.yaml, inputs: { text: { concat: [a, b] } } } } }'),
+      "write '$concat'",
+    ],
+  ])('gets a warning: %#', async (template, said) => {
+    expect(await warningsOf(template, { files: { 'op.yaml': '' } })).toContain(said);
+  });
+
+  test.each([
+    [reading('{ $get_attribute: [a, INDEX, told] }'), 'write $node_index'],
+    [withInterface('{ go: op.sh }'), "An operation belongs under 'operations'"],
+  ])('gets a hint: %#', async (template, said) => {
+    expect(await errorsOf(template)).toContain(said);
+  });
+
+  test('a 1.3 call in a typed property is one error', async () => {
+    expect(await errorsOf(box('type: string', '{ concat: [a, b] }'))).not.toContain('converted');
+  });
+});
