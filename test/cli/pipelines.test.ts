@@ -97,6 +97,17 @@ describe('--log-format json', () => {
     ]);
   });
 
+  it('tells of batches and successors', async () => {
+    const project = scratchProject();
+    const metadata = '{ opera.batch: 1, opera.create_before_destroy: true }';
+    project.nodes(`db: { type: Recorded, instance_count: 2, metadata: ${metadata} }`);
+    await project.ok('deploy service.yaml');
+    const { stderr } = await project.exits(0, 'update -f --replace db --log-format json');
+    expect(eventsIn(stderr)[0]).toMatchObject({
+      changes: [1, 2].map((number) => ({ batch: { number, count: 2 }, createBeforeDestroy: true })),
+    });
+  });
+
   it('stays JSON for a failed operation, a bad template and a usage error', async () => {
     const project = scratchProject();
     const options = { env: { GITHUB_ACTIONS: 'true', FORCE_COLOR: '1' } };
@@ -159,4 +170,14 @@ describe('OPERA_WORKERS', () => {
     expect(await project.ok('deploy service.yaml', { env })).toContain('[Worker_1]   Deploying b_0');
     expect(await project.ok('undeploy -w 1', { env })).not.toContain('Worker_1');
   });
+});
+
+it('prints the integer keys of a map as integers in YAML', async () => {
+  const project = scratchProject();
+  project.service(`
+topology_template:
+  node_templates: { a: { type: tosca.nodes.Root } }
+  outputs: { ports: { value: { 80: web } }, names: { value: { '80': web } } }`);
+  await project.ok('deploy service.yaml');
+  expect((await project.ok('outputs -f yaml')).match(/\S+: web/g)).toEqual(['80: web', "'80': web"]);
 });

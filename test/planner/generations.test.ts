@@ -1,4 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest';
+import { logs } from '../../src/commands/logs.js';
 import { rollback } from '../../src/commands/rollback.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
 import { hostedOn, input, needs, props, template, urlOf } from './template.js';
@@ -256,4 +257,19 @@ test('instances that are all one batch stay so when their run is finished', asyn
   await failing('read:app_0', () => rig.update());
   await rig.update();
   expect(ran()).toContain('check:app_1#2 delete:job_0 create:job_0 delete:job_1 create:job_1');
+});
+
+test("an instance's logs include those of its old generations", async () => {
+  await deployed(app(1));
+  use(app(2));
+  await rig.update();
+  expect((await logs({ ...rig.common, instance: 'app_0' })).at(-1)).toMatchObject({ operation: 'Standard.delete' });
+});
+
+test('a rename is suggested for a retained node, which would else exist twice', async () => {
+  await deployed('db: Plain, metadata: { opera.retain: true }');
+  use('store: Plain, metadata: { opera.retain: true }');
+  expect((await rig.plan()).warnings).toMatchObject([
+    { message: expect.stringMatching(/^db is forgotten, and store/) },
+  ]);
 });

@@ -61,7 +61,10 @@ test('needs what the node requires, and brings up a node with no operations', as
     `db: Plain, ${hostedOn('vm')}`,
     `app: Plain, ${needs('db')}`,
   );
-  await expect(rig.import('app')).rejects.toThrow('app_0 requires db_0, which must be deployed or imported first');
+  await expect(rig.import('app')).rejects.toMatchObject({
+    message: expect.stringContaining('app_0 requires db_0, which must be deployed or imported first'),
+    diagnostics: [{ hint: expect.stringContaining("'opera update --target db_0'") }],
+  });
   await rig.import('db');
   await rig.import('app');
   expect(await rig.planned()).toBe('');

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { listInstances } from '../../src/commands/state-list.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
 import { hostedOn, input, needs, props, urlOf } from './template.js';
 
@@ -73,6 +74,12 @@ describe.each([
 
 describe('a node that is gone', () => {
   const gone = (id: string) => refreshed(id, { opera_exists: false });
+
+  test('is listed as gone', async () => {
+    await deployed('vm: Full');
+    await gone('vm_0');
+    expect(await listInstances(rig.common)).toMatchObject([{ id: 'vm_0', state: 'gone' }]);
+  });
 
   test('is created again with its guests and no teardown, and its dependents are rebound, updated or stale', async () => {
     await deployed(
