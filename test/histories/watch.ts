@@ -84,18 +84,20 @@ export class Watch {
     if (unbinding && (binding?.action !== 'rebind' || isRebuilt(unbinding.instance.split('--')[0]!))) return;
 
     const node = this.model!.nodes[old.number]!;
-    const successor = this.world
+    // A failed run may have left a successor that is itself replaced.
+    const running = this.world
       .existing(old.number, old.index)
-      .find((thing) => thing.generation > old.generation && thing.running);
-    demand(successor, 'create first', `${key} goes before its successor runs`);
-    demand(!node.check || successor.checked, 'checked first', `${key} goes before its successor has passed`);
+      .filter((thing) => thing.generation > old.generation && thing.running);
+    const successors = running.filter(({ checked }) => checked || !node.check);
+    demand(running.length > 0, 'create first', `${key} goes before its successor runs`);
+    demand(successors.length > 0, 'checked first', `${key} goes before its successor has passed`);
     const staysBound =
       source &&
       this.model!.nodes[source.number]!.links[old.number] === 'Bound' &&
       this.boundBefore.includes(`${source.token}>${old.token}`);
     if (staysBound)
       demand(
-        this.world.bindings.has(`${source.token}>${successor.token}`),
+        successors.some(({ token }) => this.world.bindings.has(`${source.token}>${token}`)),
         'bound first',
         `${key} is unbound before its successor is bound`,
       );
