@@ -273,3 +273,35 @@ test('a rename is suggested for a retained node, which would else exist twice', 
     { message: expect.stringMatching(/^db is forgotten, and store/) },
   ]);
 });
+
+test('a dependent that is replaced is unbound from an old generation that the plan leaves out', async () => {
+  const nodes = (port: number) => [
+    app(port, ', instance_count: 2'),
+    `job: Plain, ${needs('app')}`,
+    `front: Plain, ${props(`port: ${port}`)}, requirements: [dependency: { node: app, relationship: Bound }, dependency: job]`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await failing('read:app_1', () => rig.update());
+  await rig.update({ exclude: ['app'] });
+  expect(ran().split(' delete:front_0')[0]!.split(' ').sort()).toEqual(['unbind:app_0#1', 'unbind:app_1#1']);
+});
+
+test('a batch that a postponed replacement takes down is warned of at once', async () => {
+  const nodes = (port: number) => [
+    app(port),
+    `db: Plain, ${needs('app')}`,
+    `job: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('db')}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  expect((await rig.plan()).warnings).toMatchObject([
+    { message: 'job_0, job_1 are down at once when db_0 is replaced' },
+  ]);
+});
+
+test('an undeploy forgets the bindings of a retained node with it', async () => {
+  await deployed('db: Plain', `front: Plain, metadata: { opera.retain: true }, ${needs('db')}`);
+  await rig.undeploy();
+  expect([...rig.store.documents.keys()].filter((key) => key.startsWith('records/'))).toEqual(['records/db_0']);
+});

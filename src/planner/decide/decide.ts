@@ -90,9 +90,10 @@ export function decide(records: Records, wantedGraph: WantedGraph, options: Plan
     const isUnwanted = ({ spec }: InstanceRecord): boolean => {
       if (wantedGraph.specs.has(spec.id)) return false;
       if (spec.kind === 'node') return selection.has(spec.id);
+      const sourceGoes = !wantedGraph.specs.has(spec.source) || isTornDown(nodes.get(spec.source));
       return (
         (selection.has(spec.id) || selection.has(spec.source)) &&
-        (!isSetAside(spec.target) || selection.has(spec.target)) &&
+        (!isSetAside(spec.target) || selection.has(spec.target) || sourceGoes) &&
         !holdsBindings(nodes.get(spec.source))
       );
     };

@@ -52,10 +52,15 @@ export function outlineOf(
     if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
   }
 
+  /** A target that a later round may tear down, and that the node cannot outlive. */
   const mayGoDownWith = (node: NodeSpec): string | undefined =>
     wantedGraph.outgoing(node.id).find((binding) => {
       const target = decisions.nodes.get(binding.target);
-      const mayGoFirst = target?.action === 'replace' && waits(target) && !target.spec.steering.createBeforeDestroy;
+      const mayGoFirst =
+        target?.action === 'replace' &&
+        (waits(target) || byId.get(binding.target)?.kind === 'postponed') &&
+        !target.spec.steering.createBeforeDestroy &&
+        !createFirst.replaced.has(binding.target);
       return mayGoFirst && goesWithTarget(node, binding) && !(binding.target === node.host && batchOf.has(node.host));
     })?.target;
 
@@ -69,7 +74,14 @@ export function outlineOf(
       if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
         return [{ id, says: `down at once, as ${idOfKey(cause)} is torn down first`, hint: KEEP_IT_UP }];
       const doubtful = templates.sizes.has(name) && startsOver(decisions.nodes.get(id)) && mayGoDownWith(node);
-      if (doubtful) return [{ id, says: `down at once if ${doubtful} is replaced`, hint: KEEP_IT_UP }];
+      if (doubtful)
+        return [
+          {
+            id,
+            says: `down at once ${waits(decisions.nodes.get(doubtful)) ? 'if' : 'when'} ${doubtful} is replaced`,
+            hint: KEEP_IT_UP,
+          },
+        ];
       if (placement?.kind !== 'batched' || placement.comesUp === 'in-batch' || !isTornDown(decisions.nodes.get(id)))
         return [];
       return [

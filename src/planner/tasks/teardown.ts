@@ -73,11 +73,13 @@ function clearing(id: string, { records, decisions, epoch }: Planning): Transiti
   };
 }
 
-/** An undeploy keeps the records, as xOpera keeps the files, but none of a retained node or an old generation. */
-function forgetting(records: readonly InstanceRecord[], { decisions, destroy }: Planning): Transition[] {
-  return records
+/** An undeploy keeps the records, as xOpera keeps the files, but none of a retained node, its bindings or an old generation. */
+function forgetting(going: readonly InstanceRecord[], { records, decisions, destroy }: Planning): Transition[] {
+  const nodeOf = ({ spec }: InstanceRecord): InstanceRecord | undefined =>
+    records.get(spec.kind === 'node' ? spec.id : spec.source);
+  return going
     .filter((record) => decisions.unwanted.has(record.spec.id))
-    .filter((record) => !destroy || isSetAside(record.spec.id) || isRetained(record, decisions))
+    .filter((record) => !destroy || isSetAside(record.spec.id) || isRetained(nodeOf(record), decisions))
     .map(({ spec }) => ({ kind: 'forget', id: spec.id }));
 }
 
