@@ -41,8 +41,9 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
 class Execution {
   private readonly outcomes = new Map<Task, Outcome>();
   private readonly failures: Diagnostic[] = [];
-  /** The instances whose calls failed. A later round plans those calls again, but must not make them. */
   private readonly failedIds = new Set<string>();
+  /** The instances whose calls failed in an earlier round. This one plans those calls again, but must not make them. */
+  private failedEarlier: ReadonlySet<string> = new Set();
   /** What was thrown, as when the state cannot be written. Nothing starts after it, not even a recovery. */
   private readonly faults: unknown[] = [];
   private drained = false;
@@ -55,9 +56,7 @@ class Execution {
     this.context.emit({ type: 'round-started', operations });
     const view = new CurrentView(this.context.writer.records, wanted);
     const stepRunner = new StepRunner(this.context, wanted, view);
-    const failedBefore = new Set(
-      tasks.filter((task) => callsOf([task]).some(({ spec }) => this.failedIds.has(spec.id))),
-    );
+    this.failedEarlier = new Set(this.failedIds);
     const queue = queueOf(tasks, this.context.workers);
     const running = new Map<number, Promise<void>>();
     for (;;) {
@@ -75,9 +74,11 @@ class Execution {
         queue.finish(task);
       };
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
-      const outcome = failedBefore.has(task)
-        ? Promise.resolve<Outcome>('failed')
-        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner);
+      const outcome = this.runTask(
+        task,
+        worker,
+        task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner,
+      );
       running.set(worker, outcome.catch(fault).then(finish));
     }
   }
@@ -92,9 +93,11 @@ class Execution {
   }
 
   private async runTask(task: Task, worker: number, stepRunner: StepRunner): Promise<Outcome> {
+    if (this.repeatsFailure(task.steps)) return 'failed';
     if (!this.isOpen(task)) return 'skipped';
     const { condition } = task;
     const steps = task.replan?.(this.context.writer.records) ?? task.steps;
+    if (this.repeatsFailure(steps)) return 'failed';
     // Once nothing was left undone, an interruption need not keep the records from being completed.
     const isWork = steps.some((step) => step.kind === 'call');
     if (isWork ? !this.mayStart(task) : this.isHalted(task)) return 'skipped';
@@ -132,6 +135,10 @@ class Execution {
     }
     if (steps.length > 0 && ++this.tasksDone % TASKS_PER_COMMIT === 0) await this.context.writer.commit();
     return 'done';
+  }
+
+  private repeatsFailure(steps: readonly Step[]): boolean {
+    return steps.some((step) => step.kind === 'call' && this.failedEarlier.has(step.spec.id));
   }
 
   private isOpen({ gate, after }: Task): boolean {

@@ -146,6 +146,18 @@ describe('a batched replacement', () => {
     expect([ran().split(' ').at(-1), await rig.planned()]).toEqual(['create:front_0', '']);
   });
 
+  test('stops under --keep-going when the update of a dependent fails, and does not try that again', async () => {
+    const nodes = (port: number) => [app(`port: ${port}`), `front: Mutable, ${needs('app', 'Bound')}`];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    let tries = 0;
+    rig.behave = ({ operation }) => {
+      if (operation === 'apply' && ++tries === 1) throw new Error('told to fail');
+    };
+    await refusalOf(rig.update({ keepGoing: true }));
+    expect([tries, ran()]).toEqual([1, replacing('app_0')]);
+  });
+
   test('warns when it is taken past an instance that failed', async () => {
     await deployed(app('port: 1'));
     use(app('port: 2'));
