@@ -21,6 +21,7 @@ import { workers } from './templates.js';
  * @property {string} name
  * @property {string} playbook
  * @property {number} target how many times faster opera should be
+ * @property {number} nodes unless `--nodes` says otherwise
  * @property {number} [rounds]
  * @property {Env} [settings] of Ansible, for every contender
  */
@@ -31,7 +32,10 @@ import { workers } from './templates.js';
  * @param {Sshd} [sshd]
  * @returns {Row}
  */
-function compare({ name, playbook, target, rounds = 1, settings }, { nodes, sample, peer, mitogen }, sshd) {
+function compare(work, options, sshd) {
+  const { name, playbook, target, rounds = 1, settings } = work;
+  const { nodes = work.nodes, peer, mitogen } = options;
+  const sample = Math.min(options.sample ?? nodes, nodes);
   const project = () =>
     scratch({
       'op.yaml': playbook,
@@ -158,9 +162,9 @@ async function withBecome(measure, options) {
   return [await measure({ ...REALISTIC, name: `${REALISTIC.name} with ${method}`, target: 4, settings }, options)];
 }
 
-const STATS = { name: 'set_stats', playbook: STATS_PLAYBOOK };
-const FILES = { name: 'file, copy and set_stats', playbook: FILES_PLAYBOOK };
-const REALISTIC = { name: 'a realistic playbook', playbook: REALISTIC_PLAYBOOK };
+const STATS = { name: 'set_stats', playbook: STATS_PLAYBOOK, nodes: 50 };
+const FILES = { name: 'file, copy and set_stats', playbook: FILES_PLAYBOOK, nodes: 50 };
+const REALISTIC = { name: 'a realistic playbook', playbook: REALISTIC_PLAYBOOK, nodes: 20 };
 
 /** @type {import('./rows.js').Benchmarks} */
 export const OPERATIONS = {

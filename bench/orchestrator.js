@@ -128,7 +128,7 @@ function smallUpdate() {
  * @param {Options} options
  * @returns {Row[]}
  */
-function largeProject({ nodes }) {
+function largeProject({ nodes = 20 }) {
   /** @type {(files: number) => number} */
   const perOperation = (files) => {
     const [one = NaN, many = NaN] = [1, 1 + 2 * nodes].map((count) => {

@@ -16,8 +16,8 @@
  * @typedef {object} Options
  * @property {string[]} [peer] another command that takes xOpera's arguments
  * @property {string} [mitogen] the folder that holds `ansible_mitogen`
- * @property {number} nodes how many nodes the benchmarks of operations deploy
- * @property {number} sample for how many of them `ansible-playbook` is really run
+ * @property {number} [nodes] how many nodes the benchmarks of operations deploy
+ * @property {number} [sample] for how many of them `ansible-playbook` is really run
  */
 
 /** @typedef {Record<string, (options: Options) => Row[] | Promise<Row[]>>} Benchmarks */

@@ -14,7 +14,7 @@ const BENCHMARKS = { ...OPERATIONS, ...ORCHESTRATOR, ...GROWTH };
 const { values } = parseArgs({
   options: {
     only: { type: 'string' },
-    nodes: { type: 'string', default: '20' },
+    nodes: { type: 'string' },
     sample: { type: 'string' },
     mitogen: { type: 'string' },
     peer: { type: 'string' },
@@ -22,8 +22,11 @@ const { values } = parseArgs({
 });
 const peer = values.peer?.split(' ');
 const mitogen = values.mitogen && resolve(values.mitogen);
-const nodes = Number(values.nodes);
-const sample = Number(values.sample ?? nodes);
+const [nodes, sample] = /** @type {const} */ (['nodes', 'sample']).map((name) => {
+  const text = values[name];
+  if (text !== undefined && !/^[1-9]\d*$/.test(text)) throw new Error(`--${name} takes a number from 1, not '${text}'`);
+  return text === undefined ? undefined : Number(text);
+});
 const chosen = (values.only?.split(',') ?? Object.keys(BENCHMARKS)).flatMap((name) =>
   name === 'operations' ? Object.keys(OPERATIONS) : [name],
 );
@@ -32,9 +35,6 @@ const unknown = chosen.find((name) => !(name in BENCHMARKS));
 if (unknown !== undefined) {
   throw new Error(`--only takes some of operations,${Object.keys(BENCHMARKS).join(',')}, not '${unknown}'`);
 }
-if (!Number.isInteger(nodes) || nodes < 1) throw new Error(`--nodes takes a number from 1, not '${values.nodes}'`);
-if (!Number.isInteger(sample) || sample < 1 || sample > nodes)
-  throw new Error(`--sample takes a number from 1 to ${nodes}, not '${values.sample}'`);
 if (mitogen !== undefined && !existsSync(join(mitogen, 'ansible_mitogen'))) {
   throw new Error(`--mitogen takes the folder that holds ansible_mitogen, not '${values.mitogen}'`);
 }

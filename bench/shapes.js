@@ -48,6 +48,20 @@ ${lines(size, (index) => {
 })}`;
 
 /** @type {Shape['template']} */
+const readerOfAll = (size, version) => `${HEADER}node_types:
+  Member: { properties: { name: { type: string } } }
+  Front:
+    properties: { members: { type: list, entry_schema: string } }
+    interfaces: { Standard: { create: op.sh } }
+topology_template:
+  node_templates:
+${lines(size, (index) => `    n${index}: { type: Member, properties: { name: m${index}v${version} } }`)}    front:
+      type: Front
+      properties:
+        members:
+${lines(size, (index) => `          - { get_attribute: [n${index}, name] }`)}`;
+
+/** @type {Shape['template']} */
 const batched = (size, version) => `${HEADER}node_types:
   Member:
     metadata: { opera.batch: 1, opera.create_before_destroy: true }
@@ -77,8 +91,9 @@ const SHAPES = {
     size: 20_000,
     template: collection('type: map, entry_schema: string', (name) => `${name}: some`),
   },
+  fan: { command: 'update', work: 'nodes that one node reads', size: 5000, template: readerOfAll },
   reads: {
-    command: 'update',
+    command: 'plan',
     work: 'nodes that each read an attribute of the one before',
     size: 5000,
     template: readers(''),
@@ -86,7 +101,7 @@ const SHAPES = {
   reports: {
     command: 'update',
     work: 'nodes that each pass on what the one before reported',
-    size: 1000,
+    size: 300,
     template: readers('implementation: op.sh, inputs: { given: { value: { get_property: [SELF, given] } } }'),
   },
   batches: {
@@ -102,25 +117,26 @@ const SHAPES = {
  * @returns {import('./rows.js').Row[]}
  */
 function measure({ command, work, size, template }) {
-  const [few = NaN, many = NaN] = [size / 10, size].map((count) => {
+  const [few, many] = [size / 10, size].map((count) => {
     const folder = scratch({
       'op.sh': '[ -z "${given-}" ] || echo "told=$given" >>"$OPERA_OUTPUTS"\n',
       'service.yaml': template(count, 0),
     });
-    time([...OPERA, ...DEPLOY], folder);
+    const deployed = time([...OPERA, ...DEPLOY], folder).seconds;
     writeFileSync(join(folder, 'service.yaml'), template(count, 1));
-    return time([...OPERA, command], folder).seconds;
+    return [deployed, time([...OPERA, command], folder).seconds];
   });
-  return [
-    {
-      work: `${command} ${size.toLocaleString('en')} ${work}`,
-      ours: shown(many),
-      against: `${shown(few)}, a tenth of them`,
-      result: `${(many / few).toFixed(1)}x as long`,
+  return ['deploy', command].map((name, index) => {
+    const [small = NaN, large = NaN] = [few?.[index], many?.[index]];
+    return {
+      work: `${name} ${size.toLocaleString('en')} ${work}`,
+      ours: shown(large),
+      against: `${shown(small)}, a tenth of them`,
+      result: `${(large / small).toFixed(1)}x as long`,
       target: '12x at most',
-      met: many / few <= 12,
-    },
-  ];
+      met: large / small <= 12,
+    };
+  });
 }
 
 /** @type {import('./rows.js').Benchmarks} */

@@ -32,11 +32,15 @@ def warm_up(program: str) -> Forker:
 
     from .modules import share_packaged_modules
     from .plugins import preload_plugins, quicken_searches
+    from .shortcuts import build_parser_once, reuse_own_vars_plugins, wake_on_results
 
     remember_builtin_routing()
     preload_plugins()
     quicken_searches()
     fill_small_caches()
+    build_parser_once(program)
+    reuse_own_vars_plugins()
+    wake_on_results()
     share_packaged_modules(helper_folder() / "modules")
     forker = Forker(program)
     if os.environ.get("OPERA_MODULE_SERVER", "").strip().lower() not in OFF:
