@@ -12,6 +12,7 @@ import {
 } from '../planner/tasks/task.js';
 import type { Records } from '../records/record.js';
 import { CurrentView } from '../records/views.js';
+import { BlockedTasks } from './blocked.js';
 import { putAll, type ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
 import { StepRunner } from './step-runner.js';
@@ -57,6 +58,9 @@ class Execution {
     const view = new CurrentView(this.context.writer.records, wanted);
     const stepRunner = new StepRunner(this.context, wanted, view);
     this.failedEarlier = new Set(this.failedIds);
+    const started = new Set<Task>();
+    const blocked = new BlockedTasks(tasks, (task) => started.has(task));
+    for (const id of this.failedIds) blocked.add(id);
     const queue = queueOf(tasks, this.context.workers);
     const running = new Map<number, Promise<void>>();
     for (;;) {
@@ -70,15 +74,15 @@ class Execution {
       while (running.has(worker)) worker++;
       const finish = (outcome: Outcome): void => {
         this.outcomes.set(task, outcome);
+        if (outcome === 'failed') blocked.add(task);
         running.delete(worker);
         queue.finish(task);
       };
       const fault = (thrown: unknown): Outcome => (this.faults.push(thrown), 'skipped');
-      const outcome = this.runTask(
-        task,
-        worker,
-        task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner,
-      );
+      started.add(task);
+      const outcome = blocked.has(task)
+        ? Promise.resolve<Outcome>('skipped')
+        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner);
       running.set(worker, outcome.catch(fault).then(finish));
     }
   }

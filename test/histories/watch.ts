@@ -81,7 +81,9 @@ export class Watch {
     const source = this.world.things.get(unbinding?.inputs.source as string);
     const binding = unbinding && this.shown.changes.find(({ id }) => id === idOf(unbinding.instance));
     const isRebuilt = (id: string) => this.shown.changes.some((other) => other.id === id && other.action !== 'update');
-    if (unbinding && (binding?.action !== 'rebind' || isRebuilt(unbinding.instance.split('--')[0]!))) return;
+    const sourceId = unbinding?.instance.split('--')[0];
+    const sourceGoes = [sourceId!, `${sourceId}@${source?.generation}`].some(isRebuilt);
+    if (unbinding && (binding?.action !== 'rebind' || sourceGoes)) return;
 
     const node = this.model!.nodes[old.number]!;
     // A failed run may have left a successor that is itself replaced.

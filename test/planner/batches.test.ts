@@ -158,6 +158,19 @@ describe('a batched replacement', () => {
     expect([tries, ran()]).toEqual([1, replacing('app_0')]);
   });
 
+  test('leaves running, under --keep-going, the dependents that could not be brought up again', async () => {
+    const nodes = (port: number) => [
+      app(`port: ${port}`, 'opera.batch: 1', 2),
+      `job: Plain, instance_count: 2, ${needs('app')}, ${input(urlOf('app'))}`,
+    ];
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `port-${inputs.port}` } : {});
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    expect(short(await failing('delete:app_1', () => rig.update({ keepGoing: true })))).toBe(
+      'delete:app_0 create:app_0 check:app_0',
+    );
+  });
+
   test('warns when it is taken past an instance that failed', async () => {
     await deployed(app('port: 1'));
     use(app('port: 2'));
