@@ -171,6 +171,18 @@ describe('a batched replacement', () => {
     );
   });
 
+  test('binds the batch that failed to dependents with batches of their own, before it goes on', async () => {
+    const nodes = (port: number) => [
+      app(`port: ${port}`),
+      `front: Mutable, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('app', 'Bound')}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await failing('create:app_0', () => rig.update());
+    await rig.update();
+    expect(ran()).toMatch(/bind:app_0 .*add_target:front_1--app_0 .*unbind:app_1/);
+  });
+
   test('warns when it is taken past an instance that failed', async () => {
     await deployed(app('port: 1'));
     use(app('port: 2'));

@@ -63,8 +63,9 @@ export function arrange(deciding: Deciding, epoch: number): Arranged {
   for (const { id, comesUp } of placed) if (comesUp === 'in-batch') batches[batchOf.get(id)!]!.push(id);
 
   const postponed = new Set([...byId].filter(([, { kind }]) => kind === 'postponed').map(([id]) => id));
+  const resumed = new Set([...batchOf.keys()].filter((id) => templates.unfinished.has(id)));
   const succeeded = [...createFirst.replaced.keys()].filter((id) => !postponed.has(id) && !forcedDown.has(id));
-  const staged = addSuccessors({ ...deciding, decisions: postpone(decisions, postponed) }, succeeded, epoch);
+  const staged = addSuccessors({ ...deciding, decisions: postpone(decisions, postponed, resumed) }, succeeded, epoch);
   const late = new Set([...createFirst.late, ...succeeded.map((id) => staged.keys.get(id)!)]);
   const turns = findTurns(staged, late, batchOf, forcedDown);
   const setAside = new Map([...staged.keys].map(([id, key]) => [key, id]));
@@ -92,8 +93,8 @@ function nextToRoll({ byId, awaited }: Placements, wantedGraph: WantedGraph): st
   return names.find((name) => !waitsForOther.get(name)) ?? names[0];
 }
 
-/** A relationship waits with an end that is postponed, unless its other end is torn down now. */
-function postpone(decisions: Decisions, postponed: ReadonlySet<string>): Decisions {
+/** A relationship waits with an end that is postponed, unless its other end is torn down now, or its batch is `resumed`. */
+function postpone(decisions: Decisions, postponed: ReadonlySet<string>, resumed: ReadonlySet<string>): Decisions {
   if (postponed.size === 0) return decisions;
   const later = <Of extends Decision>(decision: Of): Of =>
     waits(decision) ? decision : { ...decision, timing: 'later' };
@@ -105,7 +106,8 @@ function postpone(decisions: Decisions, postponed: ReadonlySet<string>): Decisio
     if (
       decision.action !== 'keep' &&
       ends.some((end) => postponed.has(end)) &&
-      !ends.some((end) => isTornDown(nodes.get(end)))
+      !ends.some((end) => isTornDown(nodes.get(end))) &&
+      !(decision.action === 'create' && resumed.has(decision.spec.target))
     )
       relationships.set(id, later(decision));
   }
