@@ -81,8 +81,10 @@ export function putInPlace(records: Records, generations: readonly NodeRecord[])
     numbered.set(record.spec.id, { ...record, generation: { number: generationOf(record), latest }, predecessor });
   }
   const moved = moveRecords(numbered, moves).records;
-  // What was never begun is planned afresh.
-  for (const [key, record] of moved) if (isSetAside(key) && !isBegun(record)) moved.delete(key);
+  // What was never begun is planned afresh, unless a binding was begun on its target's side and must be undone.
+  const bindings = [...moved.values()].filter(isRelationship).filter(isBegun);
+  const sources = new Set(bindings.map(({ spec }) => spec.source));
+  for (const [key, record] of moved) if (isSetAside(key) && !isBegun(record) && !sources.has(key)) moved.delete(key);
   return moved;
 }
 

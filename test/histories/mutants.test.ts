@@ -15,9 +15,20 @@ const replacesBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
       steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
   );
 
+/** Nor do many replace a node in batches while another stays bound to it. */
+const rollsBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
+  nodes.some(
+    ({ number, batch, count }) =>
+      batch === 1 &&
+      count > 1 &&
+      nodes.some(({ present, links }) => present && links[number] === 'Bound') &&
+      steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
+  );
+
 /** The histories worth trying, for the rules that few reach. */
 const SUITED: Record<string, (drawn: Drawn) => boolean> = {
   'bound first': replacesBoundTarget,
+  'batch bound': rollsBoundTarget,
   protected: ({ steps }) => steps[1]!.command === 'protect',
 };
 
@@ -35,6 +46,7 @@ test.each([
   ['order', 'planner/tasks/edges.ts', '  requirementsComeUpFirst,', ''],
   ['deleted once', 'planner/tasks/steps.ts', DELETES, `${DELETES} ...${DELETES.replace('))', ')')}`],
   ['batch', 'planner/rollout/batched-templates.ts', 'sizes.set(name, most)', 'sizes.set(name, most + 1)'],
+  ['batch bound', 'planner/tasks/follow.ts', 'planning.isFollowed(binding)),\n    ({', 'false),\n    ({'],
   ['create first', 'planner/rollout/turns.ts', 'batch === undefined ? LAST : endOfBatch(batch)', 'AT_ONCE'],
   ['checked first', 'planner/tasks/steps.ts', '? [] : checkSteps(spec))', "? [] : [advance(spec.id, 'started')])"],
   [

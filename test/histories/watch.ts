@@ -60,6 +60,7 @@ export class Watch {
         performed,
       );
     if (['stop', 'apply'].includes(operation)) this.checkBatch(performed);
+    if (operation === 'stop') this.checkEarlierBatchesAreBound(performed);
   }
 
   private checkRequirements({ instance, inputs }: Performed) {
@@ -127,5 +128,26 @@ export class Watch {
       this.world.existing(node.number, index).some(({ running, checked }) => running && (checked || !node.check));
     const down = [...touched].filter((index) => index === thing!.index || !serves(index));
     demand(down.length <= node.batch, 'batch', `${down.length} instances of node ${node.number} are down at once`);
+  }
+
+  /** The dependents that stay up are bound to each batch before the next one is stopped. */
+  private checkEarlierBatchesAreBound(performed: Performed) {
+    const { changes } = this.shown;
+    const changeOf = (id: string) => changes.find((change) => change.id === id);
+    const numberOf = (id: string) => Number(/\d/.exec(id)![0]);
+    const thingsOf = (id: string) => this.world.existing(numberOf(id), indexOf(id));
+    const [thing, batch] = [this.world.thingOf(performed), changeOf(performed.instance)?.batch];
+    if (!thing || !batch || !this.serving.has(thing)) return;
+    for (const { id, action, conditional } of changes) {
+      const [source, target] = id.split('--') as [string, string?];
+      if (!target || conditional || !['create', 'rebind'].includes(action) || id.includes('@')) continue;
+      if (numberOf(target) !== thing.number || (changeOf(target)?.batch?.number ?? Infinity) >= batch.number) continue;
+      const bound = thingsOf(source).find((it) => this.serving.has(it));
+      const stays = bound && (changeOf(source)?.action ?? 'update') === 'update';
+      if (!stays || this.model!.nodes[bound.number]!.links[thing.number] !== 'Bound') continue;
+      const wasBound = this.boundBefore.includes(`${bound.token}>${thing.token}`);
+      const isBound = thingsOf(target).some(({ token }) => this.world.bindings.has(`${bound.token}>${token}`));
+      demand(isBound || !wasBound, 'batch bound', `${performed.instance} is stopped before ${id} is bound`);
+    }
   }
 }

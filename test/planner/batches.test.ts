@@ -183,6 +183,15 @@ describe('a batched replacement', () => {
     expect(ran()).toMatch(/bind:app_0 .*add_target:front_1--app_0 .*unbind:app_1/);
   });
 
+  test('checks a dependent after each batch, if its check is added along with the release', async () => {
+    const fronts = (keys: string) =>
+      `front: Mutable, instance_count: 2, metadata: { opera.batch: 1${keys} }, ${needs('app', 'Bound')}`;
+    await deployed(app('port: 1'), fronts(''));
+    use(app('port: 2'), fronts(', opera.check: Manage.read'));
+    await rig.update();
+    expect(ran()).toContain('bind:app_0 apply:front_0 check:front_0 ');
+  });
+
   test('warns when it is taken past an instance that failed', async () => {
     await deployed(app('port: 1'));
     use(app('port: 2'));

@@ -305,3 +305,38 @@ test('an undeploy forgets the bindings of a retained node with it', async () => 
   await rig.undeploy();
   expect([...rig.store.documents.keys()].filter((key) => key.startsWith('records/'))).toEqual(['records/db_0']);
 });
+
+test('what was bound on the target for a successor that was never begun is undone', async () => {
+  const nodes = (port: number) => ['db: Full', app(port, `, ${needs('db', 'Everything')}`)];
+  await deployed(app(1));
+  use(...nodes(2));
+  await failing('start:db_0', () => rig.update());
+  await rig.update();
+  expect([...rig.store.documents.keys()].filter((key) => key.includes('@'))).toEqual([]);
+  expect(await rig.planned()).toBe('');
+});
+
+test('a guest that leaves a batched host has its successor checked before it goes', async () => {
+  const vm = (port: number) =>
+    `vm: Plain, instance_count: 2, metadata: { ${FIRST}, opera.batch: 1 }, ${props(`port: ${port}`)}`;
+  const guest = 'guest: Full, metadata: { opera.check: Manage.read }';
+  await deployed(vm(1), `${guest}, ${hostedOn('vm')}`);
+  use(vm(2), `${guest}, ${hostedOn('vm')}`);
+  await failing('start:guest_0', () => rig.update());
+  use(vm(2), guest);
+  await rig.update();
+  expect(ran()).toMatch(/check:guest_0\S* .*stop:guest_0/);
+});
+
+test('a batch that a postponed replacement of its former host takes down is warned of at once', async () => {
+  const nodes = (port: number, hosted: string) => [
+    app(port),
+    `vm: Plain, ${needs('app')}`,
+    `job: Plain, instance_count: 2, metadata: { opera.batch: 1 }${hosted}`,
+  ];
+  await deployed(...nodes(1, `, ${hostedOn('vm')}`));
+  use(...nodes(2, ''));
+  expect((await rig.plan()).warnings).toMatchObject([
+    { message: 'job_0, job_1 are down at once when vm_0 is replaced' },
+  ]);
+});

@@ -52,17 +52,23 @@ export function outlineOf(
     if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
   }
 
-  /** A target that a later round may tear down, and that the node cannot outlive. */
-  const mayGoDownWith = (node: NodeSpec): string | undefined =>
-    wantedGraph.outgoing(node.id).find((binding) => {
-      const target = decisions.nodes.get(binding.target);
-      const mayGoFirst =
-        target?.action === 'replace' &&
-        (waits(target) || byId.get(binding.target)?.kind === 'postponed') &&
-        !target.spec.steering.createBeforeDestroy &&
-        !createFirst.replaced.has(binding.target);
-      return mayGoFirst && goesWithTarget(node, binding) && !(binding.target === node.host && batchOf.has(node.host));
-    })?.target;
+  const mayGoFirst = (id: string): boolean => {
+    const decision = decisions.nodes.get(id);
+    return (
+      decision?.action === 'replace' &&
+      (waits(decision) || byId.get(id)?.kind === 'postponed') &&
+      !decision.spec.steering.createBeforeDestroy &&
+      !createFirst.replaced.has(id)
+    );
+  };
+  /** A target or former host that a later round may tear down, and that the node cannot outlive. */
+  const mayGoDownWith = (node: NodeSpec): string | undefined => {
+    const { host: formerHost } = records.get(node.id)!.spec as NodeSpec;
+    const targets = wantedGraph.outgoing(node.id).filter((binding) => goesWithTarget(node, binding));
+    return [...targets.map(({ target }) => target), formerHost ?? []]
+      .flat()
+      .find((id) => mayGoFirst(id) && !(id === node.host && batchOf.has(id)));
+  };
 
   const outages = wantedGraph.topology.nodes
     .filter(({ id }) => isServing(records.get(id)))

@@ -2,6 +2,7 @@
 // down app, down vm, up vm, up app. Within one turn teardown follows the records and bring-up the template.
 // Neither has a cycle, and barriers put the turns in a row, so the whole has none.
 
+import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
@@ -70,7 +71,16 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
   if (rollout.batches.length === 0) return;
   const teardowns = teardownsByTurn(graph, planning);
   const producersOf = awaitedProducers(planning);
-  const needs = rollout.batches.flat().flatMap((id) => [...wantedGraph.requiredBy(id), ...producersOf(id)]);
+  // A guest that leaves a batched host has its successor built first, as its old generation goes with that host's.
+  const successors = graph
+    .keysOf('down')
+    .filter(({ id }) => isSetAside(id) && ![AT_ONCE, LAST].includes(planning.turnOf(id)))
+    .map(({ id }) => idOfKey(id))
+    .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
+  const needs = [
+    ...rollout.batches.flat().flatMap((id) => [...wantedGraph.requiredBy(id), ...producersOf(id)]),
+    ...successors,
+  ];
   const templates = groupBy(wantedGraph.topology.nodes, ({ name }) => name);
   let last = TORN_DOWN;
   const then = (name: string, keys: readonly TaskKey[]): void => {

@@ -2,6 +2,7 @@
 // What its update is told depends on what the batch reported, so that part is planned when the task starts.
 
 import type { Scope } from '../../functions/evaluate.js';
+import { operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
 import { isUnproven } from '../../records/generations.js';
 import {
@@ -50,6 +51,13 @@ export function followersOf(batch: number, planning: Planning): Map<string, Rela
   );
 }
 
+/** A check that is added along with a release guards that release, if the node was deployed with the operation. */
+function withCheckOf(wanted: NodeSpec | undefined, recorded: NodeSpec): NodeSpec {
+  const check = wanted?.steering.check;
+  if (check === undefined || !operationOf(recorded, check)) return recorded;
+  return { ...recorded, steering: { ...recorded.steering, check } };
+}
+
 class Follower {
   /** What it runs as: the template's spec if its own edits can be applied already, or else the recorded one. */
   private readonly spec: NodeSpec;
@@ -69,7 +77,7 @@ class Follower {
       decision?.action === 'update' &&
       !rollout.postponed.has(id) &&
       others.every((binding) => isUntouched(binding.id) && isUntouched(binding.target));
-    this.spec = takesEdits ? decision.spec : (records.get(id)!.spec as NodeSpec);
+    this.spec = takesEdits ? decision.spec : withCheckOf(decision?.spec, records.get(id)!.spec as NodeSpec);
     // While it is unbound from another node, its update waits for that one.
     const canUpdate =
       staysToBeUpdated(decision) && updatesInPlace(this.spec) && !others.some((binding) => planning.goes(binding.id));
