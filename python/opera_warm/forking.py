@@ -14,12 +14,15 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn, TypedDict
+from typing import NamedTuple, NoReturn, TypedDict
 
 from ansible import constants
 from ansible.cli.playbook import main as ansible_playbook
 from ansible.plugins.loader import callback_loader
+
+from .memory import copy_heap_now
 
 SAMPLE_PLAY = {
     "hosts": "all",
@@ -40,6 +43,16 @@ class Launch(TypedDict):
     stderr: str
 
 
+class WaitingFork(NamedTuple):
+    pid: int
+    pipe: int
+
+    def give(self, launch: Launch) -> int:
+        with open(self.pipe, "wb") as pipe:
+            pipe.write(json.dumps(launch).encode())
+        return self.pid
+
+
 class Forker:
     def __init__(self, program: str) -> None:
         #: Descriptors of the helper that a playbook must not inherit.
@@ -47,14 +60,22 @@ class Forker:
         self._program = program
         self._has_own_config = os.path.abspath("ansible.cfg") == constants.CONFIG_FILE
         self._installed = self._survey_installed()
+        self._spare: WaitingFork | None = None
+        #: A fork writes its process id and status here, as a line. Its exit then takes milliseconds more.
+        self.endings, self._announce_ending = os.pipe()
+        self.private_files.append(self.endings)
 
-    def start(self, launch: Launch, prepare: Callable[[], None] = lambda: None) -> int:
+    def start(self, launch: Launch) -> int:
         """Returns the playbook's process id. After an OSError nothing has begun."""
         if self._survey_installed() != self._installed:
             raise OSError("Python packages, collections or Ansible's settings have changed")
-        sys.stdout.flush()
-        sys.stderr.flush()
-        return os.fork() or self._run(launch, prepare)
+        fork, self._spare = self._spare or self._fork(), None
+        return fork.give(launch)
+
+    def prepare_spare(self) -> None:
+        """Makes the fork for the next playbook ahead of time, which pays while a processor is free."""
+        with suppress(OSError):
+            self._spare = self._spare or self._fork(copy_heap_now)
 
     def check(self) -> None:
         """Raises unless a fork runs a playbook, in its own folder and with its own variables."""
@@ -72,7 +93,7 @@ class Forker:
             stdout=os.devnull,
             stderr=str(log),
         )
-        _, status = os.waitpid(self.start(launch, leave_no_trace), 0)
+        _, status = os.waitpid(self._fork(leave_no_trace).give(launch), 0)
         if status != 0 or "hello check" not in report.read_text():
             raise RuntimeError(f"its self-check failed. {log.read_text().strip()[-300:]}".strip())
 
@@ -87,12 +108,26 @@ class Forker:
             *map(os.path.isdir, collections),
         ]
 
-    def _run(self, launch: Launch, prepare: Callable[[], None]) -> NoReturn:
+    def _fork(self, prepare: Callable[[], None] = lambda: None) -> WaitingFork:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        receiving, sending = os.pipe()
+        pid = os.fork() or self._run(receiving, sending, prepare)
+        os.close(receiving)
+        return WaitingFork(pid, sending)
+
+    def _run(self, receiving: int, sending: int, prepare: Callable[[], None]) -> NoReturn:
         status = 1
         try:
-            self._leave_helper(launch)
-            self._reset_ansible()
+            self._leave_helper([sending, *self.private_files])
             prepare()
+            with open(receiving, "rb") as pipe:
+                launch: Launch | None = json.loads(pipe.read() or "null")
+            if launch is None:
+                # The helper has ended, and had no playbook for this spare.
+                os._exit(0)
+            self._enter(launch)
+            self._reset_ansible()
             sys.argv = [self._program, *launch["args"]]
             ansible_playbook()
         except SystemExit as end:
@@ -103,14 +138,16 @@ class Forker:
         except BaseException:
             traceback.print_exc()
         finally:
-            exit_quickly(status)
+            exit_quickly(status, self._announce_ending)
 
-    def _leave_helper(self, launch: Launch) -> None:
+    def _leave_helper(self, descriptors: list[int]) -> None:
         os.setsid()
         signal.set_wakeup_fd(-1)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        for descriptor in self.private_files:
+        for descriptor in descriptors:
             os.close(descriptor)
+
+    def _enter(self, launch: Launch) -> None:
         for descriptor, path in ((1, launch["stdout"]), (2, launch["stderr"])):
             with open(path, "ab") as file:
                 os.dup2(file.fileno(), descriptor)
@@ -145,12 +182,13 @@ def leave_no_trace() -> None:
     constants.CACHE_PLUGIN = "memory"
 
 
-def exit_quickly(status: int) -> NoReturn:
+def exit_quickly(status: int, endings: int) -> NoReturn:
     """Does what Python does at exit, short of freeing every object."""
     try:
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()
         sys.stdout.flush()
         sys.stderr.flush()
+        os.write(endings, f"{os.getpid()} {status % 256}\n".encode())
     finally:
         os._exit(status)

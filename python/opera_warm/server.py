@@ -11,6 +11,7 @@ import json
 import os
 import select
 import signal
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -70,15 +71,14 @@ def answer_requests(channel: Channel, forker: Forker) -> None:
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
 
     running: dict[int, int] = {}
-    watched = [child_ended, channel.requests]
+    processors = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 1
+    watched = [child_ended, forker.endings, channel.requests]
     while running or channel.requests in watched:
         readable, _, _ = select.select(watched, [], [])
-        if child_ended in readable:
-            os.read(child_ended, 4096)
-            for pid in list(running):
-                ended, status = os.waitpid(pid, os.WNOHANG)
-                if ended:
-                    channel.send(id=running.pop(pid), status=os.waitstatus_to_exitcode(status))
+        announced = read_endings(forker.endings) if forker.endings in readable else []
+        for pid, status in [*announced, *(reap(child_ended) if child_ended in readable else [])]:
+            if pid in running:
+                channel.send(id=running.pop(pid), status=status)
         if channel.requests in readable:
             lines = channel.receive()
             if lines is None:
@@ -91,3 +91,20 @@ def answer_requests(channel: Channel, forker: Forker) -> None:
                 else:
                     running[pid] = request["id"]
                     channel.send(id=request["id"], pid=pid)
+            if lines and len(running) < processors:
+                forker.prepare_spare()
+
+
+def read_endings(pipe: int) -> list[tuple[int, int]]:
+    """Each line was written at once, and all that a pipe holds fits in one read."""
+    return [(int(pid), int(status)) for pid, status in map(bytes.split, os.read(pipe, 65536).splitlines())]
+
+
+def reap(wakeups: int) -> list[tuple[int, int]]:
+    """The process ids and statuses of the forks that have exited."""
+    os.read(wakeups, 4096)
+    ended = []
+    with suppress(ChildProcessError):
+        while (child := os.waitpid(-1, os.WNOHANG))[0]:
+            ended.append((child[0], os.waitstatus_to_exitcode(child[1])))
+    return ended

@@ -87,7 +87,7 @@ export function createRunner(options: RunnerOptions): Runner {
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
       return { ...result, kept, knownHosts: await connections.giveBack(connection, healthy) };
     } finally {
-      await folder.remove();
+      folder.remove();
     }
   }
 

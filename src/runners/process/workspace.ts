@@ -1,5 +1,4 @@
 import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import { messageOf, refusal } from '../../diagnostics/diagnostic.js';
@@ -74,9 +73,13 @@ export class ProcessFolder {
     ).exited;
   }
 
-  async remove(): Promise<void> {
-    // The guard deals with what cannot be removed here, such as a folder that a playbook made read-only.
-    await rm(this.root, { recursive: true, force: true }).catch(() => undefined);
+  /** Synchronous, as handing each of a few small files to a thread takes longer than removing it. */
+  remove(): void {
+    try {
+      rmSync(this.root, { recursive: true, force: true });
+    } catch {
+      // The guard deals with what cannot be removed here, such as a folder that a playbook made read-only.
+    }
   }
 }
 
