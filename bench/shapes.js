@@ -93,7 +93,7 @@ const SHAPES = {
   },
   fan: { command: 'update', work: 'nodes that one node reads', size: 5000, template: readerOfAll },
   reads: {
-    command: 'plan',
+    command: 'update',
     work: 'nodes that each read an attribute of the one before',
     size: 5000,
     template: readers(''),
@@ -101,7 +101,7 @@ const SHAPES = {
   reports: {
     command: 'update',
     work: 'nodes that each pass on what the one before reported',
-    size: 300,
+    size: 1000,
     template: readers('implementation: op.sh, inputs: { given: { value: { get_property: [SELF, given] } } }'),
   },
   batches: {

@@ -1,4 +1,5 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
+import type { NextRound } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
 import { isPartial, type PlanOptions } from '../planner/change.js';
@@ -123,7 +124,7 @@ function roundsOf(
   const rounds = laterRounds(first, topology);
   const said = new Set(findings.warnings.map(({ message }) => message));
   let waiting = byWorkflow;
-  const next = (records: Records): Schedule | undefined => {
+  const next: NextRound = (records) => {
     const round = rounds(records);
     const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
     for (const { message } of news) said.add(message);

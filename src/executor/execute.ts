@@ -1,17 +1,19 @@
 import { attempt } from '../diagnostics/attempt.js';
 import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { testCondition } from '../functions/condition.js';
+import type { Spec } from '../model/topology.js';
 import {
   callsOf,
   queueOf,
   type Announcement,
+  type Continuation,
   type Outcome,
   type Schedule,
   type Step,
   type Task,
 } from '../planner/tasks/task.js';
 import type { Records } from '../records/record.js';
-import { CurrentView } from '../records/views.js';
+import { CurrentView, type WantedSpecs } from '../records/views.js';
 import { BlockedTasks } from './blocked.js';
 import { putAll, type ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
@@ -23,16 +25,26 @@ export const INTERRUPTED = 'interrupted';
 const TASKS_PER_COMMIT = 2000;
 
 /** The schedule for the next round, given the records that the last one left. */
-export type NextRound = (records: Records) => Schedule | undefined;
+export type NextRound = (records: Records) => Schedule | Continuation | undefined;
 
 /** Runs a schedule's tasks on the workers, and then each later round. Resolves, once nothing is running, to what went wrong. */
 export async function execute(first: Schedule, context: ExecutionContext, next?: NextRound): Promise<Diagnostic[]> {
   const { writer } = context;
   const execution = new Execution(context);
   const refused = await attempt(async () => {
-    for (let schedule: Schedule | undefined = first; schedule; schedule = next?.(writer.records)) {
-      putAll(writer, schedule.records);
-      await execution.runRound(schedule);
+    let wanted = new Map<string, Spec>();
+    let view = new CurrentView(writer.records, wanted);
+    for (let round: ReturnType<NextRound> = first; round; round = next?.(writer.records)) {
+      if ('changed' in round) {
+        for (const [id, spec] of round.wanted) wanted.set(id, spec);
+        for (const record of round.changed.values()) writer.put(record);
+        for (const id of round.changed.keys()) view.forget(id);
+      } else {
+        putAll(writer, round.records);
+        wanted = new Map(round.wanted);
+        view = new CurrentView(writer.records, wanted);
+      }
+      await execution.runRound(round.tasks, wanted, view);
       if (execution.isHalted()) return;
     }
   });
@@ -52,10 +64,9 @@ class Execution {
 
   constructor(private readonly context: ExecutionContext) {}
 
-  async runRound({ tasks, wanted }: Schedule): Promise<void> {
+  async runRound(tasks: readonly Task[], wanted: WantedSpecs, view: CurrentView): Promise<void> {
     const operations = callsOf(tasks).filter(({ spec }) => !this.failedIds.has(spec.id)).length;
     this.context.emit({ type: 'round-started', operations });
-    const view = new CurrentView(this.context.writer.records, wanted);
     const stepRunner = new StepRunner(this.context, wanted, view);
     this.failedEarlier = new Set(this.failedIds);
     const started = new Set<Task>();

@@ -104,12 +104,12 @@ const LESSER: Readonly<Record<ChangeAction, readonly ChangeAction[]>> = {
   forget: [],
 };
 
-/** The changes that go beyond what an earlier plan showed. */
-export function beyond(shown: readonly Change[], changes: readonly Change[]): Change[] {
+/** Finds the changes that go beyond what an earlier plan showed. */
+export function surpriseFinder(shown: readonly Change[]): (changes: readonly Change[]) => Change[] {
   const allowed = new Map(shown.map((change) => [change.id, [change.action, ...LESSER[change.action]]]));
   const isAllowed = ({ id, action }: Change): boolean => allowed.get(id)?.includes(action) === true;
   // The old generation of what the plan replaces, or of a binding that it changes, is deleted under a key of its own.
   const isOldGeneration = ({ id, action }: Change): boolean =>
     action === 'delete' && isSetAside(id) && allowed.has(idOfKey(id));
-  return changes.filter((change) => !isAllowed(change) && !isOldGeneration(change));
+  return (changes) => changes.filter((change) => !isAllowed(change) && !isOldGeneration(change));
 }

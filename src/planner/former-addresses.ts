@@ -17,8 +17,9 @@ export function noteFormerAddresses(
   records: Records,
   wanted: WantedSpecs,
   changes: readonly Change[],
+  rest?: CurrentView,
 ): { records: Records; warnings: Diagnostic[] } {
-  const views = [new CurrentView(records), new CurrentView(records, wanted)];
+  const views = [undefined, wanted].map((specs) => new CurrentView(records, specs, rest));
   const known = new Map<string, (string | undefined)[]>();
   const addresses = (machine: string): (string | undefined)[] =>
     cached(known, machine, () => views.map((view) => addressOf(machine, view)));

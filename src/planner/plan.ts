@@ -3,6 +3,7 @@ import type { Topology } from '../model/topology.js';
 import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
+import type { CurrentView } from '../records/views.js';
 import type { Change, PlanOptions } from './change.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained } from './decide/retention.js';
@@ -27,8 +28,20 @@ export interface Plan extends Schedule {
   readonly warnings: readonly Diagnostic[];
   /** The nodes that outlive a replaced target if what they read stays the same, each with that target. */
   readonly spared: ReadonlyMap<string, string>;
+  readonly tornDown: ReadonlySet<string>;
+  /** The nodes whose bring-up is left to a later round. */
+  readonly deferred: ReadonlySet<string>;
+  /** Those, and the sources of the relationships that are. */
+  readonly unfinished: ReadonlySet<string>;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
+}
+
+/** What stands for the other instances when only a part of a deployment is planned. */
+export interface Rest {
+  readonly view: CurrentView;
+  /** The next one, among all records. */
+  readonly epoch: number;
 }
 
 export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], outputs: [], workflows: [], triggers: [] };
@@ -38,20 +51,20 @@ export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], out
  * `compare/` finds what differs, `decide/` what becomes of each instance, `rollout/` when each gets its turn,
  * and `tasks/` the steps and their order.
  */
-export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}): Plan {
+export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}, rest?: Rest): Plan {
   const destroy = options.destroy === true;
   const wantedGraph = new WantedGraph(destroy ? NOTHING : topology);
   const renamed = applyRenames(servingRecords(recorded), wantedGraph.topology);
   const { records: serving, formerIds } = renamed;
-  for (const record of refreshReads(serving)) serving.set(record.spec.id, record);
+  for (const record of refreshReads(serving, rest?.view)) serving.set(record.spec.id, record);
   if (!destroy && ![...serving.values()].some(isBegun)) {
     for (const record of serving.values())
       serving.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
   }
 
-  const deciding = { ...decideWithGenerations(serving, wantedGraph, options), wantedGraph };
+  const deciding = { ...decideWithGenerations(serving, wantedGraph, options, rest?.view), wantedGraph };
   const { records, decisions } = deciding;
-  const epoch = nextEpoch(records);
+  const epoch = rest?.epoch ?? nextEpoch(records);
   const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch);
   const planning = new Planning(arranged, epoch, destroy);
   const graph = new TaskGraph();
@@ -76,6 +89,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     destroy ? withoutDeployNotes(records) : prepareRecords(planning),
     wanted,
     changes,
+    rest?.view,
   );
   return {
     records: prepared.records,
@@ -91,6 +105,9 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
       ...prepared.warnings,
     ],
     spared: findSpared(records, decisions, wantedGraph),
+    tornDown: new Set([...decisions.nodes.keys()].filter((id) => planning.goes(id))),
+    deferred: planning.deferred,
+    unfinished: planning.unfinished,
     next: planning.needsAnotherRound ? later : undefined,
   };
 }

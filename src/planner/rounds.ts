@@ -1,36 +1,54 @@
-import { refusal } from '../diagnostics/diagnostic.js';
+import { refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
-import { beyond, destroys, inWords } from './change.js';
+import { surpriseFinder, destroys, inWords } from './change.js';
 import { sparedWarning } from './decide/warnings.js';
+import { PartPlanner } from './parts.js';
 import { plan, type Plan } from './plan.js';
+import type { Continuation, Schedule } from './tasks/task.js';
+
+export type Round = (Schedule | Continuation) & { readonly warnings: readonly Diagnostic[] };
 
 /**
  * Plans the rounds that follow `first`, each from the records that the last one left. A conditional
  * change is decided by planning again, and no round may do more than `first` showed.
  */
-export function laterRounds(first: Plan, topology: Topology): (records: Records) => Plan | undefined {
+export function laterRounds(first: Plan, topology: Topology): (records: Records) => Round | undefined {
   let latest = first;
+  let parts: PartPlanner | undefined;
   const spared = new Map(first.spared);
-  return (records) => {
-    if (!latest.next) return undefined;
-    const round = plan(records, topology, latest.next);
-    const [surprise] = beyond(first.changes, round.changes);
+  const surprisesIn = surpriseFinder(first.changes);
+
+  /** Refuses a round that does too much, and gives its warnings. `decided` are the nodes that it may have spared. */
+  const review = (round: Plan, decided: Iterable<string>): Diagnostic[] => {
+    const [surprise] = surprisesIn(round.changes);
     if (surprise) {
       const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${inWords(surprise.reasons)}`;
       throw refusal('beyond-plan', message, "See 'opera plan'.");
     }
+    const replaced = new Set(round.changes.filter(destroys).map(({ id }) => id));
+    for (const { id, conditional } of round.changes.filter(destroys)) if (!conditional) spared.delete(id);
+    const kept = [...decided].filter((id) => spared.has(id) && !replaced.has(id));
+    const warnings = [...round.warnings, ...kept.map((id) => sparedWarning(id, spared.get(id)!))];
+    for (const id of kept) spared.delete(id);
+    for (const [id, target] of round.spared) spared.set(id, target);
+    return warnings;
+  };
+
+  return (records) => {
+    if (!latest.next) return undefined;
+    const part = (parts ??= PartPlanner.after(latest, records, topology))?.next();
+    if (part)
+      return { changed: part.records, tasks: part.tasks, wanted: part.wanted, warnings: review(part, part.decided) };
+    parts = undefined;
+    const round = plan(records, topology, latest.next);
+    const warnings = review(round, spared.keys());
     if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes)) {
       // Under --keep-going, all that is left may wait for an instance that failed.
       if ([...records.values()].some(({ failed }) => failed)) return undefined;
       throw new Error('A round of the plan made no progress');
     }
     latest = round;
-    const replaced = new Set(round.changes.filter(destroys).map(({ id }) => id));
-    for (const { id, conditional } of round.changes.filter(destroys)) if (!conditional) spared.delete(id);
-    const kept = [...spared].filter(([id]) => !replaced.has(id));
-    for (const [id] of kept) spared.delete(id);
-    for (const [id, target] of round.spared) spared.set(id, target);
-    return { ...round, warnings: [...round.warnings, ...kept.map(([id, target]) => sparedWarning(id, target))] };
+    return { ...round, warnings };
   };
 }

@@ -50,8 +50,8 @@ export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]
  * What an update or replacement changed stays as it was, so that the next plan finds the difference.
  * What a refresh moved makes the instance stale, until the value comes back.
  */
-export function refreshReads(records: Records): InstanceRecord[] {
-  const view = new CurrentView(records);
+export function refreshReads(records: Records, rest?: CurrentView): InstanceRecord[] {
+  const view = new CurrentView(records, undefined, rest);
   return [...records.values()].flatMap((record) => {
     if (record.reads.length === 0 || !isBegun(record) || isSetAside(record.spec.id)) return [];
     const compared = new Set(comparedReads(record.spec).map(readKey));

@@ -83,9 +83,11 @@ export class CurrentView implements Scope {
   /** For each instance: the keys of its cached reads, and the instances whose cached reads build on those. */
   private readonly uses = new Map<string, { keys: string[]; readers: Set<string> }>();
 
+  /** `rest` answers for the instances that the others do not hold. */
   constructor(
     private readonly records: Pick<Records, 'get'>,
     private readonly wanted: Pick<WantedSpecs, 'get'> = new Map(),
+    private readonly rest?: CurrentView,
   ) {}
 
   forget(id: string): void {
@@ -147,6 +149,7 @@ export class CurrentView implements Scope {
 
   private compute(read: Read): Observation {
     const spec = this.specOf(read.instance);
+    if (!spec && this.rest) return this.rest.observe(read);
     const record = this.records.get(read.instance);
     const inner: Scope = { read: (source) => (this.applied(read.instance, source) ?? this.observed(source))?.value };
     const value = spec && answer(read, spec, record, inner);

@@ -7,7 +7,7 @@ import { idOfKey } from '../model/instance-id.js';
 import { BRING_UP, START } from '../model/lifecycle.js';
 import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
-import { beyond, destroys, isPartial, type Change, type PlanOptions } from '../planner/change.js';
+import { destroys, isPartial, surpriseFinder, type Change, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import type { Schedule, Task } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
@@ -101,7 +101,7 @@ export function planAfterEdits(
   shown: readonly Change[],
 ): Plan {
   const rest = plan(records, topology, options);
-  const [surprise] = [...editedIn(rest), ...beyond(shown, rest.changes).map(({ id }) => id)];
+  const [surprise] = [...editedIn(rest), ...surpriseFinder(shown)(rest.changes).map(({ id }) => id)];
   if (surprise === undefined) return rest;
   const message = `Stopped before the deploy workflow, because ${surprise} needs a change that the plan did not show`;
   throw refusal('beyond-plan', message, "See 'opera plan'.");

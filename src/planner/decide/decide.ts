@@ -3,6 +3,7 @@ import { isSetAside } from '../../model/instance-id.js';
 import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
+import type { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import { fateOf, findSuperseded, wasBuiltOn, type NodeCase } from './causes.js';
@@ -59,10 +60,16 @@ interface Pass {
   /** The nodes that an earlier pass found to be built anew, after a reader was given their old values. */
   readonly startOver: Set<string>;
   readonly holdsReplacements: (id: string) => boolean;
+  readonly rest: CurrentView | undefined;
 }
 
 /** Decides what becomes of each instance. It makes another pass whenever one changes what the pass itself went by. */
-export function decide(records: Records, wantedGraph: WantedGraph, options: PlanOptions): Decisions {
+export function decide(
+  records: Records,
+  wantedGraph: WantedGraph,
+  options: PlanOptions,
+  rest?: CurrentView,
+): Decisions {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, wantedGraph);
   const selection = new Selection(records, wantedGraph, options, forced);
   const holdsReplacements = (id: string): boolean => {
@@ -82,6 +89,7 @@ export function decide(records: Records, wantedGraph: WantedGraph, options: Plan
     held: options.held,
     startOver,
     holdsReplacements,
+    rest,
   };
   const progress = (): number => selection.version + startOver.size;
   for (;;) {
@@ -127,16 +135,22 @@ function decideSelected({
   held,
   startOver,
   holdsReplacements,
+  rest,
 }: Pass): ByInstance {
   const nodes = new Map<string, NodeDecision>();
   const relationships = new Map<string, RelationshipDecision>();
   const inScope = (id: string): boolean => selection.has(id) || selection.has(wantedGraph.ownerOf(id));
-  const view = new PlannedView(records, wantedGraph, {
-    decisionOf: (id) => nodes.get(id) ?? relationships.get(id),
-    startsOver: (id) => startOver.has(id),
-    inScope,
-    holdsReplacements,
-  });
+  const view = new PlannedView(
+    records,
+    wantedGraph,
+    {
+      decisionOf: (id) => nodes.get(id) ?? relationships.get(id),
+      startsOver: (id) => startOver.has(id),
+      inScope,
+      holdsReplacements,
+    },
+    rest,
+  );
   const superseded = findSuperseded(records);
   const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
     const record = records.get(wanted.id);

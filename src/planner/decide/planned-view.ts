@@ -58,9 +58,10 @@ export class PlannedView {
     private readonly records: Records,
     private readonly wantedGraph: WantedGraph,
     private readonly circumstances: Circumstances,
+    rest?: CurrentView,
   ) {
-    this.current = new CurrentView(records, wantedGraph.specs);
-    this.recorded = new CurrentView(records);
+    this.current = new CurrentView(records, wantedGraph.specs, rest);
+    this.recorded = new CurrentView(records, undefined, rest);
     const patched = (id: string): InstanceRecord | undefined => {
       const [record, settlement] = [records.get(id), circumstances.decisionOf(id)?.settlement];
       return record && settlement?.kind === 'adopt' ? withPatches(record, settlement.patches) : record;
@@ -69,7 +70,7 @@ export class PlannedView {
       const decision = circumstances.decisionOf(id);
       return decision?.settlement.kind === 'adopt' ? decision.spec : undefined;
     };
-    this.decided = new CurrentView({ get: patched }, { get: adopted });
+    this.decided = new CurrentView({ get: patched }, { get: adopted }, rest);
   }
 
   /** `reader` is the instance's record, unless it is yet to be built. */

@@ -1,6 +1,7 @@
 import { idOfKey } from '../../model/instance-id.js';
 import { generationOf, generationsAside, putInPlace } from '../../records/generations.js';
 import { hasReached, isServing, type NodeRecord, type Records } from '../../records/record.js';
+import type { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
 import { decide, type Decisions } from '../decide/decide.js';
 import type { WantedGraph } from '../wanted-graph.js';
@@ -13,8 +14,9 @@ export function decideWithGenerations(
   serving: Records,
   wantedGraph: WantedGraph,
   options: PlanOptions,
+  rest?: CurrentView,
 ): { records: Records; decisions: Decisions } {
-  const decisions = decide(serving, wantedGraph, options);
+  const decisions = decide(serving, wantedGraph, options, rest);
   const isReplaced = ({ nodes }: Decisions, key: string): boolean => nodes.get(idOfKey(key))?.action === 'replace';
   let tried = [...generationsAside(serving)].flatMap(([id, aside]) => {
     const newest = aside.filter(isUsable).sort((a, b) => generationOf(b) - generationOf(a))[0];
@@ -22,7 +24,7 @@ export function decideWithGenerations(
   });
   while (tried.length > 0) {
     const records = putInPlace(serving, tried);
-    const trial = decide(records, wantedGraph, options);
+    const trial = decide(records, wantedGraph, options, rest);
     const fitting = tried.filter(({ spec }) => !isReplaced(trial, spec.id));
     if (fitting.length === tried.length) return { records, decisions: trial };
     tried = fitting;

@@ -65,6 +65,11 @@ export class Planning {
     return !batchOf.has(source) && !this.goes(source) && isServing(this.records.get(source));
   }
 
+  get unfinished(): Set<string> {
+    const waiting = [...this.decisions.relationships.values()].filter(waits);
+    return new Set([...this.deferred, ...waiting.map(({ spec }) => spec.source)]);
+  }
+
   /** Whether the run must plan again once these tasks are done. */
   get needsAnotherRound(): boolean {
     return this.deferred.size > 0 || allDecisions(this.decisions).some(waits);

@@ -90,3 +90,8 @@ export interface Schedule {
   readonly tasks: readonly Task[];
   readonly wanted: WantedSpecs;
 }
+
+/** A round that plans only a part. Its `changed` records and `wanted` specs are added to those of the round before. */
+export interface Continuation extends Omit<Schedule, 'records'> {
+  readonly changed: Records;
+}
