@@ -6,7 +6,7 @@ import { isBegun, isExternal, isRelationship, type InstanceRecord } from '../rec
 import { groupBy } from '../support/group-by.js';
 import { because, evidently, type Change, type ChangeAction, type Reason } from './change.js';
 import { decisionOf, type Deciding } from './decide/decide.js';
-import type { Decision } from './decide/decision.js';
+import { waits, type Decision } from './decide/decision.js';
 import { isRetained } from './decide/retention.js';
 import type { Arranged } from './rollout/rollout.js';
 import type { PlannedTask, TaskKey } from './tasks/graph.js';
@@ -49,7 +49,7 @@ export function listChanges(
     const [source, target] = [spec.source, spec.target].map((end) => decisions.nodes.get(end)?.action);
     if (rollout.postponed.has(spec.source) && target === 'replace') return true;
     if (!outline.batchOf.has(spec.target)) return false;
-    if (source === 'replace') return rollout.postponed.has(spec.source);
+    if (source === 'replace') return rollout.postponed.has(spec.source) || waits(decisions.nodes.get(spec.source));
     const readsSource = comparedReads(spec).some((read) => read.instance === spec.source && !isIdentity(read));
     return source === 'update' && readsSource;
   };

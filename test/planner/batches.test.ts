@@ -192,6 +192,20 @@ describe('a batched replacement', () => {
     expect(ran()).toContain('bind:app_0 apply:front_0 check:front_0 ');
   });
 
+  test('shows that a dependent which may be replaced after the rollout is bound again then', async () => {
+    const nodes = (port: number) => [
+      app(`port: ${port}`),
+      `front: Plain, ${needs('app', 'Bound')}, ${input(urlOf('app'))}`,
+    ];
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `port-${inputs.port}` } : {});
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await failing('create:app_0', () => rig.update());
+    expect(await rig.planned()).toContain('replace?:front_0 rebind:front_0--app_0');
+    await rig.update();
+    expect(await rig.planned()).toBe('');
+  });
+
   test('warns when it is taken past an instance that failed', async () => {
     await deployed(app('port: 1'));
     use(app('port: 2'));
