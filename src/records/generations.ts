@@ -80,12 +80,24 @@ export function putInPlace(records: Records, generations: readonly NodeRecord[])
     const predecessor = record.wasStarted ? undefined : moves.get(id);
     numbered.set(record.spec.id, { ...record, generation: { number: generationOf(record), latest }, predecessor });
   }
-  const moved = moveRecords(numbered, moves).records;
-  // What was never begun is planned afresh, unless a binding was begun on its target's side and must be undone.
-  const bindings = [...moved.values()].filter(isRelationship).filter(isBegun);
-  const sources = new Set(bindings.map(({ spec }) => spec.source));
-  for (const [key, record] of moved) if (isSetAside(key) && !isBegun(record) && !sources.has(key)) moved.delete(key);
-  return moved;
+  return withoutUnbegun(moveRecords(numbered, moves).records);
+}
+
+/**
+ * What is set aside and was never begun is planned afresh. A node stays if one of its bindings was begun on the target's
+ * side, which must be undone. A binding stays if its source was begun, as that may be built on the target.
+ */
+function withoutUnbegun(records: Map<string, InstanceRecord>): Map<string, InstanceRecord> {
+  const bindings = [...records.values()].filter(isRelationship);
+  const sources = new Set(bindings.filter(isBegun).map(({ spec }) => spec.source));
+  const stays = (record: InstanceRecord | undefined): boolean => {
+    if (!record) return false;
+    const { spec } = record;
+    if (!isSetAside(spec.id) || isBegun(record)) return true;
+    if (spec.kind === 'node') return sources.has(spec.id);
+    return isSetAside(spec.source) && isBegun(records.get(spec.source)) && stays(records.get(spec.target));
+  };
+  return new Map([...records].filter(([, record]) => stays(record)));
 }
 
 /** The records as they are between runs: an instance's id stands for the generation that serves. */

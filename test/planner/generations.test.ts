@@ -340,3 +340,16 @@ test('a batch that a postponed replacement of its former host takes down is warn
     { message: 'job_0, job_1 are down at once when vm_0 is replaced' },
   ]);
 });
+
+test('a part-built successor is not finished on a host that is replaced', async () => {
+  const nodes = (hostPort: number, port: number) => [
+    `vm: Plain, metadata: { ${FIRST} }, ${props(`port: ${hostPort}`)}`,
+    app(port, `, ${hostedOn('vm')}`),
+  ];
+  await deployed(...nodes(1, 1));
+  use(...nodes(1, 2));
+  await failing('create:app_0', () => rig.update());
+  use(...nodes(2, 2));
+  await rig.update();
+  expect(ran()).toBe('delete:app_0#2 create:vm_0#2 create:app_0#3 check:app_0#3 delete:app_0#1 delete:vm_0#1');
+});
