@@ -138,6 +138,7 @@ export class Watch {
     const thingsOf = (id: string) => this.world.existing(numberOf(id), indexOf(id));
     const [thing, batch] = [this.world.thingOf(performed), changeOf(performed.instance)?.batch];
     if (!thing || !batch || !this.serving.has(thing)) return;
+    const unbound = new Set<string>();
     for (const { id, action, conditional } of changes) {
       const [source, target] = id.split('--') as [string, string?];
       if (!target || conditional || !['create', 'rebind'].includes(action) || id.includes('@')) continue;
@@ -147,7 +148,14 @@ export class Watch {
       if (!stays || this.model!.nodes[bound.number]!.links[thing.number] !== 'Bound') continue;
       const wasBound = this.boundBefore.includes(`${bound.token}>${thing.token}`);
       const isBound = thingsOf(target).some(({ token }) => this.world.bindings.has(`${bound.token}>${token}`));
-      demand(isBound || !wasBound, 'batch bound', `${performed.instance} is stopped before ${id} is bound`);
+      if (wasBound && !isBound) unbound.add(target);
     }
+    // A run that resumes another cuts its batches anew, so a few may now share one with this instance.
+    const size = Math.max(1, this.model!.nodes[thing.number]!.batch);
+    demand(
+      unbound.size < size,
+      'batch bound',
+      `${performed.instance} is stopped before ${[...unbound].join()} is bound`,
+    );
   }
 }
