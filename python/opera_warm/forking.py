@@ -93,7 +93,11 @@ class Forker:
             stdout=os.devnull,
             stderr=str(log),
         )
-        _, status = os.waitpid(self._fork(leave_no_trace).give(launch), 0)
+        fork = self._fork(leave_no_trace)
+        # A fork that has died already fails by its status.
+        with suppress(BrokenPipeError):
+            fork.give(launch)
+        _, status = os.waitpid(fork.pid, 0)
         if status != 0 or "hello check" not in report.read_text():
             raise RuntimeError(f"its self-check failed. {log.read_text().strip()[-300:]}".strip())
 
