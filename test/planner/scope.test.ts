@@ -79,3 +79,11 @@ test('a renamed node answers to its new name even if the run that renamed it fai
   await rig.undeploy({ targets: ['site'], resume: true });
   expect(rig.ran()).toBe('delete:site_0');
 });
+
+test('nothing is bound to an excluded node that is gone', async () => {
+  await deployed('db: Plain', 'front: Plain');
+  rig.behave = ({ instance, operation }) => (operation === 'read' ? { opera_exists: instance !== 'db_0' } : {});
+  await rig.refresh();
+  use('db: Plain', `front: Plain, ${needs('db', 'Bound')}`);
+  expect(await rig.planned({ exclude: ['db'] })).toBe('');
+});

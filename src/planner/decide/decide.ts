@@ -71,7 +71,8 @@ export function decide(
   rest?: CurrentView,
 ): Decisions {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, wantedGraph);
-  const selection = new Selection(records, wantedGraph, options, forced);
+  const [gone, startOver] = [findGone(records), new Set<string>()];
+  const selection = new Selection(records, wantedGraph, options, forced, gone);
   const holdsReplacements = (id: string): boolean => {
     const record = records.get(id);
     if (forced.has(id) || record?.planned === 'forced-replace') return false;
@@ -79,7 +80,6 @@ export function decide(
     if (options.resume) return isUp(record) && record?.planned !== 'replace';
     return options.onImmutable === 'warn' || options.onImmutable === 'ignore';
   };
-  const [gone, startOver] = [findGone(records), new Set<string>()];
   const pass: Pass = {
     records,
     wantedGraph,

@@ -58,6 +58,7 @@ export class Selection {
     private readonly wantedGraph: WantedGraph,
     options: PlanOptions,
     forced: ReadonlySet<string>,
+    private readonly gone: ReadonlySet<string>,
   ) {
     const named = (names: readonly string[], flag: string): Set<string> =>
       instancesNamed(names, flag, records, wantedGraph);
@@ -101,10 +102,10 @@ export class Selection {
     this.version++;
   }
 
-  /** Nothing can be built on, or bound to, a node that stays down. */
+  /** Nothing can be built on, or bound to, a node that stays down or gone. */
   private exclude(ids: Iterable<string>): void {
     const waitingFor = (id: string): string[] =>
-      isUp(this.records.get(id)) ? [] : this.wantedGraph.incoming(id).map(({ source }) => source);
+      isUp(this.records.get(id)) && !this.gone.has(id) ? [] : this.wantedGraph.incoming(id).map(({ source }) => source);
     for (const id of reachable(ids, waitingFor)) {
       this.excluded.add(id);
       if (this.ids?.delete(id)) this.version++;
