@@ -353,3 +353,17 @@ test('a part-built successor is not finished on a host that is replaced', async 
   await rig.update();
   expect(ran()).toBe('delete:app_0#2 create:vm_0#2 create:app_0#3 check:app_0#3 delete:app_0#1 delete:vm_0#1');
 });
+
+test('a binding that only its target had begun goes with the old generation, also under --target', async () => {
+  const nodes = (port: number) => [
+    app(port),
+    `job: Plain, ${needs('app')}`,
+    `front: Plain, ${needs('app', 'Everything')}`,
+  ];
+  use(...nodes(1));
+  await failing('create:job_0', () => rig.deploy());
+  use(...nodes(2));
+  await failing('read:app_0', () => rig.update({ targets: ['app'] }));
+  await rig.update({ targets: ['app'] });
+  expect([...rig.store.documents.keys()].filter((key) => key.includes('@'))).toEqual([]);
+});

@@ -99,6 +99,8 @@ export function decide(
       if (wantedGraph.specs.has(spec.id)) return false;
       if (spec.kind === 'node') return selection.has(spec.id);
       const sourceGoes = !wantedGraph.specs.has(spec.source) || isTornDown(nodes.get(spec.source));
+      // A source that is not yet built is never drawn in, so its binding goes with the old generation.
+      if (isSetAside(spec.target) && selection.has(spec.target) && !isBegun(records.get(spec.source))) return true;
       return (
         (selection.has(spec.id) || selection.has(spec.source)) &&
         (!isSetAside(spec.target) || selection.has(spec.target) || sourceGoes) &&
