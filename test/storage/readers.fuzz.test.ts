@@ -8,7 +8,7 @@ import type { Documents } from '../../src/storage/store.js';
 import { recordsFromFiles } from '../../src/storage/xopera/read-state.js';
 import { projectWithState } from './stored.js';
 
-const SETTINGS = { seed: 20_240_611, numRuns: 500 };
+const SETTINGS = { seed: 20_240_611, numRuns: Number(process.env.FUZZ_RUNS ?? 500) };
 
 /** `data` with one member, at any depth, replaced or removed. */
 function withMember(data: unknown, choice: number, value: unknown): unknown {
