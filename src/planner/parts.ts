@@ -73,9 +73,8 @@ export class PartPlanner {
       const part = this.planFor(decided);
       if (!part?.next) return undefined;
       // A node whose dependents are left out must stay as it is.
-      const stays = (id: string): boolean => part.deferred.has(id) && !part.tornDown.has(id);
       const atEdge = [...decided].filter(
-        (id) => !stays(id) && this.unfinishedNeeders(id).some((other) => !decided.has(other)),
+        (id) => !part.waiting.has(id) && this.unfinishedNeeders(id).some((other) => !decided.has(other)),
       );
       if (atEdge.length === 0) return (this.last = part);
       for (const id of atEdge) due.push(id);

@@ -28,11 +28,10 @@ export interface Plan extends Schedule {
   readonly warnings: readonly Diagnostic[];
   /** The nodes that outlive a replaced target if what they read stays the same, each with that target. */
   readonly spared: ReadonlyMap<string, string>;
-  readonly tornDown: ReadonlySet<string>;
-  /** The nodes whose bring-up is left to a later round. */
-  readonly deferred: ReadonlySet<string>;
-  /** Those, and the sources of the relationships that are. */
+  /** The nodes whose bring-up, or one of whose relationships, is left to a later round. */
   readonly unfinished: ReadonlySet<string>;
+  /** Those of them that this round neither tears down nor brings up. */
+  readonly waiting: ReadonlySet<string>;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
 }
@@ -105,9 +104,8 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
       ...prepared.warnings,
     ],
     spared: findSpared(records, decisions, wantedGraph),
-    tornDown: new Set([...decisions.nodes.keys()].filter((id) => planning.goes(id))),
-    deferred: planning.deferred,
     unfinished: planning.unfinished,
+    waiting: new Set([...planning.deferred].filter((id) => !planning.goes(id))),
     next: planning.needsAnotherRound ? later : undefined,
   };
 }

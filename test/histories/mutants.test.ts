@@ -2,33 +2,27 @@
 import { expect, test } from 'vitest';
 import { loadSearch } from './bundle.js';
 import type { Drawn } from './history.js';
+import type { NodeModel } from './model.js';
 
 const ADOPTS = '        planned: undefined,';
 const DELETES = 'undoSteps(record, lifecycle.DELETE, undeploying)),';
 
-/** Few histories replace a node that is created first while another stays bound to it. */
-const replacesBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
-  nodes.some(
-    ({ number, createsFirst }) =>
-      createsFirst &&
-      nodes.some(({ present, links }) => present && links[number] === 'Bound') &&
-      steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
-  );
-
-/** Nor do many replace a node in batches while another stays bound to it. */
-const rollsBoundTarget = ({ model: { nodes }, steps }: Drawn) =>
-  nodes.some(
-    ({ number, batch, count }) =>
-      batch === 1 &&
-      count > 1 &&
-      nodes.some(({ present, links }) => present && links[number] === 'Bound') &&
-      steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
-  );
+/** Few histories replace a node of this kind while another stays bound to it. */
+const replacesBoundTarget =
+  (isOfKind: (node: NodeModel) => boolean) =>
+  ({ model: { nodes }, steps }: Drawn) =>
+    nodes
+      .filter(isOfKind)
+      .some(
+        ({ number }) =>
+          nodes.some(({ present, links }) => present && links[number] === 'Bound') &&
+          steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
+      );
 
 /** The histories worth trying, for the rules that few reach. */
 const SUITED: Record<string, (drawn: Drawn) => boolean> = {
-  'bound first': replacesBoundTarget,
-  'batch bound': rollsBoundTarget,
+  'bound first': replacesBoundTarget(({ createsFirst }) => createsFirst),
+  'batch bound': replacesBoundTarget(({ batch, count }) => batch === 1 && count > 1),
   protected: ({ steps }) => steps[1]!.command === 'protect',
 };
 
