@@ -33,11 +33,13 @@ export function noteFormerAddresses(
     const former = machinesOf(record.spec).flatMap((machine): FormerAddress[] => {
       const [before, after] = addresses(machine);
       const address = formerAddressOf(record, machine) ?? before;
-      return address === undefined || address === after ? [] : [{ machine, address }];
+      // An edit that is taken back is recorded only after the teardown, which still needs the note.
+      return address === undefined || (address === before && address === after) ? [] : [{ machine, address }];
     });
     if (JSON.stringify(former) !== JSON.stringify(record.formerAddresses ?? []))
       noted.set(id, { ...record, formerAddresses: unlessEmpty(former) });
-    if (!going.has(id)) for (const each of former) staying.push({ ...each, record });
+    const left = former.filter(({ machine, address }) => address !== addresses(machine)[1]);
+    if (!going.has(id)) for (const each of left) staying.push({ ...each, record });
   }
 
   const warnings = [...groupBy(staying, ({ machine, address }) => `${machine}\0${address}`).values()].map((group) => {

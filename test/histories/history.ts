@@ -8,10 +8,12 @@ import type { InstanceRecord } from '../../src/records/record.js';
 import { OperaError, toPlain, type ChangeReport, type PlanReport } from '../../src/index.js';
 import { withRig, type Rig } from '../planner/rig.js';
 import { dyingAt } from '../storage/dying-store.js';
+import { Machines } from './machines.js';
 import {
   countOf,
   editArbitrary,
   edited,
+  machines,
   modelArbitrary,
   nameOf,
   oneIn,
@@ -54,6 +56,7 @@ const COMMANDS = [
     'notify',
     'respell',
     'protect',
+    'rekey',
   ] as const),
 ];
 
@@ -110,6 +113,7 @@ const describe = ({ action, id, conditional, createBeforeDestroy, incidental }: 
 
 class History {
   private readonly world = new World();
+  private readonly machines: Machines;
   private model!: Model;
   /** The last command left the world as the model wants it. */
   private isSettled = false;
@@ -118,7 +122,9 @@ class History {
   constructor(
     private readonly rig: Rig,
     private readonly log: (line: string) => void,
-  ) {}
+  ) {
+    this.machines = new Machines(rig, this.world);
+  }
 
   use(model: Model) {
     this.model = model;
@@ -157,14 +163,17 @@ class History {
     rig.behave = (performed) => world.perform(performed);
     if (command === 'run') await runOperation({ ...rig.common, node: nameOf(node), operation: 'Manage.poke' });
     if (command === 'notify') await notify({ ...rig.common, trigger: 'poke' });
-    if (command === 'run' || command === 'notify')
+    if (command === 'rekey') await this.machines.changeKey(this.model);
+    if (['run', 'notify', 'rekey'].includes(command))
       checkRecords(await rig.plan(this.template), 'what an operation wrote');
     if (command === 'accept' && edits.length === 0) {
       this.use(edited(this.model, { kind: 'size', number: node.number }));
       for (const each of world.existing(node.number)) each.size = 1 - each.size;
       await rig.accept([nameOf(node)], this.template);
+      this.machines.forget(world.existing(node.number));
       checkRecords(await rig.plan(this.template), 'state accept');
     }
+    if (command === 'accept' && edits.length > 0) await this.machines.acceptMoves(this.model, this.template);
     if (command === 'protect') await this.tryProtecting(node, edits);
     if (command === 'drift' && node.mutable) thing.label = 100 + this.runs;
     if (command === 'move') thing.url = `moved-${this.runs}`;
@@ -227,7 +236,7 @@ class History {
 
   private commandFor({ command, subject, workers, keepGoing }: Step): Command {
     const { rig, template } = this;
-    const nodes = wanted(this.model);
+    const nodes = [...wanted(this.model), ...machines(this.model)];
     const name = nameOf(nodes[subject % nodes.length]!);
     const how = { workers, keepGoing };
     const updating = (steering: object, isWhole = false): Command => ({
@@ -317,6 +326,7 @@ class History {
     const { rig, world } = this;
     const up = new Set(this.records().flatMap(({ stage, token }) => (stage === 'started' ? token : [])));
     const serving = new Set(world.existing().filter(({ token }) => up.has(token)));
+    this.machines.noteServing(serving);
     const watchFor = (plan: PlanReport) => new Watch(world, serving, plan, command.isBlind ? undefined : this.model);
     let watch = watchFor(previewed ?? { changes: [], warnings: [] });
     rig.onPlan = (plan) => {
@@ -333,6 +343,7 @@ class History {
       try {
         watch.before(performed);
         if (!fails || trouble.kind === 'after') stats = world.perform(performed);
+        this.machines.noteOperation(performed, world.thingOf(performed));
       } catch (thrown) {
         broken ??= thrown;
       }
@@ -412,6 +423,7 @@ class History {
     const next = await this.rig.plan(this.template);
     checkRecords(next, 'a successful run');
     checkWorld(this.world, this.model, [...shown.warnings, ...next.warnings], (id) => this.rig.attribute(id, 'token'));
+    this.machines.checkMovesAreNamed(this.model, next.warnings);
     this.isSettled = true;
   }
 
@@ -467,6 +479,7 @@ class History {
       'nothing is lost',
       `an undeploy left ${[...left, ...this.world.bindings].join(', ')}`,
     );
+    this.machines.checkKeysAreForgotten();
   }
 }
 

@@ -8,8 +8,11 @@ export interface NodeModel {
   number: number;
   present: boolean;
   renamed: boolean;
-  /** A `nested` node is substituted by a topology of one node. An `external` one comes from the inventory. */
-  form: 'plain' | 'nested' | 'external';
+  /**
+   * A `nested` node is substituted by a topology of one node. An `external` one comes from the inventory.
+   * A `machine` has no operations, and its label gives the address at which its guests' operations run.
+   */
+  form: 'plain' | 'nested' | 'external' | 'machine';
   mutable: boolean;
   onEdit: 'change' | 'rerun' | 'record';
   ignoresLabel: boolean;
@@ -50,7 +53,7 @@ export const oneIn = (many: number) => fc.nat(many - 1).map((drawn) => drawn ===
 
 const nodeArbitrary = fc.record({
   present: oneIn(5).map((absent) => !absent),
-  form: fc.constantFrom<NodeModel['form']>('plain', 'plain', 'plain', 'plain', 'plain', 'plain', 'nested', 'external'),
+  form: fc.constantFrom<NodeModel['form']>(...Array<'plain'>(8).fill('plain'), 'nested', 'external', 'machine'),
   mutable: fc.boolean(),
   onEdit: fc.constantFrom<NodeModel['onEdit']>('change', 'rerun', 'record'),
   ignoresLabel: oneIn(8),
@@ -80,6 +83,8 @@ export const modelArbitrary: fc.Arbitrary<Model> = fc
         renamed: false,
         size: 0,
         label: 0,
+        // Few nodes would be hosted on a machine by chance.
+        host: node.host ?? (node.check && nodes[number - 1]?.form === 'machine' ? number - 1 : undefined),
         links: Object.fromEntries(node.links),
       })),
       configure: 0,
@@ -108,7 +113,11 @@ export const editArbitrary = fc.oneof(
 export type Edit = typeof editArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
 
 export const nameOf = ({ number, renamed }: NodeModel) => `${renamed ? 'r' : 'n'}${number}`;
-export const wanted = ({ nodes }: Model) => nodes.filter(({ present, form }) => present && form !== 'external');
+/** Whether opera builds it. */
+export const isBuilt = ({ form }: NodeModel) => form === 'plain' || form === 'nested';
+export const wanted = ({ nodes }: Model) => nodes.filter((node) => node.present && isBuilt(node));
+export const machines = ({ nodes }: Model) => nodes.filter(({ present, form }) => present && form === 'machine');
+export const addressOf = ({ number, label }: NodeModel) => `m${number}-${label}.invalid`;
 export const required = (node: NodeModel) => [...Object.keys(node.links).map(Number), node.host ?? []].flat();
 
 export function countOf({ nodes }: Model, node: NodeModel): number {
@@ -122,13 +131,14 @@ function tidy(model: Model): Model {
     const isPlain = node.form === 'plain';
     const canHost = exists(node.host) && node.host! < node.number && model.nodes[node.host!]!.form !== 'nested';
     const host = isPlain && canHost ? node.host : undefined;
-    const links = Object.entries(node.links).filter(
-      ([other]) => exists(+other) && +other < node.number && +other !== host,
-    );
+    const links = Object.entries(node.links)
+      .filter(([other]) => exists(+other) && +other < node.number && +other !== host)
+      // The generations of a machine share one token, so the world could not tell their bindings apart.
+      .filter(([other, link]) => link !== 'Bound' || model.nodes[+other]!.form !== 'machine');
     return {
       ...node,
       host,
-      links: node.form === 'external' ? {} : Object.fromEntries(links),
+      links: isBuilt(node) ? Object.fromEntries(links) : {},
       reads: isPlain && exists(node.reads) && node.reads !== node.number ? node.reads : undefined,
       retain: node.retain && isPlain && host === undefined,
       ...(!isPlain && {
@@ -142,8 +152,7 @@ function tidy(model: Model): Model {
       }),
     };
   });
-  const isEmpty = !nodes.some(({ present, form }) => present && form !== 'external');
-  return isEmpty
+  return wanted({ ...model, nodes }).length === 0
     ? tidy({ ...model, nodes: nodes.with(0, { ...nodes[0]!, present: true, form: 'plain' }) })
     : { ...model, nodes };
 }
@@ -159,7 +168,7 @@ export function edited(model: Model, edit: Edit): Model {
     case 'label':
       return put({ [edit.kind]: 1 - node[edit.kind] });
     case 'present':
-      return node.present && wanted(model).length === 1 ? model : put({ present: !node.present });
+      return node.present && isBuilt(node) && wanted(model).length === 1 ? model : put({ present: !node.present });
     case 'check':
     case 'createsFirst':
     case 'retain':

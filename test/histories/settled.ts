@@ -1,6 +1,6 @@
 // What must hold once a command has left nothing pending.
 import type { Diagnostic, PlanReport } from '../../src/index.js';
-import { countOf, nameOf, wanted, type Model, type NodeModel } from './model.js';
+import { countOf, isBuilt, nameOf, wanted, type Model, type NodeModel } from './model.js';
 import { demand, type Thing, type World } from './world.js';
 
 export function checkRecords({ changes, recorded, steps }: PlanReport, after: string) {
@@ -49,7 +49,7 @@ export function checkWorld(
     );
   }
   const tokensOf = (number: number) =>
-    model.nodes[number]!.form === 'external' ? [`existing${number}`] : world.existing(number).map(({ token }) => token);
+    isBuilt(model.nodes[number]!) ? world.existing(number).map(({ token }) => token) : [`existing${number}`];
   const bindings = instances.flatMap(({ node, thing }) =>
     Object.entries(node.links).flatMap(([other, link]) =>
       link === 'Bound' ? tokensOf(+other).map((target) => `${thing.token}>${target}`) : [],

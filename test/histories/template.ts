@@ -1,5 +1,5 @@
 // A model as the files of a project.
-import { countOf, nameOf, wanted, type Model, type NodeModel } from './model.js';
+import { addressOf, countOf, machines, nameOf, wanted, type Model, type NodeModel } from './model.js';
 import { SPELLINGS, type Spelling } from './spellings.js';
 
 const valued = (values: object) => Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }]));
@@ -60,6 +60,11 @@ function types({ call, normative, end, hostRange }: Spelling) {
       NestedPlain: { derived_from: 'Bare' },
       NestedMutable: { derived_from: 'Bare' },
       Existing: { derived_from: 'Bare' },
+      Machine: {
+        derived_from: normative('nodes', 'Compute'),
+        properties: { size: { type: 'integer' } },
+        attributes: { token: { type: 'string' }, url: { type: 'string' } },
+      },
     },
     relationship_types: {
       Bound: {
@@ -106,6 +111,10 @@ function nodeTemplate(model: Model, node: NodeModel, spelling: Spelling) {
     ],
   };
   const renamed = node.renamed && { 'opera.renamed_from': `n${number}` };
+  if (node.form === 'machine') {
+    const attributes = { token: `existing${number}`, url: 'fixed', private_address: addressOf(node) };
+    return { type: 'Machine', metadata: { ...renamed }, properties: { size }, attributes };
+  }
   if (node.form === 'nested')
     return { type: `Nested${typeOf(node)}`, directives: ['substitute'], metadata: { ...renamed }, ...shared };
   const reading =
@@ -146,7 +155,7 @@ function substitute(type: string, spelling: Spelling) {
 
 /** Deploys the nodes in order, and then pokes the last. */
 function deployWorkflow(model: Model) {
-  const nodes = wanted(model);
+  const nodes = [...machines(model), ...wanted(model)];
   const steps = nodes.map((node, index) => [
     `up${node.number}`,
     {

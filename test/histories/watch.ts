@@ -1,7 +1,7 @@
 // Watches one run, operation by operation, for what its plan and its rollout keys forbid.
 import type { PlanReport } from '../../src/index.js';
 import type { Performed } from '../planner/rig.js';
-import { countOf, required, type Model } from './model.js';
+import { countOf, isBuilt, required, type Model } from './model.js';
 import { demand, indexOf, type Thing, type World } from './world.js';
 
 const BRING_UP = [
@@ -67,7 +67,7 @@ export class Watch {
     const node = this.model!.nodes[inputs.number as number]!;
     for (const other of required(node)
       .map((number) => this.model!.nodes[number]!)
-      .filter(({ form }) => form !== 'external')) {
+      .filter(isBuilt)) {
       const index = other.number === node.host && countOf(this.model!, other) > 1 ? undefined : 0;
       const isUp = this.world.existing(other.number, index).some(({ running }) => running);
       demand(isUp, 'order', `${instance} is created while node ${other.number} is down`);

@@ -47,6 +47,17 @@ test('the warning ends when the edit is taken back', () =>
     expect(await warned(rig)).toEqual([]);
   }));
 
+test('a guest that goes in the run which takes the edit back is torn down where it was built', () =>
+  withRig(async (rig) => {
+    for (const address of ['old', 'new']) {
+      hostAt(rig, address);
+      await rig.update();
+    }
+    hostAt(rig, 'old');
+    expect((await rig.update({ replace: ['app'] })).warnings).toEqual([]);
+    expect(calls(rig)).toEqual(['create@old', 'delete@old', 'create@old']);
+  }));
+
 test('a guest that was never built at a mistyped address does not remember it', () =>
   withRig(async (rig) => {
     hostAt(rig, 'typo');

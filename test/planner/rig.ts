@@ -38,6 +38,8 @@ export class Rig {
   performed: Performed[] = [];
   /** What an operation reports. It may throw, to fail. */
   behave: (operation: Performed) => Data | void | Promise<Data | void> = ({ inputs }) => inputs.stats as Data;
+  /** The SSH key of the machine at an address. */
+  keyAt: (address: string) => string = () => '';
   onPlan: (plan: PlanReport) => void = () => {};
   openStore = (): Promise<StateStore> => Promise.resolve(this.store);
 
@@ -58,7 +60,10 @@ export class Rig {
       playbook: Buffer.from(files[0]?.content ?? []).toString(),
       address: host.address,
     };
-    const result = { stdout: '', stderr: '', knownHosts: '' };
+    const key = this.keyAt(host.address);
+    const result = { stdout: '', stderr: '', knownHosts: host.knownHosts || key };
+    if (key && key !== result.knownHosts)
+      return { ...result, outputs: [], failure: { kind: 'unreachable', message: 'another key', hostKeyChanged: true } };
     try {
       const stats = await this.behave(performed);
       this.performed.push(performed);
