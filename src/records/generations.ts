@@ -43,25 +43,27 @@ export function generationsAside(records: Records): Map<string, NodeRecord[]> {
 }
 
 /**
- * Gives node records new keys, which their relationships and guests follow. Any other reader goes on reading the id,
- * and so whichever generation is recorded there. `keys` are all that changed, those of relationships too.
+ * Gives node records new keys, which their relationships, their guests and the operations that run on them follow.
+ * Any other reader goes on reading the id, and so whichever generation is recorded there.
+ * `keys` are all that changed, those of relationships too.
  */
 export function moveRecords(
   records: Records,
   moves: ReadonlyMap<string, string>,
 ): { records: Map<string, InstanceRecord>; keys: Map<string, string> } {
   const keys = new Map(moves);
+  const isMoved = (key: string | undefined): boolean => key !== undefined && moves.has(key);
   const moved = [...records.values()].map((record) => {
     const { spec } = record;
-    const tied = spec.kind === 'node' ? [spec.id, spec.host, spec.machine] : [spec.source, spec.target];
-    if (!tied.some((key) => key !== undefined && moves.has(key))) return record;
-    if (spec.kind === 'relationship') {
+    const tied = spec.kind === 'node' ? [spec.host, spec.machine] : [spec.source, spec.target];
+    const follows = new Set([spec.id, ...tied, ...spec.operations.map(({ host }) => host)]);
+    if (![...follows].some(isMoved)) return record;
+    if (spec.kind === 'relationship' && tied.some(isMoved)) {
       const ends = [spec.source, spec.target];
       const generations = ends.map((end) => generationOf(records.get(end)));
       const id = idOfKey(spec.id);
       keys.set(spec.id, ends.some((end) => isSetAside(moves.get(end) ?? end)) ? asideKey(id, ...generations) : id);
     }
-    const follows = new Set([spec.id, ...tied, ...spec.operations.map(({ host }) => host)]);
     return renameIn(record, (key) => (follows.has(key) ? (keys.get(key) ?? key) : key));
   });
   return { records: new Map(moved.map((record) => [record.spec.id, record])), keys };

@@ -56,7 +56,9 @@ export class Machines {
         .existing()
         .map((thing) => this.builtAt.get(thing) ?? '')
         .some((address) => machineAt(address) === machine.number && address !== addressOf(machine));
-      const isNamed = warnings.some(({ code, message }) => code === 'host-moved' && message.startsWith(nameOf(machine)));
+      const isNamed = warnings.some(
+        ({ code, message }) => code === 'host-moved' && message.startsWith(nameOf(machine)),
+      );
       demand(isNamed || !hasMoved, 'a plan hides nothing', `no warning says that ${nameOf(machine)} has moved`);
     }
   }

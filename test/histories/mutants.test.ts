@@ -19,8 +19,20 @@ const replacesBoundTarget =
           steps[1]!.edits.some((edit) => edit.kind === 'size' && edit.number === number),
       );
 
-/** The histories worth trying, for the rules that few reach. */
+/** Few have a guest on a machine. */
+const withMachine =
+  (does: (step: Drawn['steps'][number], machine: number) => boolean) =>
+  ({ model: { nodes }, steps }: Drawn) =>
+    nodes.some(({ present, host }) => present && nodes[host ?? -1]?.form === 'machine' && does(steps[1]!, host!));
+const movesMachine = withMachine(({ edits }, number) =>
+  edits.some((edit) => edit.kind === 'label' && edit.number === number),
+);
+
+/** The histories worth trying, for the rules and files that few reach. */
 const SUITED: Record<string, (drawn: Drawn) => boolean> = {
+  'torn down where built': movesMachine,
+  'planner/former-addresses.ts': movesMachine,
+  'host key': withMachine(({ command }) => command === 'rekey'),
   'bound first': replacesBoundTarget(({ createsFirst }) => createsFirst),
   'batch bound': replacesBoundTarget(({ batch, count }) => batch === 1 && count > 1),
   protected: ({ steps }) => steps[1]!.command === 'protect',
@@ -51,9 +63,12 @@ test.each([
   ],
   ['protected', 'planner/decide/refusals.ts', 'isProtected(records.get(id)?.spec) && !isSetAside(id)', 'false'],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
+  ['torn down where built', 'executor/request.ts', 'formerAddressFor(call, writer.records) ?? ', ''],
+  ['host key', 'executor/request.ts', "knownHosts: record.knownHosts ?? ''", "knownHosts: ''"],
+  ['a plan hides nothing', 'planner/former-addresses.ts', 'if (!going.has(id))', 'if (false)'],
   ['secrets', 'secrets/known-secrets.ts', "part.sensitive && part.kind !== 'unknown'", 'false'],
 ])('"%s" is broken by a fault in %s', async (rule, file, from, to) => {
   const search = await loadSearch({ file, from, to });
-  const suits = SUITED[rule];
+  const suits = SUITED[rule] ?? SUITED[file];
   expect((await search({ runs: 300, seed: 1, rule, suits }))?.split('\n').at(-1)).toMatch(new RegExp(`^${rule}: `));
 });

@@ -308,3 +308,16 @@ test('a check may not be an operation that tears down', async () => {
   use('app: Plain, metadata: { opera.check: Standard.delete }');
   expect(await refusalOf(rig.plan())).toMatchObject([{ code: 'bad-metadata', location: { file: expect.any(String) } }]);
 });
+
+test('a dependent that the same edit lets outlive its target keeps to its batches', async () => {
+  const nodes = (port: number, relationship: string) => [
+    `db: Plain, ${props(`port: ${port}`)}`,
+    `job: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${needs('db', relationship)}`,
+  ];
+  await deployed(...nodes(1, 'DependsOn'));
+  use(...nodes(2, 'Bound'));
+  await rig.update();
+  expect(ran().replaceAll(/ add_target:\S+/g, '')).toBe(
+    'delete:db_0 create:db_0 delete:job_0 create:job_0 delete:job_1 create:job_1',
+  );
+});

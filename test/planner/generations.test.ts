@@ -367,3 +367,15 @@ test('a binding that only its target had begun goes with the old generation, als
   await rig.update({ targets: ['app'] });
   expect([...rig.store.documents.keys()].filter((key) => key.includes('@'))).toEqual([]);
 });
+
+test('a binding is undone on its machine, after the replacement of that machine was taken back', async () => {
+  const vm = (cpus: number) =>
+    `vm: tosca.nodes.Compute, attributes: { private_address: box }, capabilities: { host: { ${props(`num_cpus: ${cpus}`)} } }`;
+  const bound = app(1, ', requirements: [host: vm, dependency: { node: db, relationship: Bound }]');
+  await deployed(vm(1), 'db: Plain', bound);
+  use(vm(2), 'db: Plain', bound);
+  await failing('create:app_0', () => rig.update());
+  use(vm(1), app(1, `, ${hostedOn('vm')}`));
+  await rig.update();
+  expect(ran()).toBe('unbind:db_0#1 delete:app_0#2 delete:db_0');
+});

@@ -67,7 +67,7 @@ export function arrange(deciding: Deciding, epoch: number): Arranged {
   const succeeded = [...createFirst.replaced.keys()].filter((id) => !postponed.has(id) && !forcedDown.has(id));
   const staged = addSuccessors({ ...deciding, decisions: postpone(decisions, postponed, resumed) }, succeeded, epoch);
   const late = new Set([...createFirst.late, ...succeeded.map((id) => staged.keys.get(id)!)]);
-  const turns = findTurns(staged, late, batchOf, forcedDown);
+  const turns = findTurns({ ...staged, wantedGraph }, late, batchOf, forcedDown);
   const setAside = new Map([...staged.keys].map(([id, key]) => [key, id]));
   return {
     records: staged.records,

@@ -1,6 +1,7 @@
 import { idOfKey, isSetAside } from '../../model/instance-id.js';
-import type { Records } from '../../records/record.js';
-import type { Decisions } from '../decide/decide.js';
+import type { NodeSpec } from '../../model/topology.js';
+import { goesWithTarget } from '../decide/causes.js';
+import type { Deciding } from '../decide/decide.js';
 import { isTornDown } from '../decide/decision.js';
 import { RecordedGraph } from '../recorded-graph.js';
 
@@ -14,7 +15,7 @@ export const endOfBatch = (index: number): Turn => 2 * index + 1;
 
 /** The turns of the nodes that go, unless that is at once. None goes later than a node that it cannot outlive. */
 export function findTurns(
-  { records, decisions }: { records: Records; decisions: Decisions },
+  { records, wantedGraph, decisions }: Deciding,
   late: ReadonlySet<string>,
   batchOf: ReadonlyMap<string, number>,
   forcedDown: ReadonlyMap<string, string>,
@@ -26,9 +27,15 @@ export function findTurns(
     if (late.has(key)) return batch === undefined ? LAST : endOfBatch(batch);
     return batch === undefined || isSetAside(key) || forcedDown.has(key) ? AT_ONCE : startOfBatch(batch);
   };
+  // Between two nodes that stay in the template, the rules of replacement go by what it says now.
+  const isFreedOf = (key: string, target: string): boolean => {
+    const node = decisions.nodes.get(key)?.spec;
+    if (!node || !decisions.nodes.has(target) || target === (records.get(key)!.spec as NodeSpec).host) return false;
+    return !wantedGraph.outgoing(key).some((binding) => binding.target === target && goesWithTarget(node, binding));
+  };
   const turns = new Map<string, Turn>();
   for (const key of recorded.order.filter(goes)) {
-    const targets = recorded.cannotOutlive(key).filter(goes);
+    const targets = recorded.cannotOutlive(key).filter((target) => goes(target) && !isFreedOf(key, target));
     const turn = targets.reduce((earliest, target) => Math.min(earliest, turns.get(target) ?? AT_ONCE), ownTurn(key));
     if (turn !== AT_ONCE) turns.set(key, turn);
   }
