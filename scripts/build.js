@@ -1,6 +1,7 @@
 // Bundles the source into dist/: the API as ES modules, and the command line as one script with its compiled code.
 import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
+import crypto from 'node:crypto';
 import { readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parse } from 'node:path';
@@ -103,6 +104,15 @@ function fitForScript(bundler) {
     importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
   );
   bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
+  // Node's crypto is slow to load too, so that waits for the first call.
+  bundler.onResolve({ filter: /^node:crypto$/ }, ({ path, namespace }) =>
+    namespace === 'late' ? { path, external: true } : { path, namespace: 'late' },
+  );
+  bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+    contents: Object.keys(crypto)
+      .map((name) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+      .join('\n'),
+  }));
 }
 
 /** @param {string[]} inputs */

@@ -21,7 +21,10 @@ export async function validate(options: ValidateOptions = {}): Promise<readonly 
     from,
   }));
   const inputs = [...(await fileLayers(withConfiguredFiles(options))), ...pending];
-  const loaded = await load(loadRequest('validate', named, inputs, NOTHING_DEPLOYED));
+  const request = loadRequest('validate', named, inputs, NOTHING_DEPLOYED);
+  // Only the state and the runners compare digests, so without them the files are numbered, which is quicker.
+  let files = 0;
+  const loaded = await load(options.executors ? request : { ...request, digestOf: () => String(files++) });
   warn(options, loaded.warnings);
   if (options.executors) {
     const { checkSyntax } = await import('../engine/check-syntax.js');

@@ -5,6 +5,7 @@ import type { ContentReader, SourceSet } from '../model/sources.js';
 import { servingBindings } from '../records/generations.js';
 import { isBegun, isNode, type Records } from '../records/record.js';
 import type { Recipe } from '../storage/documents.js';
+import { sha256 } from '../support/sha256.js';
 import { inputsJinjaOf, singleLayers, vaultOpener } from './inputs.js';
 import { environmentOf, templateOf, type CommonOptions, type TemplateOptions } from './options.js';
 
@@ -67,6 +68,7 @@ export function loadRequest(
       .map(({ spec }) => spec),
     downloads: recipe?.sources.downloads ?? [],
     readStored: readContent,
+    digestOf: sha256,
   };
 }
 

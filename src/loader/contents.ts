@@ -1,6 +1,5 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import type { ContentReader, Sources } from '../model/sources.js';
-import { sha256 } from '../support/sha256.js';
 import { displayUrl } from '../support/url-passwords.js';
 import type { LoadRequest } from './request.js';
 
@@ -10,13 +9,16 @@ export class Contents {
   private readonly digestByUrl = new Map<string, string>();
 
   constructor(
-    private readonly request: Pick<LoadRequest, 'template' | 'env' | 'offline' | 'downloads' | 'readStored'>,
+    private readonly request: Pick<
+      LoadRequest,
+      'template' | 'env' | 'offline' | 'downloads' | 'readStored' | 'digestOf'
+    >,
   ) {}
 
   readonly read: ContentReader = async (digest) => this.byDigest.get(digest) ?? this.request.readStored(digest);
 
   keep(content: Uint8Array): string {
-    const digest = sha256(content);
+    const digest = this.request.digestOf(content);
     this.byDigest.set(digest, content);
     return digest;
   }

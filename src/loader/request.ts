@@ -60,6 +60,8 @@ export interface LoadRequest {
   readonly downloads: Sources['downloads'];
   /** Reads the files of stored sources and downloads. */
   readonly readStored: ContentReader;
+  /** Gives the name under which a file's content is kept. */
+  readonly digestOf: (content: Uint8Array) => string;
   /** Called once, as early as it is known that a template names a playbook. */
   readonly onPlaybookSeen?: () => void;
 }

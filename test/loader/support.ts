@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { zipSync, type Zippable } from 'fflate';
 import { onTestFinished } from 'vitest';
+import { sha256 } from '../../src/support/sha256.js';
 import { OperaError, type Diagnostic } from '../../src/diagnostics/diagnostic.js';
 import { vaultOpener } from '../../src/engine/inputs.js';
 import { Contents } from '../../src/loader/contents.js';
@@ -67,6 +68,7 @@ export function requestFor(path: string, overrides: Partial<LoadRequest> = {}): 
     bindings: [],
     downloads: [],
     readStored: () => Promise.reject(new Error('nothing is stored')),
+    digestOf: sha256,
     openVaults: vaultOpener(process.env),
     ...overrides,
   };
