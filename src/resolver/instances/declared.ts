@@ -3,7 +3,7 @@ import { isTrue } from '../../functions/logic.js';
 import { UNSET, literal, mapReads, readsOf, type Expression, type Read, type Slot } from '../../model/expression.js';
 import type { Predicate } from '../../syntax/definitions.js';
 import { isTosca2, type TreeNode } from '../../syntax/tree.js';
-import type { Schema } from '../../values/schema.js';
+import { ANY, type Schema } from '../../values/schema.js';
 import { UNKNOWN, string, type Value } from '../../values/value.js';
 import {
   newBindingCache,
@@ -55,10 +55,8 @@ export class DeclaredValues {
     relationshipIndex?: number,
   ): (() => string) | undefined {
     let lacking: string | undefined;
-    // Each candidate pays for itself alone, and leaves nothing behind.
-    const context = { ...this.context, budget: this.context.budget.fork(), bindingCache: newBindingCache() };
     const condition = bindPredicate(predicate.span, {
-      context,
+      context: this.forCandidate(),
       scope,
       self,
       relationshipIndex,
@@ -73,6 +71,23 @@ export class DeclaredValues {
       const failed = falseCall(known, { read: () => UNKNOWN });
       return failed?.kind === 'call' ? `fails the filter at ${spell(failed)}` : 'fails the filter';
     };
+  }
+
+  /** An argument of a predicate's comparison. Unset if `self` lacks what it reads. */
+  operand(
+    node: TreeNode,
+    self: InstanceOrLink,
+    scope: TopologyScope,
+  ): { value: Value | undefined; schema: Schema } | undefined {
+    let lacks = false;
+    const site = { context: this.forCandidate(), scope, self, onLacking: () => (lacks = true) };
+    const { expression, schema } = bindValue(node, ANY, 'an argument', site);
+    return lacks ? undefined : { value: orUnknown(this.evaluator, expression), schema };
+  }
+
+  /** Each candidate pays for itself alone, and leaves nothing behind. */
+  private forCandidate(): Context {
+    return { ...this.context, budget: this.context.budget.fork(), bindingCache: newBindingCache() };
   }
 
   private reportedIn(expression: Expression): Read | undefined {

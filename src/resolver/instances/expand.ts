@@ -28,7 +28,7 @@ export function expand(root: TopologyScope, context: Context): TopologyScope[] {
     placeInstances(scope, matcher, context);
     // Reads through hosts have answers now.
     matcher.forgetValues();
-    for (const node of nodes) if (node.selects) select(node, matcher.candidates, matcher.values, context);
+    for (const node of nodes) if (node.selects) select(node, matcher, context);
     const instances = ownInstances(scope);
     noteRenames(scope, renames, instances);
     bindRequirements(instances, matcher, budget, context);

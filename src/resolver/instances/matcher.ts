@@ -1,6 +1,7 @@
 import { reachable } from '../../graph/order.js';
 import { cached } from '../../support/cached.js';
 import { counted, listed } from '../../support/words.js';
+import type { Filter } from '../../syntax/definitions.js';
 import {
   isOpaque,
   linkOf,
@@ -11,10 +12,12 @@ import {
   type RequirementUse,
   type TopologyScope,
 } from '../context.js';
+import { isA } from '../types/hierarchy.js';
 import type { CapabilityShape } from '../types/shapes.js';
 import { allocate, shortOf } from './allocation.js';
+import { criteriaOf, type Search } from './criteria.js';
 import { DeclaredValues } from './declared.js';
-import { constraintReader, filterTest, firstOf, type FilterTest } from './filters.js';
+import { filterTest, firstOf, type FilterTest } from './filters.js';
 import { namesItsTargets, type Request } from './requests.js';
 import { suitabilityTests, type SuitabilityTest } from './suitability.js';
 import { ValueIndex } from './value-index.js';
@@ -27,7 +30,9 @@ export class Matcher {
   private index: ValueIndex;
   private readonly judgeOf: (use: RequirementUse, source: NodeEntity) => SuitabilityTest;
   private readonly hasOpaque: boolean;
-  private readonly pools = new Map<SuitabilityTest, readonly NodeEntity[]>();
+  private readonly pools = new Map<SuitabilityTest | NodeEntity['type'], readonly NodeEntity[]>();
+  private readonly firstWithRoom = new WeakMap<readonly Instance[], Map<string, number>>();
+  private readonly existingFirst = new Map<readonly NodeEntity[], readonly NodeEntity[]>();
   private readonly requires = new Map<NodeEntity, Set<NodeEntity>>();
   private readonly required = new Set<NodeEntity>();
 
@@ -36,7 +41,7 @@ export class Matcher {
     private readonly context: Context,
   ) {
     this.values = new DeclaredValues(context);
-    this.index = new ValueIndex(this.values);
+    this.index = new ValueIndex();
     this.candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
       (node) => !node.selects,
     );
@@ -47,7 +52,7 @@ export class Matcher {
 
   forgetValues(): void {
     this.values = new DeclaredValues(this.context);
-    this.index = new ValueIndex(this.values);
+    this.index = new ValueIndex();
   }
 
   /** The templates whose type suits a requirement. Those that ask for the same share one list. */
@@ -84,16 +89,44 @@ export class Matcher {
       const message = `${use.named.label} cannot fulfil the requirement '${use.name}' of ${source.entity.label}: it ${flaw}.`;
       this.context.report.errorUnlessLenient(use.span, 'wrong-target', message);
     }
-    const read = !use.named && use.filters.length > 0 && constraintReader(source, this.values, this.context);
     const ordered =
       use.demand?.places[0] === 'external' && !use.named
-        ? pool.toSorted((a, b) => Number(isExisting(b)) - Number(isExisting(a)))
+        ? cached(this.existingFirst, pool, () => pool.toSorted((a, b) => Number(isExisting(b)) - Number(isExisting(a))))
         : pool;
-    this.take(
-      request,
-      request.among ?? ((read && this.index.shortlist(ordered, use.filters, read)) || instancesOf(ordered)),
-    );
+    const linkTo: Search['linkTo'] = (target) => ({
+      link: linkOf(source, this.choiceOf(request, target)),
+      hasChoice: this.judgeOf(use, source.entity)(target.entity).capabilities.length > 1,
+    });
+    const given = request.among ?? use.named?.instances;
+    this.take(request, given ?? this.withRoom(request, this.shortlist(ordered, use.filters, source, linkTo)));
     if (choices.length < request.min) this.reportShortfall(request);
+  }
+
+  /** The instances that a node with the directive `select` may stand for. */
+  selectable({ type, template, first }: NodeEntity): Iterable<Instance> {
+    const pool = cached(this.pools, type, () => this.candidates.filter((node) => type && isA(node.type, type)));
+    return this.shortlist(pool, template.nodeFilter ? [template.nodeFilter] : [], first);
+  }
+
+  private shortlist(
+    pool: readonly NodeEntity[],
+    filters: readonly Filter[],
+    asker: Instance,
+    linkTo?: Search['linkTo'],
+  ): Iterable<Instance> {
+    const { values, context } = this;
+    return this.index.shortlist(pool, criteriaOf(filters, { asker, values, context, linkTo }));
+  }
+
+  /** Targets fill up in their order and never empty, so a search starts where the last for as much left off. */
+  private *withRoom(request: Request, targets: Iterable<Instance>): Iterable<Instance> {
+    if (!Array.isArray(targets) || !request.use.bounds) return yield* targets;
+    const list = targets as readonly Instance[];
+    const starts = cached(this.firstWithRoom, list, () => new Map());
+    const amounts = JSON.stringify(request.allocation.map(({ property, amount }) => [property, amount]));
+    let start = starts.get(amounts) ?? 0;
+    while (start < list.length && this.whyFull(request, list[start]!)) starts.set(amounts, ++start);
+    for (let position = start; position < list.length; position++) yield list[position]!;
   }
 
   /** Counts a choice against its capability's `occurrences`. */
@@ -139,6 +172,13 @@ export class Matcher {
     return property && `too little of '${property}'`;
   }
 
+  private whyFull(request: Request, target: Instance): string | undefined {
+    const { capabilities } = this.judgeOf(request.use, request.source.entity)(target.entity);
+    const lacks = capabilities.map((each) => this.lackIn(request, target, each));
+    if (lacks.length === 0 || lacks.includes(undefined)) return undefined;
+    return `has ${lacks[0]} left in its capability '${capabilities[0]!.name}'`;
+  }
+
   /** Why an instance of a suitable type will not do, worded to follow its name. */
   private objection(request: Request, target: Instance, test: FilterTest | undefined): string | undefined {
     const { use, source } = request;
@@ -154,11 +194,8 @@ export class Matcher {
       !use.demand.places.includes(isExisting(entity) ? 'external' : 'internal')
     )
       return `is not ${use.demand.places.join(' or ')}`;
-    const { capabilities } = this.judgeOf(use, source.entity)(entity);
-    const lacks = capabilities.map((each) => this.lackIn(request, target, each));
-    if (lacks.length > 0 && !lacks.includes(undefined))
-      return `has ${lacks[0]} left in its capability '${capabilities[0]!.name}'`;
-    if (use.named) return undefined;
+    const full = this.whyFull(request, target);
+    if (full || use.named) return full;
     const cyclic =
       (use.hosts && !entity.placed) ||
       (this.required.has(source.entity) &&
@@ -208,10 +245,6 @@ export class Matcher {
     cached(this.requires, source, () => new Set()).add(target);
     this.required.add(target);
   }
-}
-
-function* instancesOf(nodes: readonly NodeEntity[]): Iterable<Instance> {
-  for (const node of nodes) yield* node.instances;
 }
 
 const isExisting = ({ scope }: NodeEntity): boolean => scope.role === 'inventory';

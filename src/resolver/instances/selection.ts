@@ -4,6 +4,7 @@ import { isA } from '../types/hierarchy.js';
 import { DeclaredValues } from './declared.js';
 import { mappingsTo, sharedChoices } from './ends.js';
 import { checkFilter, filterTest } from './filters.js';
+import type { Matcher } from './matcher.js';
 import { canBeSubstituted } from './substitution.js';
 import { hasDirective } from './topology-scopes.js';
 
@@ -15,9 +16,9 @@ export function settleDirectives(scope: TopologyScope, context: Context): void {
     isTosca2(node.name) && node.selects && hasDirective(node.template, 'substitute');
   for (const node of [...scope.nodes.values()].filter(isOpen)) {
     const values = new DeclaredValues(context);
-    const candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])].filter(
-      ({ selects }) => !selects,
-    );
+    const candidates = [...scope.nodes.values(), ...(context.inventory?.nodes.values() ?? [])]
+      .filter(({ selects, type }) => !selects && node.type && isA(type, node.type))
+      .flatMap(({ instances }) => instances);
     context.instances.set(node.first.id, node.first);
     const selectsFirst =
       node.template.directives.find(({ text }) => text === 'select' || text === 'substitute')!.text === 'select';
@@ -29,18 +30,15 @@ export function settleDirectives(scope: TopologyScope, context: Context): void {
   }
 }
 
-export function select(
-  node: NodeEntity,
-  candidates: readonly NodeEntity[],
-  values: DeclaredValues,
-  context: Context,
-): void {
+export function select(node: NodeEntity, matcher: Matcher, context: Context): void {
   const { scope } = node;
   const mappings = mappingsTo(node);
   checkFilter(node.template.nodeFilter, scope, context);
   const given = mappings.flatMap((mapping) => (scope.outer ? sharedChoices(scope.outer, mapping) : []));
   node.instances =
-    mappings.length > 0 ? [...new Set(given.map(({ target }) => target))] : matching(node, candidates, values, context);
+    mappings.length > 0
+      ? [...new Set(given.map(({ target }) => target))]
+      : matching(node, matcher.selectable(node), matcher.values, context);
   if (node.instances.length > 0 || !node.type || mappings.length > 0) return;
   context.report.warn(
     node.name,
@@ -52,14 +50,11 @@ export function select(
 
 function matching(
   node: NodeEntity,
-  candidates: readonly NodeEntity[],
+  candidates: Iterable<Instance>,
   values: DeclaredValues,
   context: Context,
 ): Instance[] {
   const { nodeFilter } = node.template;
   const test = filterTest(node.first, values, context, 'verdict');
-  return candidates
-    .filter((candidate) => node.type && isA(candidate.type, node.type))
-    .flatMap(({ instances }) => instances)
-    .filter((instance) => !nodeFilter || !test(nodeFilter, instance));
+  return [...candidates].filter((instance) => !nodeFilter || !test(nodeFilter, instance));
 }
