@@ -117,6 +117,8 @@ class History {
   private model!: Model;
   /** The last command left the world as the model wants it. */
   private isSettled = false;
+  /** Every step so far was a plain update that succeeded. */
+  private isSpotless = true;
   private runs = 0;
 
   constructor(
@@ -143,6 +145,7 @@ class History {
     if (this.isSettled) await this.aside(step);
     this.use(step.edits.reduce(edited, this.model));
     if (step.command === 'import') await this.importRetained();
+    this.isSpotless &&= ['update', 'saved', 'replace'].includes(step.command);
     await this.carryOut(this.commandFor(step), step);
     const stored = JSON.stringify([...this.rig.store.documents]);
     demand(!stored.includes('ephemeral-'), 'ephemeral input', 'it is in the state');
@@ -327,7 +330,8 @@ class History {
     const up = new Set(this.records().flatMap(({ stage, token }) => (stage === 'started' ? token : [])));
     const serving = new Set(world.existing().filter(({ token }) => up.has(token)));
     this.machines.noteServing(serving);
-    const watchFor = (plan: PlanReport) => new Watch(world, serving, plan, command.isBlind ? undefined : this.model);
+    const watchFor = (plan: PlanReport) =>
+      new Watch(world, serving, plan, command.isBlind ? undefined : this.model, this.isSpotless);
     let watch = watchFor(previewed ?? { changes: [], warnings: [] });
     rig.onPlan = (plan) => {
       this.log(`  plan: ${plan.changes.flatMap(describe).join(' ')}`);
@@ -369,6 +373,7 @@ class History {
     rig.ran();
     if (died) for (const effect of effects.slice(-workers)) world.inFlight.add(effect);
     if (died) this.log('    killed');
+    this.isSpotless &&= !thrown;
     const hasRetries = this.model.nodes.some(({ retries }) => retries);
     if (!broken)
       demand(thrown || !(died || (hadTrouble && !hasRetries)), 'exit 0 means done', 'a run with a failure succeeded');

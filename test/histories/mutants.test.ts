@@ -32,6 +32,12 @@ const movesMachine = withMachine(({ edits }, number) =>
 const SUITED: Record<string, (drawn: Drawn) => boolean> = {
   'torn down where built': movesMachine,
   'planner/former-addresses.ts': movesMachine,
+  // Only a node of an even number gives the same url again.
+  'only if it differs': ({ model: { nodes }, steps: [first, second] }) =>
+    !first!.trouble &&
+    second!.command === 'update' &&
+    nodes.some(({ reads, mutable }) => reads === 0 && !mutable) &&
+    second!.edits.some((edit) => edit.kind === 'size' && edit.number === 0),
   'host key': withMachine(({ command }) => command === 'rekey'),
   'bound first': replacesBoundTarget(({ createsFirst }) => createsFirst),
   'batch bound': replacesBoundTarget(({ batch, count }) => batch === 1 && count > 1),
@@ -63,6 +69,7 @@ test.each([
   ],
   ['protected', 'planner/decide/refusals.ts', 'isProtected(records.get(id)?.spec) && !isSetAside(id)', 'false'],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
+  ['only if it differs', 'planner/decide/planned-view.ts', 'moved ? now.value :', 'moved ? undefined :'],
   ['torn down where built', 'executor/request.ts', 'formerAddressFor(call, writer.records) ?? ', ''],
   ['host key', 'executor/request.ts', "knownHosts: record.knownHosts ?? ''", "knownHosts: ''"],
   ['a plan hides nothing', 'planner/former-addresses.ts', 'if (!going.has(id))', 'if (false)'],

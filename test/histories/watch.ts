@@ -38,6 +38,8 @@ export class Watch {
     private readonly serving: ReadonlySet<Thing>,
     readonly shown: PlanReport,
     private readonly model: Model | undefined,
+    /** Each thing was then built from the values that the state holds. */
+    private readonly isSpotless: boolean,
   ) {
     this.boundBefore = [...world.bindings];
   }
@@ -52,6 +54,7 @@ export class Watch {
     demand(isShown, 'no surprises', `the plan did not show ${operation} on ${instance}`);
     if (!this.model) return;
     if (operation === 'create') this.checkRequirements(performed);
+    if (operation === 'configure' && this.isSpotless) this.checkValueDiffers(performed);
     if (operation === 'stop') this.checkSuccessor(this.world.thingOf(performed), instance);
     if (operation === 'remove_target')
       this.checkSuccessor(
@@ -72,6 +75,15 @@ export class Watch {
       const isUp = this.world.existing(other.number, index).some(({ running }) => running);
       demand(isUp, 'order', `${instance} is created while node ${other.number} is down`);
     }
+  }
+
+  /** A replacement that hangs on a value alone is made only if that value has changed. */
+  private checkValueDiffers({ instance, inputs }: Performed) {
+    const { action, conditional, reasons = [] } = this.shown.changes.find(({ id }) => id === instance) ?? {};
+    if (action !== 'replace' || !conditional || !reasons.every(({ text }) => text.endsWith('may change'))) return;
+    const old = [...this.serving].find(({ number, index }) => number === inputs.number && index === indexOf(instance));
+    if (typeof old?.peer !== 'string' || old.token === inputs.token) return;
+    demand(old.peer !== inputs.peer, 'only if it differs', `${instance} is replaced, but still reads ${old.peer}`);
   }
 
   /** Under create-before-destroy, a serving instance is neither unbound nor stopped before its successor is checked and bound. */

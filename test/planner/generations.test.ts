@@ -379,3 +379,21 @@ test('a binding is undone on its machine, after the replacement of that machine 
   await rig.update();
   expect(ran()).toBe('unbind:db_0#1 delete:app_0#2 delete:db_0');
 });
+
+test.each([
+  ['the same', () => 'same', 'create:app_0#2 check:app_0#2 delete:app_0#1'],
+  [
+    'another',
+    (generation: unknown) => `u${generation as number}`,
+    'create:app_0#2 check:app_0#2 delete:job_0 create:job_0 delete:app_0#1',
+  ],
+])('a reader of a successor that gives %s value is replaced only if it differs', async (_, urlFor, operations) => {
+  rig.behave = ({ inputs }) => ({ url: urlFor(inputs.opera_generation) });
+  const job = `job: Plain, ${needs('app')}, ${input(urlOf('app'))}`;
+  await deployed(app(1), job);
+  use(app(2), job);
+  expect(await rig.planned()).toContain('replace?:job_0');
+  await rig.update();
+  expect([ran(), await rig.planned()]).toEqual([operations, '']);
+  expect(rig.warnings.some((message) => message.startsWith('job_0 was kept'))).toBe(!operations.includes('job'));
+});

@@ -6,7 +6,7 @@ import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Record
 import type { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { fateOf, findSuperseded, wasBuiltOn, type NodeCase } from './causes.js';
+import { fateOf, findSuperseded, wasBuiltOn, type NodeCase, type ReplacedTarget } from './causes.js';
 import {
   holdsBindings,
   isTornDown,
@@ -154,21 +154,22 @@ function decideSelected({
     rest,
   );
   const superseded = findSuperseded(records);
-  const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
-    const record = records.get(wanted.id);
-    return {
-      readOther: (read) => view.read(read, wanted.id, isBegun(record) ? record : undefined),
-      movedReads: view.movedReads(record, wanted),
-    };
+  const readerFor = ({ id }: Spec): NodeCase['readOther'] => {
+    const record = records.get(id);
+    return (read) => view.read(read, id, isBegun(record) ? record : undefined);
   };
 
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
-    const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
+    const readOther = readerFor(node);
+    const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship): ReplacedTarget[] => {
       const target = nodes.get(relationship.target);
-      if (superseded.has(relationship.id) && target) return [{ relationship, fate: 'is replaced' as const }];
+      if (superseded.has(relationship.id) && target) {
+        const { epoch } = records.get(relationship.target)!;
+        return [{ relationship, fate: 'is replaced', readThen: (read) => view.readAt(epoch, read, record!) }];
+      }
       return target && startsOver(target) && wasBuiltOn(records, relationship)
-        ? [{ relationship, fate: fateOf(target) }]
+        ? [{ relationship, fate: fateOf(target), readThen: readOther }]
         : [];
     });
     if (isBegun(record)) for (const { relationship } of replacedTargets) selection.drawIn(node.id, relationship.target);
@@ -176,7 +177,8 @@ function decideSelected({
       const decision = decideNode({
         wanted: node,
         record: isNode(record) ? record : undefined,
-        ...readsFor(node),
+        readOther,
+        movedReads: view.movedReads(record, node),
         replacedTargets,
         gone: gone.has(node.id),
         forced: forced.has(node.id),
@@ -192,7 +194,8 @@ function decideSelected({
       const decision = decideRelationship({
         wanted,
         record: isRelationship(bound) ? bound : undefined,
-        ...readsFor(wanted),
+        readOther: readerFor(wanted),
+        movedReads: view.movedReads(bound, wanted),
         source,
         target: nodes.get(wanted.target),
       });

@@ -9,7 +9,7 @@ export function awaitedProducers({ records, wantedGraph, decisions }: Deciding):
     ({ action, spec }) => action !== 'keep' && (action !== 'create' || (records.get(spec.id)?.epoch ?? 0) > 0),
   );
   if (!changesValues) return () => [];
-  return (id) => wantedGraph.producersFor(id).filter((producer) => wantedGraph.precedes(producer, id));
+  return (id) => wantedGraph.earlierProducersFor(id);
 }
 
 /** The nodes whose bring-up is left to a later round: those whose decision waits, and all that follow them or a batch. */
