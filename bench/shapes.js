@@ -8,7 +8,7 @@ import { HEADER } from './templates.js';
 /**
  * @typedef {object} Shape
  * @property {string} work what is counted
- * @property {'plan' | 'update'} command
+ * @property {string} command with its flags
  * @property {number} size the larger one
  * @property {(size: number, version: number) => string} template deployed in version 0, and updated to version 1
  */
@@ -32,10 +32,13 @@ topology_template:
         members:
 ${lines(size, (index) => `          ${member(`m${version === 0 ? index : size - index}${index % 10 === 0 ? `v${version}` : ''}`)}`)}`;
 
-/** @type {(implementation: string) => Shape['template']} */
-const readers = (implementation) => (size, version) => `${HEADER}node_types:
+/** @type {(implementation: string, metadata?: string) => Shape['template']} */
+const readers =
+  (implementation, metadata = '') =>
+  (size, version) => `${HEADER}node_types:
+  Front: { metadata: { opera.update: Standard.create }, properties: { all: { type: list, entry_schema: string } }, interfaces: { Standard: { create: op.sh } } }
   Link:
-    metadata: { ${implementation && 'opera.update: Standard.create'} }
+    metadata: { ${metadata} }
     properties: { given: { type: string } }
     attributes: { told: { type: string } }
     interfaces: { Standard: { create: { ${implementation} } } }
@@ -45,6 +48,36 @@ ${lines(size, (index) => {
   const given =
     index === 0 ? `v${version}` : `{ get_attribute: [n${index - 1}, ${implementation ? 'told' : 'given'}] }`;
   return `    n${index}: { type: Link, properties: { given: ${given} }, requirements: [${index === 0 ? '' : `dependency: n${index - 1}`}] }`;
+})}`;
+
+/** @type {Shape['template']} */
+const readersWithFront = (size, version) => `${readers('')(size, version)}    front:
+      type: Front
+      requirements:
+${lines(size, (index) => `        - dependency: n${index}`)}      properties:
+        all:
+${lines(size, (index) => `          - { get_attribute: [n${index}, given] }`)}`;
+
+/** @type {Shape['template']} */
+const rollouts = (size, version) => `${HEADER}node_types:
+  Member: { metadata: { opera.batch: 1 }, properties: { release: { type: integer } } }
+topology_template:
+  node_templates:
+${lines(size, (index) => `    n${index}: { type: Member, instance_count: 2, properties: { release: ${version} } }`)}`;
+
+/** @type {Shape['template']} */
+const filtered = (size) => `tosca_definitions_version: tosca_2_0
+capability_types: { Slot: {} }
+relationship_types: { Uses: {} }
+node_types:
+  Host: { properties: { name: { type: string } }, capabilities: { slot: Slot } }
+  User: { requirements: [uses: { capability: Slot, relationship: Uses }] }
+service_template:
+  node_templates:
+${lines(size, (index) => {
+  const filter = `{ $equal: [{ $get_property: [SELF, TARGET, name] }, h${index}] }`;
+  return `    h${index}: { type: Host, properties: { name: h${index} } }
+    u${index}: { type: User, requirements: [uses: { node_filter: ${filter} }] }`;
 })}`;
 
 /** @type {Shape['template']} */
@@ -102,8 +135,27 @@ const SHAPES = {
     command: 'update',
     work: 'nodes that each pass on what the one before reported',
     size: 1000,
-    template: readers('implementation: op.sh, inputs: { given: { value: { get_property: [SELF, given] } } }'),
+    template: readers(
+      'implementation: op.sh, inputs: { given: { value: { get_property: [SELF, given] } } }',
+      'opera.update: Standard.create',
+    ),
   },
+  targeted: {
+    command: 'update --target last',
+    work: 'such nodes, under --target',
+    size: 2000,
+    template: (size, version) =>
+      `${readers('')(size, version)}    last: { type: tosca.nodes.Root, requirements: [dependency: n${size - 1}] }\n`,
+  },
+  front: { command: 'update', work: 'such nodes, and one that needs them all', size: 2000, template: readersWithFront },
+  successors: {
+    command: 'update',
+    work: 'such nodes, each created before it is destroyed',
+    size: 2000,
+    template: readers('', 'opera.create_before_destroy: true'),
+  },
+  rollouts: { command: 'update', work: 'templates, each rolled out in batches', size: 2000, template: rollouts },
+  filters: { command: 'plan', work: 'TOSCA 2.0 filters, each for another node', size: 5000, template: filtered },
   batches: {
     command: 'update',
     work: 'instances, replaced one at a time behind one node',
@@ -124,9 +176,9 @@ function measure({ command, work, size, template }) {
     });
     const deployed = time([...OPERA, ...DEPLOY], folder).seconds;
     writeFileSync(join(folder, 'service.yaml'), template(count, 1));
-    return [deployed, time([...OPERA, command], folder).seconds];
+    return [deployed, time([...OPERA, ...command.split(' ')], folder).seconds];
   });
-  return ['deploy', command].map((name, index) => {
+  return ['deploy', command.split(' ')[0]].map((name, index) => {
     const [small = NaN, large = NaN] = [few?.[index], many?.[index]];
     return {
       work: `${name} ${size.toLocaleString('en')} ${work}`,

@@ -36,9 +36,15 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
     let view = new CurrentView(writer.records, wanted);
     for (let round: ReturnType<NextRound> = first; round; round = next?.(writer.records)) {
       if ('changed' in round) {
-        for (const [id, spec] of round.wanted) wanted.set(id, spec);
-        for (const record of round.changed.values()) writer.put(record);
-        for (const id of round.changed.keys()) view.forget(id);
+        for (const [id, spec] of round.wanted) {
+          if (spec) wanted.set(id, spec);
+          else wanted.delete(id);
+        }
+        for (const [id, record] of round.changed) {
+          if (record) writer.put(record);
+          else writer.remove(id);
+          view.forget(id);
+        }
       } else {
         putAll(writer, round.records);
         wanted = new Map(round.wanted);

@@ -16,7 +16,7 @@ import { arrange, withoutRollout } from './rollout/rollout.js';
 import { addBringUp } from './tasks/bring-up.js';
 import { RULES } from './tasks/edges.js';
 import { addFollowers } from './tasks/follow.js';
-import { TaskGraph } from './tasks/graph.js';
+import { TaskGraph, type PlannedTask } from './tasks/graph.js';
 import { Planning } from './tasks/planning.js';
 import { prepareRecords, withoutDeployNotes } from './tasks/prepare-records.js';
 import type { Schedule } from './tasks/task.js';
@@ -24,14 +24,15 @@ import { addTeardown } from './tasks/teardown.js';
 import { WantedGraph } from './wanted-graph.js';
 
 export interface Plan extends Schedule {
+  readonly tasks: readonly PlannedTask[];
   readonly changes: readonly Change[];
   readonly warnings: readonly Diagnostic[];
   /** The nodes that outlive a replaced target if what they read stays the same, each with that target. */
   readonly spared: ReadonlyMap<string, string>;
   /** The nodes whose bring-up, or one of whose relationships, is left to a later round. */
   readonly unfinished: ReadonlySet<string>;
-  /** Those of them that this round neither tears down nor brings up. */
-  readonly waiting: ReadonlySet<string>;
+  /** Those of them that stay as they are until a rollout has had its turn. */
+  readonly postponed: ReadonlySet<string>;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
 }
@@ -50,13 +51,23 @@ export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], out
  * `compare/` finds what differs, `decide/` what becomes of each instance, `rollout/` when each gets its turn,
  * and `tasks/` the steps and their order.
  */
-export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}, rest?: Rest): Plan {
+export function plan(recorded: Records, topology: Topology, options: PlanOptions = {}): Plan {
+  return planGraph(recorded, new WantedGraph(options.destroy ? NOTHING : topology), options).plan;
+}
+
+/** A plan, with what it was made from. */
+export interface Planned {
+  readonly plan: Plan;
+  readonly planning: Planning;
+}
+
+/** With `rest`, the records and the graph are those of a part. */
+export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: PlanOptions, rest?: Rest): Planned {
   const destroy = options.destroy === true;
-  const wantedGraph = new WantedGraph(destroy ? NOTHING : topology);
   const renamed = applyRenames(servingRecords(recorded), wantedGraph.topology);
   const { records: serving, formerIds } = renamed;
   for (const record of refreshReads(serving, rest?.view)) serving.set(record.spec.id, record);
-  if (!destroy && ![...serving.values()].some(isBegun)) {
+  if (!destroy && !rest && ![...serving.values()].some(isBegun)) {
     for (const record of serving.values())
       serving.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
   }
@@ -64,8 +75,8 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
   const deciding = { ...decideWithGenerations(serving, wantedGraph, options, rest?.view), wantedGraph };
   const { records, decisions } = deciding;
   const epoch = rest?.epoch ?? nextEpoch(records);
-  const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch);
-  const planning = new Planning(arranged, epoch, destroy);
+  const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch, options.rolled ?? []);
+  const planning = new Planning(arranged, epoch, destroy, rest !== undefined);
   const graph = new TaskGraph();
   for (const add of [addTeardown, addBringUp, addFollowers]) add(graph, planning);
   for (const rule of RULES) rule(graph, planning);
@@ -82,7 +93,12 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
   const held = new Set(
     [...decisions.nodes].flatMap(([id, { settlement }]) => (settlement.kind === 'hold' ? [id] : [])),
   );
-  const later = { onImmutable, resume, within: decisions.selected, held };
+  const { template } = arranged.rollout;
+  const rolled = [
+    ...(options.rolled ?? []).filter((name) => name !== template),
+    ...(template === undefined ? [] : [template]),
+  ];
+  const later = { onImmutable, resume, within: decisions.selected, held, rolled };
   const { wanted } = planning;
   const prepared = noteFormerAddresses(
     destroy ? withoutDeployNotes(records) : prepareRecords(planning),
@@ -90,7 +106,7 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
     changes,
     rest?.view,
   );
-  return {
+  const made: Plan = {
     records: prepared.records,
     tasks: graph.tasks,
     wanted,
@@ -101,11 +117,13 @@ export function plan(recorded: Records, topology: Topology, options: PlanOptions
       ...unrunEditWarnings(decisions),
       ...passedOverWarnings(records, decisions, wantedGraph),
       ...namedAfterItself(renamed),
-      ...prepared.warnings,
+      // A part would name only some of the guests of a host that has moved.
+      ...(rest ? [] : prepared.warnings),
     ],
     spared: findSpared(records, decisions, wantedGraph),
     unfinished: planning.unfinished,
-    waiting: new Set([...planning.deferred].filter((id) => !planning.goes(id))),
+    postponed: arranged.rollout.postponed,
     next: planning.needsAnotherRound ? later : undefined,
   };
+  return { plan: made, planning };
 }

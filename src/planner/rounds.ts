@@ -3,11 +3,13 @@ import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
 import { surpriseFinder, destroys, inWords } from './change.js';
 import { sparedWarning } from './decide/warnings.js';
-import { PartPlanner } from './parts.js';
+import { PartPlanner } from './parts/part-planner.js';
 import { plan, type Plan } from './plan.js';
 import type { Continuation, Schedule } from './tasks/task.js';
 
 export type Round = (Schedule | Continuation) & { readonly warnings: readonly Diagnostic[] };
+
+const rolledIn = ({ next }: Plan): string | undefined => next?.rolled?.at(-1);
 
 /**
  * Plans the rounds that follow `first`, each from the records that the last one left. A conditional
@@ -15,6 +17,8 @@ export type Round = (Schedule | Continuation) & { readonly warnings: readonly Di
  */
 export function laterRounds(first: Plan, topology: Topology): (records: Records) => Round | undefined {
   let latest = first;
+  /** The rollouts that had a round since the changes last moved. */
+  const tried = new Set([rolledIn(first)]);
   let parts: PartPlanner | undefined;
   const spared = new Map(first.spared);
   const surprisesIn = surpriseFinder(first.changes);
@@ -38,16 +42,17 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
   return (records) => {
     if (!latest.next) return undefined;
     const part = (parts ??= PartPlanner.after(latest, records, topology))?.next();
-    if (part)
-      return { changed: part.records, tasks: part.tasks, wanted: part.wanted, warnings: review(part, part.decided) };
+    if (part) return { ...part.continuation, warnings: review(part.plan, part.decided) };
+    const round = plan(records, topology, parts?.options ?? latest.next);
     parts = undefined;
-    const round = plan(records, topology, latest.next);
     const warnings = review(round, spared.keys());
-    if (round.next && JSON.stringify(round.changes) === JSON.stringify(latest.changes)) {
+    if (JSON.stringify(round.changes) !== JSON.stringify(latest.changes)) tried.clear();
+    if (round.next && tried.has(rolledIn(round))) {
       // Under --keep-going, all that is left may wait for an instance that failed.
       if ([...records.values()].some(({ failed }) => failed)) return undefined;
       throw new Error('A round of the plan made no progress');
     }
+    tried.add(rolledIn(round));
     latest = round;
     return { ...round, warnings };
   };

@@ -20,20 +20,26 @@ export class WantedGraph {
     (read) => read.kind === 'attribute' || this.sourcesOf(read).some((source) => this.isDynamic(source)),
   );
 
-  constructor(readonly topology: Topology) {
+  /** The graph of a part takes its order from the `whole`, which also knows the instances that it lacks. */
+  constructor(
+    readonly topology: Topology,
+    private readonly whole?: WantedGraph,
+  ) {
     const specs = new Map<string, Spec>();
     for (const spec of [...topology.nodes, ...topology.relationships]) specs.set(spec.id, spec);
     this.specs = specs;
     this.bySource = groupBy(topology.relationships, (spec) => spec.source);
     this.byTarget = groupBy(topology.relationships, (spec) => spec.target);
     const ids = topology.nodes.map((node) => node.id);
-    const order = preferredOrder(
-      ids,
-      (id) => this.requiredBy(id),
-      (id) => this.producersFor(id),
-    );
+    const order = whole
+      ? ids.sort((a, b) => whole.position.get(a)! - whole.position.get(b)!)
+      : preferredOrder(
+          ids,
+          (id) => this.requiredBy(id),
+          (id) => this.producersFor(id),
+        );
     this.order = order.map((id) => specs.get(id) as NodeSpec);
-    this.position = new Map(order.map((id, index) => [id, index]));
+    this.position = whole?.position ?? new Map(order.map((id, index) => [id, index]));
   }
 
   outgoing(id: string): readonly RelationshipSpec[] {
@@ -65,6 +71,16 @@ export class WantedGraph {
       .filter((owner) => owner !== id);
   }
 
+  /** Those of them that are decided before it. */
+  earlierProducersFor(id: string): string[] {
+    return this.producersFor(id).filter((producer) => this.precedes(producer, id));
+  }
+
+  /** The nodes that an update must have finished before this one. */
+  awaitedBy(id: string): string[] {
+    return [...this.requiredBy(id), ...this.earlierProducersFor(id)];
+  }
+
   /** Every node that a node or its relationships require or read. */
   neededBy(id: string): string[] {
     const spec = this.specs.get(id);
@@ -74,7 +90,7 @@ export class WantedGraph {
 
   /** A relationship is decided and built with its source. */
   ownerOf(id: string): string {
-    const spec = this.specs.get(id);
+    const spec = (this.whole ?? this).specs.get(id);
     return spec?.kind === 'relationship' ? spec.source : id;
   }
 
@@ -90,7 +106,7 @@ export class WantedGraph {
 
   /** Whether the value can come from an operation. */
   isDynamic(read: Read): boolean {
-    return read.kind === 'attribute' || this.dynamic(read) === true;
+    return read.kind === 'attribute' || (this.whole ?? this).dynamic(read) === true;
   }
 
   sourcesOf(read: Read): Read[] {

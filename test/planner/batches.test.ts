@@ -321,3 +321,15 @@ test('a dependent that the same edit lets outlive its target keeps to its batche
     'delete:db_0 create:db_0 delete:job_0 create:job_0 delete:job_1 create:job_1',
   );
 });
+
+test('--keep-going rolls out a template that has nothing to do with the one that failed', async () => {
+  const nodes = (port: number) => [
+    app(`port: ${port}`, undefined, 2),
+    app(`port: ${port}`, undefined, 2).replace('app', 'job'),
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  expect(short(await failing('create:app_0', () => rig.update({ keepGoing: true })))).toBe(
+    'delete:app_0 delete:job_0 create:job_0 check:job_0 delete:job_1 create:job_1 check:job_1',
+  );
+});

@@ -446,3 +446,13 @@ describe('a workflow', () => {
     expect(await failing('configure:a_0', () => rig.deploy({ resume: true }))).toBe('create:a_0 delete:a_0');
   });
 });
+
+test('a node that was never bound to a replaced target is not updated for it, also after a failure', async () => {
+  const nodes = (port: number) => [`db: Plain, ${props(`port: ${port}`)}`, `app: Mutable, ${needs('db', 'Bound')}`];
+  use(...nodes(1));
+  await failing('add_target:app_0--db_0', () => rig.deploy());
+  use(...nodes(2));
+  await failing('create:db_0', () => rig.update());
+  await rig.update();
+  expect(rig.ran()).toBe('create:db_0 add_target:app_0--db_0');
+});

@@ -1,7 +1,8 @@
-// A run with --target plans each round whole, so naming every node gives the run that planning in parts must equal.
+// Long chains, updated once in parts and once with every round planned whole. Both must do the same.
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PartPlanner } from '../../src/planner/parts.js';
+import { PartPlanner } from '../../src/planner/parts/part-planner.js';
+import { sha256 } from '../../src/support/sha256.js';
 import { withRig } from './rig.js';
 import { input, props, template, urlOf } from './template.js';
 
@@ -18,56 +19,106 @@ const linkArbitrary = fc.record({
   takes: fc.constantFrom('input', 'property', 'passed-on'),
   /** Its url is the same whatever it reads. */
   absorbs: fc.nat(24).map((drawn) => drawn === 24),
+  /** It is replaced whatever it reads. */
+  isEdited: mostly(false, true),
+  /** It has two instances, if the chain has batches. */
+  isBatched: fc.boolean(),
 });
-type Link = typeof linkArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
 
-function nodesOf(links: Link[], port: number) {
-  const nodes = links.map(({ type, reads, requires, relationship, takes }, at) => {
-    const back = (steps: number) => `n${Math.max(0, at + 1 - steps)}`;
-    const passes = takes === 'passed-on' && (links[at - reads]?.takes ?? 'input') !== 'input';
-    const value = passes ? `{ get_attribute: [${back(reads)}, mode] }` : urlOf(back(reads));
-    const requirement =
-      relationship === 'HostedOn'
-        ? `host: ${back(requires)}`
-        : `dependency: { node: ${back(requires)}, relationship: ${relationship} }`;
-    const reading = takes === 'input' && type === 'Plain' ? input(value) : props(`mode: ${value}`);
-    const updating = `interfaces: { Manage: { inputs: { mode: { get_property: [SELF, mode] } } } }`;
-    const requirements = `requirements: [${requires ? requirement : ''}]`;
-    return `n${at + 1}: ${[type, reading, requirements, ...(type === 'Mutable' ? [updating] : [])].join(', ')}`;
+const chainArbitrary = fc.record({
+  links: fc.array(linkArbitrary, { minLength: 22, maxLength: 30 }),
+  rollout: fc.constantFrom('none', 'none', 'batches', 'create-first', 'both'),
+  /** A node that needs every link. */
+  hub: fc.option(
+    fc.record({
+      type: fc.constantFrom('Plain', 'Mutable'),
+      relationship: fc.constantFrom('', 'DependsOn', 'Bound', 'Watching'),
+      reads: fc.boolean(),
+    }),
+    { freq: 2 },
+  ),
+  steering: mostly({}, { targets: ['n20'] }, { exclude: ['n18'] }, { onImmutable: 'warn' as const }),
+  /** The link whose operations fail, under --keep-going. */
+  failing: mostly(undefined, 3, 10, 19),
+});
+type Chain = typeof chainArbitrary extends fc.Arbitrary<infer Shape> ? Shape : never;
+
+const SEES_MODE = 'interfaces: { Manage: { inputs: { mode: { get_property: [SELF, mode] } } } }';
+const requiring = (node: string, relationship: string) =>
+  `dependency: { node: ${node}, relationship: ${relationship} }`;
+
+function nodesOf({ links, rollout, hub }: Chain, port: number) {
+  const isBatched = (at: number) => ['batches', 'both'].includes(rollout) && links[at - 1]?.isBatched === true;
+  const valueOf = (at: number) => (isBatched(at) ? `{ join: [${urlOf(`n${at}`)}] }` : urlOf(`n${at}`));
+  const keysOf = (at: number) =>
+    `metadata: { opera.create_before_destroy: ${['create-first', 'both'].includes(rollout)}${isBatched(at) ? ', opera.batch: 1 }, instance_count: 2' : ' }'}`;
+  const nodes = links.map(({ type, reads, requires, relationship, takes, isEdited }, before) => {
+    const at = before + 1;
+    const [read, required] = [Math.max(0, at - reads), Math.max(0, at - requires)];
+    const passes = takes === 'passed-on' && (links[read - 1]?.takes ?? 'input') !== 'input' && !isBatched(read);
+    const value = passes ? `{ get_attribute: [n${read}, mode] }` : valueOf(read);
+    const isHosted = relationship === 'HostedOn' && !isBatched(at) && !isBatched(required);
+    const requirement = isHosted
+      ? `host: n${required}`
+      : requiring(`n${required}`, relationship.replace('HostedOn', 'Bound'));
+    const own = `port: ${isEdited ? port : 1}`;
+    const reading =
+      takes === 'input' && type === 'Plain' ? [props(own), input(value)] : [props(`${own}, mode: ${value}`)];
+    const parts = [type, keysOf(at), ...reading, `requirements: [${requires ? requirement : ''}]`];
+    return `n${at}: ${[...parts, ...(type === 'Mutable' ? [SEES_MODE] : [])].join(', ')}`;
   });
-  return [`n0: Plain, ${props(`port: ${port}`)}`, ...nodes];
+  const all = links.map((_, before) => before + 1);
+  const hubParts = hub && [
+    hub.type,
+    props(hub.reads ? `mode: { concat: [${all.map(valueOf).join(', ')}] }` : ''),
+    `requirements: [${hub.relationship && all.map((at) => requiring(`n${at}`, hub.relationship)).join(', ')}]`,
+    SEES_MODE,
+  ];
+  const last = hubParts ? [`hub: ${hubParts.join(', ')}`] : [];
+  return [`n0: Plain, ${keysOf(0)}, ${props(`port: ${port}`)}`, ...nodes, ...last];
 }
 
-const update = (links: Link[], targets?: string[]) =>
+const update = (chain: Chain) =>
   withRig(async (rig) => {
     rig.behave = ({ instance, operation, inputs: { port, mode, peer } }) => {
       if (operation !== 'create' && operation !== 'apply') return {};
-      const given = instance === 'n0_0' ? port : links[parseInt(instance.slice(1)) - 1]!.absorbs || (mode ?? peer);
-      return { url: `${given}.` };
+      const given = chain.links[parseInt(instance.slice(1)) - 1]?.absorbs || [port, mode ?? peer];
+      return { url: sha256(JSON.stringify(given)).slice(0, 8) };
     };
-    rig.write('service.yaml', template(nodesOf(links, 1)));
+    rig.write('service.yaml', template(nodesOf(chain, 1)));
     await rig.deploy();
-    rig.write('service.yaml', template(nodesOf(links, 2)));
+    rig.write('service.yaml', template(nodesOf(chain, 2)));
     rig.ran();
-    await rig.update({ targets });
+    const mends = ['create', 'apply'].map((operation) => rig.breakOn(`${operation}:n${chain.failing}_0`));
+    const failure = await rig.update({ ...chain.steering, keepGoing: true }).then(
+      () => undefined,
+      (thrown: Error) => thrown.message,
+    );
+    mends[0]!();
+    const left = await rig.planned().catch((thrown: Error) => thrown.message);
     const byInstance = rig.performed.toSorted((a, b) => a.instance.localeCompare(b.instance));
-    return { byInstance, warnings: rig.warnings.toSorted(), left: await rig.planned() };
+    // A later round may word an outage for just the nodes that it plans.
+    const warnings = rig.warnings.filter((message) => !message.includes(' down ')).toSorted();
+    return { byInstance, warnings, failure, left };
   });
 
-test('a long chain of reads is planned in parts, which do what whole plans would', async () => {
+test('a long chain is planned in parts, which do what whole plans would', async () => {
   const next = vi.spyOn(PartPlanner.prototype, 'next');
-  onTestFinished(() => next.mockRestore());
+  const after = vi.spyOn(PartPlanner, 'after');
+  onTestFinished(() => void vi.restoreAllMocks());
   await fc.assert(
-    fc.asyncProperty(fc.array(linkArbitrary, { minLength: 22, maxLength: 30 }), async (links) => {
-      const everyNode = ['n0', ...links.map((_, at) => `n${at + 1}`)];
-      expect(await update(links)).toEqual(await update(links, everyNode));
+    fc.asyncProperty(chainArbitrary, async (chain) => {
+      after.mockReturnValue(undefined);
+      const whole = await update(chain);
+      after.mockReset();
+      expect(await update(chain)).toEqual(whole);
     }),
     {
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 15),
+      numRuns: Number(process.env.PROPERTY_RUNS ?? 20),
       unbiased: true,
       seed: process.env.PROPERTY_RUNS ? undefined : 1,
       endOnFailure: true,
     },
   );
-  expect(next.mock.results.filter(({ value }) => value).length).toBeGreaterThan(30);
+  expect(next.mock.results.filter(({ value }) => value).length).toBeGreaterThan(100);
 }, 600_000);

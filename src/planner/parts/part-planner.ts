@@ -1,130 +1,143 @@
-// A change that passes down a chain of reads takes a round for each link. Planning every instance again in each would
-// take quadratic time, so such a round plans only a part: the nodes whose turn has come, and their neighbours.
-// Where a part might be decided otherwise than the whole, there is none, and the last round is always whole.
+// A change that passes down a chain of reads takes a round for each link, and so does each rollout. Planning every
+// instance again in each would take quadratic time. So such a round plans only a part: the nodes whose turn has come,
+// and the dependents of each node that it touches. The last round is always whole.
 
-import { reachable } from '../graph/order.js';
-import type { NodeSpec, Spec, Topology } from '../model/topology.js';
-import { allReads } from '../records/reads.js';
-import { isBegun, nextEpoch, type InstanceRecord, type Records } from '../records/record.js';
-import { CurrentView } from '../records/views.js';
-import { groupBy } from '../support/group-by.js';
-import type { PlanOptions } from './change.js';
-import { plan, type Plan } from './plan.js';
-import { WantedGraph } from './wanted-graph.js';
+import { reachable } from '../../graph/order.js';
+import { idOfKey } from '../../model/instance-id.js';
+import type { NodeSpec, Spec, Topology } from '../../model/topology.js';
+import { isUp, nextEpoch, type InstanceRecord, type Records } from '../../records/record.js';
+import { CurrentView } from '../../records/views.js';
+import type { PlanOptions } from '../change.js';
+import { planGraph, type Plan } from '../plan.js';
+import type { Continuation } from '../tasks/task.js';
+import { WantedGraph } from '../wanted-graph.js';
+import { Backlog, MANY } from './backlog.js';
+import { Boundary, type Trial } from './boundary.js';
+import { Instances } from './instances.js';
+import { unbindLeftOut } from './left-out.js';
 
-/** With fewer nodes left, a whole plan is as quick. */
-const FEWEST_UNFINISHED = 16;
-/** How often a part takes in the dependents of the nodes at its edge, before the whole is planned instead. */
-const MOST_WIDENINGS = 4;
+/** A larger part is not worth cutting out if it is most of the whole. */
+const SMALL = 100;
 
-export interface Part extends Plan {
+export interface Part {
+  readonly plan: Plan;
+  readonly continuation: Continuation;
   /** The nodes that it decides. */
   readonly decided: ReadonlySet<string>;
 }
 
 /** Plans the parts that follow one whole round. `records` must be kept up to date by the run. */
 export class PartPlanner {
-  private readonly unfinished: Set<string>;
-  private readonly needers: ReadonlyMap<string, readonly { readonly id: string }[]>;
-  private readonly positions: ReadonlyMap<string, number>;
+  private readonly instances: Instances;
+  private readonly backlog: Backlog;
+  private readonly boundary: Boundary;
   private readonly rest: CurrentView;
+  private readonly within: Set<string> | undefined;
+  private readonly held: Set<string>;
   private epoch: number;
   private last?: Part;
 
-  /** Unset unless the run covers everything, holds nothing back, and has only plain updates and replacements left. */
   static after(whole: Plan, records: Records, topology: Topology): PartPlanner | undefined {
-    const { next, unfinished } = whole;
-    if (!next || unfinished.size < FEWEST_UNFINISHED) return undefined;
-    if (next.within || next.resume || next.onImmutable === 'warn' || next.onImmutable === 'ignore') return undefined;
-    const graph = new WantedGraph(topology);
-    const isPlain = ({ spec, failed, gone }: InstanceRecord): boolean => {
-      const wanted = graph.specs.get(spec.id);
-      if (!wanted || failed || gone) return false;
-      if (spec.kind !== 'node' || wanted.kind !== 'node' || !unfinished.has(spec.id)) return true;
-      return (
-        spec.host === wanted.host && [spec, wanted].every(({ steering: is }) => !is.batch && !is.createBeforeDestroy)
-      );
-    };
-    return [...records.values()].every(isPlain) ? new PartPlanner(records, graph, next, unfinished) : undefined;
+    return whole.unfinished.size < MANY ? undefined : new PartPlanner(whole, records, new WantedGraph(topology));
   }
 
   private constructor(
+    private readonly whole: Plan,
     private readonly records: Records,
     private readonly graph: WantedGraph,
-    private readonly options: PlanOptions,
-    unfinished: ReadonlySet<string>,
   ) {
-    this.unfinished = new Set(unfinished);
-    const needs = [...unfinished].flatMap((id) => this.unfinishedNeeds(id).map((needed) => ({ id, needed })));
-    this.needers = groupBy(needs, ({ needed }) => needed);
-    this.positions = new Map([...graph.specs.keys()].map((id, position) => [id, position]));
+    const { within, held } = whole.next!;
+    [this.within, this.held] = [within && new Set(within), new Set(held)];
+    this.instances = new Instances(records, graph);
     this.rest = new CurrentView(records);
     this.epoch = nextEpoch(records);
+    const ids = graph.order.map(({ id }) => id);
+    const stuck = this.findStuck(ids, whole.unfinished, records.keys());
+    const rollsOut = (id: string): boolean => whole.postponed.has(id) && this.specOf(id).steering.batch !== undefined;
+    this.backlog = new Backlog(graph, whole.unfinished, stuck, rollsOut);
+    this.boundary = new Boundary(this.instances, this.backlog, this.held);
+  }
+
+  /** For the whole round that follows. */
+  get options(): PlanOptions {
+    return { ...this.whole.next, within: this.within, held: this.held };
   }
 
   /** Unset once the next round must be whole. */
   next(): Part | undefined {
     if (this.last && !this.noteEnd(this.last)) return undefined;
-    const due = [...(this.last?.unfinished ?? this.unfinished)].filter((id) => this.unfinishedNeeds(id).length === 0);
-    for (let widenings = 0; widenings <= MOST_WIDENINGS; widenings++) {
-      const decided = reachable([...due, ...due.flatMap((id) => this.unfinishedNeeders(id))], (id) =>
-        this.unfinishedNeeds(id),
-      );
-      const part = this.planFor(decided);
-      if (!part?.next) return undefined;
-      // A node whose dependents are left out must stay as it is.
-      const atEdge = [...decided].filter(
-        (id) => !part.waiting.has(id) && this.unfinishedNeeders(id).some((other) => !decided.has(other)),
-      );
-      if (atEdge.length === 0) return (this.last = part);
-      for (const id of atEdge) due.push(id);
+    const due = this.backlog.due();
+    const taken = new Set([...due, ...this.boundary.dependentsOf(due)]);
+    // The depth doubles, so that all the trials together cost little more than the last.
+    for (let depth = 1; due.length > 0; depth *= 2) {
+      const decided = reachable(taken, (id) => [
+        ...this.instances.inputsOf(id).filter((other) => this.backlog.has(other)),
+        ...(this.backlog.has(id) ? this.instances.supersededFor(id) : []),
+        ...this.instances.siblingsOf(id),
+      ]);
+      if (decided.size > Math.max(SMALL, this.graph.order.length / 2)) break;
+      const trial = this.planFor(decided);
+      let missing = this.boundary.findMissing(trial, decided);
+      if (missing.length === 0) return (this.last = this.take(trial, decided));
+      for (let step = 0; step < depth; step++) {
+        for (const id of missing) taken.add(id);
+        missing = this.boundary.dependentsOf(missing).filter((id) => !taken.has(id));
+      }
     }
     return undefined;
   }
 
-  /** False if the part failed somewhere, or finished no node. */
-  private noteEnd({ records, decided, unfinished }: Part): boolean {
-    this.epoch++;
-    for (const id of records.keys()) this.rest.forget(id);
-    for (const id of decided) if (!unfinished.has(id)) this.unfinished.delete(id);
-    return unfinished.size < decided.size && [...records.keys()].every((id) => !this.records.get(id)?.failed);
-  }
-
-  private planFor(decided: ReadonlySet<string>): Part | undefined {
-    const { graph, positions } = this;
-    const own = [...decided].flatMap((id) => [graph.specs.get(id)!, ...graph.outgoing(id)]);
-    const named = own.flatMap((spec) => [
-      spec.id,
-      spec.kind === 'node' ? spec.id : spec.target,
-      ...allReads(spec).map(({ instance }) => instance),
-    ]);
-    const ids = [...reachable(named, (id) => inseparableFrom(graph.specs.get(id)))];
-    if (!ids.every((id) => graph.specs.has(id) && this.records.has(id))) return undefined;
-    const specs = ids.sort((a, b) => positions.get(a)! - positions.get(b)!).map((id) => graph.specs.get(id)!);
-    const nodes = specs.filter((spec) => spec.kind === 'node');
-    const relationships = specs.filter((spec) => spec.kind === 'relationship');
-    const records = new Map(ids.map((id) => [id, this.records.get(id)!]));
-    // A part might break a circle of reads at another place.
-    const isInOrder = ({ id }: NodeSpec): boolean => graph.producersFor(id).every((other) => graph.precedes(other, id));
-    if (!nodes.every(isInOrder) || !relationships.every(({ source }) => decided.has(source))) return undefined;
-    if (![...records.values()].some(isBegun)) return undefined;
-    const options = { ...this.options, within: decided };
+  private planFor(decided: ReadonlySet<string>): Trial {
+    const { graph, within } = this;
+    const fromOutside = [...decided]
+      .flatMap((id) => graph.incoming(id))
+      .filter(({ source }) => !decided.has(source) && this.backlog.awaitsMany(source))
+      .map((binding) => ({ source: this.specOf(binding.source), binding }));
+    const part = this.instances.cut(
+      decided,
+      fromOutside.map(({ binding }) => binding),
+    );
+    const own = [...decided].flatMap((id) => [id, ...this.instances.recordsOf(id).map(({ spec }) => idOfKey(spec.id))]);
+    const options = { ...this.options, within: within ? new Set(own.filter((id) => within.has(id))) : decided };
     const rest = { view: this.rest, epoch: this.epoch };
-    return { ...plan(records, { ...graph.topology, nodes, relationships }, options, rest), decided };
+    return { ...planGraph(part.records, part.graph, options, rest), given: part.records, fromOutside };
   }
 
-  private unfinishedNeeds(id: string): string[] {
-    return this.graph.neededBy(id).filter((other) => other !== id && this.unfinished.has(other));
+  private take({ plan, planning, given, fromOutside }: Trial, decided: ReadonlySet<string>): Part {
+    const changed = new Map<string, InstanceRecord | undefined>([...given.keys()].map((key) => [key, undefined]));
+    for (const [key, record] of plan.records) changed.set(key, record);
+    const { nodes, relationships, selected } = planning.decisions;
+    const wanted = new Map<string, Spec | undefined>();
+    for (const id of [...nodes.keys(), ...relationships.keys()]) wanted.set(id, plan.wanted.get(id));
+    for (const id of nodes.keys()) this.held[plan.next!.held!.has(id) ? 'add' : 'delete'](id);
+    for (const id of selected ?? []) this.within?.add(id);
+    this.instances.note(plan.records);
+    const tasks = [...unbindLeftOut(fromOutside, this.records, planning, plan.tasks), ...plan.tasks];
+    return { plan, continuation: { changed, wanted, tasks }, decided };
   }
 
-  private unfinishedNeeders(id: string): string[] {
-    return (this.needers.get(id) ?? []).map((needer) => needer.id).filter((other) => this.unfinished.has(other));
+  /** False if the part brought no node further. */
+  private noteEnd({ plan, continuation, decided }: Part): boolean {
+    this.epoch++;
+    // An operation of a relationship may have written to a source that was left out.
+    for (const key of continuation.changed.keys())
+      for (const id of [key, this.graph.ownerOf(key)]) this.rest.forget(id);
+    const stuck = this.findStuck(decided, plan.unfinished, continuation.changed.keys());
+    const ended = [...decided].filter((id) => !plan.unfinished.has(id));
+    return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id))).length > 0;
   }
-}
 
-/** What a part must hold along with an instance. Only attributes can be read from outside it. */
-function inseparableFrom(spec: Spec | undefined): string[] {
-  if (!spec) return [];
-  const read = allReads(spec).flatMap(({ kind, instance }) => (kind === 'attribute' ? [] : [instance]));
-  return spec.kind === 'node' ? [...read, ...spec.after, ...(spec.host === undefined ? [] : [spec.host])] : read;
+  /** Those of `ids` that a round meant to finish and did not, as one of its `keys` failed. */
+  private findStuck(ids: Iterable<string>, unfinished: ReadonlySet<string>, keys: Iterable<string>): Set<string> {
+    if (![...keys].some((key) => this.records.get(key)?.failed)) return new Set();
+    const isOpen = (record: InstanceRecord): boolean =>
+      record.failed ||
+      (this.graph.specs.has(record.spec.id) && (!isUp(record) || !!record.planned || !!record.unfinishedUpdate));
+    const meant = [...ids].filter((id) => !unfinished.has(id) && this.within?.has(id) !== false && !this.held.has(id));
+    return new Set(meant.filter((id) => this.instances.recordsOf(id).some(isOpen)));
+  }
+
+  private specOf(id: string): NodeSpec {
+    return this.graph.specs.get(id) as NodeSpec;
+  }
 }

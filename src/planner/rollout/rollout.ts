@@ -13,6 +13,8 @@ import { addSuccessors } from './successors.js';
 import { findTurns, type Turn } from './turns.js';
 
 export interface Rollout {
+  /** The one that this round rolls out. */
+  readonly template: string | undefined;
   /** The nodes that each batch of this round brings up, guests included. */
   readonly batches: readonly (readonly string[])[];
   /** The index of each node's batch, also for a guest that only goes down in it. */
@@ -30,6 +32,7 @@ export interface Arranged extends Deciding {
 }
 
 const NO_ROLLOUT: Rollout = {
+  template: undefined,
   batches: [],
   batchOf: new Map(),
   postponed: new Set(),
@@ -43,7 +46,7 @@ export const withoutRollout = (deciding: Deciding): Arranged => ({
   outline: NO_OUTLINE,
 });
 
-export function arrange(deciding: Deciding, epoch: number): Arranged {
+export function arrange(deciding: Deciding, epoch: number, rolled: readonly string[]): Arranged {
   const { records, wantedGraph, decisions } = deciding;
   const createFirst = findCreateFirst(records, decisions, new RecordedGraph(records));
   const templates = findBatchedTemplates(deciding);
@@ -51,7 +54,7 @@ export function arrange(deciding: Deciding, epoch: number): Arranged {
     return withoutRollout(deciding);
 
   const ifAllRolled = placeNodes(deciding, createFirst, templates, () => true);
-  const template = nextToRoll(ifAllRolled, wantedGraph);
+  const template = nextToRoll(ifAllRolled, wantedGraph, rolled);
   const { byId, forcedDown } = placeNodes(deciding, createFirst, templates, (name) => name === template);
   const placed = [...byId].flatMap(([id, placement]) => (placement.kind === 'batched' ? [{ id, ...placement }] : []));
   const leads = new Set(placed.map(({ lead }) => lead));
@@ -73,13 +76,17 @@ export function arrange(deciding: Deciding, epoch: number): Arranged {
     records: staged.records,
     wantedGraph,
     decisions: staged.decisions,
-    rollout: { batches, batchOf, postponed, turns, setAside },
+    rollout: { template, batches, batchOf, postponed, turns, setAside },
     outline: outlineOf(deciding, createFirst, templates, ifAllRolled),
   };
 }
 
-/** The first template that can be rolled out, and best one whose guests need no other rollout first. */
-function nextToRoll({ byId, awaited }: Placements, wantedGraph: WantedGraph): string | undefined {
+/** The template that has waited longest for a rollout, and best one whose guests need no other rollout first. */
+function nextToRoll(
+  { byId, awaited }: Placements,
+  wantedGraph: WantedGraph,
+  rolled: readonly string[],
+): string | undefined {
   const waitsForOther = new Map<string, boolean>();
   for (const [id, placement] of byId) {
     if (placement.kind !== 'batched') continue;
@@ -89,7 +96,7 @@ function nextToRoll({ byId, awaited }: Placements, wantedGraph: WantedGraph): st
       waitsForOther.get(name) === true || [...(awaited.get(id) ?? [])].some((other) => other !== name),
     );
   }
-  const names = [...waitsForOther.keys()];
+  const names = [...waitsForOther.keys()].sort((a, b) => rolled.indexOf(a) - rolled.indexOf(b));
   return names.find((name) => !waitsForOther.get(name)) ?? names[0];
 }
 

@@ -28,6 +28,7 @@ export class Planning {
     arranged: Arranged,
     readonly epoch: number,
     readonly destroy: boolean,
+    private readonly isPart: boolean,
   ) {
     ({
       records: this.records,
@@ -72,6 +73,6 @@ export class Planning {
 
   /** Whether the run must plan again once these tasks are done. */
   get needsAnotherRound(): boolean {
-    return this.deferred.size > 0 || allDecisions(this.decisions).some(waits);
+    return this.isPart || this.deferred.size > 0 || allDecisions(this.decisions).some(waits);
   }
 }

@@ -2,7 +2,7 @@ import { longestChains } from '../../graph/order.js';
 import { ReadyQueue } from '../../graph/ready.js';
 import type { Operation, Spec } from '../../model/topology.js';
 import type { Argument, Condition } from '../../model/workflow.js';
-import type { Records } from '../../records/record.js';
+import type { InstanceRecord, Records } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import type { ViewMaker, WantedSpecs } from '../../records/views.js';
 
@@ -91,7 +91,9 @@ export interface Schedule {
   readonly wanted: WantedSpecs;
 }
 
-/** A round that plans only a part. Its `changed` records and `wanted` specs are added to those of the round before. */
-export interface Continuation extends Omit<Schedule, 'records'> {
-  readonly changed: Records;
+/** A round that plans only a part. It amends the records and specs of the round before, and removes those that are unset. */
+export interface Continuation {
+  readonly changed: ReadonlyMap<string, InstanceRecord | undefined>;
+  readonly wanted: ReadonlyMap<string, Spec | undefined>;
+  readonly tasks: readonly Task[];
 }

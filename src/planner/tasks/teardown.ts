@@ -1,8 +1,10 @@
 import { isSetAside } from '../../model/instance-id.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
+import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { updatesInPlace } from '../compare/properties.js';
+import { wasBuiltOn } from '../decide/causes.js';
 import { allDecisions, decisionOf } from '../decide/decide.js';
 import { isTornDown, type NodeDecision, type RelationshipDecision } from '../decide/decision.js';
 import { isRetained } from '../decide/retention.js';
@@ -13,10 +15,13 @@ import { dismantleSteps, requireUpdate, unbindSteps } from './steps.js';
 import { announced, type Step } from './task.js';
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
+export function listensForReplacement(spec: RelationshipSpec): boolean {
+  return !operationOf(spec, ADD_TARGET) && operationOf(spec, TARGET_CHANGED) !== undefined;
+}
+
 export function hearsOfReplacement({ spec }: RelationshipDecision, planning: Planning): boolean {
   const isReplaced = (planning.goes(spec.target) && planning.goes(spec.id)) || planning.superseded.has(spec.id);
-  const listens = !operationOf(spec, ADD_TARGET) && operationOf(spec, TARGET_CHANGED) !== undefined;
-  return listens && isReplaced && !planning.goes(spec.source);
+  return listensForReplacement(spec) && isReplaced && !planning.goes(spec.source);
 }
 
 /** Adds a task for each recorded node. That of a node which stays only unbinds, or just passes the order on. */
@@ -51,7 +56,11 @@ function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
   const decision = relationships.get(id);
   const reason = `${target} was replaced`;
   const follows =
-    decision && planning.goes(target) && isBegun(planning.records.get(source)) && staysToBeUpdated(nodes.get(source));
+    decision &&
+    planning.goes(target) &&
+    isBegun(planning.records.get(source)) &&
+    wasBuiltOn(planning.records, record.spec) &&
+    staysToBeUpdated(nodes.get(source));
   return [
     ...(follows ? [requireUpdate(source, reason)] : []),
     ...unbindSteps(record, (key) => exists(key, planning), planning.destroy || undefined),
