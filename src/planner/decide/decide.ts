@@ -4,6 +4,7 @@ import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { CurrentView } from '../../records/views.js';
+import { cached } from '../../support/cached.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import { fateOf, findSuperseded, wasBuiltOn, type NodeCase, type ReplacedTarget } from './causes.js';
@@ -162,11 +163,14 @@ function decideSelected({
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
     const readOther = readerFor(node);
+    // Targets of one round share a reader, so that the node is compared once for them all.
+    const earlierReaders = new Map<number, NodeCase['readOther']>();
     const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship): ReplacedTarget[] => {
       const target = nodes.get(relationship.target);
       if (superseded.has(relationship.id) && target) {
         const { epoch } = records.get(relationship.target)!;
-        return [{ relationship, fate: 'is replaced', readThen: (read) => view.readAt(epoch, read, record!) }];
+        const readThen = cached(earlierReaders, epoch, () => (read) => view.readAt(epoch, read, record!));
+        return [{ relationship, fate: 'is replaced', readThen }];
       }
       return target && startsOver(target) && wasBuiltOn(records, relationship)
         ? [{ relationship, fate: fateOf(target), readThen: readOther }]
