@@ -85,7 +85,7 @@ function predicateCriteria(node: TreeNode, self: Predicate['self'], search: Sear
     const { link = candidate, hasChoice } = (self === 'relationship' ? search.linkTo?.(candidate) : undefined) ?? {};
     // The choice goes by what is bound already, so it may be another when the candidate is tested.
     if (hasChoice && ends.includes('capability')) return UNINDEXED;
-    return search.values.operand(argument, link, search.asker.entity.scope);
+    return search.values.operand(argument, link, search.asker.entity.scope) ?? UNINDEXED;
   };
   return [
     {
@@ -107,11 +107,14 @@ const ENDS: ReadonlyMap<string, End> = new Map([
   ['CAPABILITY', 'capability'],
 ]);
 
+/** What these give changes while requirements are bound. */
+const CHANGING = /^\$?(RELATIONSHIP|relationship_index|available_allocation)$/;
+
 /** What a part of a predicate depends on. */
 function endsOf(node: TreeNode, self: Predicate['self']): End[] {
   if (node.kind === 'scalar') {
     if (/^\$?node_index$/.test(node.text)) return [self === 'node' ? 'candidate' : 'asker'];
-    return /^(RELATIONSHIP|\$?relationship_index)$/.test(node.text) ? ['other'] : [];
+    return CHANGING.test(node.text) ? ['other'] : [];
   }
   if (node.kind === 'map')
     return node.entries.flatMap(({ key, value }) => [key, value].flatMap((it) => endsOf(it, self)));

@@ -15,8 +15,10 @@ import {
   type TopologyScope,
 } from '../context.js';
 import { bindPredicate, bindSlot, bindValue } from '../expressions/bind.js';
+import { UNBOUND } from '../expressions/results.js';
 import { slotName, writtenNode } from '../expressions/slots.js';
 import { orUnknown, staticEvaluator, type StaticEvaluator } from '../expressions/static.js';
+import { Reporter, withinLimits } from '../report.js';
 
 /**
  * The values that templates declare, for counting instances and filtering nodes. They are wanted before all
@@ -73,16 +75,16 @@ export class DeclaredValues {
     };
   }
 
-  /** An argument of a predicate's comparison. Unset if `self` lacks what it reads. */
+  /** An argument of a predicate's comparison. Unset if it has a fault, which only a test of that candidate reports. */
   operand(
     node: TreeNode,
     self: InstanceOrLink,
     scope: TopologyScope,
   ): { value: Value | undefined; schema: Schema } | undefined {
-    let lacks = false;
-    const site = { context: this.forCandidate(), scope, self, onLacking: () => (lacks = true) };
-    const { expression, schema } = bindValue(node, ANY, 'an argument', site);
-    return lacks ? undefined : { value: orUnknown(this.evaluator, expression), schema };
+    const report = new Reporter(false);
+    const site = { context: { ...this.forCandidate(), report }, scope, self, onLacking: () => undefined };
+    const { expression, schema } = withinLimits(() => bindValue(node, ANY, 'an argument', site)) ?? UNBOUND;
+    return report.diagnostics.length > 0 ? undefined : { value: orUnknown(this.evaluator, expression), schema };
   }
 
   /** Each candidate pays for itself alone, and leaves nothing behind. */

@@ -99,13 +99,19 @@ export class Matcher {
     });
     const given = request.among ?? use.named?.instances;
     this.take(request, given ?? this.withRoom(request, this.shortlist(ordered, use.filters, source, linkTo)));
+    const test = !given && choices.length < request.max && this.testFor(request, 'verdict');
+    if (test) for (const sample of this.index.samplesOf(ordered)) this.objection(request, sample, test);
     if (choices.length < request.min) this.reportShortfall(request);
   }
 
-  /** The instances that a node with the directive `select` may stand for. */
-  selectable({ type, template, first }: NodeEntity): Iterable<Instance> {
+  /** The instances that a node with the directive `select` stands for. */
+  selectedBy({ type, template: { nodeFilter }, first }: NodeEntity): Instance[] {
     const pool = cached(this.pools, type, () => this.candidates.filter((node) => type && isA(node.type, type)));
-    return this.shortlist(pool, template.nodeFilter ? [template.nodeFilter] : [], first);
+    const shortlist = [...this.shortlist(pool, nodeFilter ? [nodeFilter] : [], first)];
+    if (!nodeFilter) return shortlist;
+    const test = filterTest(first, this.values, this.context, 'verdict');
+    for (const sample of this.index.samplesOf(pool)) test(nodeFilter, sample);
+    return shortlist.filter((instance) => !test(nodeFilter, instance));
   }
 
   private shortlist(

@@ -20,11 +20,12 @@ export function settleDirectives(scope: TopologyScope, context: Context): void {
       .filter(({ selects, type }) => !selects && node.type && isA(type, node.type))
       .flatMap(({ instances }) => instances);
     context.instances.set(node.first.id, node.first);
+    const { nodeFilter } = node.template;
+    const test = filterTest(node.first, values, context, 'verdict');
+    const passes = (candidate: Instance): boolean => !nodeFilter || !test(nodeFilter, candidate);
     const selectsFirst =
       node.template.directives.find(({ text }) => text === 'select' || text === 'substitute')!.text === 'select';
-    node.selects =
-      (selectsFirst && matching(node, candidates, values, context).length > 0) ||
-      !canBeSubstituted(node.first, values, context);
+    node.selects = (selectsFirst && candidates.some(passes)) || !canBeSubstituted(node.first, values, context);
     if (node.selects) context.instances.delete(node.first.id);
     else node.instances = [node.first];
   }
@@ -35,10 +36,7 @@ export function select(node: NodeEntity, matcher: Matcher, context: Context): vo
   const mappings = mappingsTo(node);
   checkFilter(node.template.nodeFilter, scope, context);
   const given = mappings.flatMap((mapping) => (scope.outer ? sharedChoices(scope.outer, mapping) : []));
-  node.instances =
-    mappings.length > 0
-      ? [...new Set(given.map(({ target }) => target))]
-      : matching(node, matcher.selectable(node), matcher.values, context);
+  node.instances = mappings.length > 0 ? [...new Set(given.map(({ target }) => target))] : matcher.selectedBy(node);
   if (node.instances.length > 0 || !node.type || mappings.length > 0) return;
   context.report.warn(
     node.name,
@@ -46,15 +44,4 @@ export function select(node: NodeEntity, matcher: Matcher, context: Context): vo
     `${node.label} selects no node.`,
     'Give existing nodes with --inventory.',
   );
-}
-
-function matching(
-  node: NodeEntity,
-  candidates: Iterable<Instance>,
-  values: DeclaredValues,
-  context: Context,
-): Instance[] {
-  const { nodeFilter } = node.template;
-  const test = filterTest(node.first, values, context, 'verdict');
-  return [...candidates].filter((instance) => !nodeFilter || !test(nodeFilter, instance));
 }

@@ -1,5 +1,6 @@
 import type { Clause } from '../../model/clauses.js';
 import { cached } from '../../support/cached.js';
+import { groupBy } from '../../support/group-by.js';
 import type { Schema } from '../../values/schema.js';
 import { children, isScalar } from '../../values/value.js';
 import type { Instance, NodeEntity } from '../context.js';
@@ -16,6 +17,7 @@ interface Column {
 
 interface Table {
   readonly instances: readonly Instance[];
+  readonly samples: readonly Instance[];
   readonly columns: Map<string, Column | undefined>;
 }
 
@@ -40,6 +42,11 @@ export class ValueIndex {
     return fewest ? merged(fewest.column, fewest.groups) : (inBounds ?? this.allOf(pool));
   }
 
+  /** One instance of each type. A test of these shows the faults of a filter that an empty shortlist would hide. */
+  samplesOf(pool: readonly NodeEntity[]): readonly Instance[] {
+    return this.tableOf(pool)?.samples ?? [];
+  }
+
   private allOf(pool: readonly NodeEntity[]): Iterable<Instance> {
     return this.tableOf(pool)?.instances ?? instancesOf(pool);
   }
@@ -52,7 +59,11 @@ export class ValueIndex {
   /** Unset while the pool may still gain instances. */
   private tableOf(pool: readonly NodeEntity[]): Table | undefined {
     if (!this.tables.has(pool) && !pool.every(({ placed }) => placed)) return undefined;
-    return cached(this.tables, pool, () => ({ instances: [...instancesOf(pool)], columns: new Map() }));
+    return cached(this.tables, pool, () => {
+      const instances = [...instancesOf(pool)];
+      const samples = [...groupBy(instances, ({ entity }) => entity.type).values()].map(([first]) => first!);
+      return { instances, samples, columns: new Map() };
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 // The index cannot see through a double negation, so that gives the targets of a search through all candidates.
 import { expect, test } from 'vitest';
-import { topologyOf } from '../support.js';
+import { errorsOf, topologyOf } from '../support.js';
 
 const HOSTS = [
   '{ type: Host, properties: { zone: west, rank: 3 }, capabilities: { slot: { properties: { cpus: 2 } } } }',
@@ -71,4 +71,18 @@ test('a target that was too full for one allocation still takes a smaller one', 
     (cpus, at) => `    u${at}: { type: User, requirements: [uses: { allocation: { cpus: ${cpus} } }] }`,
   );
   expect(await targetsOf(users.join('\n'))).toBe('u0_0>h2_0 u1_0>h2_1 u2_0>h0_0 u3_0>h2_2 u4_0>h2_2');
+});
+
+test('what is left of an allocation is read afresh for each requirement', async () => {
+  const left = '{ $available_allocation: [SELF, CAPABILITY, cpus] }';
+  const users = `    u0: { type: User, requirements: [uses: { node: Host, allocation: { cpus: 1 }, node_filter: { $equal: [${left}, 2] } }] }
+    u1: { type: User, requirements: [uses: { node: Host, node_filter: { $equal: [${left}, 1] } }] }`;
+  const { relationships } = await topologyOf(template(users).replace(/^ {4}h5:.*$/m, ''));
+  expect(relationships.map(({ target }) => target)).toEqual(['h0_0', 'h0_0']);
+});
+
+test('a fault of a filter is reported although the index leaves no candidate', async () => {
+  const filter = `{ $greater_than: [${of('TARGET, rank')}, "99"] }`;
+  const user = `    u: { type: User, requirements: [uses: { optional: true, node_filter: ${filter} }] }`;
+  expect(await errorsOf(template(user))).toContain('greater_than');
 });
