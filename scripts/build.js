@@ -104,13 +104,14 @@ function fitForScript(bundler) {
     importer.includes('node_modules/commander/') ? { path, namespace: 'unused' } : undefined,
   );
   bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: '' }));
-  // Node's crypto is slow to load too, so that waits for the first call.
+  // Node's crypto is slow to load too, so that waits for the first call. Only its functions can be used so.
   bundler.onResolve({ filter: /^node:crypto$/ }, ({ path, namespace }) =>
     namespace === 'late' ? { path, external: true } : { path, namespace: 'late' },
   );
   bundler.onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
-    contents: Object.keys(crypto)
-      .map((name) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+    contents: Object.entries(Object.getOwnPropertyDescriptors(crypto))
+      .filter(([name, { value }]) => typeof value === 'function' && /^[a-z]/.test(name))
+      .map(([name]) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
       .join('\n'),
   }));
 }

@@ -86,7 +86,7 @@ export interface PlanOptions {
   readonly within?: ReadonlySet<string>;
   /** The nodes that an earlier round left as they are. They stay so, even if the value that was in doubt is the same. */
   readonly held?: ReadonlySet<string>;
-  /** The templates that earlier rounds rolled out, the latest last. One that failed must not keep the others waiting. */
+  /** The templates that earlier rounds set out to roll, the latest last. One that failed must not keep the others waiting. */
   readonly rolled?: readonly string[];
 }
 

@@ -7,7 +7,7 @@ import type { CurrentView } from '../records/views.js';
 import type { Change, PlanOptions } from './change.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained } from './decide/retention.js';
-import { findSpared, passedOverWarnings, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
+import { passedOverWarnings, sparedWarnings, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
 import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
@@ -27,8 +27,6 @@ export interface Plan extends Schedule {
   readonly tasks: readonly PlannedTask[];
   readonly changes: readonly Change[];
   readonly warnings: readonly Diagnostic[];
-  /** The nodes that outlive a replaced target if what they read stays the same, each with that target. */
-  readonly spared: ReadonlyMap<string, string>;
   /** The nodes whose bring-up, or one of whose relationships, is left to a later round. */
   readonly unfinished: ReadonlySet<string>;
   /** Those of them that stay as they are until a rollout has had its turn. */
@@ -114,13 +112,13 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
     warnings: [
       ...diagnostics,
       ...staleWarnings(decisions, wantedGraph),
+      ...sparedWarnings(records, decisions),
       ...unrunEditWarnings(decisions),
       ...passedOverWarnings(records, decisions, wantedGraph),
       ...namedAfterItself(renamed),
       // A part would name only some of the guests of a host that has moved.
       ...(rest ? [] : prepared.warnings),
     ],
-    spared: findSpared(records, decisions, wantedGraph),
     unfinished: planning.unfinished,
     postponed: arranged.rollout.postponed,
     next: planning.needsAnotherRound ? later : undefined,

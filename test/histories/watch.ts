@@ -55,6 +55,7 @@ export class Watch {
     if (!this.model) return;
     if (operation === 'create') this.checkRequirements(performed);
     if (operation === 'configure' && this.isSpotless) this.checkValueDiffers(performed);
+    if (operation === 'apply' && this.isSpotless) this.checkValueIsThere(performed);
     if (operation === 'stop') this.checkSuccessor(this.world.thingOf(performed), instance);
     if (operation === 'remove_target')
       this.checkSuccessor(
@@ -84,6 +85,15 @@ export class Watch {
     const old = [...this.serving].find(({ number, index }) => number === inputs.number && index === indexOf(instance));
     if (typeof old?.peer !== 'string' || old.token === inputs.token) return;
     demand(old.peer !== inputs.peer, 'only if it differs', `${instance} is replaced, but still reads ${old.peer}`);
+  }
+
+  /** An update waits for the node that it reads, unless reads may go round in a circle. */
+  private checkValueIsThere({ instance, inputs }: Performed) {
+    const { nodes } = this.model!;
+    if (nodes[inputs.number as number]!.reads === undefined || nodes.some(({ number, reads = 0 }) => reads > number))
+      return;
+    const isSet = [inputs.peer].flat().every((value) => typeof value === 'string');
+    demand(isSet, 'value first', `${instance} is updated while what it reads is not set`);
   }
 
   /** Under create-before-destroy, a serving instance is neither unbound nor stopped before its successor is checked and bound. */

@@ -333,3 +333,66 @@ test('--keep-going rolls out a template that has nothing to do with the one that
     'delete:app_0 delete:job_0 create:job_0 check:job_0 delete:job_1 create:job_1 check:job_1',
   );
 });
+
+test('--keep-going ends when several rollouts wait for a node that failed', async () => {
+  const nodes = (port: number) => [
+    `db: Mutable, ${props(`mode: m${port}`)}`,
+    ...['a', 'b'].map(
+      (name) =>
+        `${name}: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${needs('db', 'Bound')}`,
+    ),
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  expect(await failing('apply:db_0', () => rig.update({ keepGoing: true }))).toBe('');
+});
+
+describe('a node that follows a rollout', () => {
+  const sees = 'interfaces: { Manage: { inputs: { mode: { get_property: [SELF, mode] } } } }';
+  const reader = `front: Mutable, ${needs('app', 'Bound')}, ${props(`mode: ${urlOf('job')}`)}, ${sees}`;
+  const applied = () => rig.performed.filter(({ operation }) => operation === 'apply').map(({ inputs }) => inputs.mode);
+
+  test.each([
+    ['is down for the whole rollout', needs('app'), ['u2']],
+    ['is replaced beside it', 'metadata: {}', ['u2', 'u2']],
+  ])('is not updated without the value of one that %s', async (_, more, modes) => {
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
+    const nodes = (port: number) => [
+      app(`port: ${port}`, undefined, 2),
+      reader,
+      `job: Plain, ${props(`port: ${port}`)}, ${more}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await rig.update({ workers: 3 });
+    expect([applied().slice(0, modes.length), applied().at(-1), await rig.planned()]).toEqual([modes, 'u2', '']);
+  });
+
+  test('is updated after a target that an earlier round tore down is back', async () => {
+    rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
+    const nodes = (port: number) => [
+      `base: Plain, ${props(`port: ${port}`)}`,
+      `app: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${input(urlOf('base'))}`,
+      `db: Plain, ${props(`port: ${port}`)}, ${needs('app', 'Bound')}`,
+      'front: Mutable, requirements: [dependency: app, dependency: db]',
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await rig.update();
+    expect(ran()).toMatch(/create:db_0 .*apply:front_0$/);
+  });
+
+  test('is bound batch by batch also if it is a guest of a host that is rolled out', async () => {
+    const nodes = (mode: string, port: number) => [
+      `vm: Mutable, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`mode: ${mode}`)}`,
+      `app: Plain, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${hostedOn('vm')}`,
+      'front: Mutable, requirements: [host: vm, dependency: { node: app, relationship: Bound }]',
+    ];
+    await deployed(...nodes('a', 1));
+    use(...nodes('a', 2));
+    await failing('create:app_0', () => rig.update());
+    use(...nodes('b', 2));
+    await rig.update();
+    expect(ran()).toMatch(/ bind:app_0 .*delete:app_1/);
+  });
+});

@@ -397,3 +397,36 @@ test.each([
   expect([ran(), await rig.planned()]).toEqual([operations, '']);
   expect(rig.warnings.some((message) => message.startsWith('job_0 was kept'))).toBe(!operations.includes('job'));
 });
+
+test.each([
+  ['created first', FIRST],
+  ['torn down first', 'opera.retries: 0'],
+])('a reader that outlives a target which is %s is named, also after a failure', async (_, key) => {
+  rig.behave = () => ({ url: 'same' });
+  const nodes = (port: number) => [
+    `app: Plain, metadata: { ${key} }, ${props(`port: ${port}`)}`,
+    `job: Plain, ${needs('app')}, ${input(urlOf('app'))}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await failing('create:app_0', () => rig.update());
+  await rig.update();
+  expect(ran()).not.toContain('job');
+  expect(rig.warnings).toContainEqual(expect.stringMatching(/^job_0 was kept.*app_0 is lost$/));
+  expect((await rig.plan()).warnings).toEqual([]);
+});
+
+test('a dependent goes back with its target, whatever else it reads', async () => {
+  const nodes = (port: number) => [
+    app(port),
+    'other: Plain',
+    `job: Plain, ${needs('app')}, ${input(urlOf('other'))}`,
+    `last: Plain, ${needs('job')}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await failing('create:last_0', () => rig.update());
+  use(...nodes(1));
+  await rig.update();
+  expect(ran()).toContain('delete:job_0 create:job_0');
+});

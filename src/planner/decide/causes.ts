@@ -121,7 +121,7 @@ export function findSuperseded(records: Records): Set<string> {
   );
 }
 
-export function takesNewTarget(relationship: RelationshipSpec): boolean {
+function takesNewTarget(relationship: RelationshipSpec): boolean {
   return [ADD_TARGET, TARGET_CHANGED].some((name) => operationOf(relationship, name));
 }
 

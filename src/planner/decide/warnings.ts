@@ -6,11 +6,10 @@ import { isBegun, isUp, type Records } from '../../records/record.js';
 import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
 import { editedOperations } from '../compare/edited-files.js';
-import { updatesInPlace } from '../compare/properties.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { takesNewTarget, wasBuiltOn } from './causes.js';
+import { findSuperseded, goesWithTarget } from './causes.js';
 import { allDecisions, type Decisions } from './decide.js';
-import { isTornDown } from './decision.js';
+import { startsOver } from './decision.js';
 import { short } from './reasons.js';
 
 export function staleWarnings(decisions: Decisions, wantedGraph: WantedGraph): Diagnostic[] {
@@ -58,22 +57,20 @@ export function passedOverWarnings(records: Records, { nodes }: Decisions, wante
   });
 }
 
-/** The nodes that rule 3 would replace now, had they no value to wait for. Each maps to the target that is replaced. */
-export function findSpared(records: Records, { nodes }: Decisions, wantedGraph: WantedGraph): Map<string, string> {
-  const spared = new Map<string, string>();
-  for (const relationship of wantedGraph.topology.relationships) {
-    const [source, target] = [nodes.get(relationship.source), nodes.get(relationship.target)];
-    if (target?.action !== 'replace' || !isTornDown(target) || source?.action !== 'replace') continue;
-    if (source.timing !== 'if-differs' || updatesInPlace(source.spec) || takesNewTarget(relationship)) continue;
-    if (wasBuiltOn(records, relationship)) spared.set(relationship.source, relationship.target);
-  }
-  return spared;
-}
-
-export function sparedWarning(id: string, target: string): Diagnostic {
-  return warning(
-    'spared',
-    `${id} was kept, as what it reads came back the same, but whatever it built inside the old ${target} is lost`,
-    `To build it again, run 'opera update --replace ${id}'.`,
+/** The nodes that rule 3 would have replaced, had they not waited for a value that came back the same. */
+export function sparedWarnings(records: Records, { nodes, relationships }: Decisions): Diagnostic[] {
+  const superseded = findSuperseded(records);
+  const spared = [...relationships.values()].flatMap(({ spec }) => {
+    const source = nodes.get(spec.source);
+    const lostTarget = superseded.has(spec.id) || records.get(spec.id)?.planned === 'replace';
+    const stays = source?.settlement.kind === 'adopt' && !startsOver(source) && isBegun(records.get(spec.source));
+    return lostTarget && stays && goesWithTarget(source.spec, spec) ? [[spec.source, spec.target] as const] : [];
+  });
+  return [...new Map(spared)].map(([id, target]) =>
+    warning(
+      'spared',
+      `${id} was kept, as what it reads came back the same, but whatever it built inside the old ${target} is lost`,
+      `To build it again, run 'opera update --replace ${id}'.`,
+    ),
   );
 }

@@ -1,7 +1,7 @@
 import { cached } from '../../support/cached.js';
 import type { WantedGraph } from '../wanted-graph.js';
 
-/** With fewer nodes left, a whole plan is as quick as a part. A node that awaits fewer is never left out of one. */
+/** From this many unfinished nodes on, planning them all again for each one is worth avoiding. */
 export const MANY = 16;
 
 /** The nodes that a run has not finished, and those of them whose turn has come. */
@@ -41,7 +41,7 @@ export class Backlog {
     return first === undefined ? [...this.ready] : [...this.ready, first];
   }
 
-  /** False if it was finished already. */
+  /** Lets those that await it take their turn. False if it was finished already. */
   finish(id: string): boolean {
     if (!this.awaits.delete(id)) return false;
     this.takeOut(id);
@@ -50,7 +50,7 @@ export class Backlog {
     return true;
   }
 
-  /** False if it was stuck already. */
+  /** Keeps it unfinished for good. False if it was stuck already. */
   markStuck(id: string): boolean {
     if (this.stuck.has(id)) return false;
     this.stuck.add(id);

@@ -12,7 +12,7 @@ import { canWait, type FromOutside } from './left-out.js';
 
 /** The plan of a part that may yet prove too small. */
 export interface Trial extends Planned {
-  readonly given: Records;
+  readonly recordsBefore: Records;
   readonly fromOutside: readonly FromOutside[];
 }
 
@@ -35,27 +35,28 @@ export class Boundary {
     ].some(({ id, steering }) => steering.createBeforeDestroy || isSetAside(id));
   }
 
-  /** Without those that would best be left out. */
-  dependentsOf(ids: readonly string[]): string[] {
+  /** Their dependents, less those that await many nodes. */
+  nearDependentsOf(ids: readonly string[]): string[] {
     return ids.flatMap((id) => this.instances.dependentsOf(id)).filter((id) => !this.backlog.awaitsMany(id));
   }
 
   /** The nodes without which a trial may be decided otherwise than the whole. */
-  findMissing({ planning, given, fromOutside }: Trial, decided: ReadonlySet<string>): string[] {
+  findMissing({ planning, recordsBefore, fromOutside }: Trial, decided: ReadonlySet<string>): string[] {
     const { instances } = this;
     const { records } = instances;
-    const moved = [...given.values()]
+    const moved = [...recordsBefore.values()]
       .filter(isNode)
       .map(({ spec }) => idOfKey(spec.id))
-      .filter((id) => generationOf(given.get(id)) !== generationOf(planning.records.get(id)));
+      .filter((id) => generationOf(recordsBefore.get(id)) !== generationOf(planning.records.get(id)));
     const touched = [...this.findTouched(planning, decided)].flatMap((id) => instances.dependentsOf(id));
     // A node that turns out to be kept takes its edits with no new epoch, so its readers must see that happen.
     const isKeptAfterAll = [...planning.decisions.nodes].some(
-      ([id, { action, settlement }]) => action === 'keep' && settlement.kind === 'adopt' && given.get(id)?.planned,
+      ([id, { action, settlement }]) =>
+        action === 'keep' && settlement.kind === 'adopt' && recordsBefore.get(id)?.planned,
     );
     const mayBeLeftOut = (id: string): boolean =>
       this.backlog.awaitsMany(id) &&
-      !given.has(id) &&
+      !recordsBefore.has(id) &&
       !this.held.has(id) &&
       !(isBegun(records.get(id)) && (isKeptAfterAll || this.hasMarks)) &&
       this.isBoundAsWanted(id);

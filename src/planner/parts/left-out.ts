@@ -20,7 +20,8 @@ export interface FromOutside {
 export function canWait(source: NodeSpec, binding: RelationshipSpec, records: Records, planning: Planning): boolean {
   if (!isBegun(records.get(source.id))) return !isBegun(records.get(binding.id)) || !planning.goes(binding.target);
   if (planning.rollout.batchOf.has(binding.target)) return false;
-  return !planning.goes(binding.target) || !goesWithTarget(source, binding);
+  const mayBeReplaced = records.get(source.id)!.planned?.endsWith('replace') === true;
+  return !planning.goes(binding.target) || !(mayBeReplaced || goesWithTarget(source, binding));
 }
 
 /** The tasks that unbind sources which are left out, each ordered before the teardown of its target. */

@@ -67,7 +67,7 @@ export class PartPlanner {
   next(): Part | undefined {
     if (this.last && !this.noteEnd(this.last)) return undefined;
     const due = this.backlog.due();
-    const taken = new Set([...due, ...this.boundary.dependentsOf(due)]);
+    const taken = new Set([...due, ...this.boundary.nearDependentsOf(due)]);
     // The depth doubles, so that all the trials together cost little more than the last.
     for (let depth = 1; due.length > 0; depth *= 2) {
       const decided = reachable(taken, (id) => [
@@ -81,7 +81,7 @@ export class PartPlanner {
       if (missing.length === 0) return (this.last = this.take(trial, decided));
       for (let step = 0; step < depth; step++) {
         for (const id of missing) taken.add(id);
-        missing = this.boundary.dependentsOf(missing).filter((id) => !taken.has(id));
+        missing = this.boundary.nearDependentsOf(missing).filter((id) => !taken.has(id));
       }
     }
     return undefined;
@@ -100,11 +100,13 @@ export class PartPlanner {
     const own = [...decided].flatMap((id) => [id, ...this.instances.recordsOf(id).map(({ spec }) => idOfKey(spec.id))]);
     const options = { ...this.options, within: within ? new Set(own.filter((id) => within.has(id))) : decided };
     const rest = { view: this.rest, epoch: this.epoch };
-    return { ...planGraph(part.records, part.graph, options, rest), given: part.records, fromOutside };
+    return { ...planGraph(part.records, part.graph, options, rest), recordsBefore: part.records, fromOutside };
   }
 
-  private take({ plan, planning, given, fromOutside }: Trial, decided: ReadonlySet<string>): Part {
-    const changed = new Map<string, InstanceRecord | undefined>([...given.keys()].map((key) => [key, undefined]));
+  private take({ plan, planning, recordsBefore, fromOutside }: Trial, decided: ReadonlySet<string>): Part {
+    const changed = new Map<string, InstanceRecord | undefined>(
+      [...recordsBefore.keys()].map((key) => [key, undefined]),
+    );
     for (const [key, record] of plan.records) changed.set(key, record);
     const { nodes, relationships, selected } = planning.decisions;
     const wanted = new Map<string, Spec | undefined>();

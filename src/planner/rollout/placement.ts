@@ -116,7 +116,9 @@ export function placeNodes(
     const serves = isServing(records.get(id)) && decision.action !== 'recreate';
 
     let placement = PLAIN;
-    if (lead !== undefined) placement = { kind: 'batched', lead, comesUp: isReady ? 'in-batch' : 'later' };
+    // A guest that stays up and must wait for other batches follows them instead.
+    const goesWithHost = lead !== undefined && (isReady || !serves || isTornDown(decision));
+    if (goesWithHost) placement = { kind: 'batched', lead, comesUp: isReady ? 'in-batch' : 'later' };
     else if (goesDownWith !== undefined) placement = PLAIN;
     else if (isBatched && isReady && rolls(name)) placement = { kind: 'batched', lead: id, comesUp: 'in-batch' };
     else if (isBatched && templates.changing.has(id)) placement = POSTPONED;

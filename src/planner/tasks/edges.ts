@@ -10,7 +10,7 @@ import { awaitedProducers } from '../decide/waiting.js';
 import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
 import { WantedGraph } from '../wanted-graph.js';
-import { followersOf } from './follow.js';
+import { followersOf, isDown, nodesReadBy } from './follow.js';
 import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
 import type { Planning } from './planning.js';
 
@@ -77,7 +77,13 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
     .filter(({ id }) => isSetAside(id) && ![AT_ONCE, LAST].includes(planning.turnOf(id)))
     .map(({ id }) => idOfKey(id))
     .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
+  const followers = new Set([...rollout.batches.keys()].flatMap((index) => [...followersOf(index, planning).keys()]));
+  const readByFollowers = [...followers]
+    .flatMap((id) => [wantedGraph.specs.get(id)!, planning.records.get(id)!.spec])
+    .flatMap((spec) => nodesReadBy(spec, wantedGraph))
+    .filter((id) => !planning.deferred.has(id) && isDown(id, planning));
   const needs = [
+    ...readByFollowers,
     ...rollout.batches.flat().flatMap((id) => [...wantedGraph.requiredBy(id), ...producersOf(id)]),
     ...successors,
   ];
@@ -98,10 +104,10 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
   for (const [index, ids] of rollout.batches.entries()) {
     then(`${index} torn down`, teardowns.get(startOfBatch(index)) ?? []);
     then(`${index} built`, ids.map(up));
-    for (const [wave, followers] of inOwnBatches([...followersOf(index, planning).keys()], templates, wantedGraph))
+    for (const [wave, some] of inOwnBatches([...followersOf(index, planning).keys()], templates, wantedGraph))
       then(
         `${index} bound ${wave}`,
-        followers.map((id) => follow(id, index)),
+        some.map((id) => follow(id, index)),
       );
     then(`${index} done`, teardowns.get(endOfBatch(index)) ?? []);
   }

@@ -2,11 +2,16 @@
 // What its update is told depends on what the batch reported, so that part is planned when the task starts.
 
 import type { Scope } from '../../functions/evaluate.js';
+import { readKey } from '../../model/expression.js';
 import { operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
+import { isIdentity } from '../../records/fields.js';
 import { isUnproven } from '../../records/generations.js';
+import { allReads } from '../../records/reads.js';
 import {
   isBegun,
+  isServing,
+  isUp,
   type InstanceRecord,
   type NodeRecord,
   type Records,
@@ -22,6 +27,7 @@ import { updatesInPlace } from '../compare/properties.js';
 import { attemptOf, attemptsGivenUp, undoing } from '../decide/attempts.js';
 import { decisionOf } from '../decide/decide.js';
 import { outright, waits, type NodeUpdate, type RelationshipDecision } from '../decide/decision.js';
+import type { WantedGraph } from '../wanted-graph.js';
 import { BringUp } from './bring-up.js';
 import { follow, type TaskGraph } from './graph.js';
 import type { Planning } from './planning.js';
@@ -51,6 +57,21 @@ export function followersOf(batch: number, planning: Planning): Map<string, Rela
   );
 }
 
+/** Also by way of other nodes' values. */
+export function nodesReadBy(spec: Spec, wantedGraph: WantedGraph): string[] {
+  const reads = new Map(allReads(spec).map((read) => [readKey(read), read]));
+  for (const read of reads.values())
+    for (const source of wantedGraph.sourcesOf(read)) reads.set(readKey(source), source);
+  const dynamic = [...reads.values()].filter((read) => !isIdentity(read) && wantedGraph.isDynamic(read));
+  return [...new Set(dynamic.map(({ instance }) => wantedGraph.ownerOf(instance)))].filter((id) => id !== spec.id);
+}
+
+/** Whether no generation of it has values to give until its bring-up is done. */
+export function isDown(id: string, planning: Planning): boolean {
+  const record = planning.records.get(id);
+  return planning.decisions.nodes.has(id) && (planning.goes(id) || !(isServing(record) || isUnproven(record)));
+}
+
 /** A check that is added along with a release guards that release, if the node was deployed with the operation. */
 function withCheckOf(wanted: NodeSpec | undefined, recorded: NodeSpec): NodeSpec {
   const check = wanted?.steering.check;
@@ -78,9 +99,16 @@ class Follower {
       !rollout.postponed.has(id) &&
       others.every((binding) => isUntouched(binding.id) && isUntouched(binding.target));
     this.spec = takesEdits ? decision.spec : withCheckOf(decision?.spec, records.get(id)!.spec as NodeSpec);
-    // While it is unbound from another node, its update waits for that one.
+    // While it is unbound from another node, or reads one that is down, its update waits for that one.
+    const isUnbound = ({ id: key }: RelationshipSpec): boolean =>
+      planning.goes(key) ||
+      (!isUp(records.get(key)) && (records.get(key)?.epoch ?? 0) > 0 && !planning.superseded.has(key));
+    const staysDown = (key: string): boolean => planning.deferred.has(key) && isDown(key, planning);
     const canUpdate =
-      staysToBeUpdated(decision) && updatesInPlace(this.spec) && !others.some((binding) => planning.goes(binding.id));
+      staysToBeUpdated(decision) &&
+      updatesInPlace(this.spec) &&
+      !others.some(isUnbound) &&
+      !nodesReadBy(this.spec, wantedGraph).some(staysDown);
     const isChanged = decision?.action === 'update' || decision?.action === 'replace';
     this.update =
       canUpdate && isChanged

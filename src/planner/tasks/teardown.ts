@@ -4,14 +4,14 @@ import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { updatesInPlace } from '../compare/properties.js';
-import { wasBuiltOn } from '../decide/causes.js';
+import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
 import { allDecisions, decisionOf } from '../decide/decide.js';
 import { isTornDown, type NodeDecision, type RelationshipDecision } from '../decide/decision.js';
 import { isRetained } from '../decide/retention.js';
 import { LAST } from '../rollout/turns.js';
 import { down, unbind, type TaskGraph } from './graph.js';
 import type { Planning } from './planning.js';
-import { dismantleSteps, requireUpdate, unbindSteps } from './steps.js';
+import { dismantleSteps, progress, requireUpdate, unbindSteps } from './steps.js';
 import { announced, type Step } from './task.js';
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
@@ -65,8 +65,16 @@ function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
     ...(follows ? [requireUpdate(source, reason)] : []),
     ...unbindSteps(record, (key) => exists(key, planning), planning.destroy || undefined),
     clearing(id, planning),
+    ...(decision && mayBeSpared(decision.spec, planning) ? [progress(id, { planned: 'replace' })] : []),
     ...(decision && hearsOfReplacement(decision, planning) ? [requireUpdate(id, reason)] : []),
   ];
+}
+
+/** Its source may outlive a replaced target against rule 3. The relationship notes that, for the warning. */
+function mayBeSpared(spec: RelationshipSpec, { records, decisions }: Planning): boolean {
+  const [source, target] = [decisions.nodes.get(spec.source), decisions.nodes.get(spec.target)];
+  const isInDoubt = source?.action === 'replace' && !isTornDown(source) && goesWithTarget(source.spec, spec);
+  return isInDoubt && target?.action === 'replace' && isTornDown(target) && wasBuiltOn(records, spec);
 }
 
 const exists = (key: string, { records, decisions }: Planning): boolean =>
