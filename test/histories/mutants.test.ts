@@ -38,10 +38,8 @@ const SUITED: Record<string, (drawn: Drawn) => boolean> = {
     second!.command === 'update' &&
     nodes.some(({ reads, mutable }) => reads === 0 && !mutable) &&
     second!.edits.some((edit) => edit.kind === 'size' && edit.number === 0),
-  'value first': ({ model: { nodes }, steps: [first, second] }) =>
-    !first!.trouble &&
-    nodes.some(({ reads, mutable, links }) => reads === 0 && mutable && !links[0]) &&
-    second!.edits.some((edit) => edit.kind === 'size' && edit.number === 0),
+  'value first': ({ model: { nodes }, steps: [, second] }) =>
+    second!.edits.some((edit) => edit.kind === 'label' && nodes[edit.number]?.reads === 0),
   'host key': withMachine(({ command }) => command === 'rekey'),
   'bound first': replacesBoundTarget(({ createsFirst }) => createsFirst),
   'batch bound': replacesBoundTarget(({ batch, count }) => batch === 1 && count > 1),
@@ -74,7 +72,7 @@ test.each([
   ['protected', 'planner/decide/refusals.ts', 'isProtected(records.get(id)?.spec) && !isSetAside(id)', 'false'],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
   ['only if it differs', 'planner/decide/planned-view.ts', 'moved ? now.value :', 'moved ? undefined :'],
-  ['value first', 'planner/decide/waiting.ts', 'deferred.add(id);', ';'],
+  ['value first', 'executor/step-runner.ts', 'own : records.get(id)', 'own : undefined'],
   ['torn down where built', 'executor/request.ts', 'formerAddressFor(call, writer.records) ?? ', ''],
   ['host key', 'executor/request.ts', "knownHosts: record.knownHosts ?? ''", "knownHosts: ''"],
   ['a plan hides nothing', 'planner/former-addresses.ts', 'if (!going.has(id))', 'if (false)'],
