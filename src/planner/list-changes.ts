@@ -49,7 +49,12 @@ export function listChanges(
     const [source, target] = [spec.source, spec.target].map((end) => decisions.nodes.get(end)?.action);
     if (rollout.postponed.has(spec.source) && target === 'replace') return true;
     if (!outline.batchOf.has(spec.target)) return false;
-    if (source === 'replace') return rollout.postponed.has(spec.source) || waits(decisions.nodes.get(spec.source));
+    if (source === 'replace')
+      return (
+        rollout.postponed.has(spec.source) ||
+        waits(decisions.nodes.get(spec.source)) ||
+        outline.createFirst.has(spec.source)
+      );
     const readsSource = comparedReads(spec).some((read) => read.instance === spec.source && !isIdentity(read));
     return source === 'update' && readsSource;
   };

@@ -1,8 +1,8 @@
 import { refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
-import type { Records } from '../records/record.js';
+import { isBegun, type Records } from '../records/record.js';
 import { sha256 } from '../support/sha256.js';
-import { surpriseFinder, inWords } from './change.js';
+import { surpriseFinder, inWords, type Change } from './change.js';
 import { PartPlanner } from './parts/part-planner.js';
 import { plan, type Plan } from './plan.js';
 import type { Continuation, Schedule } from './tasks/task.js';
@@ -19,8 +19,11 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
   const tried = new Set(first.next ? [attemptOf(first)] : []);
   const surprisesIn = surpriseFinder(first.changes);
 
-  const refuseSurprises = ({ changes }: Plan): void => {
-    const [surprise] = surprisesIn(changes);
+  const refuseSurprises = ({ changes }: Plan, records: Records): void => {
+    // A plan shows a relationship that it may bind twice as rebound. Only the second time could be a surprise.
+    const asDue = (change: Change): Change =>
+      change.action === 'rebind' && !isBegun(records.get(change.id)) ? { ...change, action: 'create' } : change;
+    const [surprise] = surprisesIn(changes.map(asDue));
     if (!surprise) return;
     const message = `Stopped, because the plan did not show that it would ${surprise.action} ${surprise.id}: ${inWords(surprise.reasons)}`;
     throw refusal('beyond-plan', message, "See 'opera plan'.");
@@ -30,12 +33,12 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
     if (!latest.next) return undefined;
     const part = (parts ??= PartPlanner.after(latest, records, topology))?.next();
     if (part) {
-      refuseSurprises(part.plan);
+      refuseSurprises(part.plan, records);
       return { ...part.continuation, warnings: part.plan.warnings };
     }
     latest = plan(records, topology, parts?.options ?? latest.next);
     parts = undefined;
-    refuseSurprises(latest);
+    refuseSurprises(latest, records);
     if (!latest.next) return latest;
     const attempt = attemptOf(latest);
     if (tried.has(attempt)) {

@@ -430,3 +430,53 @@ test('a dependent goes back with its target, whatever else it reads', async () =
   await rig.update();
   expect(ran()).toContain('delete:job_0 create:job_0');
 });
+
+test('a requirement that is added between two successors does not stop a run that a rollout holds up', async () => {
+  const nodes = (port: number, more: string) => [
+    `base: Plain, ${props(`port: ${port}`)}`,
+    `pool: Mutable, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`mode: ${urlOf('base')}`)}`,
+    app(port, `, ${needs('pool', 'Bound')}`),
+    `job: Plain, metadata: { ${FIRST} }, ${props(`port: ${port}`)}${more}`,
+  ];
+  rig.behave = ({ inputs }) => ({ url: `u${inputs.port as number}` });
+  await deployed(...nodes(1, ''));
+  use(...nodes(2, `, ${needs('app')}`));
+  await rig.update();
+  expect([ran(), await rig.planned()]).toEqual([expect.stringContaining('create:job_0#2'), '']);
+});
+
+test('a requirement on a later rollout, added to a node that is created first, is shown as bound twice', async () => {
+  const nodes = (port: number, more: string) => [
+    `base: Plain, ${props(`port: ${port}`)}`,
+    `mid: Mutable, ${props(`mode: ${urlOf('base')}`)}`,
+    `pool: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${input(urlOf('mid'))}`,
+    app(port, more),
+  ];
+  rig.behave = ({ inputs }) => ({ url: `u${(inputs.port ?? 'new') as string}` });
+  await deployed(...nodes(1, ''));
+  use(...nodes(2, `, ${needs('pool', 'Bound')}`));
+  expect(await rig.planned()).toContain('rebind:app_0--pool_0');
+  await rig.update();
+  expect(await rig.planned()).toBe('');
+});
+
+test('a guest that needs all batches of a later rollout is not shown as created first', async () => {
+  const nodes = (port: number) => [
+    `vm: Mutable, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`mode: m${port}`)}`,
+    app(port, `, ${hostedOn('vm')}`, ', opera.batch: 1'),
+    `plugin: Plain, ${hostedOn('app')}`,
+    `job: Plain, ${hostedOn('app')}, ${input(urlOf('plugin'))}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  const { changes, warnings } = await rig.plan();
+  expect(changes.filter((it) => it.createBeforeDestroy).map(({ id }) => id)).toEqual([
+    'app_0',
+    'plugin_0',
+    'app_1',
+    'plugin_1',
+  ]);
+  expect(warnings).toMatchObject([
+    { message: expect.stringMatching(/^job_0, job_1 are down from the batch of the host/) },
+  ]);
+});

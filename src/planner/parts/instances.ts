@@ -63,6 +63,11 @@ export class Instances {
     return this.keysBuiltOn(id).filter(isSetAside).map(idOfKey);
   }
 
+  /** The nodes that it is still on, or bound to, and that have left the template. They may have to go last. */
+  leavingFor(id: string): string[] {
+    return this.builtOn(id).filter((other) => !this.graph.specs.has(other));
+  }
+
   /** Leads to all instances of a batched template. It goes by way of the first, which keeps a search linear. */
   siblingsOf(id: string): string[] {
     const spec = this.graph.specs.get(id);

@@ -73,6 +73,7 @@ export class PartPlanner {
       const decided = reachable(taken, (id) => [
         ...this.instances.inputsOf(id).filter((other) => this.backlog.has(other)),
         ...(this.backlog.has(id) ? this.instances.supersededFor(id) : []),
+        ...this.instances.leavingFor(id),
         ...this.instances.siblingsOf(id),
       ]);
       if (decided.size > Math.max(SMALL, this.graph.order.length / 2)) break;
@@ -135,8 +136,11 @@ export class PartPlanner {
     const isOpen = (record: InstanceRecord): boolean =>
       record.failed ||
       (this.graph.specs.has(record.spec.id) && (!isUp(record) || !!record.planned || !!record.unfinishedUpdate));
-    const meant = [...ids].filter((id) => !unfinished.has(id) && this.within?.has(id) !== false && !this.held.has(id));
-    return new Set(meant.filter((id) => this.instances.recordsOf(id).some(isOpen)));
+    const ended = new Set([...ids].filter((id) => !unfinished.has(id)));
+    const meant = [...ended].filter((id) => this.within?.has(id) !== false && !this.held.has(id));
+    const open = meant.filter((id) => this.instances.recordsOf(id).some(isOpen));
+    // A node with nothing to do passes a failure on to those that need it.
+    return reachable(open, (id) => this.instances.dependentsOf(id).filter((other) => ended.has(other)));
   }
 
   private specOf(id: string): NodeSpec {

@@ -10,7 +10,8 @@ import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver, waits } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
 import type { CreateFirst } from './create-first.js';
-import type { Placement, Placements } from './placement.js';
+import { findLateGuests } from './late-guests.js';
+import type { Placements } from './placement.js';
 
 /** What a plan says of its order. It covers the rollouts of later rounds too. */
 export interface Outline {
@@ -47,6 +48,11 @@ export function outlineOf(
     for (const [index, batch] of batches.entries())
       for (const id of batch) batchOf.set(id, { number: index + 1, count: batches.length });
   }
+  const lateGuests = findLateGuests({ records, wantedGraph, decisions }, new Set(batchOf.keys()));
+  const comesUpLater = (id: string): boolean => {
+    const placement = byId.get(id);
+    return placement?.kind === 'batched' ? placement.comesUp === 'later' : lateGuests.has(id);
+  };
   for (const { id, host } of wantedGraph.order) {
     const withHost = leadOf(id) !== id || (startsOver(decisions.nodes.get(host ?? '')) && !forcedDown.has(id));
     if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
@@ -74,7 +80,7 @@ export function outlineOf(
     .filter(({ id }) => isServing(records.get(id)))
     .flatMap((node) => {
       const { id, name } = node;
-      const [cause, placement] = [forcedDown.get(id), byId.get(id)];
+      const cause = forcedDown.get(id);
       if (cause !== undefined && batchOf.has(cause))
         return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
       if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
@@ -88,8 +94,7 @@ export function outlineOf(
             hint: KEEP_IT_UP,
           },
         ];
-      if (placement?.kind !== 'batched' || placement.comesUp === 'in-batch' || !isTornDown(decisions.nodes.get(id)))
-        return [];
+      if (!comesUpLater(id) || !(isTornDown(decisions.nodes.get(id)) || lateGuests.has(id))) return [];
       return [
         {
           id,
@@ -109,15 +114,13 @@ export function outlineOf(
       all[0]!.hint,
     ),
   );
-  const comesUpLater = (placement?: Placement): boolean =>
-    placement?.kind === 'batched' && placement.comesUp === 'later';
   // An unmarked host that leaves the template is kept only for the sake of a rollout, which ends before this guest's turn.
   const losesMark = (id: string, from = ''): boolean =>
     byId.get(id)?.kind === 'postponed' &&
     decisions.unwanted.has(from) &&
     !(records.get(from)!.spec as NodeSpec).steering.createBeforeDestroy;
   const first = [...createFirst.replaced].filter(
-    ([id, from]) => !forcedDown.has(id) && !comesUpLater(byId.get(id)) && !losesMark(id, from),
+    ([id, from]) => !forcedDown.has(id) && !comesUpLater(id) && !losesMark(id, from),
   );
   return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
 }
