@@ -68,7 +68,10 @@ export interface Progress {
   readonly wasStarted?: true;
   /** The teardown that reached it was an undeploy, which a later update turns back and does not finish. */
   readonly undeploying?: true;
-  /** What an unfinished run meant to do with it. A resume does no more than this. */
+  /**
+   * What an unfinished run meant to do with it. A resume does no more than this.
+   * On a relationship, `replace` says that its target was replaced while its source waited for a value.
+   */
   readonly planned?: PlannedAction;
   /** Set before the update operation or `target_changed` is due, so that it still runs if the edit is taken back. */
   readonly unfinishedUpdate?: UnfinishedUpdate;

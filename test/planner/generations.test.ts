@@ -480,3 +480,20 @@ test('a guest that needs all batches of a later rollout is not shown as created 
     { message: expect.stringMatching(/^job_0, job_1 are down from the batch of the host/) },
   ]);
 });
+
+test.each(['replace', 'warn'] as const)(
+  'a dependent stays if what it waited for is never renewed, under %s',
+  async (onImmutable) => {
+    rig.behave = () => ({ url: 'same' });
+    const nodes = (mode: string) => [
+      app(1),
+      `base: Mutable, ${props(`mode: ${mode}`)}`,
+      `mid: Mutable, ${props(`mode: ${urlOf('base')}`)}`,
+      `job: Plain, ${needs('app')}, ${input(urlOf('mid'))}`,
+    ];
+    await deployed(...nodes('a'));
+    use(...nodes('b'));
+    await rig.update({ replace: ['app'], onImmutable });
+    expect([ran(), await rig.planned()]).toEqual([expect.not.stringContaining('job'), '']);
+  },
+);

@@ -7,28 +7,20 @@ import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import { ADD_TARGET, TARGET_CHANGED, operationOf } from '../../model/lifecycle.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isRelationship, isUp, type NodeRecord, type Records, type Staleness } from '../../records/record.js';
-import { cached } from '../../support/cached.js';
 import type { Value } from '../../values/value.js';
 import { because, type FieldChange, type Reason } from '../change.js';
-import { compare, type Comparison } from '../compare/instance.js';
+import type { Comparison } from '../compare/instance.js';
 import { updatesInPlace } from '../compare/properties.js';
 import type { MovedRead } from '../compare/stale.js';
 import type { NodeDecision } from './decision.js';
 import { causedBy, explain } from './reasons.js';
-
-export interface ReplacedTarget {
-  readonly relationship: RelationshipSpec;
-  readonly fate: Fate;
-  /** The node's reads when that replacement is decided. For a successor that runs already, that was in an earlier round. */
-  readonly readThen: NodeCase['readOther'];
-}
 
 export interface NodeCase {
   readonly wanted: NodeSpec;
   readonly record: NodeRecord | undefined;
   readonly readOther: (read: Read) => Value | undefined;
   /** Its standing relationships whose targets are, or may be, replaced. */
-  readonly replacedTargets: readonly ReplacedTarget[];
+  readonly replacedTargets: readonly { readonly relationship: RelationshipSpec; readonly fate: Fate }[];
   readonly movedReads: readonly MovedRead[];
   readonly gone: boolean;
   readonly forced: boolean;
@@ -46,20 +38,18 @@ export interface Causes {
 export function findCauses(
   given: NodeCase,
   record: NodeRecord,
-  edits: Comparison<NodeSpec>,
+  { fields, held }: Comparison<NodeSpec>,
 ): { replace: Causes; update: Causes; stale: Staleness[] } {
   const { wanted } = given;
-  const forcing = edits.fields.filter((field) => field.forcesReplacement);
+  const forcing = fields.filter((field) => field.forcesReplacement);
   const replace: Causes = {
     certain: [...requested(given.forced, record), ...forcedByEdits(causedBy('edit', forcing), wanted)],
     possible: explain(causedBy('unknown', forcing), 'may change'),
   };
   const update: Causes = { certain: [], possible: [] };
   const stale: Staleness[] = [];
-  const awaited = new Map([[given.readOther, awaitsValue(edits)]]);
-  const awaitedValue = (read: NodeCase['readOther']): boolean =>
-    cached(awaited, read, () => awaitsValue(compare(record, wanted, read, given.holdsReplacements)));
-  for (const { relationship, fate, readThen } of given.replacedTargets) {
+  const awaitsValue = causedBy('unknown', [...forcing, ...held]).length > 0;
+  for (const { relationship, fate } of given.replacedTargets) {
     const { target } = relationship;
     const likelihood = fate === 'may be replaced' ? 'possible' : 'certain';
     // Rule 1: whatever a hosted node reads, it cannot outlive its host.
@@ -70,13 +60,9 @@ export function findCauses(
     // A target that was gone is nothing that the user asked for, so it destroys nothing.
     else if (fate === 'is gone, and is created again') stale.push({ kind: 'target', target });
     // Rule 3: it is replaced, unless a value that it reads will settle the question.
-    else if (!awaitedValue(readThen)) replace[likelihood].push(because(`${target} ${fate}`));
+    else if (!awaitsValue) replace[likelihood].push(because(`${target} ${fate}`));
   }
   return { replace, update, stale };
-}
-
-function awaitsValue({ fields, held }: Comparison<NodeSpec>): boolean {
-  return causedBy('unknown', [...fields.filter((field) => field.forcesReplacement), ...held]).length > 0;
 }
 
 function requested(forced: boolean, record: NodeRecord): Reason[] {
@@ -119,6 +105,16 @@ export function findSuperseded(records: Records): Set<string> {
       .map(({ spec }) => idOfKey(spec.id))
       .filter((id) => !isUp(records.get(id))),
   );
+}
+
+/** Whether rule 3 gave way, as its source waited for a value when the target was replaced. */
+export const wasSpared = (records: Records, { id }: RelationshipSpec): boolean =>
+  records.get(id)?.planned === 'replace';
+
+/** Whether that is so in this plan, where the target is replaced or has a successor. */
+export function isSpared(source: NodeDecision | undefined, relationship: RelationshipSpec): boolean {
+  if (!source || relationship.target === source.spec.host || !goesWithTarget(source.spec, relationship)) return false;
+  return source.action === 'replace' ? source.timing === 'if-differs' : source.action !== 'recreate';
 }
 
 function takesNewTarget(relationship: RelationshipSpec): boolean {

@@ -4,10 +4,9 @@ import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { CurrentView } from '../../records/views.js';
-import { cached } from '../../support/cached.js';
 import type { PlanOptions } from '../change.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { fateOf, findSuperseded, wasBuiltOn, type NodeCase, type ReplacedTarget } from './causes.js';
+import { fateOf, findSuperseded, goesWithTarget, wasBuiltOn, wasSpared, type NodeCase } from './causes.js';
 import {
   holdsBindings,
   isTornDown,
@@ -155,25 +154,24 @@ function decideSelected({
     rest,
   );
   const superseded = findSuperseded(records);
-  const readerFor = ({ id }: Spec): NodeCase['readOther'] => {
-    const record = records.get(id);
-    return (read) => view.read(read, id, isBegun(record) ? record : undefined);
+  const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
+    const record = records.get(wanted.id);
+    return {
+      readOther: (read) => view.read(read, wanted.id, isBegun(record) ? record : undefined),
+      movedReads: view.movedReads(record, wanted),
+    };
   };
 
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
-    const readOther = readerFor(node);
-    // Targets of one round share a reader, so that the node is compared once for them all.
-    const earlierReaders = new Map<number, NodeCase['readOther']>();
-    const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship): ReplacedTarget[] => {
+    const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
       const target = nodes.get(relationship.target);
       if (superseded.has(relationship.id) && target) {
-        const { epoch } = records.get(relationship.target)!;
-        const readThen = cached(earlierReaders, epoch, () => (read) => view.readAt(epoch, read, record!));
-        return [{ relationship, fate: 'is replaced', readThen }];
+        const isSettled = wasSpared(records, relationship) && goesWithTarget(node, relationship) && !startsOver(target);
+        return isSettled ? [] : [{ relationship, fate: 'is replaced' as const }];
       }
       return target && startsOver(target) && wasBuiltOn(records, relationship)
-        ? [{ relationship, fate: fateOf(target), readThen: readOther }]
+        ? [{ relationship, fate: fateOf(target) }]
         : [];
     });
     if (isBegun(record)) for (const { relationship } of replacedTargets) selection.drawIn(node.id, relationship.target);
@@ -181,8 +179,7 @@ function decideSelected({
       const decision = decideNode({
         wanted: node,
         record: isNode(record) ? record : undefined,
-        readOther,
-        movedReads: view.movedReads(record, node),
+        ...readsFor(node),
         replacedTargets,
         gone: gone.has(node.id),
         forced: forced.has(node.id),
@@ -198,8 +195,7 @@ function decideSelected({
       const decision = decideRelationship({
         wanted,
         record: isRelationship(bound) ? bound : undefined,
-        readOther: readerFor(wanted),
-        movedReads: view.movedReads(bound, wanted),
+        ...readsFor(wanted),
         source,
         target: nodes.get(wanted.target),
       });

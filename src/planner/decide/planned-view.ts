@@ -86,17 +86,6 @@ export class PlannedView {
     return moved ? now.value : recorded.value;
   }
 
-  /** Like `read`, but a value that was renewed at `epoch` or later is unknown, as it was when that round was planned. */
-  readAt(epoch: number, read: Read, reader: InstanceRecord): Value | undefined {
-    const { id } = reader.spec;
-    const value = this.read(read, id, reader);
-    if (!this.wantedGraph.isDynamic(read) || isIdentity(read) || !this.wantedGraph.precedes(read.instance, id))
-      return value;
-    const { producerEpoch = 0 } = this.current.observe(read);
-    const isRenewed = producerEpoch >= epoch && producerEpoch !== recordedRead(reader, read)?.producerEpoch;
-    return isRenewed ? unknownLike(value) : value;
-  }
-
   /** The values that make an instance stale: those that its record notes as moved, and those that this plan moves. */
   movedReads(record: InstanceRecord | undefined, wanted: Spec): MovedRead[] {
     if (!record || record.reads.length === 0 || !isBegun(record)) return [];

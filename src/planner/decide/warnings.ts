@@ -7,7 +7,7 @@ import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
 import { editedOperations } from '../compare/edited-files.js';
 import type { WantedGraph } from '../wanted-graph.js';
-import { findSuperseded, goesWithTarget } from './causes.js';
+import { goesWithTarget, wasSpared } from './causes.js';
 import { allDecisions, type Decisions } from './decide.js';
 import { startsOver } from './decision.js';
 import { short } from './reasons.js';
@@ -59,12 +59,12 @@ export function passedOverWarnings(records: Records, { nodes }: Decisions, wante
 
 /** The nodes that rule 3 would have replaced, had they not waited for a value that came back the same. */
 export function sparedWarnings(records: Records, { nodes, relationships }: Decisions): Diagnostic[] {
-  const superseded = findSuperseded(records);
   const spared = [...relationships.values()].flatMap(({ spec }) => {
     const source = nodes.get(spec.source);
-    const lostTarget = superseded.has(spec.id) || records.get(spec.id)?.planned === 'replace';
     const stays = source?.settlement.kind === 'adopt' && !startsOver(source) && isBegun(records.get(spec.source));
-    return lostTarget && stays && goesWithTarget(source.spec, spec) ? [[spec.source, spec.target] as const] : [];
+    return wasSpared(records, spec) && stays && goesWithTarget(source.spec, spec)
+      ? [[spec.source, spec.target] as const]
+      : [];
   });
   return [...new Map(spared)].map(([id, target]) =>
     warning(

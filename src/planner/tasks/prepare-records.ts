@@ -1,12 +1,13 @@
 import { isSetAside } from '../../model/instance-id.js';
 import { deployNotesOf, isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { unlessEmpty } from '../../support/lists.js';
+import { isSpared } from '../decide/causes.js';
 import { decisionOf } from '../decide/decide.js';
 import type { Decision } from '../decide/decision.js';
 import type { Planning } from './planning.js';
 
 /** Gives every wanted instance a record, and notes what is planned, so that a resume knows what this run meant to do. */
-export function prepareRecords({ records, wantedGraph, decisions, epoch }: Planning): Records {
+export function prepareRecords({ records, wantedGraph, decisions, epoch, superseded }: Planning): Records {
   const { unwanted, forced } = decisions;
   const prepared = new Map<string, InstanceRecord>();
   const ready = (record: InstanceRecord): InstanceRecord => {
@@ -32,6 +33,11 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch }: Plann
   for (const [id, spec] of wantedGraph.specs) {
     const record = records.get(id) ?? (decisionOf(decisions, id) ? newRecord(spec) : undefined);
     if (record) prepared.set(id, ready(record));
+  }
+  for (const id of superseded) {
+    const spec = decisions.relationships.get(id)?.spec;
+    if (spec && isSpared(decisions.nodes.get(spec.source), spec))
+      prepared.set(id, { ...prepared.get(id)!, planned: 'replace' });
   }
   for (const [id, record] of records) if (!prepared.has(id)) prepared.set(id, ready(record));
   return prepared;

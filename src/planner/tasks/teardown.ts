@@ -4,7 +4,7 @@ import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { updatesInPlace } from '../compare/properties.js';
-import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
+import { isSpared, wasBuiltOn } from '../decide/causes.js';
 import { allDecisions, decisionOf } from '../decide/decide.js';
 import { isTornDown, type NodeDecision, type RelationshipDecision } from '../decide/decision.js';
 import { isRetained } from '../decide/retention.js';
@@ -65,16 +65,15 @@ function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
     ...(follows ? [requireUpdate(source, reason)] : []),
     ...unbindSteps(record, (key) => exists(key, planning), planning.destroy || undefined),
     clearing(id, planning),
-    ...(decision && mayBeSpared(decision.spec, planning) ? [progress(id, { planned: 'replace' })] : []),
+    ...(decision && sparesSource(decision.spec, planning) ? [progress(id, { planned: 'replace' })] : []),
     ...(decision && hearsOfReplacement(decision, planning) ? [requireUpdate(id, reason)] : []),
   ];
 }
 
-/** Its source may outlive a replaced target against rule 3. The relationship notes that, for the warning. */
-function mayBeSpared(spec: RelationshipSpec, { records, decisions }: Planning): boolean {
-  const [source, target] = [decisions.nodes.get(spec.source), decisions.nodes.get(spec.target)];
-  const isInDoubt = source?.action === 'replace' && !isTornDown(source) && goesWithTarget(source.spec, spec);
-  return isInDoubt && target?.action === 'replace' && isTornDown(target) && wasBuiltOn(records, spec);
+function sparesSource(spec: RelationshipSpec, { records, decisions }: Planning): boolean {
+  const target = decisions.nodes.get(spec.target);
+  const isReplaced = target?.action === 'replace' && isTornDown(target) && wasBuiltOn(records, spec);
+  return isReplaced && isBegun(records.get(spec.source)) && isSpared(decisions.nodes.get(spec.source), spec);
 }
 
 const exists = (key: string, { records, decisions }: Planning): boolean =>
