@@ -497,3 +497,21 @@ test.each(['replace', 'warn'] as const)(
     expect([ran(), await rig.planned()]).toEqual([expect.not.stringContaining('job'), '']);
   },
 );
+
+test.each([
+  ['create:job_0', FIRST],
+  ['create:front_0', FIRST],
+  ['create:front_0', 'opera.retries: 0'],
+])('a node that is first created on a new target owes it no update, after %s failed under %s', async (step, key) => {
+  const nodes = (port: number) => [
+    `app: Plain, metadata: { ${key} }, ${props(`port: ${port}`)}`,
+    `job: Plain, ${needs('app')}`,
+    `front: Mutable, ${needs('app', 'Everything')}`,
+  ];
+  use(...nodes(1));
+  await failing(step, () => rig.deploy());
+  use(...nodes(2));
+  await failing('add_target:front_0--app_0', () => rig.update());
+  await rig.update();
+  expect([ran(), await rig.planned()]).toEqual([expect.not.stringContaining('apply'), '']);
+});

@@ -2,7 +2,7 @@
 // its links remain, and the part only does to its relationships what cannot wait.
 
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
-import { isBegun, isRelationship, type Records } from '../../records/record.js';
+import { isBegun, isRelationship, isUp, type Records } from '../../records/record.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
 import { unbind, type PlannedTask } from '../tasks/graph.js';
@@ -19,7 +19,7 @@ export interface FromOutside {
 /** Whether the source of a relationship can stay as it is through what a part does to the target. */
 export function canWait(source: NodeSpec, binding: RelationshipSpec, records: Records, planning: Planning): boolean {
   if (!isBegun(records.get(source.id))) return !isBegun(records.get(binding.id)) || !planning.goes(binding.target);
-  if (planning.rollout.batchOf.has(binding.target)) return false;
+  if (!isUp(records.get(source.id)) || planning.rollout.batchOf.has(binding.target)) return false;
   const mayBeReplaced = records.get(source.id)!.planned?.endsWith('replace') === true;
   return !planning.goes(binding.target) || !(mayBeReplaced || goesWithTarget(source, binding));
 }

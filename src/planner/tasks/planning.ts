@@ -1,5 +1,6 @@
+import { isSetAside } from '../../model/instance-id.js';
 import type { RelationshipSpec } from '../../model/topology.js';
-import { isServing, type Records } from '../../records/record.js';
+import { hasReached, isServing, type Records } from '../../records/record.js';
 import type { WantedSpecs } from '../../records/views.js';
 import { findSuperseded } from '../decide/causes.js';
 import { allDecisions, decisionOf, type Decisions } from '../decide/decide.js';
@@ -48,10 +49,17 @@ export class Planning {
     return this.decisions.unwanted.has(key) || isTornDown(decisionOf(this.decisions, key));
   }
 
+  /** Whether a node's `create` has finished, so that it can owe an update. */
+  isCreated(key: string): boolean {
+    return hasReached(this.records.get(key)?.stage ?? 'initial', 'created');
+  }
+
   /** A relationship is unbound with the first of its ends to go, or else with the batch that changes one of them. */
   turnOf(key: string): Turn {
     const spec = this.records.get(key)?.spec;
     if (spec?.kind !== 'relationship') return this.rollout.turns.get(key) ?? AT_ONCE;
+    // What only an old generation began must be undone before the source is created, or it would seem built on that.
+    if (isSetAside(spec.target) && !this.isCreated(spec.source)) return AT_ONCE;
     const ends = [spec.source, spec.target];
     const going = ends.filter((end) => this.goes(end));
     if (going.length > 0) return Math.min(...going.map((end) => this.turnOf(end)));

@@ -58,7 +58,7 @@ function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
   const follows =
     decision &&
     planning.goes(target) &&
-    isBegun(planning.records.get(source)) &&
+    planning.isCreated(source) &&
     wasBuiltOn(planning.records, record.spec) &&
     staysToBeUpdated(nodes.get(source));
   return [
