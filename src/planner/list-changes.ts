@@ -1,4 +1,5 @@
 import { isSetAside } from '../model/instance-id.js';
+import { operationOf } from '../model/lifecycle.js';
 import type { Spec } from '../model/topology.js';
 import { isIdentity } from '../records/fields.js';
 import { comparedReads } from '../records/reads.js';
@@ -10,6 +11,7 @@ import { waits, type Decision } from './decide/decision.js';
 import { isRetained } from './decide/retention.js';
 import type { Arranged } from './rollout/rollout.js';
 import type { PlannedTask, TaskKey } from './tasks/graph.js';
+import { TARGET_SIDE } from './tasks/steps.js';
 import { queueOf } from './tasks/task.js';
 
 /** The changes in the order in which one worker would make them. A replacement stands where it is built. */
@@ -48,6 +50,16 @@ export function listChanges(
     if (spec.kind !== 'relationship' || decisionOf(decisions, spec.id)?.action !== 'create') return false;
     const [source, target] = [spec.source, spec.target].map((end) => decisions.nodes.get(end)?.action);
     if (rollout.postponed.has(spec.source) && target === 'replace') return true;
+    // The target's side may be done before the source's batch, and is undone if the run then fails.
+    const isBegunEarly =
+      target !== undefined && target !== 'keep' && TARGET_SIDE.some((name) => operationOf(spec, name));
+    if (
+      isBegunEarly &&
+      source === 'replace' &&
+      outline.batchOf.has(spec.source) &&
+      !outline.createFirst.has(spec.source)
+    )
+      return true;
     if (!outline.batchOf.has(spec.target)) return false;
     if (source === 'replace')
       return (

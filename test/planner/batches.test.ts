@@ -396,3 +396,11 @@ describe('a node that follows a rollout', () => {
     expect(ran()).toMatch(/ bind:app_0 .*delete:app_1/);
   });
 });
+
+test('the plan allows for undoing what a new target did for an instance whose batch never came', async () => {
+  await deployed(app('port: 1', undefined, 2));
+  use('db: Plain', `${app('port: 2', undefined, 2)}, ${needs('db', 'Everything')}`);
+  expect(await rig.planned()).toContain('rebind:app_1--db_0');
+  await failing('create:app_0', () => rig.update());
+  expect(await rig.planned()).toContain('rebind:app_1--db_0');
+});
