@@ -515,3 +515,16 @@ test.each([
   await rig.update();
   expect([ran(), await rig.planned()]).toEqual([expect.not.stringContaining('apply'), '']);
 });
+
+test('a dependent that cannot outlive a rollout of a later round is not shown as created first', async () => {
+  const nodes = (port: number) => [
+    `base: Plain, ${props(`port: ${port}`)}`,
+    app(1, `, instance_count: 2, ${input(urlOf('base'))}`, ', opera.batch: 1'),
+    `job: Plain, metadata: { ${FIRST} }, ${props(`port: ${port}`)}, ${needs('app')}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  const { changes, warnings } = await rig.plan();
+  expect(changes.find(({ id }) => id === 'job_0')!.createBeforeDestroy).toBeFalsy();
+  expect(warnings).toMatchObject([{ message: 'job_0 is down for the whole rollout of app' }]);
+});

@@ -5,7 +5,7 @@ import { isServing } from '../../records/record.js';
 import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
 import type { Batch } from '../change.js';
-import { goesWithTarget } from '../decide/causes.js';
+import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
 import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver, waits } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
@@ -76,11 +76,23 @@ export function outlineOf(
       .find((id) => mayGoFirst(id) && !(id === node.host && batchOf.has(id)));
   };
 
+  /** A target that a later round may replace in batches, and that a node with a successor cannot outlive. */
+  const rollsLaterUnder = (id: string): string | undefined => {
+    const node = wantedGraph.specs.get(id) as NodeSpec;
+    if (!createFirst.replaced.has(id) || batchOf.has(node.host ?? '')) return undefined;
+    const targets = wantedGraph
+      .outgoing(id)
+      .filter((binding) => goesWithTarget(node, binding) && wasBuiltOn(records, binding));
+    return targets
+      .map(({ target }) => target)
+      .find((target) => batchOf.has(target) && startsOver(decisions.nodes.get(target)));
+  };
+
   const outages = wantedGraph.topology.nodes
     .filter(({ id }) => isServing(records.get(id)))
     .flatMap((node) => {
       const { id, name } = node;
-      const cause = forcedDown.get(id);
+      const cause = forcedDown.get(id) ?? rollsLaterUnder(id);
       if (cause !== undefined && batchOf.has(cause))
         return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
       if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
@@ -120,7 +132,7 @@ export function outlineOf(
     decisions.unwanted.has(from) &&
     !(records.get(from)!.spec as NodeSpec).steering.createBeforeDestroy;
   const first = [...createFirst.replaced].filter(
-    ([id, from]) => !forcedDown.has(id) && !comesUpLater(id) && !losesMark(id, from),
+    ([id, from]) => !forcedDown.has(id) && !rollsLaterUnder(id) && !comesUpLater(id) && !losesMark(id, from),
   );
   return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
 }
