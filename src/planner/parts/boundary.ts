@@ -4,7 +4,7 @@ import { isBegun, isNode, type Records } from '../../records/record.js';
 import { cached } from '../../support/cached.js';
 import type { Planned } from '../plan.js';
 import { LAST } from '../rollout/turns.js';
-import { followersOf } from '../tasks/follow.js';
+import { allFollowers } from '../tasks/follow.js';
 import type { Planning } from '../tasks/planning.js';
 import type { Backlog } from './backlog.js';
 import type { Instances } from './instances.js';
@@ -80,7 +80,7 @@ export class Boundary {
         .map(({ spec }) => spec.id)
         .filter((key) => planning.goes(key) && planning.turnOf(key) !== LAST)
         .map(idOfKey),
-      ...[...rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).keys()]),
+      ...allFollowers(planning),
       ...[...rollout.postponed].filter(mayGetMark),
     ]);
   }

@@ -10,7 +10,7 @@ import { awaitedProducers } from '../decide/waiting.js';
 import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
 import { WantedGraph } from '../wanted-graph.js';
-import { followersOf, isDown, nodesReadBy } from './follow.js';
+import { allFollowers, followersOf, isDown, nodesReadBy } from './follow.js';
 import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
 import type { Planning } from './planning.js';
 
@@ -77,8 +77,7 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
     .filter(({ id }) => isSetAside(id) && ![AT_ONCE, LAST].includes(planning.turnOf(id)))
     .map(({ id }) => idOfKey(id))
     .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
-  const followers = new Set([...rollout.batches.keys()].flatMap((index) => [...followersOf(index, planning).keys()]));
-  const readByFollowers = [...followers]
+  const readByFollowers = [...allFollowers(planning)]
     .flatMap((id) => [wantedGraph.specs.get(id)!, planning.records.get(id)!.spec])
     .flatMap((spec) => nodesReadBy(spec, wantedGraph))
     .filter((id) => !planning.deferred.has(id) && isDown(id, planning));

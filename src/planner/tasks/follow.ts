@@ -57,6 +57,11 @@ export function followersOf(batch: number, planning: Planning): Map<string, Rela
   );
 }
 
+/** The nodes that follow any batch of this round. */
+export function allFollowers(planning: Planning): Set<string> {
+  return new Set([...planning.rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).keys()]));
+}
+
 /** Also by way of other nodes' values. */
 export function nodesReadBy(spec: Spec, wantedGraph: WantedGraph): string[] {
   const reads = new Map(allReads(spec).map((read) => [readKey(read), read]));
