@@ -3,7 +3,6 @@ import type { Topology } from '../model/topology.js';
 import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
-import type { CurrentView } from '../records/views.js';
 import type { Change, PlanOptions } from './change.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained } from './decide/retention.js';
@@ -11,6 +10,7 @@ import { passedOverWarnings, sparedWarnings, staleWarnings, unrunEditWarnings } 
 import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
+import type { LastDecisions, Rest } from './rest.js';
 import { decideWithGenerations } from './rollout/choose-generations.js';
 import { arrange, withoutRollout } from './rollout/rollout.js';
 import { addBringUp } from './tasks/bring-up.js';
@@ -31,15 +31,10 @@ export interface Plan extends Schedule {
   readonly unfinished: ReadonlySet<string>;
   /** Those of them that stay as they are until a rollout has had its turn. */
   readonly postponed: ReadonlySet<string>;
+  /** For those of them that the round neither tears down nor builds. */
+  readonly waiting: LastDecisions;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
-}
-
-/** What stands for the other instances when only a part of a deployment is planned. */
-export interface Rest {
-  readonly view: CurrentView;
-  /** The next one, among all records. */
-  readonly epoch: number;
 }
 
 export const NOTHING: Topology = { nodes: [], relationships: [], inputs: [], outputs: [], workflows: [], triggers: [] };
@@ -64,13 +59,13 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
   const destroy = options.destroy === true;
   const renamed = applyRenames(servingRecords(recorded), wantedGraph.topology);
   const { records: serving, formerIds } = renamed;
-  for (const record of refreshReads(serving, rest?.view)) serving.set(record.spec.id, record);
+  for (const record of refreshReads(serving, rest?.view, wantedGraph.frontier)) serving.set(record.spec.id, record);
   if (!destroy && !rest && ![...serving.values()].some(isBegun)) {
     for (const record of serving.values())
       serving.set(record.spec.id, { ...record, epoch: 0, unfinishedUpdate: undefined });
   }
 
-  const deciding = { ...decideWithGenerations(serving, wantedGraph, options, rest?.view), wantedGraph };
+  const deciding = { ...decideWithGenerations(serving, wantedGraph, options, rest), wantedGraph };
   const { records, decisions } = deciding;
   const epoch = rest?.epoch ?? nextEpoch(records);
   const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch, options.rolled ?? []);
@@ -114,13 +109,16 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
       ...staleWarnings(decisions, wantedGraph),
       ...sparedWarnings(records, decisions),
       ...unrunEditWarnings(decisions),
-      ...passedOverWarnings(records, decisions, wantedGraph),
+      // A part holds only some instances of a template, and some guests of a host that has moved.
+      ...(rest ? [] : passedOverWarnings(records, decisions, wantedGraph)),
       ...namedAfterItself(renamed),
-      // A part would name only some of the guests of a host that has moved.
       ...(rest ? [] : prepared.warnings),
     ],
     unfinished: planning.unfinished,
     postponed: arranged.rollout.postponed,
+    waiting: new Map(
+      [...planning.deferred].flatMap((id) => (planning.goes(id) ? [] : [[id, decisions.nodes.get(id)]])),
+    ),
     next: planning.needsAnotherRound ? later : undefined,
   };
   return { plan: made, planning };

@@ -20,10 +20,14 @@ export class WantedGraph {
     (read) => read.kind === 'attribute' || this.sourcesOf(read).some((source) => this.isDynamic(source)),
   );
 
-  /** The graph of a part takes its order from the `whole`, which also knows the instances that it lacks. */
+  /**
+   * The graph of a part takes its order from the `whole`, which also knows the instances that it lacks.
+   * The nodes of its `frontier` need more than the part holds, so they wait.
+   */
   constructor(
     readonly topology: Topology,
     private readonly whole?: WantedGraph,
+    readonly frontier: ReadonlySet<string> = new Set(),
   ) {
     const specs = new Map<string, Spec>();
     for (const spec of [...topology.nodes, ...topology.relationships]) specs.set(spec.id, spec);
@@ -60,7 +64,7 @@ export class WantedGraph {
   /** The nodes whose run-time values a node needs, for its own bring-up or that of its relationships. */
   producersFor(id: string): string[] {
     const spec = this.specs.get(id);
-    if (!spec) return [];
+    if (!spec || this.frontier.has(id)) return [];
     const shown = spec.attributes.flatMap((field) => readsOf(field.expression));
     const update =
       spec.kind === 'node' ? spec.operations.filter((operation) => operation.name === spec.steering.update) : [];

@@ -50,10 +50,11 @@ export function keepApplied(record: InstanceRecord, now: readonly RecordedRead[]
  * What an update or replacement changed stays as it was, so that the next plan finds the difference.
  * What a refresh moved makes the instance stale, until the value comes back.
  */
-export function refreshReads(records: Records, rest?: CurrentView): InstanceRecord[] {
+export function refreshReads(records: Records, rest?: CurrentView, except?: ReadonlySet<string>): InstanceRecord[] {
   const view = new CurrentView(records, undefined, rest);
   return [...records.values()].flatMap((record) => {
     if (record.reads.length === 0 || !isBegun(record) || isSetAside(record.spec.id)) return [];
+    if (except?.has(record.spec.id)) return [];
     const compared = new Set(comparedReads(record.spec).map(readKey));
     const stale = staleReadsOf(record);
     let staleChanged = false;

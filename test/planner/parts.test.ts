@@ -23,6 +23,13 @@ const linkArbitrary = fc.record({
   isEdited: mostly(false, true),
   /** It has two instances, if the chain has batches. */
   isBatched: fc.boolean(),
+  /** A node beside it, that reads and requires it, and requires the last link too. */
+  aside: fc.option(
+    fc.constantFrom(
+      ...['Plain', 'Mutable'].flatMap((type) => ['DependsOn', 'Bound'].map((relationship) => ({ type, relationship }))),
+    ),
+    { freq: 2 },
+  ),
 });
 
 const chainArbitrary = fc.record({
@@ -33,7 +40,9 @@ const chainArbitrary = fc.record({
     fc.record({
       type: fc.constantFrom('Plain', 'Mutable'),
       relationship: fc.constantFrom('', 'DependsOn', 'Bound', 'Watching'),
-      reads: fc.boolean(),
+      reads: fc.constantFrom('none', 'in-one-value', 'in-a-map', 'last'),
+      createsFirst: fc.boolean(),
+      hasListener: fc.boolean(),
     }),
     { freq: 2 },
   ),
@@ -47,7 +56,7 @@ const SEES_MODE = 'interfaces: { Manage: { inputs: { mode: { get_property: [SELF
 const requiring = (node: string, relationship: string) =>
   `dependency: { node: ${node}, relationship: ${relationship} }`;
 
-function nodesOf({ links, rollout, hub }: Chain, port: number) {
+function nodesOf({ links, rollout, hub, failing }: Chain, port: number) {
   const isBatched = (at: number) => ['batches', 'both'].includes(rollout) && links[at - 1]?.isBatched === true;
   const valueOf = (at: number) => (isBatched(at) ? `{ join: [${urlOf(`n${at}`)}] }` : urlOf(`n${at}`));
   const keysOf = (at: number) =>
@@ -68,13 +77,29 @@ function nodesOf({ links, rollout, hub }: Chain, port: number) {
     return `n${at}: ${[...parts, ...(type === 'Mutable' ? [SEES_MODE] : [])].join(', ')}`;
   });
   const all = links.map((_, before) => before + 1);
+  const asides = links.slice(0, -1).flatMap(({ aside }, before) => {
+    if (!aside || failing) return [];
+    const required = [before + 1, links.length].map((at) => requiring(`n${at}`, aside.relationship));
+    return `x${before + 1}: ${aside.type}, ${props(`mode: ${valueOf(before + 1)}`)}, requirements: [${required.join(', ')}], ${SEES_MODE}`;
+  });
+  const read = {
+    none: '',
+    'in-one-value': `mode: { concat: [${all.map(valueOf).join(', ')}] }`,
+    'in-a-map': `tags: { ${all.map((at) => `n${at}: ${valueOf(at)}`).join(', ')} }`,
+    last: `mode: ${valueOf(links.length)}`,
+  };
   const hubParts = hub && [
     hub.type,
-    props(hub.reads ? `mode: { concat: [${all.map(valueOf).join(', ')}] }` : ''),
+    ...(hub.createsFirst ? [keysOf(0)] : []),
+    props(read[hub.reads]),
     `requirements: [${hub.relationship && all.map((at) => requiring(`n${at}`, hub.relationship)).join(', ')}]`,
     SEES_MODE,
   ];
-  const last = hubParts ? [`hub: ${hubParts.join(', ')}`] : [];
+  const last = [
+    ...asides,
+    ...(hubParts ? [`hub: ${hubParts.join(', ')}`] : []),
+    ...(hub?.hasListener ? [`listener: Plain, requirements: [${requiring('hub', 'Watching')}]`] : []),
+  ];
   return [`n0: Plain, ${keysOf(0)}, ${props(`port: ${port}`)}`, ...nodes, ...last];
 }
 
@@ -92,11 +117,16 @@ const update = (chain: Chain) =>
     const mends = ['create', 'apply'].map((operation) => rig.breakOn(`${operation}:n${chain.failing}_0`));
     const failure = await rig.update({ ...chain.steering, keepGoing: true }).then(
       () => undefined,
-      (thrown: Error) => thrown.message,
+      (thrown: Error) => thrown.message.split('\n')[0],
     );
     mends[0]!();
     const left = await rig.planned().catch((thrown: Error) => thrown.message);
-    const byInstance = rig.performed.toSorted((a, b) => a.instance.localeCompare(b.instance));
+    // A part may leave a node up that a whole round replaces early, and then binds it more often.
+    const isCompared = (id: string) =>
+      !/^x.*--/.test(id) && !(id.startsWith('hub_0--') && chain.hub?.reads === 'in-a-map');
+    const byInstance = rig.performed
+      .filter(({ instance }) => isCompared(instance))
+      .toSorted((a, b) => a.instance.localeCompare(b.instance));
     // A later round may word an outage for just the nodes that it plans.
     const warnings = rig.warnings.filter((message) => !message.includes(' down ')).toSorted();
     return { byInstance, warnings, failure, left };

@@ -1,5 +1,5 @@
 import { isWithin } from '../../model/subject.js';
-import type { Attempt, NodeRecord } from '../../records/record.js';
+import type { Attempt, InstanceRecord, NodeRecord } from '../../records/record.js';
 import type { FieldChange } from '../change.js';
 import { edited } from '../compare/leaf.js';
 
@@ -16,8 +16,8 @@ export function undoing({ subject, before, after }: Attempt): FieldChange {
 }
 
 /** Whether an unfinished update still needs the update operation, and not only its reruns. */
-export function awaitsUpdateOperation({ unfinishedUpdate }: NodeRecord): boolean {
-  return unfinishedUpdate !== undefined && unfinishedUpdate.reason !== RERUN_INTERRUPTED;
+export function awaitsUpdateOperation(record: InstanceRecord | undefined): boolean {
+  return record?.unfinishedUpdate !== undefined && record.unfinishedUpdate.reason !== RERUN_INTERRUPTED;
 }
 
 export const UPDATE_INTERRUPTED = 'its update was interrupted';

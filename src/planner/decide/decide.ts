@@ -3,8 +3,8 @@ import { isSetAside } from '../../model/instance-id.js';
 import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
-import type { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
+import type { Rest } from '../rest.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import { fateOf, findSuperseded, goesWithTarget, wasBuiltOn, wasSpared, type NodeCase } from './causes.js';
 import {
@@ -60,16 +60,11 @@ interface Pass {
   /** The nodes that an earlier pass found to be built anew, after a reader was given their old values. */
   readonly startOver: Set<string>;
   readonly holdsReplacements: (id: string) => boolean;
-  readonly rest: CurrentView | undefined;
+  readonly rest: Rest | undefined;
 }
 
 /** Decides what becomes of each instance. It makes another pass whenever one changes what the pass itself went by. */
-export function decide(
-  records: Records,
-  wantedGraph: WantedGraph,
-  options: PlanOptions,
-  rest?: CurrentView,
-): Decisions {
+export function decide(records: Records, wantedGraph: WantedGraph, options: PlanOptions, rest?: Rest): Decisions {
   const forced = instancesNamed(options.replace ?? [], '--replace', records, wantedGraph);
   const [gone, startOver] = [findGone(records), new Set<string>()];
   const selection = new Selection(records, wantedGraph, options, forced, gone);
@@ -151,7 +146,7 @@ function decideSelected({
       inScope,
       holdsReplacements,
     },
-    rest,
+    rest?.view,
   );
   const superseded = findSuperseded(records);
   const readsFor = (wanted: Spec): Pick<NodeCase, 'readOther' | 'movedReads'> => {
@@ -176,16 +171,18 @@ function decideSelected({
     });
     if (isBegun(record)) for (const { relationship } of replacedTargets) selection.drawIn(node.id, relationship.target);
     if (selection.has(node.id)) {
-      const decision = decideNode({
-        wanted: node,
-        record: isNode(record) ? record : undefined,
-        ...readsFor(node),
-        replacedTargets,
-        gone: gone.has(node.id),
-        forced: forced.has(node.id),
-        wasHeld: held?.has(node.id) === true,
-        holdsReplacements: holdsReplacements(node.id),
-      });
+      const decision =
+        rest?.decisions.get(node.id) ??
+        decideNode({
+          wanted: node,
+          record: isNode(record) ? record : undefined,
+          ...readsFor(node),
+          replacedTargets,
+          gone: gone.has(node.id),
+          forced: forced.has(node.id),
+          wasHeld: held?.has(node.id) === true,
+          holdsReplacements: holdsReplacements(node.id),
+        });
       nodes.set(node.id, decision);
     }
     const source = nodes.get(node.id);

@@ -15,8 +15,8 @@ export function awaitedProducers({ records, wantedGraph, decisions }: Deciding):
 /** The nodes whose bring-up is left to a later round: those whose decision waits, and all that follow them or a batch. */
 export function findDeferred(deciding: Deciding, batched: ReadonlySet<string> = new Set()): Set<string> {
   const { wantedGraph, decisions } = deciding;
-  const deferred = new Set<string>();
-  if (batched.size === 0 && !allDecisions(decisions).some(waits)) return deferred;
+  const deferred = new Set(wantedGraph.frontier);
+  if (deferred.size + batched.size === 0 && !allDecisions(decisions).some(waits)) return deferred;
   const producersOf = awaitedProducers(deciding);
   // A reader may take its value from one of the producer's relationships.
   const isReadAndWaits = (spec: RelationshipSpec): boolean =>

@@ -9,6 +9,7 @@ export class Backlog {
   /** For each of them, how many of the others it awaits. */
   private readonly awaits = new Map<string, number>();
   private readonly awaitedBy = new Map<string, string[]>();
+  private readonly needsMany = new Set<string>();
   private readonly ready = new Set<string>();
   /** The ready nodes that wait for a rollout of their own. A round rolls out only one template. */
   private readonly queued = new Set<string>();
@@ -22,7 +23,9 @@ export class Backlog {
   ) {
     const isLeft = (id: string): boolean => unfinished.has(id) || stuck.has(id);
     for (const { id } of graph.order.filter((node) => isLeft(node.id))) {
-      const awaited = [...new Set(graph.awaitedBy(id))].filter(isLeft);
+      const needed = new Set(graph.awaitedBy(id));
+      if (needed.size >= MANY) this.needsMany.add(id);
+      const awaited = [...needed].filter(isLeft);
       for (const other of awaited) cached(this.awaitedBy, other, () => []).push(id);
       this.setAwaits(id, awaited.length);
     }
@@ -32,8 +35,9 @@ export class Backlog {
     return this.awaits.has(id);
   }
 
+  /** Whether it needs many nodes, and not all of them are finished. */
   awaitsMany(id: string): boolean {
-    return (this.awaits.get(id) ?? 0) >= MANY;
+    return this.needsMany.has(id) && (this.awaits.get(id) ?? 0) > 0;
   }
 
   due(): string[] {

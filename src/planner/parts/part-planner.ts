@@ -4,7 +4,7 @@
 
 import { reachable } from '../../graph/order.js';
 import { idOfKey } from '../../model/instance-id.js';
-import type { NodeSpec, Spec, Topology } from '../../model/topology.js';
+import type { Spec, Topology } from '../../model/topology.js';
 import { isUp, nextEpoch, type InstanceRecord, type Records } from '../../records/record.js';
 import { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
@@ -13,11 +13,13 @@ import type { Continuation } from '../tasks/task.js';
 import { WantedGraph } from '../wanted-graph.js';
 import { Backlog, MANY } from './backlog.js';
 import { Boundary, type Trial } from './boundary.js';
+import { Frontier, type Extent } from './frontier.js';
 import { Instances } from './instances.js';
-import { unbindLeftOut } from './left-out.js';
 
 /** A larger part is not worth cutting out if it is most of the whole. */
 const SMALL = 100;
+/** A part that is still too small at this depth no longer ends at the nodes that it waits for. */
+const SHALLOW = 4;
 
 export interface Part {
   readonly plan: Plan;
@@ -30,6 +32,7 @@ export interface Part {
 export class PartPlanner {
   private readonly instances: Instances;
   private readonly backlog: Backlog;
+  private readonly frontier: Frontier;
   private readonly boundary: Boundary;
   private readonly rest: CurrentView;
   private readonly within: Set<string> | undefined;
@@ -53,9 +56,15 @@ export class PartPlanner {
     this.epoch = nextEpoch(records);
     const ids = graph.order.map(({ id }) => id);
     const stuck = this.findStuck(ids, whole.unfinished, records.keys());
-    const rollsOut = (id: string): boolean => whole.postponed.has(id) && this.specOf(id).steering.batch !== undefined;
+    const rollsOut = (id: string): boolean =>
+      whole.postponed.has(id) && this.instances.specOf(id).steering.batch !== undefined;
     this.backlog = new Backlog(graph, whole.unfinished, stuck, rollsOut);
-    this.boundary = new Boundary(this.instances, this.backlog, this.held);
+    this.frontier = new Frontier(this.instances, this.backlog, whole.waiting);
+    this.frontier.noteFinished(
+      ids.filter((id) => !this.backlog.has(id)),
+      this.rest,
+    );
+    this.boundary = new Boundary(this.instances, this.backlog, this.frontier);
   }
 
   /** For the whole round that follows. */
@@ -70,16 +79,11 @@ export class PartPlanner {
     const taken = new Set([...due, ...this.boundary.nearDependentsOf(due)]);
     // The depth doubles, so that all the trials together cost little more than the last.
     for (let depth = 1; due.length > 0; depth *= 2) {
-      const decided = reachable(taken, (id) => [
-        ...this.instances.inputsOf(id).filter((other) => this.backlog.has(other)),
-        ...(this.backlog.has(id) ? this.instances.supersededFor(id) : []),
-        ...this.instances.leavingFor(id),
-        ...this.instances.siblingsOf(id),
-      ]);
-      if (decided.size > Math.max(SMALL, this.graph.order.length / 2)) break;
-      const trial = this.planFor(decided);
-      let missing = this.boundary.findMissing(trial, decided);
-      if (missing.length === 0) return (this.last = this.take(trial, decided));
+      const extent = this.frontier.extentOf(taken, depth <= SHALLOW);
+      if (extent.decided.size > Math.max(SMALL, this.graph.order.length / 2)) break;
+      const trial = this.planFor(extent);
+      let missing = this.boundary.findMissing(trial);
+      if (missing.length === 0) return (this.last = this.take(trial));
       for (let step = 0; step < depth; step++) {
         for (const id of missing) taken.add(id);
         missing = this.boundary.nearDependentsOf(missing).filter((id) => !taken.has(id));
@@ -88,45 +92,44 @@ export class PartPlanner {
     return undefined;
   }
 
-  private planFor(decided: ReadonlySet<string>): Trial {
-    const { graph, within } = this;
-    const fromOutside = [...decided]
-      .flatMap((id) => graph.incoming(id))
-      .filter(({ source }) => !decided.has(source) && this.backlog.awaitsMany(source))
-      .map((binding) => ({ source: this.specOf(binding.source), binding }));
-    const part = this.instances.cut(
-      decided,
-      fromOutside.map(({ binding }) => binding),
-    );
-    const own = [...decided].flatMap((id) => [id, ...this.instances.recordsOf(id).map(({ spec }) => idOfKey(spec.id))]);
-    const options = { ...this.options, within: within ? new Set(own.filter((id) => within.has(id))) : decided };
-    const rest = { view: this.rest, epoch: this.epoch };
-    return { ...planGraph(part.records, part.graph, options, rest), recordsBefore: part.records, fromOutside };
+  private planFor({ decided, frontier }: Extent): Trial {
+    const { instances, within } = this;
+    const part = instances.cut(decided, new Set(frontier.keys()));
+    const held = (id: string): boolean => decided.has(id) || frontier.has(id);
+    const own = [...part.records.values()]
+      .filter(({ spec }) => spec.kind === 'relationship' && held(idOfKey(spec.source)))
+      .map(({ spec }) => idOfKey(spec.id));
+    const scope = [...decided, ...frontier.keys(), ...own].filter((id) => within?.has(id) ?? held(id));
+    const rest = { view: this.rest, epoch: this.epoch, decisions: frontier };
+    const planned = planGraph(part.records, part.graph, { ...this.options, within: new Set(scope) }, rest);
+    return { ...planned, decided, frontier, recordsBefore: part.records };
   }
 
-  private take({ plan, planning, recordsBefore, fromOutside }: Trial, decided: ReadonlySet<string>): Part {
-    const changed = new Map<string, InstanceRecord | undefined>(
-      [...recordsBefore.keys()].map((key) => [key, undefined]),
-    );
-    for (const [key, record] of plan.records) changed.set(key, record);
+  private take({ plan, planning, recordsBefore, decided, frontier }: Trial): Part {
+    const changed = new Map<string, InstanceRecord | undefined>();
+    // The nodes of the frontier stay as they are, and their records may be large.
+    for (const key of [...recordsBefore.keys(), ...plan.records.keys()])
+      if (!frontier.has(idOfKey(key))) changed.set(key, plan.records.get(key));
     const { nodes, relationships, selected } = planning.decisions;
     const wanted = new Map<string, Spec | undefined>();
     for (const id of [...nodes.keys(), ...relationships.keys()]) wanted.set(id, plan.wanted.get(id));
     for (const id of nodes.keys()) this.held[plan.next!.held!.has(id) ? 'add' : 'delete'](id);
     for (const id of selected ?? []) this.within?.add(id);
     this.instances.note(plan.records);
-    const tasks = [...unbindLeftOut(fromOutside, this.records, planning, plan.tasks), ...plan.tasks];
-    return { plan, continuation: { changed, wanted, tasks }, decided };
+    this.frontier.note(decided, plan.waiting);
+    return { plan, continuation: { changed, wanted, tasks: plan.tasks }, decided };
   }
 
   /** False if the part brought no node further. */
   private noteEnd({ plan, continuation, decided }: Part): boolean {
     this.epoch++;
-    // An operation of a relationship may have written to a source that was left out.
-    for (const key of continuation.changed.keys())
-      for (const id of [key, this.graph.ownerOf(key)]) this.rest.forget(id);
+    for (const key of [...continuation.changed.keys(), ...plan.records.keys()]) this.rest.forget(key);
     const stuck = this.findStuck(decided, plan.unfinished, continuation.changed.keys());
     const ended = [...decided].filter((id) => !plan.unfinished.has(id));
+    this.frontier.noteFinished(
+      ended.filter((id) => !stuck.has(id)),
+      this.rest,
+    );
     return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id))).length > 0;
   }
 
@@ -141,9 +144,5 @@ export class PartPlanner {
     const open = meant.filter((id) => this.instances.recordsOf(id).some(isOpen));
     // A node with nothing to do passes a failure on to those that need it.
     return reachable(open, (id) => this.instances.dependentsOf(id).filter((other) => ended.has(other)));
-  }
-
-  private specOf(id: string): NodeSpec {
-    return this.graph.specs.get(id) as NodeSpec;
   }
 }

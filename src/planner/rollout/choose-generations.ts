@@ -1,9 +1,9 @@
 import { idOfKey } from '../../model/instance-id.js';
 import { generationOf, generationsAside, putInPlace } from '../../records/generations.js';
 import { hasReached, isServing, type NodeRecord, type Records } from '../../records/record.js';
-import type { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
 import { decide, type Decisions } from '../decide/decide.js';
+import type { Rest } from '../rest.js';
 import type { WantedGraph } from '../wanted-graph.js';
 
 /**
@@ -14,7 +14,7 @@ export function decideWithGenerations(
   serving: Records,
   wantedGraph: WantedGraph,
   options: PlanOptions,
-  rest?: CurrentView,
+  rest?: Rest,
 ): { records: Records; decisions: Decisions } {
   const decisions = decide(serving, wantedGraph, options, rest);
   const isReplaced = ({ nodes }: Decisions, key: string): boolean => nodes.get(idOfKey(key))?.action === 'replace';

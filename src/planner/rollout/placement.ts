@@ -37,6 +37,8 @@ type TargetFate = 'stays' | 'goes-at-once' | 'rolls' | 'is-postponed' | 'gets-su
 const PLAIN: Placement = { kind: 'plain' };
 const POSTPONED: Placement = { kind: 'postponed' };
 const NONE: ReadonlySet<string> = new Set();
+/** Stands for the rollouts that a part's frontier may await. Taking one for granted keeps its dependents up. */
+const UNSEEN = '';
 
 /** Places each node after those that it depends on. Only the templates that `rolls` accepts are rolled out in this round. */
 export function placeNodes(
@@ -103,6 +105,7 @@ export function placeNodes(
       ...(awaited.get(other) ?? NONE),
       ...(batchedOf(other) ? [wantedGraph.specs.get(batchedOf(other)!.lead)!.name] : []),
     ]);
+    if (wantedGraph.frontier.has(id)) rollouts.push(UNSEEN);
     if (rollouts.length > 0) awaited.set(id, new Set(rollouts));
     if (earlier.some((other) => deferred.has(other))) deferred.add(id);
     if (!decision) continue;

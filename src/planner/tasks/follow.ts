@@ -77,6 +77,9 @@ export function isDown(id: string, planning: Planning): boolean {
   return planning.decisions.nodes.has(id) && (planning.goes(id) || !(isServing(record) || isUnproven(record)));
 }
 
+/** Whether a relationship was bound before, and is not now. */
+export const wasUndone = (record: InstanceRecord | undefined): boolean => !isUp(record) && (record?.epoch ?? 0) > 0;
+
 /** A check that is added along with a release guards that release, if the node was deployed with the operation. */
 function withCheckOf(wanted: NodeSpec | undefined, recorded: NodeSpec): NodeSpec {
   const check = wanted?.steering.check;
@@ -102,12 +105,12 @@ class Follower {
     const takesEdits =
       decision?.action === 'update' &&
       !rollout.postponed.has(id) &&
+      !wantedGraph.frontier.has(id) &&
       others.every((binding) => isUntouched(binding.id) && isUntouched(binding.target));
     this.spec = takesEdits ? decision.spec : withCheckOf(decision?.spec, records.get(id)!.spec as NodeSpec);
     // While it is unbound from another node, or reads one that is down, its update waits for that one.
     const isUnbound = ({ id: key }: RelationshipSpec): boolean =>
-      planning.goes(key) ||
-      (!isUp(records.get(key)) && (records.get(key)?.epoch ?? 0) > 0 && !planning.superseded.has(key));
+      planning.goes(key) || (wasUndone(records.get(key)) && !planning.superseded.has(key));
     const staysDown = (key: string): boolean => planning.deferred.has(key) && isDown(key, planning);
     const canUpdate =
       staysToBeUpdated(decision) &&

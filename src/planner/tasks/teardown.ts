@@ -4,18 +4,19 @@ import type { RelationshipSpec } from '../../model/topology.js';
 import { isBegun, isExternal, type InstanceRecord, type RelationshipRecord } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
 import { updatesInPlace } from '../compare/properties.js';
+import { awaitsUpdateOperation } from '../decide/attempts.js';
 import { isSpared, wasBuiltOn } from '../decide/causes.js';
 import { allDecisions, decisionOf } from '../decide/decide.js';
 import { isTornDown, type NodeDecision, type RelationshipDecision } from '../decide/decision.js';
 import { isRetained } from '../decide/retention.js';
-import { LAST } from '../rollout/turns.js';
+import { AT_ONCE, LAST } from '../rollout/turns.js';
 import { down, unbind, type TaskGraph } from './graph.js';
 import type { Planning } from './planning.js';
 import { dismantleSteps, progress, requireUpdate, unbindSteps } from './steps.js';
 import { announced, type Step } from './task.js';
 
 /** A relationship with no `add_target` hears of its new target through `target_changed`. */
-export function listensForReplacement(spec: RelationshipSpec): boolean {
+function listensForReplacement(spec: RelationshipSpec): boolean {
   return !operationOf(spec, ADD_TARGET) && operationOf(spec, TARGET_CHANGED) !== undefined;
 }
 
@@ -61,8 +62,10 @@ function unbinding(record: RelationshipRecord, planning: Planning): Step[] {
     planning.isCreated(source) &&
     wasBuiltOn(planning.records, record.spec) &&
     staysToBeUpdated(nodes.get(source));
+  // The record of a source with many targets is large, so it is not written again for each.
+  const isNoted = planning.turnOf(id) === AT_ONCE && awaitsUpdateOperation(planning.records.get(source));
   return [
-    ...(follows ? [requireUpdate(source, reason)] : []),
+    ...(follows && !isNoted ? [requireUpdate(source, reason)] : []),
     ...unbindSteps(record, (key) => exists(key, planning), planning.destroy || undefined),
     clearing(id, planning),
     ...(decision && sparesSource(decision.spec, planning) ? [progress(id, { planned: 'replace' })] : []),

@@ -1,0 +1,114 @@
+// A node that needs the end of a chain, or every link of it, would make each part as large as the whole. So a part
+// decides only some nodes. The unfinished nodes next to them are its frontier: they keep their last decision, and wait.
+
+import { reachable } from '../../graph/order.js';
+import { idOfKey, isSetAside } from '../../model/instance-id.js';
+import type { NodeSpec } from '../../model/topology.js';
+import { isNode } from '../../records/record.js';
+import type { CurrentView } from '../../records/views.js';
+import { groupBy } from '../../support/group-by.js';
+import { isTornDown, startsOver, waits, type NodeDecision } from '../decide/decision.js';
+import type { LastDecisions } from '../rest.js';
+import type { Backlog } from './backlog.js';
+import type { Instances } from './instances.js';
+import { UnknownReads } from './unknown-reads.js';
+
+export interface Extent {
+  readonly decided: ReadonlySet<string>;
+  readonly frontier: LastDecisions;
+}
+
+export class Frontier {
+  private readonly decisions = new Map<string, NodeDecision | undefined>();
+  private readonly unknownReads: UnknownReads;
+  /** The nodes that a create-before-destroy mark could reach. */
+  private readonly nearMarks: ReadonlySet<string>;
+
+  constructor(
+    private readonly instances: Instances,
+    private readonly backlog: Backlog,
+    waiting: LastDecisions,
+  ) {
+    this.note(waiting.keys(), waiting);
+    this.unknownReads = new UnknownReads(
+      instances,
+      [...waiting.keys()].filter((id) => this.mayBeReplaced(id)),
+    );
+    const { records, graph } = instances;
+    const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
+    const marked = [
+      ...graph.order.filter(({ id }) => backlog.has(id)),
+      ...recorded.filter(({ id }) => !graph.specs.has(id)),
+    ].filter(({ id, steering }) => steering.createBeforeDestroy || isSetAside(id));
+    const guests = groupBy(recorded, ({ host = '' }) => idOfKey(host));
+    this.nearMarks = reachable(
+      marked.map(({ id }) => idOfKey(id)),
+      (id) => [...instances.inputsOf(id), ...(guests.get(id) ?? []).map((guest) => idOfKey(guest.id))],
+    );
+  }
+
+  /** Whether another node, which a part may not hold, could make this one get its successor first. */
+  mayGetMark({ id, steering }: NodeSpec): boolean {
+    return !steering.createBeforeDestroy && this.nearMarks.has(id);
+  }
+
+  /** Takes in what a round made of the nodes that it `decided`. Their fields, which may be many, were shown then. */
+  note(decided: Iterable<string>, waiting: LastDecisions): void {
+    for (const id of decided) {
+      const decision = waiting.get(id);
+      if (waiting.has(id)) this.decisions.set(id, decision && { ...decision, fields: [], heldBack: [] });
+      else this.decisions.delete(id);
+    }
+  }
+
+  /** Takes in the values of nodes that are finished. */
+  noteFinished(ids: readonly string[], view: CurrentView): void {
+    for (const id of ids) for (const reader of this.unknownReads.settle(id, view)) this.decisions.delete(reader);
+  }
+
+  /** Whether it is replaced if one of its targets is, and waits for no value that would settle that. */
+  hangsOnTargets(id: string): boolean {
+    return this.mayBeReplaced(id) && !this.unknownReads.has(id);
+  }
+
+  /** Whether its last decision still holds, and is all that others need to know of it. */
+  canWait(id: string): boolean {
+    if (!this.decisions.has(id) || this.instances.records.get(id)?.failed) return false;
+    const decision = this.decisions.get(id);
+    return !(isTornDown(decision) && this.mayGetMark(decision!.spec));
+  }
+
+  /** Whether it awaits so many nodes that it is not decided again for each of them. */
+  isFar(id: string): boolean {
+    return this.backlog.awaitsMany(id) && this.canWait(id);
+  }
+
+  /** A part that decides the `taken` nodes. Unless its `inputsMayWait`, it decides all that they wait for too. */
+  extentOf(taken: ReadonlySet<string>, inputsMayWait: boolean): Extent {
+    const { instances, backlog } = this;
+    const inputsOf = (id: string): string[] => instances.inputsOf(id).filter((other) => backlog.has(other));
+    const decided = reachable(taken, (id) => [
+      ...inputsOf(id).filter((other) => !(inputsMayWait && this.canWait(other))),
+      ...instances.readThroughBy(id).filter((other) => backlog.has(other) && !this.changesValues(other)),
+      ...(backlog.has(id) ? instances.supersededFor(id) : []),
+      ...instances.leavingFor(id),
+      ...instances.siblingsOf(id),
+    ]);
+    const sources = [...decided].flatMap((id) => instances.bindingsTo(id)).map(({ source }) => idOfKey(source));
+    const frontier = [...[...decided].flatMap(inputsOf), ...sources.filter((id) => this.isFar(id))];
+    return {
+      decided,
+      frontier: new Map(frontier.filter((id) => !decided.has(id)).map((id) => [id, this.decisions.get(id)])),
+    };
+  }
+
+  private mayBeReplaced(id: string): boolean {
+    return startsOver(this.decisions.get(id)) && waits(this.decisions.get(id));
+  }
+
+  /** If so, all that is read of it is unknown, wherever it has the value from. */
+  private changesValues(id: string): boolean {
+    const decision = this.decisions.get(id);
+    return decision?.action === 'update' ? decision.purpose !== 'restore' : (decision?.action ?? 'keep') !== 'keep';
+  }
+}
