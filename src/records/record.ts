@@ -27,7 +27,10 @@ export interface SlotValue extends Slot {
 export interface RecordedRead {
   readonly read: Read;
   readonly value?: Value;
-  /** The latest `epoch` of the instances behind the value. A property that reads no attribute has none. */
+  /**
+   * The latest `epoch` of the instances behind the value. Without one any other value is a change: so it is for a
+   * property that reads no attribute, and for what is read between two batches.
+   */
   readonly producerEpoch?: number;
   /** What its properties were applied with, if the value has since moved in a way that is no change. */
   readonly applied?: Value;

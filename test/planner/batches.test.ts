@@ -368,6 +368,22 @@ describe('a node that follows a rollout', () => {
     expect([applied().slice(0, modes.length), applied().at(-1), await rig.planned()]).toEqual([modes, 'u2', '']);
   });
 
+  test('ends with the last value of another that follows it too', async () => {
+    rig.behave = ({ operation, inputs: { port, mode } }) =>
+      ['create', 'apply'].includes(operation) ? { url: String((mode ?? port) as string) } : {};
+    const joined = (node: string) => `${props(`mode: { join: [${urlOf(node)}] }`)}, ${sees}`;
+    const nodes = (port: number) => [
+      app(`port: ${port}`, undefined, 2),
+      `front: Mutable, ${needs('app', 'Bound')}, ${joined('cache')}`,
+      `cache: Mutable, instance_count: 2, metadata: { opera.batch: 1 }, ${needs('app')}, ${joined('app')}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    await rig.update();
+    const last = rig.performed.findLast(({ instance }) => instance === 'front_0')!;
+    expect([last.inputs.mode, await rig.planned()]).toEqual(['2222', '']);
+  });
+
   test('is updated after a target that an earlier round tore down is back', async () => {
     rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
     const nodes = (port: number) => [

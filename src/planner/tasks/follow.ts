@@ -17,7 +17,7 @@ import {
   type Records,
   type RelationshipRecord,
 } from '../../records/record.js';
-import { CurrentView, type ViewMaker } from '../../records/views.js';
+import { CurrentView, type Observation, type ViewMaker } from '../../records/views.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import type { Read } from '../../values/expression.js';
@@ -87,6 +87,21 @@ function withCheckOf(wanted: NodeSpec | undefined, recorded: NodeSpec): NodeSpec
   return { ...recorded, steering: { ...recorded.steering, check } };
 }
 
+/** A value of this round may move again with the next batch, under the same epoch. Read without one, it is compared later. */
+class BetweenBatches extends CurrentView {
+  constructor(
+    private readonly epoch: number,
+    ...view: ConstructorParameters<typeof CurrentView>
+  ) {
+    super(...view);
+  }
+
+  override observe(read: Read): Observation {
+    const observed = super.observe(read);
+    return observed.producerEpoch === this.epoch ? { ...observed, producerEpoch: undefined } : observed;
+  }
+}
+
 class Follower {
   /** What it runs as: the template's spec if its own edits can be applied already, or else the recorded one. */
   private readonly spec: NodeSpec;
@@ -137,7 +152,7 @@ class Follower {
         : rollout.batchOf.has(key) || rollout.postponed.has(key)
           ? undefined
           : wanted.get(key);
-    return new CurrentView({ get: serving }, { get: specOf });
+    return new BetweenBatches(this.planning.epoch, { get: serving }, { get: specOf });
   };
 
   forecast(relationships: readonly RelationshipDecision[]): Step[] {
