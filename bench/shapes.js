@@ -50,8 +50,8 @@ ${lines(size, (index) => {
   return `    n${index}: { type: Link, properties: { given: ${given} }, requirements: [${index === 0 ? '' : `dependency: n${index - 1}`}] }`;
 })}`;
 
-/** @type {Shape['template']} */
-const readersWithFront = (size, version) => `${readers('')(size, version)}    front:
+/** @type {(metadata?: string) => Shape['template']} */
+const readersWithFront = (metadata) => (size, version) => `${readers('', metadata)(size, version)}    front:
       type: Front
       requirements:
 ${lines(size, (index) => `        - dependency: n${index}`)}      properties:
@@ -59,11 +59,27 @@ ${lines(size, (index) => `        - dependency: n${index}`)}      properties:
 ${lines(size, (index) => `          - { get_attribute: [n${index}, given] }`)}`;
 
 /** @type {Shape['template']} */
+const readersWithNeighbours = (size, version) =>
+  readers('')(size, version) +
+  lines(size - 1, (index) => {
+    const required = `[dependency: n${index}, dependency: n${size - 1}]`;
+    return `    x${index}: { type: Link, properties: { given: { get_attribute: [n${index}, given] } }, requirements: ${required} }`;
+  });
+
+/** @type {Shape['template']} */
 const rollouts = (size, version) => `${HEADER}node_types:
   Member: { metadata: { opera.batch: 1 }, properties: { release: { type: integer } } }
 topology_template:
   node_templates:
 ${lines(size, (index) => `    n${index}: { type: Member, instance_count: 2, properties: { release: ${version} } }`)}`;
+
+/** @type {Shape['template']} */
+const rolloutsWithFront = (size, version) => `${rollouts(size, version)}    front:
+      type: tosca.nodes.Root
+      metadata: { opera.update: Standard.create }
+      interfaces: { Standard: { create: op.sh } }
+      requirements:
+${lines(size, (index) => `        - dependency: n${index}`)}`;
 
 /** @type {Shape['template']} */
 const filtered = (size) => `tosca_definitions_version: tosca_2_0
@@ -147,14 +163,37 @@ const SHAPES = {
     template: (size, version) =>
       `${readers('')(size, version)}    last: { type: tosca.nodes.Root, requirements: [dependency: n${size - 1}] }\n`,
   },
-  front: { command: 'update', work: 'such nodes, and one that needs them all', size: 2000, template: readersWithFront },
+  front: {
+    command: 'update',
+    work: 'such nodes, and one that needs them all',
+    size: 2000,
+    template: readersWithFront(),
+  },
   successors: {
     command: 'update',
     work: 'such nodes, each created before it is destroyed',
     size: 2000,
     template: readers('', 'opera.create_before_destroy: true'),
   },
+  'successors-front': {
+    command: 'update',
+    work: 'such nodes, each created before it is destroyed, and one that needs them all',
+    size: 2000,
+    template: readersWithFront('opera.create_before_destroy: true'),
+  },
+  beside: {
+    command: 'update',
+    work: 'such nodes, each with a reader that needs the last one too',
+    size: 2000,
+    template: readersWithNeighbours,
+  },
   rollouts: { command: 'update', work: 'templates, each rolled out in batches', size: 2000, template: rollouts },
+  'rollouts-front': {
+    command: 'update',
+    work: 'such templates, behind one node that follows every batch',
+    size: 1000,
+    template: rolloutsWithFront,
+  },
   filters: { command: 'plan', work: 'TOSCA 2.0 filters, each for another node', size: 5000, template: filtered },
   batches: {
     command: 'update',

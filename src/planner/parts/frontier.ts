@@ -18,6 +18,8 @@ export interface Extent {
   readonly frontier: LastDecisions;
 }
 
+const mayBeReplaced = (decision: NodeDecision | undefined): boolean => startsOver(decision) && waits(decision);
+
 export class Frontier {
   private readonly decisions = new Map<string, NodeDecision | undefined>();
   private readonly unknownReads: UnknownReads;
@@ -29,10 +31,9 @@ export class Frontier {
     private readonly backlog: Backlog,
     waiting: LastDecisions,
   ) {
-    this.note(waiting.keys(), waiting);
     this.unknownReads = new UnknownReads(
       instances,
-      [...waiting.keys()].filter((id) => this.mayBeReplaced(id)),
+      [...waiting.keys()].filter((id) => mayBeReplaced(waiting.get(id))),
     );
     const { records, graph } = instances;
     const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
@@ -68,7 +69,7 @@ export class Frontier {
 
   /** Whether it is replaced if one of its targets is, and waits for no value that would settle that. */
   hangsOnTargets(id: string): boolean {
-    return this.mayBeReplaced(id) && !this.unknownReads.has(id);
+    return mayBeReplaced(this.decisions.get(id)) && !this.unknownReads.has(id);
   }
 
   /** Whether its last decision still holds, and is all that others need to know of it. */
@@ -100,10 +101,6 @@ export class Frontier {
       decided,
       frontier: new Map(frontier.filter((id) => !decided.has(id)).map((id) => [id, this.decisions.get(id)])),
     };
-  }
-
-  private mayBeReplaced(id: string): boolean {
-    return startsOver(this.decisions.get(id)) && waits(this.decisions.get(id));
   }
 
   /** If so, all that is read of it is unknown, wherever it has the value from. */

@@ -60,10 +60,15 @@ export class PartPlanner {
       whole.postponed.has(id) && this.instances.specOf(id).steering.batch !== undefined;
     this.backlog = new Backlog(graph, whole.unfinished, stuck, rollsOut);
     this.frontier = new Frontier(this.instances, this.backlog, whole.waiting);
+    // The whole round's decisions have seen all values but those that it went on to change.
+    const finished = ids.filter((id) => !this.backlog.has(id));
+    const isNew = (id: string): boolean => records.get(id)?.epoch === this.epoch - 1;
     this.frontier.noteFinished(
-      ids.filter((id) => !this.backlog.has(id)),
+      finished.filter((id) => !isNew(id)),
       this.rest,
     );
+    this.frontier.note(whole.waiting.keys(), whole.waiting);
+    this.frontier.noteFinished(finished.filter(isNew), this.rest);
     this.boundary = new Boundary(this.instances, this.backlog, this.frontier);
   }
 
@@ -95,11 +100,11 @@ export class PartPlanner {
   private planFor({ decided, frontier }: Extent): Trial {
     const { instances, within } = this;
     const part = instances.cut(decided, new Set(frontier.keys()));
-    const held = (id: string): boolean => decided.has(id) || frontier.has(id);
+    const isInPart = (id: string): boolean => decided.has(id) || frontier.has(id);
     const own = [...part.records.values()]
-      .filter(({ spec }) => spec.kind === 'relationship' && held(idOfKey(spec.source)))
+      .filter(({ spec }) => spec.kind === 'relationship' && isInPart(idOfKey(spec.source)))
       .map(({ spec }) => idOfKey(spec.id));
-    const scope = [...decided, ...frontier.keys(), ...own].filter((id) => within?.has(id) ?? held(id));
+    const scope = [...decided, ...frontier.keys(), ...own].filter((id) => within?.has(id) ?? isInPart(id));
     const rest = { view: this.rest, epoch: this.epoch, decisions: frontier };
     const planned = planGraph(part.records, part.graph, { ...this.options, within: new Set(scope) }, rest);
     return { ...planned, decided, frontier, recordsBefore: part.records };
