@@ -347,6 +347,23 @@ test('--keep-going ends when several rollouts wait for a node that failed', asyn
   expect(await failing('apply:db_0', () => rig.update({ keepGoing: true }))).toBe('');
 });
 
+test.each([
+  ['', 'delete:app_1'],
+  [', opera.create_before_destroy: true', 'delete:app_0@1'],
+])('a retry keeps to the batches of a reader that the rollout had spared (%s)', async (mark, broken) => {
+  rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
+  const reader = (port: number) =>
+    `job: Plain, instance_count: 2, metadata: { opera.batch: 1 }, ${props(`port: ${port}`)}, ${needs('app')}, ${input(urlOf('app'))}`;
+  await deployed(app('port: 1', `opera.batch: 1${mark}`, 2), reader(1));
+  use(app('port: 2', `opera.batch: 1${mark}`, 2), reader(1));
+  await failing(broken, () => rig.update());
+  use(app('port: 2', `opera.batch: 1${mark}`, 2), reader(2));
+  expect(await rig.planned()).toContain('replace:job_0');
+  use(app('port: 2', `opera.batch: 1${mark}`, 2), reader(1));
+  await rig.update();
+  expect(ran()).toMatch(/^(\S+:app_\S+ )+delete:job_0 create:job_0 delete:job_1 create:job_1$/);
+});
+
 describe('a node that follows a rollout', () => {
   const sees = 'interfaces: { Manage: { inputs: { mode: { get_property: [SELF, mode] } } } }';
   const reader = `front: Mutable, ${needs('app', 'Bound')}, ${props(`mode: ${urlOf('job')}`)}, ${sees}`;

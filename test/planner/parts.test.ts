@@ -121,11 +121,9 @@ const update = (chain: Chain) =>
     );
     mends[0]!();
     const left = await rig.planned().catch((thrown: Error) => thrown.message);
-    // A part may leave a node up that a whole round replaces early, and then binds it more often.
-    const isCompared = (id: string) =>
-      !/^x.*--/.test(id) && !(id.startsWith('hub_0--') && chain.hub?.reads === 'in-a-map');
+    // A part leaves a node beside the chain up for longer, and then binds it more often.
     const byInstance = rig.performed
-      .filter(({ instance }) => isCompared(instance))
+      .filter(({ instance }) => !/^x.*--/.test(instance))
       .toSorted((a, b) => a.instance.localeCompare(b.instance));
     // A later round may word an outage for just the nodes that it plans.
     const warnings = rig.warnings.filter((message) => !message.includes(' down ')).toSorted();

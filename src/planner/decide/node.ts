@@ -1,7 +1,10 @@
+import type { Read } from '../../model/expression.js';
 import { BRING_UP, onEditOf } from '../../model/lifecycle.js';
 import type { NodeSpec } from '../../model/topology.js';
 import { hasReached, isBegun, isUp, type Attempt, type NodeRecord, type Staleness } from '../../records/record.js';
-import { because, evidently } from '../change.js';
+import { recordedRead } from '../../records/views.js';
+import type { Value } from '../../values/value.js';
+import { because, evidently, type FieldChange } from '../change.js';
 import { findDrift } from '../compare/drift.js';
 import { isRerun } from '../compare/edited-files.js';
 import { compare, describeNew, type Comparison } from '../compare/instance.js';
@@ -26,7 +29,7 @@ export function decideNode(given: NodeCase): NodeDecision {
   if (hasNothingToCompare(record.spec, wanted))
     return { ...outright(wanted), action: isUp(record) ? 'keep' : 'create' };
 
-  const edits = compare(record, wanted, readOther, given.holdsReplacements);
+  const edits = findEdits(given, record);
   const { replace, update, stale: lostTargets } = findCauses(given, record, edits);
   if (replace.certain.length > 0) return { ...outright(wanted, replace.certain, edits.fields), action: 'replace' };
 
@@ -71,6 +74,27 @@ export function decideNode(given: NodeCase): NodeDecision {
   }
   if (isUp(record)) return { ...stays, action: 'keep' };
   return { ...stays, action: 'create', reasons: [because(unfinished(record))] };
+}
+
+/**
+ * A node that was left up to wait for values waits for them all, though the first of them differ.
+ * Or the retry of a rollout would take down a reader that the rollout itself had spared.
+ */
+function findEdits({ wanted, readOther, holdsReplacements }: NodeCase, record: NodeRecord): Comparison<NodeSpec> {
+  const edits = compare(record, wanted, readOther, holdsReplacements);
+  const forces = ({ fields }: Comparison<NodeSpec>, cause: FieldChange['cause']): boolean =>
+    causedBy(cause, fields).some((field) => field.forcesReplacement);
+  if (record.planned !== 'replace' || !isUp(record) || !forces(edits, 'unknown') || !forces(edits, 'edit'))
+    return edits;
+  const readAsBuilt = (read: Read): Value | undefined => {
+    const recorded = recordedRead(record, read);
+    return recorded?.producerEpoch === undefined ? readOther(read) : recorded.value;
+  };
+  if (forces(compare(record, wanted, readAsBuilt, holdsReplacements), 'edit')) return edits;
+  const fields = edits.fields.map((field) =>
+    field.forcesReplacement ? { ...field, cause: 'unknown' as const } : field,
+  );
+  return { ...edits, fields };
 }
 
 /** Only managed nodes have operations. One that moves to or from the inventory is declared to exist, so it stays. */

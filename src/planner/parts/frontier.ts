@@ -5,24 +5,22 @@ import { reachable } from '../../graph/order.js';
 import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec } from '../../model/topology.js';
 import { isNode } from '../../records/record.js';
-import type { CurrentView } from '../../records/views.js';
+import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import { isTornDown, startsOver, waits, type NodeDecision } from '../decide/decision.js';
 import type { LastDecisions } from '../rest.js';
 import type { Backlog } from './backlog.js';
 import type { Instances } from './instances.js';
-import { UnknownReads } from './unknown-reads.js';
 
 export interface Extent {
   readonly decided: ReadonlySet<string>;
   readonly frontier: LastDecisions;
 }
 
-const mayBeReplaced = (decision: NodeDecision | undefined): boolean => startsOver(decision) && waits(decision);
-
 export class Frontier {
   private readonly decisions = new Map<string, NodeDecision | undefined>();
-  private readonly unknownReads: UnknownReads;
+  /** Those of each node that may not be finished yet. */
+  private readonly producers = new Map<string, string[]>();
   /** The nodes that a create-before-destroy mark could reach. */
   private readonly nearMarks: ReadonlySet<string>;
 
@@ -31,10 +29,7 @@ export class Frontier {
     private readonly backlog: Backlog,
     waiting: LastDecisions,
   ) {
-    this.unknownReads = new UnknownReads(
-      instances,
-      [...waiting.keys()].filter((id) => mayBeReplaced(waiting.get(id))),
-    );
+    this.note(waiting.keys(), waiting);
     const { records, graph } = instances;
     const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
     const marked = [
@@ -62,14 +57,13 @@ export class Frontier {
     }
   }
 
-  /** Takes in the values of nodes that are finished. */
-  noteFinished(ids: readonly string[], view: CurrentView): void {
-    for (const id of ids) for (const reader of this.unknownReads.settle(id, view)) this.decisions.delete(reader);
-  }
-
   /** Whether it is replaced if one of its targets is, and waits for no value that would settle that. */
   hangsOnTargets(id: string): boolean {
-    return mayBeReplaced(this.decisions.get(id)) && !this.unknownReads.has(id);
+    const decision = this.decisions.get(id);
+    if (!startsOver(decision) || !waits(decision)) return false;
+    const producers = cached(this.producers, id, () => this.instances.graph.earlierProducersFor(id));
+    while (producers.length > 0 && !this.backlog.has(producers.at(-1)!)) producers.pop();
+    return producers.length === 0;
   }
 
   /** Whether its last decision still holds, and is all that others need to know of it. */

@@ -60,15 +60,6 @@ export class PartPlanner {
       whole.postponed.has(id) && this.instances.specOf(id).steering.batch !== undefined;
     this.backlog = new Backlog(graph, whole.unfinished, stuck, rollsOut);
     this.frontier = new Frontier(this.instances, this.backlog, whole.waiting);
-    // The whole round's decisions have seen all values but those that it went on to change.
-    const finished = ids.filter((id) => !this.backlog.has(id));
-    const isNew = (id: string): boolean => records.get(id)?.epoch === this.epoch - 1;
-    this.frontier.noteFinished(
-      finished.filter((id) => !isNew(id)),
-      this.rest,
-    );
-    this.frontier.note(whole.waiting.keys(), whole.waiting);
-    this.frontier.noteFinished(finished.filter(isNew), this.rest);
     this.boundary = new Boundary(this.instances, this.backlog, this.frontier);
   }
 
@@ -131,10 +122,6 @@ export class PartPlanner {
     for (const key of [...continuation.changed.keys(), ...plan.records.keys()]) this.rest.forget(key);
     const stuck = this.findStuck(decided, plan.unfinished, continuation.changed.keys());
     const ended = [...decided].filter((id) => !plan.unfinished.has(id));
-    this.frontier.noteFinished(
-      ended.filter((id) => !stuck.has(id)),
-      this.rest,
-    );
     return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id))).length > 0;
   }
 
