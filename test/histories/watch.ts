@@ -139,17 +139,19 @@ export class Watch {
     const goesWithHost =
       node.host !== undefined &&
       this.shown.changes.some(({ id }) => id.match(/\d/)![0] === String(node.host) && !id.includes('--'));
-    if (
-      goesWithHost ||
-      this.shown.warnings.some(({ code, message }) => code === 'outage' && message.includes(change.id))
-    )
-      return;
+    if (goesWithHost || this.warnsOf(change.id, 'down')) return;
     const touched = this.touched.get(node.number) ?? new Set();
     this.touched.set(node.number, touched.add(indexOf(performed.instance)));
     const serves = (index: number) =>
       this.world.existing(node.number, index).some(({ running, checked }) => running && (checked || !node.check));
     const down = [...touched].filter((index) => index === thing!.index || !serves(index));
     demand(down.length <= node.batch, 'batch', `${down.length} instances of node ${node.number} are down at once`);
+  }
+
+  private warnsOf(id: string, outage: string) {
+    return this.shown.warnings.some(
+      ({ code, message }) => code === 'outage' && message.includes(id) && message.includes(outage),
+    );
   }
 
   /** The dependents that stay up are bound to each batch before the next one is stopped. */
@@ -170,7 +172,8 @@ export class Watch {
       if (!stays || this.model!.nodes[bound.number]!.links[thing.number] !== 'Bound') continue;
       const wasBound = this.boundBefore.includes(`${bound.token}>${thing.token}`);
       const isBound = thingsOf(target).some(({ token }) => this.world.bindings.has(`${bound.token}>${token}`));
-      if (wasBound && !isBound) unbound.add(target);
+      // A guest that needs other batches comes up only after them, which the plan must say.
+      if (wasBound && !isBound && !this.warnsOf(target, 'until the rollout has ended')) unbound.add(target);
     }
     // A run that resumes another cuts its batches anew, so a few may now share one with this instance.
     const size = Math.max(1, this.model!.nodes[thing.number]!.batch);
