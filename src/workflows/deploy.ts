@@ -11,7 +11,7 @@ import { destroys, isPartial, surpriseFinder, type Change, type PlanOptions } fr
 import { plan, type Plan } from '../planner/plan.js';
 import type { Schedule, Task } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
-import { deployNotesOf, isBegun, isNode, isUp, type Records } from '../records/record.js';
+import { deployNotesOf, isBegun, isNode, isRelationship, isUp, type Records } from '../records/record.js';
 import type { LastCommand } from '../records/status.js';
 import { groupBy } from '../support/group-by.js';
 import { activitiesOf, type PlacedActivity } from './outline.js';
@@ -47,7 +47,7 @@ export function planDeployWorkflow(
   if (isPartial(options) && !topology.nodes.every(({ id }) => planned.wanted.has(id)))
     return { warnings: [leftOutByTarget(all.some(deployNotesOf))] };
 
-  const edited = editedIn(planned);
+  const edited = editedIn(planned, topology);
   const afterwards = { onImmutable: options.onImmutable, resume: options.resume };
   const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, planned, options), afterwards };
   return { byWorkflow: { workflow, resumes, steps: pendingSteps(workflow, topology, planned), edits }, warnings: [] };
@@ -63,12 +63,22 @@ function leftOutByTarget(isUnderWay: boolean): Diagnostic {
       );
 }
 
-/** The instances with a change other than being built. A binding that is added to a started node is one. */
-function editedIn({ changes, records }: Plan): string[] {
+/** The instances with a change other than being built. A binding of a started node is one, unless the workflow is making it. */
+function editedIn({ changes, records }: Plan, { workflows }: Topology): string[] {
+  const unfinished = new Set(
+    activitiesOf(
+      workflows.find(({ name }) => name === 'deploy')!,
+      workflows,
+    )
+      .filter(({ instance, key }) => !records.get(instance)?.doneSteps?.includes(key))
+      .filter(({ instance, activity }) => activity.kind === 'delegate' || isRelationship(records.get(instance)))
+      .map(({ instance }) => instance),
+  );
   return changes.flatMap(({ id, action }) => {
     const record = records.get(id);
     const source = record?.spec.kind === 'relationship' ? record.spec.source : undefined;
-    const isAdded = source !== undefined && isUp(records.get(source)) && !isBegun(record);
+    const isUnderWay = isBegun(record) && (unfinished.has(id) || unfinished.has(source ?? id));
+    const isAdded = source !== undefined && isUp(records.get(source)) && !isUnderWay;
     return action !== 'create' || isAdded ? [id, source ?? id] : [];
   });
 }
@@ -78,7 +88,7 @@ function planEdits(records: Records, topology: Topology, whole: Plan, options: P
   const wantedGraph = new WantedGraph(topology);
   return plan(records, topology, {
     ...options,
-    within: reachable(editedIn(whole).map(idOfKey), (id) =>
+    within: reachable(editedIn(whole, topology).map(idOfKey), (id) =>
       wantedGraph.neededBy(id).filter((other) => whole.wanted.has(other)),
     ),
   });
@@ -101,7 +111,7 @@ export function planAfterEdits(
   shown: readonly Change[],
 ): Plan {
   const rest = plan(records, topology, options);
-  const [surprise] = [...editedIn(rest), ...surpriseFinder(shown)(rest.changes).map(({ id }) => id)];
+  const [surprise] = [...editedIn(rest, topology), ...surpriseFinder(shown)(rest.changes).map(({ id }) => id)];
   if (surprise === undefined) return rest;
   const message = `Stopped before the deploy workflow, because ${surprise} needs a change that the plan did not show`;
   throw refusal('beyond-plan', message, "See 'opera plan'.");

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withRig, type Rig } from './rig.js';
-import { props, template } from './template.js';
+import { needs, props, template } from './template.js';
 
 const BY_HAND = 'call_operation: Standard.create, set_state: started';
 
@@ -51,6 +51,18 @@ test.each([
     expect(await rig.plan()).toEqual({ changes: [], warnings: [] });
   }),
 );
+
+test('a binding that was added while a workflow is unfinished, and failed, is finished by the retry', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain');
+    await failAtLastStep(rig);
+    write(rig, 'Plain', `Plain, ${needs('web', 'Bound')}`);
+    const mend = rig.breakOn('add_target:db_0--web_0');
+    await expect(rig.update()).rejects.toThrow('told to fail');
+    mend();
+    await rig.update();
+    expect([rig.ran(), await rig.planned()]).toEqual(['add_target:db_0--web_0 read:db_0', '']);
+  }));
 
 test('a failed step survives an update of one target', () =>
   withRig(async (rig) => {
