@@ -124,8 +124,8 @@ function roundsOf(
   const rounds = laterRounds(first, topology);
   const said = new Set(findings.warnings.map(({ message }) => message));
   let waiting = byWorkflow;
-  const next: NextRound = (records) => {
-    const round = rounds(records);
+  const next: NextRound = (records, hasFailures) => {
+    const round = rounds(records, hasFailures);
     const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
     for (const { message } of news) said.add(message);
     warn(options, reportOn({ changes: [], warnings: news }, secrets).warnings);

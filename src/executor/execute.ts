@@ -24,8 +24,8 @@ export const INTERRUPTED = 'interrupted';
 /** Tasks without calls are committed together, but not so many that one commit takes much memory. */
 const TASKS_PER_COMMIT = 2000;
 
-/** The schedule for the next round, given the records that the last one left. */
-export type NextRound = (records: Records) => Schedule | Continuation | undefined;
+/** The schedule for the next round, given the records that the last one left, and whether a call of this run has failed. */
+export type NextRound = (records: Records, hasFailures: boolean) => Schedule | Continuation | undefined;
 
 /** Runs a schedule's tasks on the workers, and then each later round. Resolves, once nothing is running, to what went wrong. */
 export async function execute(first: Schedule, context: ExecutionContext, next?: NextRound): Promise<Diagnostic[]> {
@@ -34,7 +34,7 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
   const refused = await attempt(async () => {
     let wanted = new Map<string, Spec>();
     let view = new CurrentView(writer.records, wanted);
-    for (let round: ReturnType<NextRound> = first; round; round = next?.(writer.records)) {
+    for (let round: ReturnType<NextRound> = first; round; round = next?.(writer.records, execution.hasFailures)) {
       if ('changed' in round) {
         for (const [id, spec] of round.wanted) {
           if (spec) wanted.set(id, spec);
@@ -104,6 +104,10 @@ class Execution {
     }
   }
 
+  get hasFailures(): boolean {
+    return this.failures.length > 0;
+  }
+
   problems(): Diagnostic[] {
     const [fault] = this.faults;
     if (fault instanceof OperaError) return [...this.failures, ...fault.diagnostics];
@@ -165,12 +169,12 @@ class Execution {
   private isOpen({ gate, after }: Task): boolean {
     const outcomeOf = (other: Task): Outcome => this.outcomes.get(other) ?? 'skipped';
     if (gate) return gate(outcomeOf);
-    return this.failures.length === 0 || after.every((other) => outcomeOf(other) === 'done');
+    return !this.hasFailures || after.every((other) => outcomeOf(other) === 'done');
   }
 
   isHalted(task?: Task): boolean {
     const goesOn = this.context.keepGoing || task?.recovers === true;
-    return this.drained || this.faults.length > 0 || (this.failures.length > 0 && !goesOn);
+    return this.drained || this.faults.length > 0 || (this.hasFailures && !goesOn);
   }
 
   private mayStart(task: Task): boolean {

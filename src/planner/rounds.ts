@@ -13,7 +13,10 @@ export type Round = (Schedule | Continuation) & { readonly warnings: readonly Di
  * Plans the rounds that follow `first`, each from the records that the last one left. A conditional
  * change is decided by planning again, and no round may do more than `first` showed.
  */
-export function laterRounds(first: Plan, topology: Topology): (records: Records) => Round | undefined {
+export function laterRounds(
+  first: Plan,
+  topology: Topology,
+): (records: Records, hasFailures: boolean) => Round | undefined {
   let latest = first;
   let parts: PartPlanner | undefined;
   const tried = new Set(first.next ? [attemptOf(first)] : []);
@@ -29,7 +32,7 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
     throw refusal('beyond-plan', message, "See 'opera plan'.");
   };
 
-  return (records) => {
+  return (records, hasFailures) => {
     if (!latest.next) return undefined;
     const part = (parts ??= PartPlanner.after(latest, records, topology))?.next();
     if (part) {
@@ -43,7 +46,7 @@ export function laterRounds(first: Plan, topology: Topology): (records: Records)
     const attempt = attemptOf(latest);
     if (tried.has(attempt)) {
       // Under --keep-going, all that is left may wait for an instance that failed.
-      if ([...records.values()].some(({ failed }) => failed)) return undefined;
+      if (hasFailures) return undefined;
       throw new Error('A round of the plan made no progress');
     }
     tried.add(attempt);
