@@ -364,6 +364,45 @@ test.each([
   expect(ran()).toMatch(/^(\S+:app_\S+ )+delete:job_0 create:job_0 delete:job_1 create:job_1$/);
 });
 
+describe('the plan warns of what a rollout of a later round takes down:', () => {
+  const pair = 'instance_count: 2, metadata: { opera.batch: 1 }';
+
+  test('a dependent whose value is known by then', async () => {
+    const nodes = (port: number) => [
+      `base: Plain, ${pair}, ${props(`port: ${port}`)}`,
+      app(`port: ${port}`, undefined, 2),
+      `job: Plain, ${needs('app')}, ${input(urlOf('base'))}`,
+      `reader: Plain, ${needs('app')}, ${input(urlOf('app'))}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    expect(await warnings()).toEqual(['job_0 is perhaps down for the whole rollout of app']);
+  });
+
+  test('a guest that leaves its host', async () => {
+    const nodes = (port: number, host: string) => [
+      `vm: Mutable, ${pair}, ${props(`mode: m${port}`)}`,
+      `app: Plain, metadata: { opera.batch: 1, opera.create_before_destroy: true }, ${props(`port: ${port}`)}, ${hostedOn('vm')}`,
+      `job: Plain, ${hostedOn(host)}`,
+    ];
+    await deployed(...nodes(1, 'app'));
+    use(...nodes(2, 'vm'));
+    expect(await warnings()).toEqual(['job_0, job_1 are down for the whole rollout of app']);
+  });
+});
+
+test('--keep-going reports what failed for a successor that is planned again', async () => {
+  const nodes = (port: number) => [`base: Plain, ${props(`port: ${port}`)}`, `reader: Plain, ${input(urlOf('base'))}`];
+  const marked = (port: number) =>
+    `app: Plain, instance_count: 2, metadata: { opera.create_before_destroy: true }, ${props(`port: ${port}`)}, ${needs('base', 'Everything')}`;
+  await deployed(...nodes(1), marked(1));
+  use(...nodes(2), marked(1));
+  await failing('delete:base_0', () => rig.update());
+  use(...nodes(2), marked(2));
+  rig.breakOn('pre_configure_target:app_1--base_0');
+  await expect(rig.update({ keepGoing: true })).rejects.toThrow('told to fail');
+});
+
 describe('a node that follows a rollout', () => {
   const sees = 'interfaces: { Manage: { inputs: { mode: { get_property: [SELF, mode] } } } }';
   const reader = `front: Mutable, ${needs('app', 'Bound')}, ${props(`mode: ${urlOf('job')}`)}, ${sees}`;

@@ -67,25 +67,30 @@ export function outlineOf(
       !createFirst.replaced.has(id)
     );
   };
-  /** A target or former host that a later round may tear down, and that the node cannot outlive. */
-  const mayGoDownWith = (node: NodeSpec): string | undefined => {
+  /** Its former host, and the targets that it was built on and cannot outlive. */
+  const standsOn = (node: NodeSpec): string[] => {
     const { host: formerHost } = records.get(node.id)!.spec as NodeSpec;
-    const targets = wantedGraph.outgoing(node.id).filter((binding) => goesWithTarget(node, binding));
-    return [...targets.map(({ target }) => target), formerHost ?? []]
-      .flat()
-      .find((id) => mayGoFirst(id) && !(id === node.host && batchOf.has(id)));
-  };
-
-  /** A target that a later round may replace in batches, and that a node with a successor cannot outlive. */
-  const rollsLaterUnder = (id: string): string | undefined => {
-    const node = wantedGraph.specs.get(id) as NodeSpec;
-    if (!createFirst.replaced.has(id) || batchOf.has(node.host ?? '')) return undefined;
-    const targets = wantedGraph
-      .outgoing(id)
+    const bindings = wantedGraph
+      .outgoing(node.id)
       .filter((binding) => goesWithTarget(node, binding) && wasBuiltOn(records, binding));
-    return targets
-      .map(({ target }) => target)
-      .find((target) => batchOf.has(target) && startsOver(decisions.nodes.get(target)));
+    return [...bindings.map(({ target }) => target), formerHost ?? []].flat();
+  };
+  const isReplacedInBatches = (id = ''): boolean => batchOf.has(id) && startsOver(decisions.nodes.get(id));
+  /** One of those that a later round may tear down at once. */
+  const mayGoDownWith = (node: NodeSpec): string | undefined =>
+    standsOn(node).find((id) => mayGoFirst(id) && !(id === node.host && batchOf.has(id)));
+  /** Those that are replaced in batches, in this round or a later one, other than with the node's host, whose `Batch` its guests share. */
+  const rollsUnder = (node: NodeSpec): string[] =>
+    standsOn(node).filter(
+      (id) => isReplacedInBatches(id) && !(isReplacedInBatches(node.host) && batchOf.get(id) === batchOf.get(node.id)),
+    );
+  const rollsLaterUnder = (id: string): string | undefined =>
+    createFirst.replaced.has(id) ? rollsUnder(wantedGraph.specs.get(id) as NodeSpec)[0] : undefined;
+  /** A node that waits for values is spared only as long as one is unknown, which those of the rollout itself are. */
+  const mayRollUnder = (node: NodeSpec): string | undefined => {
+    if (!waits(decisions.nodes.get(node.id)) || !startsOver(decisions.nodes.get(node.id))) return undefined;
+    const producers = new Set(wantedGraph.earlierProducersFor(node.id));
+    return rollsUnder(node).find((id) => !producers.has(id));
   };
 
   const outages = wantedGraph.topology.nodes
@@ -97,6 +102,15 @@ export function outlineOf(
         return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
       if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
         return [{ id, says: `down at once, as ${idOfKey(cause)} is torn down first`, hint: KEEP_IT_UP }];
+      const rolled = mayRollUnder(node);
+      if (rolled)
+        return [
+          {
+            id,
+            says: `perhaps down for the whole rollout of ${wantedGraph.specs.get(rolled)!.name}`,
+            hint: KEEP_IT_UP,
+          },
+        ];
       const doubtful = templates.sizes.has(name) && startsOver(decisions.nodes.get(id)) && mayGoDownWith(node);
       if (doubtful)
         return [
