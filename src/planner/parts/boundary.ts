@@ -57,7 +57,7 @@ export class Boundary {
     const decision = planning.decisions.nodes.get(id);
     // A node that turns out to be kept takes its edits with no new epoch, so its readers must see that happen.
     if (decision?.action === 'keep' && decision.settlement.kind === 'adopt' && recordsBefore.get(id)?.planned)
-      return !isBegun(this.instances.records.get(dependent));
+      return !(isBegun(this.instances.records.get(dependent)) && this.instances.reads(dependent, id));
     const isReplaced =
       planning.goes(id) || generationOf(planning.records.get(id)) > generationOf(recordsBefore.get(id));
     const goesWithIt = (binding: RelationshipSpec): boolean =>

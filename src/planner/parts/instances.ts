@@ -19,6 +19,7 @@ export class Instances {
   private readonly byTarget: KeyIndex = new Map();
   /** The keys of `bySource`, less those that were seen to be bound and have been in no part since. */
   private readonly maybeUnbound: KeyIndex = new Map();
+  private readonly readOwners = new Map<string, ReadonlySet<string>>();
   private readonly dependents: ReadonlyMap<string, readonly { readonly id: string }[]>;
   private readonly batched: ReadonlyMap<string, readonly Spec[]>;
   private readonly declared: ReadonlyMap<string, number>;
@@ -78,6 +79,15 @@ export class Instances {
       .flatMap(allReads)
       .filter(({ kind }) => kind !== 'attribute');
     return [...graph.awaitedBy(id), ...this.builtOn(id), ...properties.map(({ instance }) => graph.ownerOf(instance))];
+  }
+
+  /** Whether a node, or one of its relationships, reads a value of the other. */
+  reads(id: string, other: string): boolean {
+    const owners = (): string[] =>
+      this.wantedOf(id)
+        .flatMap(allReads)
+        .map(({ instance }) => this.graph.ownerOf(instance));
+    return cached(this.readOwners, id, () => new Set(owners())).has(other);
   }
 
   /** The nodes through which it reads a value that is not their own: one of a relationship, or one that they read in turn. */
