@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { PartPlanner } from '../../src/planner/parts/part-planner.js';
 import { sha256 } from '../../src/support/sha256.js';
 import { withRig } from './rig.js';
-import { input, props, template, urlOf } from './template.js';
+import { input, needs, props, template, urlOf } from './template.js';
 
 const mostly = <Usual, Rare>(usual: Usual, ...rare: Rare[]) =>
   fc.oneof({ weight: 5, arbitrary: fc.constant(usual) }, fc.constantFrom(...rare));
@@ -43,6 +43,8 @@ const chainArbitrary = fc.record({
       reads: fc.constantFrom('none', 'in-one-value', 'in-a-map', 'last'),
       createsFirst: fc.boolean(),
       hasListener: fc.boolean(),
+      /** Its operations fail from this one on, and the update is then run again. */
+      failsFrom: fc.option(fc.nat(5), { freq: 2 }),
     }),
     { freq: 2 },
   ),
@@ -115,19 +117,31 @@ const update = (chain: Chain) =>
     rig.write('service.yaml', template(nodesOf(chain, 2)));
     rig.ran();
     const mends = ['create', 'apply'].map((operation) => rig.breakOn(`${operation}:n${chain.failing}_0`));
-    const failure = await rig.update({ ...chain.steering, keepGoing: true }).then(
-      () => undefined,
-      (thrown: Error) => thrown.message.split('\n')[0],
-    );
+    const { behave } = rig;
+    let hubMayRun = chain.hub?.failsFrom ?? Infinity;
+    rig.behave = (performed) => {
+      if (performed.instance === 'hub_0' && hubMayRun-- <= 0) throw new Error('told to fail');
+      return behave(performed);
+    };
+    const tryUpdate = () =>
+      rig.update({ ...chain.steering, keepGoing: true }).then(
+        () => undefined,
+        (thrown: Error) => thrown.message.split('\n')[0],
+      );
+    const failures = [await tryUpdate()];
     mends[0]!();
+    if (hubMayRun < 0) failures.push(await tryUpdate());
     const left = await rig.planned().catch((thrown: Error) => thrown.message);
     // A part leaves a node beside the chain up for longer, and then binds it more often.
     const byInstance = rig.performed
       .filter(({ instance }) => !/^x.*--/.test(instance))
       .toSorted((a, b) => a.instance.localeCompare(b.instance));
     // A later round may word an outage for just the nodes that it plans.
-    const warnings = rig.warnings.filter((message) => !message.includes(' down ')).toSorted();
-    return { byInstance, warnings, failure, left };
+    const warnings = rig.warnings
+      .filter((message) => !message.includes(' down '))
+      .map((message) => message.replace(rig.folder, ''))
+      .toSorted();
+    return { byInstance, warnings, failures, left };
   });
 
 test('a long chain is planned in parts, which do what whole plans would', async () => {
@@ -150,3 +164,30 @@ test('a long chain is planned in parts, which do what whole plans would', async 
   );
   expect(next.mock.results.filter(({ value }) => value).length).toBeGreaterThan(100);
 }, 600_000);
+
+test('a node that needs a whole chain, and whose last update failed, is not decided again for each link', () =>
+  withRig(async (rig) => {
+    const links = Array.from({ length: 40 }, (_, at) => `n${at}`);
+    const write = (port: number) => {
+      const given = (at: number) => props(at === 0 ? `port: ${port}` : `mode: ${urlOf(`n${at - 1}`)}`);
+      const required = links.map((name) => requiring(name, 'DependsOn')).join(', ');
+      const chain = links.map((name, at) => `${name}: Plain, ${given(at)}, ${at ? needs(`n${at - 1}`) : ''}`);
+      rig.write('service.yaml', template([...chain, `hub: Mutable, ${given(40)}, requirements: [${required}]`]));
+    };
+    rig.behave = ({ inputs: { mode, port } }) => ({ url: mode ?? `${port as number}` });
+    write(1);
+    await rig.deploy();
+    write(2);
+    const mend = rig.breakOn('apply:hub_0');
+    await expect(rig.update()).rejects.toThrow('told to fail');
+    mend();
+
+    write(3);
+    const next = vi.spyOn(PartPlanner.prototype, 'next');
+    onTestFinished(() => void vi.restoreAllMocks());
+    await rig.update();
+    const withoutHub = next.mock.results.filter(({ value }) => value && !value.decided.has('hub_0'));
+    expect(withoutHub.length).toBeGreaterThan(35);
+    expect(rig.attribute('hub_0', 'mode')).toBe('3');
+    expect(await rig.planned()).toBe('');
+  }));

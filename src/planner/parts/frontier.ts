@@ -68,7 +68,7 @@ export class Frontier {
 
   /** Whether its last decision still holds, and is all that others need to know of it. */
   canWait(id: string): boolean {
-    if (!this.decisions.has(id) || this.instances.records.get(id)?.failed) return false;
+    if (!this.decisions.has(id)) return false;
     const decision = this.decisions.get(id);
     return !(isTornDown(decision) && this.mayGetMark(decision!.spec));
   }

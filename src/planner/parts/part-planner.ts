@@ -119,8 +119,9 @@ export class PartPlanner {
   /** False if the part brought no node further. */
   private noteEnd({ plan, continuation, decided }: Part): boolean {
     this.epoch++;
-    for (const key of [...continuation.changed.keys(), ...plan.records.keys()]) this.rest.forget(key);
-    const stuck = this.findStuck(decided, plan.unfinished, continuation.changed.keys());
+    const keys = [...continuation.changed.keys(), ...plan.records.keys()];
+    for (const key of keys) this.rest.forget(key);
+    const stuck = this.findStuck(decided, plan.unfinished, keys);
     const ended = [...decided].filter((id) => !plan.unfinished.has(id));
     return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id))).length > 0;
   }
