@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import glob
 import importlib
 import importlib.util
-import os
 import pkgutil
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from ansible import constants
@@ -75,23 +72,6 @@ def import_report_plugin() -> None:
     if spec and spec.loader:
         sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(sys.modules[spec.name])
-
-
-def quicken_searches() -> None:
-    """Ansible lists every folder of a kind of plugin dozens of times. Most do not exist, and its own never change."""
-    own = {
-        pattern: glob.glob(pattern)
-        for kind in EVERY_PLUGIN_OF
-        for pattern in [os.path.join(os.path.dirname(loaders.__file__), kind, "*.py")]
-    }
-
-    def search(pattern: str) -> list[str]:
-        folder = os.path.dirname(pattern)
-        if pattern in own:
-            return list(own[pattern])
-        return glob.glob(pattern) if glob.has_magic(folder) or os.path.isdir(folder) else []
-
-    loaders.glob = SimpleNamespace(glob=search, iglob=glob.iglob)
 
 
 def give_way_to_namesakes(preloaded: set[str]) -> None:

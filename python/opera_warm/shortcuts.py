@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import time
 from collections import deque
@@ -13,6 +12,8 @@ from ansible import constants
 from ansible.cli.playbook import PlaybookCLI
 from ansible.plugins import strategy
 from ansible.plugins.loader import vars_loader
+
+from .searches import has_users_folder
 
 #: How late a worker that died, or a request to stop, may be noticed.
 LONGEST_WAIT_SECONDS = 0.05
@@ -55,8 +56,7 @@ def reuse_own_vars_plugins() -> None:
     own: list[Any] = []
 
     def load_all_unless_known(**keywords: Any) -> Any:
-        paths = vars_loader._get_paths_with_context()
-        if keywords or any(not path.internal and os.path.isdir(path.path) for path in paths):
+        if keywords or has_users_folder(vars_loader):
             return load_all(**keywords)
         if not own:
             own.extend(load_all())

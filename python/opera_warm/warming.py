@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import sys
+from collections import abc
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +32,16 @@ def warm_up(program: str) -> Forker:
     atexit.unregister(cleanup_tmp_file)
 
     from .modules import share_packaged_modules
-    from .plugins import preload_plugins, quicken_searches
+    from .plugins import preload_plugins
+    from .searches import index_own_plugins, quicken_listings
     from .shortcuts import build_parser_once, reuse_own_vars_plugins, wake_on_results
 
     remember_builtin_routing()
     preload_plugins()
-    quicken_searches()
+    quicken_listings()
+    index_own_plugins()
     fill_small_caches()
+    classify_value_types()
     build_parser_once(program)
     reuse_own_vars_plugins()
     wake_on_results()
@@ -73,6 +77,15 @@ def fill_small_caches() -> None:
     jinja2.Environment(trim_blocks=True).from_string("{{ warm | string }}")
     if constants.DEFAULT_TRANSPORT == "smart":
         ssh_functions.check_for_controlpersist("ssh")
+
+
+def classify_value_types() -> None:
+    """The first time that Python is asked whether a type is, say, a Mapping, it searches every class that is one."""
+    plain = (str, int, float, list, dict, set, tuple, type(None))
+    for value_type in (*plain, *(derived for base in (str, int, list, dict) for derived in base.__subclasses__())):
+        if value_type.__module__.startswith(("builtins", "ansible")):
+            for kind in (abc.Mapping, abc.MutableMapping, abc.Sequence, abc.MutableSequence, abc.Set):
+                issubclass(value_type, kind)
 
 
 def remember_builtin_routing() -> None:
