@@ -1,16 +1,19 @@
 import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { messageOf, refusal, warning, type Diagnostic } from '../diagnostics/diagnostic.js';
-import type { CommonOptions, Question, RunOptions, StateOptions } from '../engine/options.js';
+import type { CommonOptions, OperaEvent, Question, RunOptions, StateOptions } from '../engine/options.js';
 import { maskPasswordsOf } from '../support/url-passwords.js';
 import { stateOptions, type Flags } from './flags.js';
-import { withStateFlags } from './hints.js';
+import { Hints } from './hints.js';
 import { commands, render } from './late.js';
+import { renderDestroyed } from './render/destroyed.js';
 import { isCapableTerminal, paletteFor } from './render/palette.js';
 import { LinesReporter } from './reporters/lines.js';
 import type { Detail, Reporter } from './reporters/reporter.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const isOnTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 
 /** V8 is tuned for servers, not for a run of seconds. Loading its module would cost `validate` more than it gains. */
 async function tuneEngine(): Promise<void> {
@@ -27,6 +30,8 @@ export class Invocation {
   reporter: Reporter = new LinesReporter(process.stdout, 'progress');
   private flags: Flags = {};
   private detail: Detail = 'progress';
+  private hints = new Hints();
+  private listsDestroyed = false;
   private asking = false;
   private readonly drain = new AbortController();
   private readonly force = new AbortController();
@@ -36,8 +41,10 @@ export class Invocation {
   async begin(command: Command): Promise<void> {
     const flags = (this.flags = command.opts<Flags>());
     const detail = (this.detail = flags.verbose ? 'verbose' : command.name() === 'run' ? 'output' : 'progress');
+    this.hints = new Hints(command);
     if (command.name() !== 'validate') await tuneEngine();
     if (flags.logFormat === 'json') return this.logAsJson();
+    this.listsDestroyed = ['update', 'rollback'].includes(command.name()) && !isOnTerminal();
     // Progress must stay out of a result that a program will read.
     const progress = (flags.format ?? 'text') === 'text' ? process.stdout : process.stderr;
     this.reporter = new LinesReporter(progress, detail);
@@ -54,12 +61,7 @@ export class Invocation {
   }
 
   common(): CommonOptions {
-    return {
-      onEvent: (event) =>
-        this.reporter.event(
-          event.type === 'warning' ? { ...event, diagnostic: withStateFlags(event.diagnostic, this.flags) } : event,
-        ),
-    };
+    return { onEvent: this.onEvent, onInputs: (isShowable) => this.hints.noteInputs(isShowable) };
   }
 
   state(): StateOptions {
@@ -89,7 +91,7 @@ export class Invocation {
     const masked = (text: string): string => maskPasswordsOf(this.argv, text);
     this.reporter.fail(
       diagnostics
-        .map((found) => withStateFlags(found, this.flags))
+        .map((found) => this.hints.complete(found))
         .map((found) => ({
           ...found,
           message: masked(found.message),
@@ -124,6 +126,14 @@ export class Invocation {
     for (const signal of SIGNALS) process.off(signal, this.onSignal);
   }
 
+  private readonly onEvent = (event: OperaEvent): void => {
+    if (event.type === 'plan' && this.listsDestroyed) process.stderr.write(renderDestroyed(event.plan));
+    if (event.type === 'round-started') this.hints.noteRun();
+    this.reporter.event(
+      event.type === 'warning' ? { ...event, diagnostic: this.hints.complete(event.diagnostic) } : event,
+    );
+  };
+
   private readonly onSignal = (): void => {
     if (this.asking) return this.drain.abort();
     const first = !this.drain.signal.aborted;
@@ -139,12 +149,12 @@ export class Invocation {
 
   /** A plan is put to the user only on a terminal. Other questions are xOpera's, which also reads a pipe. */
   private readonly ask = async ({ text, plan }: Question): Promise<boolean> => {
-    if (plan && !(process.stdin.isTTY && process.stdout.isTTY)) return true;
+    if (plan && !isOnTerminal()) return true;
     const { askYesOrNo } = await import('./prompt.js');
     if (plan) {
       process.stdout.write(`${await render.report(plan, 'plan', 'text', paletteFor(process.stdout))}\n\n`);
     }
     this.asking = true;
-    return askYesOrNo(text, this.drain.signal).finally(() => (this.asking = false));
+    return askYesOrNo(text, !plan, this.drain.signal).finally(() => (this.asking = false));
   };
 }

@@ -1,16 +1,17 @@
 import { createInterface } from 'node:readline';
 import { refusal } from '../diagnostics/diagnostic.js';
 
-const PROMPT = 'Do you want to continue? (Y/n): ';
-
-export async function askYesOrNo(text: string, interrupted: AbortSignal): Promise<boolean> {
+/** `enterAccepts` says what an empty answer means. */
+export async function askYesOrNo(text: string, enterAccepts: boolean, interrupted: AbortSignal): Promise<boolean> {
+  const prompt = `Do you want to continue? (${enterAccepts ? 'Y/n' : 'y/N'}): `;
   const lines = createInterface({ input: process.stdin, terminal: false, signal: interrupted });
-  process.stdout.write(`${text}\n${PROMPT}`);
+  process.stdout.write(`${text}\n${prompt}`);
   try {
     for await (const line of lines) {
-      if (/^(y|yes|)$/i.test(line.trim())) return true;
+      if (line.trim() === '') return enterAccepts;
+      if (/^(y|yes)$/i.test(line.trim())) return true;
       if (/^no?$/i.test(line.trim())) return false;
-      process.stdout.write(`Please answer yes or no.\n${PROMPT}`);
+      process.stdout.write(`Please answer yes or no.\n${prompt}`);
     }
   } finally {
     lines.close();

@@ -49,7 +49,7 @@ export async function doctor(options: StateOptions = {}): Promise<Checkup> {
       error(
         'unfinished',
         'The last run failed or did not finish',
-        "See why with 'opera history' and 'opera logs'. Finish with 'opera update', or with 'opera undeploy --resume'.",
+        "See why with 'opera history' and 'opera logs'. Mend the cause, and repeat that command.",
       ),
     );
   return { runner, store, problems };

@@ -8,6 +8,7 @@ import type { Topology } from '../model/topology.js';
 import type { Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Recipe, Revision } from '../storage/documents.js';
+import { hasSensitive } from '../values/value.js';
 import { fileLayers, sourceLayers, withConfiguredFiles } from './inputs.js';
 import { loadRequest } from './load-request.js';
 import { templateOf, warn, type CommonOptions, type InputOptions, type TemplateOptions } from './options.js';
@@ -129,6 +130,10 @@ export async function loadRevision(
 ): Promise<Desired> {
   const { load } = await import('../loader/load.js');
   const { topology, sources, readContent, warnings } = await load(request);
+  const secrets = new KnownSecrets().learnFrom(topology);
+  options.onInputs?.((name) =>
+    topology.inputs.some(([it, value]) => it === name && !hasSensitive(secrets.mark(value))),
+  );
   warn(options, warnings);
 
   const { lenient, allowDangling, inputsJinja } = request;

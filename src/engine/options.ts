@@ -45,6 +45,8 @@ export interface CommonOptions {
   /** @internal */
   readonly sources?: readonly InputSource[];
   readonly onEvent?: (event: OperaEvent) => void;
+  /** @internal Once a template is loaded, is given a way to tell which inputs hold no secret. */
+  readonly onInputs?: (isShowable: (name: string) => boolean) => void;
 }
 
 export interface StateOptions extends CommonOptions {

@@ -113,6 +113,19 @@ describe('the live view', () => {
 });
 
 describe('update', () => {
+  it('says on stderr what it destroys, and why, where it cannot ask', async () => {
+    const project = scratchProject();
+    project.nodes('db: { type: Recorded, instance_count: 2 }', 'old: { type: Recorded }');
+    expect((await project.exits(0, 'update service.yaml')).stderr).toBe('');
+    project.nodes('db: { type: Recorded, instance_count: 2, properties: { zone: b } }');
+    expect((await project.exits(0, 'update --force')).stderr.split('\n')).toEqual([
+      'This plan destroys instances:',
+      '  old_0 will be deleted: it is no longer in the template',
+      '  db_0, db_1 will be replaced: zone changed',
+      '',
+    ]);
+  });
+
   it('asks only on a terminal, and only when the plan destroys something', async () => {
     const project = scratchProject();
     project.nodes('db: { type: Recorded }');
@@ -121,12 +134,12 @@ describe('update', () => {
     expect(creating.screen()).not.toContain('continue?');
     expect(project.journal()).toEqual(['create:db_0']);
 
-    for (const keys of ['n\n', CTRL_C]) {
+    for (const keys of ['n\n', '\n', CTRL_C]) {
       const declined = onTerminal(project, 'update --replace db');
-      await declined.shows(/db_0 \(Recorded\) will be replaced[^]*continue\? \(Y\/n\): $/);
+      await declined.shows(/db_0 \(Recorded\) will be replaced[^]*continue\? \(y\/N\): $/);
       declined.type(keys);
       expect(await declined.status).toBe(1);
-      expect(declined.screen()).toMatch(/\(Y\/n\): (n|\^C)\nerror: Cancelled/);
+      expect(declined.screen()).toMatch(/\(y\/N\): (n|\^C|)\nerror: Cancelled/);
     }
     expect(project.journal()).toEqual([]);
 

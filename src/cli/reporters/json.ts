@@ -1,6 +1,7 @@
 import { destination, pino, stdTimeFunctions } from 'pino';
 import { warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import type { OperaEvent } from '../../engine/options.js';
+import type { ChangeReport } from '../../engine/plan-report.js';
 import { toPlain } from '../../values/plain.js';
 import { map } from '../../values/value.js';
 import type { Detail, Reporter } from './reporter.js';
@@ -33,14 +34,7 @@ export class JsonReporter implements Reporter {
       case 'plan':
         return this.log.info({
           event,
-          changes: happening.plan.changes.map(({ id, kind, action, conditional, batch, createBeforeDestroy }) => ({
-            id,
-            kind,
-            action,
-            conditional,
-            batch,
-            createBeforeDestroy,
-          })),
+          changes: happening.plan.changes.map(summaryOf),
         });
       case 'operation-started': {
         const { type, inputs, ...rest } = happening;
@@ -67,4 +61,8 @@ export class JsonReporter implements Reporter {
       this.log[severity === 'error' ? 'error' : 'warn']({ event: severity, code, hint, ...location }, '%s', message);
     }
   }
+}
+
+function summaryOf({ id, kind, action, conditional, reasons, batch, createBeforeDestroy }: ChangeReport): object {
+  return { id, kind, action, conditional, reasons: reasons.map(({ text }) => text), batch, createBeforeDestroy };
 }
