@@ -40,3 +40,39 @@ it('runs plays for localhost on a host with no address, if it is lenient', async
   expect(await project.fails('undeploy')).toContain('its host vm_0 has no address');
   expect([project.exists('created'), project.exists('deleted')]).toEqual([true, false]);
 });
+
+it.each([
+  ['a misspelt module', play('all', 'debgu: {}'), "couldn't resolve module/action 'debgu'"],
+  ['a misspelt key', '- { hosts: all, taks: [] }', "'taks' is not a valid attribute"],
+  ['a misspelt role', '- { hosts: all, roles: [wbe] }', "role 'wbe' was not found"],
+  ['nothing', '', 'Empty playbook'],
+])('tears nothing down for an edited playbook with %s', async (_, typo, message) => {
+  const project = scratchProject({
+    'create.yaml': play('all', 'debug: {}'),
+    'delete.yaml': play('all', mark('deleted')),
+  });
+  project.nodes(`db: { type: tosca.nodes.Root, ${operations} }`);
+  await project.ok('deploy service.yaml');
+  project.write('create.yaml', typo);
+  expect((await project.exits(0, 'plan')).stderr).toContain('will be refused');
+  expect(await project.fails('update')).toContain(message);
+  expect([project.exists('deleted'), project.attributes('db_0').state]).toEqual([false, 'started']);
+});
+
+it('lets an edited playbook run whose check lacks a value that the run reports', async () => {
+  const project = scratchProject({
+    'name.yaml': play('all', 'set_stats: { data: { public_address: all } }'),
+    'create.yaml': play('all', 'debug: {}'),
+    'delete.yaml': play('all', 'debug: {}'),
+  });
+  project.nodes(`db: { type: tosca.nodes.Root, ${operations} }`);
+  await project.ok('deploy service.yaml');
+  project.write('create.yaml', play('"{{ group }}"', mark('created')));
+  const inputs = 'inputs: { group: { get_attribute: [vm, public_address] } }';
+  project.nodes(
+    'vm: { type: tosca.nodes.Compute, interfaces: { Standard: { operations: { create: name.yaml } } } }',
+    `db: { type: tosca.nodes.Root, requirements: [dependency: vm], ${operations.replace('{ operations', `{ ${inputs}, operations`)} }`,
+  );
+  await project.ok('update');
+  expect(project.exists('created')).toBe(true);
+});

@@ -52,7 +52,8 @@ export class Rig {
     writeFileSync(join(this.folder, name), text);
   }
 
-  async run({ instance, operation, inputs, files, host }: RunRequest): Promise<RunResult> {
+  async run({ instance, operation, inputs, files, host, work }: RunRequest): Promise<RunResult> {
+    if (work.kind === 'check') return { stdout: '', stderr: '', outputs: [], knownHosts: host.knownHosts };
     const performed = {
       instance,
       operation: operation.split('.').at(-1)!,

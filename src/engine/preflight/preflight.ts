@@ -11,6 +11,7 @@ import type { CommonOptions } from '../options.js';
 import { readOriginal } from '../original-files.js';
 import type { PlanReport } from '../plan-report.js';
 import { withRunner } from '../runner.js';
+import { checkEditedPlaybooks } from './edited-playbooks.js';
 import { checkFiles, type CheckedFiles } from './files.js';
 import { foreseenCalls } from './foreseen-calls.js';
 import { checkHosts } from './hosts.js';
@@ -25,6 +26,8 @@ export async function preflight(
   const lenient = (desired ?? state).revision?.recipe.settings.lenient === true;
   const sources = { readContent: contentOf(desired, state.readContent), readOriginal };
   const { problems, mended } = await checkFiles(calls, sources, runner);
+  const context = { runner, readContent: sources.readContent, secrets: state.secrets };
+  if (problems.length === 0) problems.push(...(await checkEditedPlaybooks(calls, schedule, state.records, context)));
   return { problems: [...problems, ...checkHosts(calls, schedule, lenient)], mended };
 }
 
