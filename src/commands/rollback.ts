@@ -10,9 +10,11 @@ import type { PlanReport } from '../engine/plan-report.js';
 import { withForecast } from '../engine/preflight/preflight.js';
 import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
-import { leftPending, withRenamesUndone } from '../planner/rollback.js';
+import type { Change } from '../planner/change.js';
+import { leftPending, withRenamesUndone, type PastChange } from '../planner/rollback.js';
 import { KEYS, type Recipe, type Run } from '../storage/documents.js';
 import { isDeploying } from '../storage/retention.js';
+import { shellWord } from '../support/shell-word.js';
 import { listed } from '../support/words.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY } from '../values/schema.js';
@@ -67,6 +69,7 @@ async function planRollback(state: OpenState, options: RollbackOptions): Promise
   const warnings = [
     ...planned.report.warnings,
     ...secretsTakenBack(current.recipe, desired.revision.recipe, overriddenBy(options)),
+    ...beyondOurCare(planned.plan.changes, since),
     ...(exclude.length > 0 ? [stayPending(exclude, number)] : []),
   ];
   return { number, planned: { ...planned, report: { ...planned.report, warnings } } };
@@ -85,6 +88,20 @@ function secretsTakenBack(current: Recipe, earlier: Recipe, overridden: readonly
     if (!now || !isSecret || overridden.includes(name) || sameValue(now, then, ANY)) return [];
     const message = `The rollback takes the sensitive input '${name}' back to an earlier value`;
     return [warning('rolled-back-secret', message, `If it was rotated, keep the new one with --input ${name}=VALUE.`)];
+  });
+}
+
+/** To take back an import or a forget is not to undo it: the thing itself would be deleted, or created a second time. */
+function beyondOurCare(changes: readonly Change[], since: readonly PastChange[]): Diagnostic[] {
+  const [first, last] = [since.toReversed(), since].map((past) => new Map(past.map(({ id, action }) => [id, action])));
+  return changes.flatMap(({ id, kind, action }) => {
+    if (action === 'delete' && first!.get(id) === 'import') {
+      const hint = `To keep it running, first forget it with 'opera state rm ${shellWord(id)}'.`;
+      return warning('rolled-back', `The rollback deletes ${id}, which was imported`, hint);
+    }
+    if (action !== 'create' || kind !== 'node' || last!.get(id) !== 'forget') return [];
+    const hint = `If it still exists, first adopt it with 'opera import ${shellWord(id)} TEMPLATE'.`;
+    return warning('rolled-back', `The rollback creates ${id}, which was forgotten and not deleted`, hint);
   });
 }
 

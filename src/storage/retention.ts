@@ -8,7 +8,7 @@ export const RETAINED_RUNS = 30;
 const RETAINED_DEPLOYS = 10;
 
 export function isDeploying(run: Run): boolean {
-  return ['deploy', 'update', 'rollback'].includes(run.command);
+  return ['deploy', 'update', 'rollback', 'import', 'state accept'].includes(run.command);
 }
 
 export function retained(

@@ -59,3 +59,31 @@ test('the advice after a failure keeps the scope of the run', async () => {
   const [back] = await refusalOf(rollback(rig.common));
   expect(back!.hint).toContain("'opera rollback 1'");
 });
+
+test.each([
+  ['an import', (rig: Rig) => rig.import('db'), []],
+  ['an accepted edit', (rig: Rig) => rig.accept('db'), [ports(0, 1)[0]!]],
+])('goes back no further than %s', async (_, adopt, before) => {
+  const web = (port: number) => `web: Plain, ${props(`port: ${port}`)}`;
+  const rig = await deployedRig(web(1), ...before);
+  use(rig, web(1), ports(1, 1)[0]!);
+  await adopt(rig);
+  use(rig, web(2), ports(1, 1)[0]!);
+  await rig.update();
+  rig.ran();
+  await rollback(rig.common);
+  expect(rig.ran()).toBe('delete:web_0 create:web_0');
+});
+
+test('warns where it would delete what was imported, or create what was left running', async () => {
+  const rig = await deployedRig('web: Plain', 'data: Plain, metadata: { opera.retain: true }');
+  use(rig, 'web: Plain', 'db: Plain');
+  await rig.import('db');
+  await rig.update();
+  expect((await previewRollback({ ...rig.common, run: 1 })).warnings.map(({ message }) => message)).toEqual(
+    expect.arrayContaining([
+      'The rollback deletes db_0, which was imported',
+      'The rollback creates data_0, which was forgotten and not deleted',
+    ]),
+  );
+});
