@@ -10,7 +10,7 @@ const XOPERA_OPTIONS = new Set(
 
 /** These came after the first release and give way to its options, so that its abbreviations keep their meaning. */
 const LATER_OPTIONS = new Set([
-  ...'current diff dry-run env exclude keep-going keep-workdir no-lenient profile-path tosca'.split(' '),
+  ...'current diff dry-run env exclude keep-going keep-workdir no-lenient profile-path secrets tosca'.split(' '),
   'plan show-sensitive',
   'undeploy target',
   ...['refresh', 'undeploy', 'rollback', 'notify'].flatMap((command) => [`${command} input`, `${command} inputs`]),

@@ -85,6 +85,7 @@ export type DiagnosticCode =
   | 'no-address'
   | 'no-answer'
   | 'no-environment'
+  | 'no-new-secret'
   | 'no-state'
   | 'no-state-folder'
   | 'no-state-url'

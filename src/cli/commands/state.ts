@@ -74,13 +74,16 @@ export function addStateCommands(program: Command, invocation: Invocation): void
     LOCK,
   )
     .option('--all', 'accept every deployed node')
+    .option('--secrets', 'accept only the new values of sensitive inputs, for every instance and generation')
     .option('--template <path>', 'the template, if it is not the deployed one')
-    .action(async (names: string[], flags: Flags & { all?: boolean; template?: string }) => {
-      if (names.length > 0 === (flags.all === true)) throw new UsageError('name the nodes to accept, or give --all');
+    .action(async (names: string[], flags: Flags & { all?: boolean; secrets?: boolean; template?: string }) => {
+      if ([names.length > 0, flags.all, flags.secrets].filter(Boolean).length !== 1)
+        throw new UsageError('name the nodes to accept, or give --all, or give --secrets');
       const { instances, backup } = await commands.acceptInstances({
         ...templateOptions(readable(flags.template), flags),
         ...invocation.writing(),
         names: flags.all ? undefined : names,
+        secrets: flags.secrets,
       });
       for (const { id, accepted } of instances)
         invocation.say(
