@@ -1,7 +1,7 @@
 import { OperaError, refusal, warning } from '../diagnostics/diagnostic.js';
 import { adoptRevision } from '../engine/adopt-revision.js';
 import { concealNewSecrets } from '../engine/conceal.js';
-import { readAttributes } from '../engine/imported-attributes.js';
+import { readAttributes, readGeneration } from '../engine/imported-attributes.js';
 import { loadDesired, type Desired } from '../engine/load.js';
 import { beginWriting, withLockedState, type LockedState } from '../engine/open-state.js';
 import { say, warn, type RunOptions, type TemplateOptions } from '../engine/options.js';
@@ -25,7 +25,10 @@ import type { OperationLog } from '../storage/documents.js';
 export interface ImportOptions extends RunOptions, TemplateOptions {
   /** A node template with one instance, or an instance id. */
   readonly node: string;
-  /** Attributes as a user would type them, read by their declared types. A capability's is `capability.name`. */
+  /**
+   * Attributes as a user would type them, read by their declared types. A capability's is `capability.name`.
+   * `opera_generation` says which generation it is.
+   */
   readonly attributes?: Readonly<Record<string, string>>;
   /** Runs the operations of its relationships, which otherwise count as bound. */
   readonly bind?: boolean;
@@ -38,8 +41,15 @@ export function importNode(options: ImportOptions): Promise<PlanReport> {
       const desired = await loadDesired(options, state);
       const { topology } = desired;
       const node = nodeToImport(options.node, state.records, topology);
-      const attributes = await readAttributes(node, options.attributes ?? {}, options);
-      const planned = planImport(state.records, topology, { node, attributes, bind: options.bind === true });
+      const { opera_generation: generationText, ...texts } = options.attributes ?? {};
+      const attributes = await readAttributes(node, texts, desired.revision.recipe.settings.lenient, options);
+      const generation = readGeneration(generationText);
+      const planned = planImport(state.records, topology, {
+        node,
+        attributes,
+        generation,
+        bind: options.bind === true,
+      });
       state.secrets.learnFrom(topology).learnFrom({ records: planned.reading.records });
 
       const logs: OperationLog[] = [];

@@ -3,7 +3,9 @@ import { beginWriting, withLockedState } from '../engine/open-state.js';
 import type { WriteOptions } from '../engine/options.js';
 import { recordStateEdit } from '../engine/record-state-edit.js';
 import { requireState } from '../engine/require-state.js';
+import { isSetAside } from '../model/instance-id.js';
 import { recordsNamed } from '../records/find.js';
+import { generationsAside, hasGenerations, nextGeneration } from '../records/generations.js';
 import { isBegun, isNode, isRelationship, newRecord, nextEpoch } from '../records/record.js';
 
 /** Forgets instances and their relationships without running anything. The next update creates those that are still wanted. */
@@ -28,9 +30,14 @@ export function forgetInstances(
     const stateWriter = await beginWriting(state, options);
     const backup = await state.storeWriter.backup();
     const epoch = nextEpoch(records);
+    const aside = generationsAside(records);
     for (const id of ids) {
+      const record = records.get(id)!;
+      // What is forgotten may still exist, under a name made from its generation.
+      const isNumbered = hasGenerations(record) && isBegun(record) && !isSetAside(id);
+      const generation = isNumbered ? nextGeneration([record, ...(aside.get(id) ?? [])]) : record.generation;
       // A blank record stays, so that those who read the instance learn that its values will be new.
-      stateWriter.put({ ...newRecord(records.get(id)!.spec), epoch });
+      stateWriter.put({ ...newRecord(record.spec), epoch, generation });
       stateWriter.removeFile(id);
     }
     await recordStateEdit(

@@ -1,4 +1,4 @@
-import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
+import { OperaError, error, hasErrors, refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
 import { readInputLayers } from '../loader/inputs.js';
 import type { InputLayer } from '../loader/request.js';
@@ -14,6 +14,7 @@ const nameOf = ({ capability, name }: Field): string => (capability === undefine
 export async function readAttributes(
   node: NodeSpec,
   texts: Readonly<Record<string, string>>,
+  lenient: boolean,
   options: CommonOptions,
 ): Promise<SlotValue[]> {
   const declared = [...node.properties, ...node.attributes].filter(({ hidden }) => !hidden);
@@ -33,7 +34,7 @@ export async function readAttributes(
       problems.push(error('unknown-attribute', `${node.id} has no attribute '${given.name}'`, hint));
       return [];
     }
-    const typing = { purpose: 'deploy', lenient: false, inputsJinja: false } as const;
+    const typing = { purpose: 'deploy', lenient, inputsJinja: false } as const;
     const { value, diagnostics } = typeInput(given, field.schema, typing, 'attribute');
     problems.push(...diagnostics);
     return [{ name: field.name, capability: field.capability, value }];
@@ -41,4 +42,9 @@ export async function readAttributes(
   if (hasErrors(problems)) throw new OperaError(problems);
   warn(options, problems);
   return values;
+}
+
+export function readGeneration(text = '1'): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw refusal('cannot-import', `opera_generation must be a whole number from 1 on, not '${text}'`);
 }

@@ -3,15 +3,16 @@ import { OperaError, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { ExecutionContext } from '../executor/context.js';
 import { execute } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
-import type { Records } from '../records/record.js';
+import { isBegun, type Records } from '../records/record.js';
 import { KnownSecrets } from '../secrets/known-secrets.js';
 import type { Header, Run } from '../storage/documents.js';
 import type { StateWriter } from '../storage/writer.js';
+import { listed } from '../support/words.js';
 import { adoptRevision } from './adopt-revision.js';
 import { concealNewSecrets } from './conceal.js';
 import { beginWriting, type LockedState } from './open-state.js';
 import { currentUser } from './open-store.js';
-import type { InputOptions, KeepGoingOptions, RunOptions } from './options.js';
+import { say, type InputOptions, type KeepGoingOptions, type RunOptions } from './options.js';
 import { contentOf } from './preflight/preflight.js';
 import { prepareRun, type Work } from './prepare-run.js';
 import { runOutcomeOf, shortenLog, skippedBy, withAdvice } from './run-outcome.js';
@@ -99,5 +100,7 @@ export async function attemptRun(
     failures.push(...skippedBy(pending.changes, records, pending.command === 'undeploy'));
   const committed = await attempt(() => stateWriter.commitAndPrune());
   if (!committed.ok) failures.push(...committed.diagnostics);
+  const forgotten = changes.flatMap(({ id, action }) => (action === 'forget' && !isBegun(records.get(id)) ? id : []));
+  if (forgotten.length > 0) say(options, `Forgot ${listed(forgotten)}, which opera.retain leaves running.`);
   return { records, failures: withAdvice(failures, pending.advice) };
 }

@@ -24,6 +24,7 @@ import { WantedGraph } from './wanted-graph.js';
 export interface Import {
   readonly node: NodeSpec;
   readonly attributes: readonly SlotValue[];
+  readonly generation: number;
   /** Runs the operations of its relationships, which otherwise count as bound. */
   readonly bind: boolean;
 }
@@ -63,7 +64,8 @@ export function nodeToImport(name: string, records: Records, { nodes }: Topology
 }
 
 /** Adopts something that exists. None of its bring-up runs. */
-export function planImport(records: Records, topology: Topology, { node, attributes, bind }: Import): ImportPlan {
+export function planImport(records: Records, topology: Topology, imported: Import): ImportPlan {
+  const { node, attributes, generation: number, bind } = imported;
   const wantedGraph = new WantedGraph(topology);
   const broughtUp = requiredFirst(node, records, wantedGraph);
   const outgoing = wantedGraph.outgoing(node.id);
@@ -73,7 +75,9 @@ export function planImport(records: Records, topology: Topology, { node, attribu
   // The epoch stays, as it tells the readers of an instance that was forgotten that its values are new.
   const blank = (spec: Spec): InstanceRecord => ({ ...newRecord(spec), epoch: records.get(spec.id)?.epoch ?? 0 });
   const prepared = new Map([...records, ...specs.map((spec) => [spec.id, blank(spec)] as const)]);
-  prepared.set(node.id, attributes.reduce(withAttribute, blank(node)));
+  const latest = Math.max(number, records.get(node.id)?.generation?.latest ?? 1);
+  const numbered = { ...blank(node), ...(latest > 1 && { generation: { number, latest } }) };
+  prepared.set(node.id, attributes.reduce(withAttribute, numbered));
 
   const refresh = perform(node, node.steering.refresh ?? '', [], [], { mode: 'observe' });
   const reading = [

@@ -5,7 +5,7 @@ import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
 import type { Change, PlanOptions } from './change.js';
 import { refusals } from './decide/refusals.js';
-import { checkRetained } from './decide/retention.js';
+import { checkRetained, lateMarkWarnings } from './decide/retention.js';
 import { passedOverWarnings, sparedWarnings, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
 import { noteFormerAddresses } from './former-addresses.js';
 import { listChanges } from './list-changes.js';
@@ -109,6 +109,7 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
       ...staleWarnings(decisions, wantedGraph),
       ...sparedWarnings(records, decisions),
       ...unrunEditWarnings(decisions),
+      ...lateMarkWarnings(records, decisions),
       // A part holds only some instances of a template, and some guests of a host that has moved.
       ...(rest ? [] : passedOverWarnings(records, decisions, wantedGraph)),
       ...namedAfterItself(renamed),

@@ -1,6 +1,7 @@
 import { refusal } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { isSetAside } from '../model/instance-id.js';
+import { asideKey, idOfKey, isSetAside } from '../model/instance-id.js';
+import { generationOf } from './generations.js';
 import type { InstanceRecord, Records } from './record.js';
 
 /** Whether `name` is an instance's id or its template's name. With `inside`, it may also name a node that the instance substitutes for. */
@@ -10,7 +11,9 @@ export function answersTo(instance: { id: string; name?: string }, name: string,
 
 /** An id wins over a template of the same name. */
 export function recordsNamed(name: string, records: Records): InstanceRecord[] {
-  const exact = records.get(name);
+  const serving = records.get(idOfKey(name));
+  // A plan names the serving generation by its key once a successor is there.
+  const exact = records.get(name) ?? (asideKey(idOfKey(name), generationOf(serving)) === name ? serving : undefined);
   const found = exact
     ? [exact]
     : [...records.values()].filter(({ spec }) => answersTo(spec, name) && !isSetAside(spec.id));

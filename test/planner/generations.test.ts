@@ -1,6 +1,7 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { logs } from '../../src/commands/logs.js';
 import { rollback } from '../../src/commands/rollback.js';
+import { forgetInstances } from '../../src/commands/state-rm.js';
 import { deployed, failing, rig, use, useRig } from './shared-rig.js';
 import { hostedOn, input, needs, props, template, urlOf } from './template.js';
 
@@ -142,7 +143,40 @@ describe('create before destroy', () => {
   });
 });
 
+describe('a generation number', () => {
+  test('is not used again after the instance is forgotten', async () => {
+    await replacedUntil('delete:app_0@1');
+    await forgetInstances({ ...rig.common, names: ['app'] });
+    await rig.update();
+    expect(ran()).toBe('create:app_0#3 check:app_0#3 delete:app_0#1');
+  });
+
+  test('can be given to an import', async () => {
+    use(app(1));
+    await expect(rig.import('app', { attributes: { opera_generation: '0' } })).rejects.toThrow('whole number');
+    await rig.import('app', { attributes: { opera_generation: '2' } });
+    ran();
+    use(app(2));
+    await rig.update();
+    expect(ran()).toBe('create:app_0#3 check:app_0#3 delete:app_0#2');
+  });
+
+  test('names the serving instance too, as the plan does once it has a successor', async () => {
+    await replacedUntil('read:app_0');
+    expect(await rig.planned()).toContain('delete:app_0@1');
+    expect((await forgetInstances({ ...rig.common, names: ['app_0@1'] })).forgotten).toEqual(['app_0']);
+  });
+});
+
 describe('a retained node', () => {
+  test('is still deleted by the update that adds its mark, with a warning', async () => {
+    await deployed('data: Plain, instance_count: 2');
+    use('data: Plain, metadata: { opera.retain: true }');
+    expect((await rig.plan()).warnings).toMatchObject([
+      { message: 'This deletes data_1, as opera.retain holds only once an update has recorded it' },
+    ]);
+  });
+
   const data = (more = '') => `data: Full, metadata: { opera.retain: true }${more}`;
 
   test('is unbound and forgotten when it leaves the template', async () => {

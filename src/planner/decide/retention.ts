@@ -1,6 +1,7 @@
 import { error, warning, type Diagnostic } from '../../diagnostics/diagnostic.js';
 import { isSetAside } from '../../model/instance-id.js';
 import { isBegun, isExternal, isNode, type InstanceRecord, type Records } from '../../records/record.js';
+import { listed } from '../../support/words.js';
 import { RecordedGraph } from '../recorded-graph.js';
 import type { Decisions } from './decide.js';
 import { startsOver } from './decision.js';
@@ -37,4 +38,22 @@ export function checkRetained(records: Records, decisions: Decisions): Diagnosti
           : warning('retained', `${id} is retained, but ${target}, which it requires, is deleted`),
       ),
   );
+}
+
+/** The mark holds only once it is recorded, which the update that also scales in is too late for. */
+export function lateMarkWarnings(records: Records, decisions: Decisions): Diagnostic[] {
+  const marked = new Set([...decisions.nodes.values()].flatMap(({ spec }) => (spec.steering.retain ? spec.name : [])));
+  const deleted = [...decisions.unwanted].filter((key) => {
+    const record = records.get(key);
+    return (
+      isNode(record) &&
+      isBegun(record) &&
+      marked.has(record.spec.name) &&
+      !isSetAside(key) &&
+      !isRetained(record, decisions)
+    );
+  });
+  if (deleted.length === 0) return [];
+  const message = `This deletes ${listed(deleted)}, as opera.retain holds only once an update has recorded it`;
+  return [warning('retained', message, "To keep them, first run an 'opera update' that only adds the mark.")];
 }
