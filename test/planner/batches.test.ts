@@ -36,6 +36,26 @@ describe('a batched replacement', () => {
     expect((await rig.plan()).changes.map(({ batch }) => batch!.number)).toEqual([1, 1, 2, 2, 3]);
   });
 
+  test('takes that share of those that run, also while more are added', async () => {
+    await deployed(app('port: 1', 'opera.batch: 50%', 2));
+    use(app('port: 2', 'opera.batch: 50%', 4));
+    await rig.update();
+    expect(ran().match(/(delete|check):app_[01]/g)).toEqual([
+      'delete:app_0',
+      'check:app_0',
+      'delete:app_1',
+      'check:app_1',
+    ]);
+  });
+
+  test('is left pending with one warning for all its instances', async () => {
+    await deployed(app('port: 1'));
+    use(app('port: 2'));
+    expect((await rig.plan({ onImmutable: 'warn' })).warnings).toMatchObject([
+      { message: 'The change to port would replace app_0, app_1, app_2, and stays pending' },
+    ]);
+  });
+
   test('stops at a failure, also under --keep-going, and goes on from the check', async () => {
     await deployed(app('port: 1'), front);
     use(app('port: 2'), front);
@@ -304,8 +324,8 @@ test.each(['opera.batch: 0', 'opera.batch: 101%', 'opera.batch: half', 'opera.re
   },
 );
 
-test('a check may not be an operation that tears down', async () => {
-  use('app: Plain, metadata: { opera.check: Standard.delete }');
+test.each(['check', 'refresh', 'update'])('opera.%s may not be an operation that tears down', async (key) => {
+  use(`app: Plain, metadata: { opera.${key}: Standard.delete }`);
   expect(await refusalOf(rig.plan())).toMatchObject([{ code: 'bad-metadata', location: { file: expect.any(String) } }]);
 });
 

@@ -116,7 +116,7 @@ describe('drift', () => {
     await refreshed({ port: 2 });
     expect(await rig.plan()).toMatchObject({
       changes: [],
-      warnings: [{ hint: 'To restore it, update with --replace a.' }],
+      warnings: [{ hint: "To restore it, run 'opera update --replace a_0'." }],
     });
     use(`a: Mutable, ${props('port: 2')}`);
     expect(await rig.plan()).toEqual({ changes: [], warnings: [] });

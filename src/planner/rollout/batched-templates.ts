@@ -1,6 +1,6 @@
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { generationsAside } from '../../records/generations.js';
-import { isBegun, isServing, isUp } from '../../records/record.js';
+import { isBegun, isServing, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import { groupBy } from '../../support/group-by.js';
 import type { Deciding } from '../decide/decide.js';
 
@@ -22,7 +22,7 @@ export function findBatchedTemplates({ records, wantedGraph, decisions }: Decidi
   const unfinished = changing.size > 0 ? findUnfinished({ records, wantedGraph, decisions }) : new Set<string>();
   const sizes = new Map<string, number>();
   for (const [name, instances] of groupBy(batched, ({ name }) => name)) {
-    const most = batchSizeOf(instances);
+    const most = batchSizeOf(instances, records);
     const count = instances.filter(({ id }) => changing.has(id)).length;
     const finishesBatchFirst = instances.length > most && instances.some(({ id }) => unfinished.has(id));
     if (count > (finishesBatchFirst ? 0 : most)) sizes.set(name, most);
@@ -30,17 +30,22 @@ export function findBatchedTemplates({ records, wantedGraph, decisions }: Decidi
   return { sizes, unfinished, changing };
 }
 
-/** How many of one template's instances may be changed at a time. */
-export function batchSizeOf(instances: readonly NodeSpec[]): number {
+/** How many of one template's instances may be changed at a time. Those that are still to be added count for nothing. */
+export function batchSizeOf(instances: readonly NodeSpec[], records: Records): number {
   const { size, unit } = instances[0]!.steering.batch ?? { size: Infinity };
-  return unit === 'percent' ? Math.max(1, Math.floor((instances.length * size) / 100)) : size;
+  if (unit !== 'percent') return size;
+  const deployed = instances.filter(({ id }) => wasDeployed(records.get(id)));
+  return Math.max(1, Math.floor((deployed.length * size) / 100));
 }
+
+const wasDeployed = (record: InstanceRecord | undefined): record is InstanceRecord =>
+  record !== undefined && (isBegun(record) || record.epoch > 0);
 
 function findUnfinished({ records, wantedGraph, decisions }: Deciding): Set<string> {
   const aside = generationsAside(records);
   const isHalfDone = (id: string): boolean => {
     const record = records.get(id);
-    if (!record || !(isBegun(record) || record.epoch > 0)) return false;
+    if (!wasDeployed(record)) return false;
     return !isUp(record) || record.unfinishedUpdate !== undefined || decisions.gone.has(id);
   };
   const isDue = ({ id, source }: RelationshipSpec): boolean =>

@@ -9,7 +9,6 @@ import { groupBy } from '../../support/group-by.js';
 import { awaitedProducers } from '../decide/waiting.js';
 import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
-import { WantedGraph } from '../wanted-graph.js';
 import { allFollowers, followersOf, isDown, nodesReadBy } from './follow.js';
 import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
 import type { Planning } from './planning.js';
@@ -103,7 +102,7 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
   for (const [index, ids] of rollout.batches.entries()) {
     then(`${index} torn down`, teardowns.get(startOfBatch(index)) ?? []);
     then(`${index} built`, ids.map(up));
-    for (const [wave, some] of inOwnBatches([...followersOf(index, planning).keys()], templates, wantedGraph))
+    for (const [wave, some] of inOwnBatches([...followersOf(index, planning).keys()], templates, planning))
       then(
         `${index} bound ${wave}`,
         some.map((id) => follow(id, index)),
@@ -116,11 +115,11 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
 function inOwnBatches(
   ids: readonly string[],
   templates: ReadonlyMap<string, NodeSpec[]>,
-  { specs }: WantedGraph,
+  { wantedGraph: { specs }, records }: Planning,
 ): Map<number, string[]> {
   const waves = new Map<number, string[]>();
   for (const [name, instances] of groupBy(ids, (id) => specs.get(id)!.name)) {
-    const size = batchSizeOf(templates.get(name)!);
+    const size = batchSizeOf(templates.get(name)!, records);
     for (const [position, id] of instances.entries()) cached(waves, Math.floor(position / size), () => []).push(id);
   }
   return waves;

@@ -51,10 +51,6 @@ export function steeringOf({ entity: node, renamedFrom, inner }: Instance, conte
   const [update = modify, refresh, check] = ['opera.update', 'opera.refresh', 'opera.check'].map((key) =>
     runs ? operationNamed(metadata.get(key), node, context) : undefined,
   );
-  if (check === STOP || check === DELETE) {
-    const message = `The metadata opera.check names ${check}, which would tear ${node.label} down as soon as it is up.`;
-    context.report.error(metadata.get('opera.check')!.value, 'bad-metadata', message);
-  }
   const ignored = metadata.get('opera.ignore_changes')?.value;
   const ignoreChanges = ignored ? ignoredPaths(textOf(ignored), ignored, node, context) : [];
   const retries = retriesOf(metadata, context.report);
@@ -105,6 +101,10 @@ function operationNamed(entry: Assignment | undefined, node: NodeEntity, { repor
   const reference = textOf(entry?.value);
   if (!entry || reference === '' || isOpaque(node)) return undefined;
   const operation = findOperation(node.interfaces, reference);
+  if (operation?.name === STOP || operation?.name === DELETE) {
+    const message = `The metadata ${entry.key.text} names ${operation.name}, which would tear ${node.label} down.`;
+    return void report.error(entry.value, 'bad-metadata', message);
+  }
   if (operation?.shape.implementation?.primary) return operation.name;
   const message = `The metadata ${entry.key.text} names '${reference}', which ${node.label} does not implement.`;
   const hint = report.suggest(reference, operationNames(node.interfaces)) ?? 'Name an implemented Interface.operation.';
