@@ -1,7 +1,8 @@
 const LITTER = [
   /^\.git$/,
   /^(__pycache__|\.(mypy|pytest|ruff)_cache)$/,
-  /^(\.DS_Store|Thumbs\.db)$/,
+  /^(\.DS_Store|\._.+|Thumbs\.db)$/s,
+  /^\.idea$|___jb_(tmp|old)___$|^\..+\.kate-swp$/s,
   // Vim's swap files, Emacs's locks and autosaves, and the backups of both.
   /^\.(.*\.)?sw[a-p]$|^\.#|^#.*#$|.~$/s,
 ];

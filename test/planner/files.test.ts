@@ -40,7 +40,9 @@ test('a folder that was recorded with its litter equals the clean one', () => {
     tree: paths.map((path) => ({ path, digest: path })),
   });
   const subject = { kind: 'artifact', name: 'site', part: 'file' } as const;
-  expect(compareFiles(subject, folder('1', '.DS_Store', '.git/HEAD', 'a'), folder('2', 'a'))).toEqual([]);
+  expect(
+    compareFiles(subject, folder('1', '.DS_Store', '._a', '.git/HEAD', '.idea/x.xml', 'a'), folder('2', 'a')),
+  ).toEqual([]);
   expect(compareFiles(subject, folder('1', '.gitignore', 'a'), folder('2', 'a'))).toHaveLength(1);
 });
 
