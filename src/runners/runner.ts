@@ -13,6 +13,7 @@ import { Workspace } from './process/workspace.js';
 import { missingPrograms } from './requirements.js';
 import { copyFiles, runScript } from './scripts/script.js';
 import { Connections } from './ssh/connections.js';
+import { withOwnNameFirst } from './ssh/known-keys.js';
 import { addressFailure, targetOf } from './ssh/target.js';
 
 export { describeRunner, type RunnerDescription } from './describe.js';
@@ -85,7 +86,8 @@ export function createRunner(options: RunnerOptions): Runner {
       const result = await perform(operation, place?.launcher ?? launcher).catch((thrown) => broken(request, thrown));
       const kept = result.failure && options.keepsFailed ? keep(operation, options) : undefined;
       const healthy = result.failure === undefined || result.failure.kind === 'failed';
-      return { ...result, kept, knownHosts: await connections.giveBack(connection, healthy) };
+      const keys = await connections.giveBack(connection, healthy);
+      return { ...result, kept, knownHosts: host.knownHosts === '' ? withOwnNameFirst(target, keys) : keys };
     } finally {
       folder.remove();
     }

@@ -59,6 +59,26 @@ describe.skipIf(skipWithoutSshd)('over SSH', () => {
     expect(project.snapshot(project.temp)).toEqual({});
   });
 
+  it('keeps a key with its node, so that another machine at its new address is refused', async () => {
+    const [sshd, other] = [await server(), await server()];
+    const project = hosted(sshd, sshd.port, { played: 'where.yaml', scripted: 'where.sh' });
+    await project.ok('deploy service.yaml');
+    // The same machine, by another name.
+    project.edit('service.yaml', '127.0.0.1', 'LOCALHOST');
+    await project.ok('update');
+    await project.ok('run scripted Standard.create');
+
+    project.edit('service.yaml', `'${sshd.port}'`, `'${other.port}'`);
+    project.env.OPERA_SSH_IDENTITY_FILE = other.identityFile;
+    await project.ok('update');
+    for (const node of ['played', 'scripted'])
+      expect(await project.fails(`run ${node} Standard.create`)).toContain("'opera state trust machine_0'");
+    expect(other.logins()).toBe(0);
+    await project.ok('state trust machine_0');
+    await project.ok('run scripted Standard.create');
+    expect(project.attributes('scripted_0').via).toMatch(new RegExp(` ${other.port}$`));
+  });
+
   it.each(['where.sh', 'where.yaml'])('keeps a folder from which %s reaches its host by hand', async (file) => {
     const sshd = await server();
     const project = hosted(sshd, sshd.port, { app: file });

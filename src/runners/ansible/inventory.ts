@@ -4,6 +4,7 @@ import { NULL, boolean, entry, isScalar, map, string, type Entries, type Value }
 import type { Operation } from '../operation.js';
 import type { Environment } from '../process/environment.js';
 import { optionsWithKeys, type Connection } from '../ssh/connections.js';
+import { keysFor } from '../ssh/known-keys.js';
 import { identityPath, targetOf, type Target } from '../ssh/target.js';
 import { formatVariables } from './variables.js';
 
@@ -30,7 +31,10 @@ export function formatInventory(host: Host, { target, options }: Connection): st
  */
 export function formatProjectInventory({ own, others }: ProjectRun, operation: Operation): string {
   const { request, connection, folder, settings } = operation;
-  const keys = folder.write('other_hosts', others.map(({ knownHosts }) => `${knownHosts}\n`).join(''));
+  const keys = folder.write(
+    'other_hosts',
+    others.map((host) => keysFor(targetOf(host, settings), host.knownHosts)).join(''),
+  );
   const hosts = others.map((host): [string, Value] => {
     const target = targetOf(host, settings);
     return [host.name, map(hostVariables(host, target, optionsWithKeys(connection, keys, target)))];

@@ -1,6 +1,7 @@
 import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../process/workspace.js';
+import { keysFor } from './known-keys.js';
 import type { Target } from './target.js';
 
 const KNOWN_HOSTS = 'known_hosts';
@@ -23,7 +24,7 @@ export class Connections {
 
   /** Reuses a connection only if it was made with the same settings and checked against the same keys. */
   async borrow(target: Target, knownHosts: string): Promise<Connection> {
-    const keys = knownHosts === '' || knownHosts.endsWith('\n') ? knownHosts : `${knownHosts}\n`;
+    const keys = keysFor(target, knownHosts);
     const era = (this.eras.get(target.address) ?? 0) + (keys === '' ? 1 : 0);
     this.eras.set(target.address, era);
     const stale = this.take((idle) => idle.target.address === target.address && idle.era !== era);
