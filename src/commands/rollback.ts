@@ -10,6 +10,7 @@ import type { PlanReport } from '../engine/plan-report.js';
 import { withForecast } from '../engine/preflight/preflight.js';
 import { requireState } from '../engine/require-state.js';
 import { withRunner } from '../engine/runner.js';
+import { digestsOf } from '../model/sources.js';
 import type { Change } from '../planner/change.js';
 import { leftPending, withRenamesUndone, type PastChange } from '../planner/rollback.js';
 import { KEYS, type Recipe, type Run } from '../storage/documents.js';
@@ -18,11 +19,11 @@ import { shellWord } from '../support/shell-word.js';
 import { listed } from '../support/words.js';
 import { sameValue } from '../values/meaning.js';
 import { ANY } from '../values/schema.js';
-import { entry, hasSensitive } from '../values/value.js';
+import { entry, hasSensitive, map } from '../values/value.js';
 
 /** Single inputs override those of the earlier run. Inputs files and the environment supply only ephemeral ones. */
 export interface RollbackOptions extends RunOptions, InputOptions, Pick<SteeringOptions, 'onImmutable'> {
-  /** A number from the history. Default: the last successful run with another revision than the current one. */
+  /** A number from the history. Default: the last successful run with other files or inputs than the current ones. */
   readonly run?: number;
 }
 
@@ -56,7 +57,7 @@ async function planRollback(state: OpenState, options: RollbackOptions): Promise
   const current = await requireState(state);
   const { reader, records } = state;
   const { inputTexts, inputs, onImmutable } = options;
-  const [number, revision] = revisionToRestore(state, options.run);
+  const [number, revision] = revisionToRestore(state, current.recipe, options.run);
   const { recipe } = reader.readRevision(revision);
   const loaded = await reloadRevision(recipe, reader.readContent, options, state, { inputTexts, inputs });
   const since = [...reader.runs()]
@@ -110,9 +111,23 @@ function stayPending(ids: readonly string[], run: number): Diagnostic {
   return warning('changes-pending', message, "See it with 'opera plan' after the rollback.");
 }
 
-function revisionToRestore({ reader }: OpenState, asked: number | undefined): [run: number, revision: number] {
-  const isEarlier = (run: Run): boolean =>
-    isDeploying(run) && run.outcome === 'succeeded' && run.revision !== reader.header?.revision;
+function isSameRecipe(a: Recipe, b: Recipe): boolean {
+  const filesOf = ({ sources }: Recipe): string => {
+    const { entry: main, files } = sources.template;
+    return JSON.stringify([main, files.map(({ path, digest }) => [path, digest]).sort(), digestsOf(sources).sort()]);
+  };
+  return filesOf(a) === filesOf(b) && sameValue(map(a.inputs), map(b.inputs), ANY);
+}
+
+function revisionToRestore(
+  { reader }: OpenState,
+  current: Recipe,
+  asked: number | undefined,
+): [run: number, revision: number] {
+  // A newer release stores the same files and inputs as a revision of its own.
+  const isCurrent = ({ revision }: Run): boolean =>
+    reader.documents.has(KEYS.revision + revision) && isSameRecipe(reader.readRecipe(revision!), current);
+  const isEarlier = (run: Run): boolean => isDeploying(run) && run.outcome === 'succeeded' && !isCurrent(run);
   const [number, run] =
     [...reader.runs()].findLast(([it, run]) => (asked === undefined ? isEarlier(run) : it === asked)) ?? [];
   if (number !== undefined && run?.revision !== undefined && reader.documents.has(KEYS.revision + run.revision))

@@ -50,7 +50,7 @@ export function acceptInstances(options: AcceptOptions): Promise<Accepted> {
 }
 
 function acceptSecrets({ reader, records }: OpenState, { topology }: Desired): Acceptance[] {
-  const earlier = reader.namesUnder(KEYS.revision).map((number) => reader.readRevision(Number(number)).recipe.inputs);
+  const earlier = reader.numbersUnder(KEYS.revision).map((number) => reader.readRecipe(number).inputs);
   const rotations = findRotations(earlier, topology.inputs);
   const acceptances = [...records.values()].flatMap((record) => rotateSecrets(record, rotations));
   if (acceptances.length > 0) return acceptances;

@@ -87,3 +87,13 @@ test('warns where it would delete what was imported, or create what was left run
     ]),
   );
 });
+
+test('passes over a run that stored the same files and inputs anew', async () => {
+  const rig = await deployedRig(...ports(1, 1));
+  use(rig, ...ports(1, 2));
+  await rig.update();
+  await rig.update({ lenient: true });
+  rig.ran();
+  await rollback(rig.common);
+  expect(rig.ran()).toBe('delete:web_0 create:web_0');
+});
