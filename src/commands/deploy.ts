@@ -2,10 +2,9 @@ import { refusal } from '../diagnostics/diagnostic.js';
 import { afterDeploy } from '../engine/advice.js';
 import { applyPlan, planFor } from '../engine/apply-plan.js';
 import { refuseOtherEnvironment } from '../engine/config/keep-apart.js';
-import { refuseStateLeftBehind } from '../engine/config/left-behind.js';
 import { confirm } from '../engine/confirm.js';
 import { loadDesired } from '../engine/load.js';
-import { openState, redactingErrors, withLockedState, type OpenState } from '../engine/open-state.js';
+import { checkPlace, openState, redactingErrors, withLockedState, type OpenState } from '../engine/open-state.js';
 import { openNamedStore, withLock, withStore } from '../engine/open-store.js';
 import {
   passphraseOf,
@@ -88,7 +87,7 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
       const found = await store.read();
       const { reader, changes } = (await Repair.of(store, found, passphraseOf(options))).finish();
       refuseOtherEnvironment(reader, options);
-      await refuseStateLeftBehind(reader, options);
+      await checkPlace(reader, options);
       const isDamaged = found.damage.length > 0 || changes.size > 0;
       const blank = await openState(new StateReader(store, new Map(), undefined), options);
       const state: OpenState = {

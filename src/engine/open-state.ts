@@ -12,6 +12,7 @@ import { resealBlobs } from '../storage/reseal.js';
 import type { StateStore, StoreWriter } from '../storage/store.js';
 import { StateWriter } from '../storage/writer.js';
 import { listed } from '../support/words.js';
+import { withLabelledNotes } from '../workflows/positional-notes.js';
 import { refuseOtherEnvironment } from './config/keep-apart.js';
 import { refuseStateLeftBehind } from './config/left-behind.js';
 import type { Desired, LoadDefaults } from './load.js';
@@ -22,7 +23,7 @@ import { isFromXopera, takeOverFromXopera } from './take-over.js';
 /** A deployment that is open for reading, whoever wrote it. */
 export interface OpenState extends LoadDefaults {
   readonly reader: StateReader;
-  /** They differ from `records` only after a run was killed while it built a successor. */
+  /** They differ from `records` only in positional notes, and after a run was killed while it built a successor. */
   readonly storedRecords: Records;
   readonly revision?: Revision;
   readonly last: Header['last'];
@@ -46,6 +47,13 @@ export async function readState(store: StateStore, options: StateOptions): Promi
 
 async function openNamedState(store: StateStore, options: StateOptions): Promise<OpenState> {
   const reader = await readState(store, options);
+  await checkPlace(reader, options);
+  return openState(reader, options);
+}
+
+/** Refuses, or warns, if the deployment that the user means may lie elsewhere. */
+export async function checkPlace(reader: StateReader, options: StateOptions): Promise<void> {
+  const { store } = reader;
   await refuseStateLeftBehind(reader, options);
   const elsewhere = reader.documents.size === 0 ? await store.namesakes?.() : undefined;
   if (elsewhere?.length) {
@@ -58,7 +66,6 @@ async function openNamedState(store: StateStore, options: StateOptions): Promise
       ),
     ]);
   }
-  return openState(reader, options);
 }
 
 export async function openState(reader: StateReader, options: StateOptions): Promise<OpenState> {
@@ -67,7 +74,7 @@ export async function openState(reader: StateReader, options: StateOptions): Pro
   const takenOver = isFromXopera(reader) ? await takeOverFromXopera(reader, options) : undefined;
   const { revision, readContent } = takenOver ?? reader;
   const { records: storedRecords } = takenOver ?? reader;
-  const records = servingRecords(storedRecords);
+  const records = withLabelledNotes(servingRecords(storedRecords), revision?.workflows ?? []);
   const { last } = takenOver ?? reader.header ?? {};
   const secrets = new KnownSecrets().learnFrom({ records, inputs: revision?.recipe.inputs });
   return { reader, home, csarHome, takenOver, records, storedRecords, revision, last, readContent, secrets };

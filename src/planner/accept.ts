@@ -26,7 +26,11 @@ export interface Acceptance {
  */
 export function accept(records: Records, topology: Topology, names: readonly string[] | undefined): Acceptance[] {
   const wantedGraph = new WantedGraph(topology);
-  const isAcceptable = (id: string): boolean => isBegun(records.get(id)) && wantedGraph.specs.has(id);
+  const requirementOf = (spec: Spec | undefined): unknown => spec?.kind === 'relationship' && spec.requirement;
+  const isAcceptable = (id: string): boolean => {
+    const [record, wanted] = [records.get(id), wantedGraph.specs.get(id)];
+    return isBegun(record) && wanted !== undefined && requirementOf(wanted) === requirementOf(record?.spec);
+  };
   const ids = names
     ? [...instancesNamed(names, 'state accept', records, wantedGraph)]
     : topology.nodes.map(({ id }) => id);

@@ -54,3 +54,24 @@ test('a node that moves to the inventory is kept, although nothing uses it', () 
     await rig.undeploy();
     expect(rig.ran()).toBe('create:vm_0 create:app_0 delete:app_0');
   }));
+
+test('state accept does not take another requirement for the one that is bound', () =>
+  withRig(async (rig) => {
+    const use = (name: string) =>
+      rig.write('service.yaml', template(['db: Plain', `api: Plain, requirements: [${name}: db]`]));
+    use('dependency');
+    await rig.deploy();
+    use('host');
+    await rig.accept('api');
+    expect((await rig.plan()).changes.find(({ id }) => id === 'api_0--db_0')!.fields).toContainEqual(
+      expect.objectContaining({ path: 'requirement' }),
+    );
+  }));
+
+test('a clean state is not started unwarned beside a namesake in another schema', () =>
+  withRig(async (rig) => {
+    Object.assign(rig.store, { namesakes: async () => ['team'] });
+    rig.write('service.yaml', template(['db: Plain']));
+    await rig.deploy({ cleanState: true });
+    expect(rig.warnings).toEqual([expect.stringContaining('but there is one in team')]);
+  }));
