@@ -1,5 +1,6 @@
 import { dependencyOrder } from '../graph/order.js';
 import type { Activity, Workflow, WorkflowStep } from '../model/workflow.js';
+import { labelsOf } from './labels.js';
 
 /** One activity on one instance. */
 export interface PlacedActivity {
@@ -11,7 +12,7 @@ export interface PlacedActivity {
   readonly key: string;
 }
 
-export const keyWithin = (outer: string, part: string | number): string => `${outer}/${part}`;
+export const keyWithin = (outer: string, part: string): string => `${outer}/${part}`;
 
 export function stepsLeadingTo(
   workflow: Workflow,
@@ -32,6 +33,7 @@ export function stepsInOrder(workflow: Workflow): WorkflowStep[] {
 export function activitiesOf(
   workflow: Workflow,
   workflows: readonly Workflow[],
+  label = labelsOf,
   outer = workflow.name,
 ): PlacedActivity[] {
   const handlers = new Set<WorkflowStep>();
@@ -40,13 +42,14 @@ export function activitiesOf(
       stepsLeadingTo(workflow, step, 'onFailure').length > 0 ||
       stepsLeadingTo(workflow, step, 'onSuccess').some((other) => handlers.has(other));
     if (handlesFailure) handlers.add(step);
-    return (handlesFailure ? [] : step.actions).flatMap(({ instance, activities }) =>
-      activities.flatMap((activity, index): PlacedActivity[] => {
-        const key = keyWithin(keyWithin(outer, step.name), index);
+    return (handlesFailure ? [] : step.actions).flatMap(({ instance, activities }) => {
+      const labels = label(activities);
+      return activities.flatMap((activity, index): PlacedActivity[] => {
+        const key = keyWithin(keyWithin(outer, step.name), labels[index]!);
         if (activity.kind !== 'inline') return [{ step: step.name, instance, activity, key }];
         const inlined = workflows.find(({ name }) => name === activity.workflow)!;
-        return activitiesOf(inlined, workflows, key).map((placed) => ({ ...placed, step: step.name }));
-      }),
-    );
+        return activitiesOf(inlined, workflows, label, key).map((placed) => ({ ...placed, step: step.name }));
+      });
+    });
   });
 }

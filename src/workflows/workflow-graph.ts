@@ -6,6 +6,7 @@ import type { OperationStep, Outcome, Step, Task } from '../planner/tasks/task.j
 import { generationsAside } from '../records/generations.js';
 import { isBegun, type NodeRecord, type Records } from '../records/record.js';
 import { Activities, bind } from './activities.js';
+import { labelsOf } from './labels.js';
 import { keyWithin, stepsInOrder, stepsLeadingTo } from './outline.js';
 
 type OutcomeOf = (task: Task) => Outcome;
@@ -86,9 +87,10 @@ export class WorkflowGraph {
     }
     const bound = (inputs: readonly Argument[]): Argument[] =>
       inputs.map(({ name, expression }) => ({ name, expression: bind(expression, place.parameters) }));
+    const labels = labelsOf(action.activities);
     let last = guard;
     for (const [index, activity] of action.activities.entries()) {
-      const here = { ...place, after: last, key: keyWithin(place.key, index) };
+      const here = { ...place, after: last, key: keyWithin(place.key, labels[index]!) };
       if (activity.kind === 'inline') {
         last = this.addInline(
           this.workflows.find(({ name }) => name === activity.workflow)!,

@@ -148,3 +148,52 @@ test('a filter that cannot be evaluated skips its step, and says why', () =>
     await rig.workflow('look');
     expect([rig.ran(), rig.warnings.at(-1)]).toEqual(['', expect.stringMatching(/cannot be evaluated.*past the last/)]);
   }));
+
+const [APPLY, READ] = ['call_operation: Manage.apply', 'call_operation: Manage.read'];
+const applyIn = (mode: string): string => `call_operation: { operation: Manage.apply, inputs: { mode: ${mode} } }`;
+
+function writeSeed(rig: Rig, activities: string): void {
+  const workflows = `  workflows:
+    deploy:
+      steps:
+        build: { target: db, activities: [delegate: deploy], on_success: [seed] }
+        seed: { target: db, activities: [${activities}] }
+    inner: { steps: { only: { target: db, activities: [${APPLY}] } } }
+`;
+  const inputs = 'interfaces: { Manage: { inputs: { mode: none } } }';
+  rig.write('service.yaml', template([`db: Full, ${inputs}`]) + workflows);
+}
+
+test.each([
+  ['a finished one is removed', `${APPLY}, ${READ}`, READ, 'read:db_0'],
+  ['one is put first', `${APPLY}, ${READ}`, `${applyIn('a')}, ${READ}, ${APPLY}`, 'apply:db_0 read:db_0'],
+  ['they change places', `${APPLY}, ${READ}`, `${READ}, ${APPLY}`, 'read:db_0'],
+  ['a like one is added', `${APPLY}, ${READ}`, `${READ}, ${APPLY}, ${APPLY}`, 'read:db_0 apply:db_0'],
+  ['an inlined workflow moves', `inline: inner, ${READ}`, `${READ}, inline: inner`, 'read:db_0'],
+  ['one with other inputs goes', `${applyIn('a')}, ${READ}, ${applyIn('b')}`, applyIn('b'), 'apply:db_0'],
+])('just the unfinished activities of a step run after %s', (_, before, after, ran) =>
+  withRig(async (rig) => {
+    writeSeed(rig, before);
+    await failAtLastStep(rig);
+    writeSeed(rig, after);
+    expect(await steps(rig)).toEqual(['seed']);
+    await rig.update();
+    expect([rig.ran(), await steps(rig)]).toEqual([ran, undefined]);
+  }),
+);
+
+test.each([
+  ['unchanged', `${applyIn('a')}, inline: inner, ${READ}`],
+  ['edited', `${READ}, inline: inner`],
+])('notes by position count as finished in a workflow that is %s', (_, after) =>
+  withRig(async (rig) => {
+    writeSeed(rig, `${applyIn('a')}, inline: inner, ${READ}`);
+    await failAtLastStep(rig);
+    const [key, text] = [...rig.store.documents].find(([, each]) => each.includes('"doneSteps"'))!;
+    const doneSteps = ['deploy/build/0', 'deploy/seed/0', 'deploy/seed/1/only/0'];
+    rig.store.documents.set(key, text.replace(/"doneSteps":\s*\[.*?\]/s, `"doneSteps":${JSON.stringify(doneSteps)}`));
+    writeSeed(rig, after);
+    await rig.update();
+    expect(rig.ran()).toBe('read:db_0');
+  }),
+);
