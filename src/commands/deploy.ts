@@ -103,6 +103,7 @@ function deployAfresh(options: DeployOptions, runner: LazyRunner): Promise<PlanR
         runner.warmUp,
       );
       const planned = planFor(state, desired, {});
+      warn(options, planned.report.warnings);
 
       const ids = new Set([...reader.namesUnder(KEYS.instance), ...reader.namesUnder(KEYS.record)]);
       if (ids.size > 0 || isDamaged) {

@@ -1,7 +1,6 @@
 import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { NextRound } from '../executor/execute.js';
 import type { OperationRunner } from '../executor/runner.js';
-import type { Workflow } from '../model/workflow.js';
 import { isPartial, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import { behaviourEdits } from '../planner/recorded/behaviour.js';
@@ -10,7 +9,6 @@ import { recordedForInstances } from '../planner/recorded/instances.js';
 import { unusedProjectEdits } from '../planner/recorded/projects.js';
 import { likelyRenames } from '../planner/rename-hints.js';
 import { laterRounds } from '../planner/rounds.js';
-import type { Schedule } from '../planner/tasks/task.js';
 import { isBegun, type Records } from '../records/record.js';
 import { listed } from '../support/words.js';
 import {
@@ -20,9 +18,9 @@ import {
   scheduleDeployWorkflow,
   type DeployByWorkflow,
 } from '../workflows/deploy.js';
+import { warnOfOverlooked } from '../workflows/overlooked.js';
 import { warnOfPassedOverSteps } from '../workflows/passed-over.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { warnOfSkippedNodes } from '../workflows/schedules.js';
 import type { Desired } from './load.js';
 import type { LockedState, OpenState } from './open-state.js';
 import { warn, type RunOptions } from './options.js';
@@ -60,6 +58,9 @@ export function planFor(state: OpenState, desired: Desired, options: PlanOptions
       ...planned.warnings,
       ...(options.resume || isPartial(options) ? leftOut(records, desired, planned) : []),
       ...leftByTarget,
+      ...(byWorkflow
+        ? warnOfOverlooked(planned, forecastDeployWorkflow(planned, topology, byWorkflow), topology.workflows, 'deploy')
+        : []),
       ...warnOfPassedOverSteps('undeploy', deployed?.workflows ?? [], changes, (id) => records.get(id)?.spec),
       ...(byWorkflow || leftByTarget.length > 0
         ? []
@@ -113,28 +114,29 @@ function roundsOf(
 ): Pick<PendingRun, 'schedule' | 'next' | 'forecast'> {
   const { plan: whole, byWorkflow, findings } = planned;
   const { topology } = planned.desired;
-  const takeOver = (rest: Plan, workflow: Workflow): Schedule => {
-    const schedule = scheduleDeployWorkflow(rest, topology, workflow);
-    warn(options, warnOfSkippedNodes(rest, schedule, 'deploy'));
-    return schedule;
-  };
-  if (byWorkflow && !byWorkflow.edits) return { schedule: takeOver(whole, byWorkflow.workflow) };
+  if (byWorkflow && !byWorkflow.edits)
+    return { schedule: scheduleDeployWorkflow(whole, topology, byWorkflow.workflow) };
 
   const first = byWorkflow?.edits?.plan ?? whole;
   const rounds = laterRounds(first, topology);
   const said = new Set(findings.warnings.map(({ message }) => message));
+  const warnOfNews = (warnings: readonly Diagnostic[]): void => {
+    const news = warnings.filter(({ message }) => !said.has(message));
+    for (const { message } of news) said.add(message);
+    warn(options, reportOn({ changes: [], warnings: news }, secrets).warnings);
+  };
   let waiting = byWorkflow;
   const next: NextRound = (records, hasFailures) => {
     const round = rounds(records, hasFailures);
-    const news = round?.warnings.filter(({ message }) => !said.has(message)) ?? [];
-    for (const { message } of news) said.add(message);
-    warn(options, reportOn({ changes: [], warnings: news }, secrets).warnings);
+    warnOfNews(round?.warnings ?? []);
     if (round || !waiting?.edits) return round;
     const { edits, workflow } = waiting;
     waiting = undefined;
-    return takeOver(planAfterEdits(records, topology, edits.afterwards, whole.changes), workflow);
+    const rest = planAfterEdits(records, topology, edits.afterwards, whole.changes);
+    const schedule = scheduleDeployWorkflow(rest, topology, workflow);
+    warnOfNews(warnOfOverlooked(rest, schedule, topology.workflows, 'deploy'));
+    return schedule;
   };
   if (!byWorkflow) return { schedule: first, next: first.next && next };
-  const tasks = [...first.tasks, ...forecastDeployWorkflow(whole, topology, byWorkflow.workflow)];
-  return { schedule: first, next, forecast: { records: whole.records, wanted: whole.wanted, tasks } };
+  return { schedule: first, next, forecast: forecastDeployWorkflow(whole, topology, byWorkflow) };
 }

@@ -2,9 +2,11 @@ import { warning } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
 import type { Workflow } from '../model/workflow.js';
 import { NOTHING, plan, type Plan } from '../planner/plan.js';
+import type { Schedule } from '../planner/tasks/task.js';
 import { isBegun, isExternal, isNode } from '../records/record.js';
+import { warnOfOverlooked } from '../workflows/overlooked.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { replaceWithWorkflow, warnOfSkippedNodes } from '../workflows/schedules.js';
+import { replaceWithWorkflow } from '../workflows/schedules.js';
 import { afterUndeploy } from './advice.js';
 import { confirmPlan } from './confirm.js';
 import type { LockedState, OpenState } from './open-state.js';
@@ -15,6 +17,8 @@ import { recordRun } from './record-run.js';
 export interface Teardown extends Plan {
   /** Empty if nothing stays deployed. */
   readonly targets: readonly string[];
+  /** Set if the `undeploy` workflow runs in place of the plan's own tasks. */
+  readonly byWorkflow?: { readonly workflow: Workflow; readonly schedule: Schedule };
 }
 
 const undeployWorkflowOf = ({ revision }: OpenState): Workflow | undefined =>
@@ -24,7 +28,7 @@ const undeployWorkflowOf = ({ revision }: OpenState): Workflow | undefined =>
 export function planDestroy(state: OpenState, targets: readonly string[] = []): Teardown {
   const { records } = state;
   const planned = plan(records, NOTHING, { destroy: true, targets });
-  if (targets.length === 0) return { ...planned, targets };
+  if (targets.length === 0) return whole(planned, state);
   const covered = new Set(planned.changes.map(({ id }) => id));
   const stays = [...records.values()].some(
     (record) => isNode(record) && isBegun(record) && !isExternal(record.spec) && !covered.has(record.spec.id),
@@ -34,6 +38,15 @@ export function planDestroy(state: OpenState, targets: readonly string[] = []): 
   return { ...planned, targets, warnings: [...planned.warnings, ...(undeployWorkflowOf(state) ? [unused] : [])] };
 }
 
+function whole(planned: Plan, state: OpenState): Teardown {
+  const workflow = undeployWorkflowOf(state);
+  if (!workflow) return { ...planned, targets: [] };
+  const workflows = state.revision?.workflows ?? [];
+  const schedule = replaceWithWorkflow(planned, workflows, workflow, 'undeploy');
+  const warnings = [...planned.warnings, ...warnOfOverlooked(planned, schedule, workflows, 'undeploy')];
+  return { ...planned, targets: [], byWorkflow: { workflow, schedule }, warnings };
+}
+
 export async function tearDown(
   planned: Teardown,
   state: LockedState,
@@ -41,19 +54,16 @@ export async function tearDown(
   options: RunOptions,
 ): Promise<PlanReport> {
   const isWhole = planned.targets.length === 0;
-  const workflow = isWhole ? undeployWorkflowOf(state) : undefined;
-  if (workflow && state.last?.finished) checkPreconditions(workflow, [], planned.records);
-  const schedule = workflow
-    ? replaceWithWorkflow(planned, state.revision?.workflows ?? [], workflow, 'undeploy')
-    : planned;
+  const { byWorkflow } = planned;
+  if (byWorkflow && state.last?.finished) checkPreconditions(byWorkflow.workflow, [], planned.records);
   const report = reportOn(planned, state.secrets);
-  warn(options, [...report.warnings, ...(workflow ? warnOfSkippedNodes(planned, schedule, 'undeploy') : [])]);
+  warn(options, report.warnings);
   await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });
   await recordRun(
     {
       command: 'undeploy',
-      schedule,
+      schedule: byWorkflow?.schedule ?? planned,
       changes: planned.changes,
       // What stays is still a deployment, which `update` can complete again.
       lifecycle: { command: isWhole ? 'undeploy' : 'update' },

@@ -9,7 +9,7 @@ import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
 import { destroys, isPartial, surpriseFinder, type Change, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
-import type { Schedule, Task } from '../planner/tasks/task.js';
+import type { Schedule } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
 import { deployNotesOf, isBegun, isNode, isRelationship, isUp, type Records } from '../records/record.js';
 import type { LastCommand } from '../records/status.js';
@@ -131,14 +131,19 @@ export function scheduleDeployWorkflow(planned: Plan, { workflows }: Topology, w
   return replaceWithWorkflow({ ...planned, records }, workflows, workflow, 'deploy');
 }
 
-/** The tasks that the workflow will have once the edits are made. A node that is replaced takes all its steps again. */
-export function forecastDeployWorkflow(whole: Plan, topology: Topology, workflow: Workflow): readonly Task[] {
+/** The edits, and the tasks that the workflow will have after them. A node that is replaced takes all its steps again. */
+export function forecastDeployWorkflow(
+  whole: Plan,
+  topology: Topology,
+  { workflow, edits }: DeployByWorkflow,
+): Schedule {
   const records = new Map(whole.records);
   for (const { id } of whole.changes.filter(destroys)) {
     const record = records.get(id);
     if (record) records.set(id, { ...record, doneSteps: undefined });
   }
-  return scheduleDeployWorkflow({ ...whole, records }, topology, workflow).tasks;
+  const { tasks } = scheduleDeployWorkflow({ ...whole, records }, topology, workflow);
+  return { records: whole.records, wanted: whole.wanted, tasks: [...(edits?.plan.tasks ?? []), ...tasks] };
 }
 
 /** The keys of the calls and states by which a workflow takes one node to started. A delegate finds its own way. */

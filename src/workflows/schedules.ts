@@ -1,12 +1,11 @@
-import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { literal } from '../model/expression.js';
 import { isSetAside } from '../model/instance-id.js';
 import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.js';
 import type { Operation, Spec, Topology } from '../model/topology.js';
 import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
 import { refuseProtected } from '../planner/decide/refusals.js';
-import { adopt, progress } from '../planner/tasks/steps.js';
-import { announced, callsOf, type OperationStep, type Schedule, type Step, type Task } from '../planner/tasks/task.js';
+import { adopt, checkSteps, progress } from '../planner/tasks/steps.js';
+import { announced, type OperationStep, type Schedule, type Step, type Task } from '../planner/tasks/task.js';
 import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { string } from '../values/value.js';
@@ -87,31 +86,21 @@ export function replaceWithWorkflow(
   // A resume leaves out the nodes that are started, whose notes would make the workflow look unfinished for ever.
   const others =
     command === 'deploy' ? [...records.keys()].filter((id) => !wanted.has(id) && isUp(records.get(id))) : [];
-  graph.follow({ after: end, recovers: false }, [
+  const reached = command === 'deploy' ? [...specs, ...held.map(({ spec }) => spec)] : [];
+  graph.follow({ after: addChecks(graph, reached, end), recovers: false }, [
     ...goal,
     ...others.map((id) => progress(id, { doneSteps: undefined })),
   ]);
   return { records, wanted, tasks: graph.tasks };
 }
 
-/** Warns of the nodes on which the plan would run operations, and the workflow that takes it over runs none. */
-export function warnOfSkippedNodes(
-  planned: Schedule,
-  schedule: Schedule,
-  command: 'deploy' | 'undeploy',
-): Diagnostic[] {
-  const calledBy = ({ tasks }: Schedule): Set<string> =>
-    new Set(callsOf(tasks).flatMap(({ spec }) => (spec.kind === 'node' ? [spec.id] : [])));
-  const called = calledBy(schedule);
-  const state = command === 'deploy' ? 'started' : 'deleted';
-  return [...calledBy(planned)]
-    .filter((id) => !called.has(id) && !planned.records.get(id)?.doneSteps)
-    .map((id) =>
-      warning(
-        'workflow-overlooks',
-        `The ${command} workflow runs no operation on ${id}, which will count as ${state} all the same`,
-      ),
-    );
+/** Checks the nodes that the workflow has not started itself, before they count as started. Returns the last task. */
+function addChecks(graph: WorkflowGraph, specs: readonly Spec[], end: Task): Task {
+  return specs.reduce((after, spec) => {
+    if (spec.kind !== 'node' || spec.steering.check === undefined) return after;
+    const replan = (now: Records): Step[] => (isUp(now.get(spec.id)) ? [] : checkSteps(spec));
+    return graph.follow({ after, recovers: false }, replan(graph.records), { replan });
+  }, end);
 }
 
 /** Runs one operation on each of some instances. */

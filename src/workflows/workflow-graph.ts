@@ -43,7 +43,7 @@ export class WorkflowGraph {
 
   /** A workflow that takes over a `command` notes its progress, so that it can be resumed. */
   constructor(
-    private readonly records: Records,
+    readonly records: Records,
     private readonly workflows: readonly Workflow[],
     private readonly command?: 'deploy' | 'undeploy',
     private readonly revise: CallReviser = (call) => call,
@@ -78,7 +78,8 @@ export class WorkflowGraph {
       condition: action.condition && bind(action.condition, place.parameters),
     });
     const record = this.records.get(action.instance);
-    if (!record) {
+    // An undeploy has nothing to do for an instance that was never built, or is forgotten.
+    if (!record && this.command !== 'undeploy') {
       throw refusal(
         'not-deployed',
         `${action.instance} has not been deployed`,
@@ -98,8 +99,8 @@ export class WorkflowGraph {
           here,
         );
       } else if (
-        !this.command ||
-        (!record.doneSteps?.includes(here.key) && (this.command === 'deploy' || isBegun(record)))
+        record &&
+        (!this.command || (!record.doneSteps?.includes(here.key) && (this.command === 'deploy' || isBegun(record))))
       ) {
         const given = activity.kind === 'call' ? { ...activity, inputs: bound(activity.inputs) } : activity;
         // Every failure gets its handler, so a resume never skips it.

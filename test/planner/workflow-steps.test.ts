@@ -197,3 +197,64 @@ test.each([
     expect(rig.ran()).toBe('read:db_0');
   }),
 );
+
+const [CREATE, DELETE] = ['call_operation: Standard.create', 'call_operation: Standard.delete'];
+const BOUND = ['db: Plain', `api: Plain, ${needs('db', 'Bound')}`];
+
+/** Each step is a target and its activities, and leads to the next. */
+function writeChain(rig: Rig, name: string, nodes: string[], ...chain: [string, string][]): void {
+  const lines = chain.map(([target, activities], at) => {
+    const next = at + 1 < chain.length ? `s${at + 1}` : '';
+    return `s${at}: { target: ${target}, activities: [${activities}], on_success: [${next}] }`;
+  });
+  rig.write('service.yaml', `${template(nodes)}  workflows: { ${name}: { steps: { ${lines.join(', ')} } } }\n`);
+}
+
+const warned = async (rig: Rig, destroy = false): Promise<string[]> =>
+  (await rig.plan({ destroy })).warnings.map(({ message }) => message);
+
+test.each([false, true])('the plan and the run warn of what a deploy workflow leaves out (clean: %s)', (cleanState) =>
+  withRig(async (rig) => {
+    writeChain(rig, 'deploy', BOUND, ['api', CREATE]);
+    const expected = [
+      'The deploy workflow runs no operation on db_0, which will count as started all the same',
+      'The deploy workflow does not run Configure.add_target on api_0--db_0, which will count as bound all the same',
+    ];
+    expect(await warned(rig)).toEqual(expected);
+    expect((await rig.plan()).warnings[1]?.hint).toContain("'opera run api_0--db_0 Configure.add_target' after");
+    await rig.deploy({ cleanState });
+    expect(rig.warnings).toEqual(expected);
+  }),
+);
+
+test.each([DELETE, `${DELETE}, delegate: undeploy`])('the plan and the run warn that [%s] unbinds nothing', (drop) =>
+  withRig(async (rig) => {
+    writeChain(rig, 'undeploy', BOUND, ['api', drop], ['db', DELETE]);
+    await rig.deploy();
+    const expected = [expect.stringContaining('does not run Configure.remove_target on api_0--db_0')];
+    expect(await warned(rig, true)).toEqual(expected);
+    await rig.undeploy();
+    expect(rig.warnings).toEqual(expected);
+  }),
+);
+
+test.each<[string, string]>([
+  ['api', 'delegate: deploy'],
+  ['api, target_relationship: dependency', 'call_operation: Configure.add_target'],
+])('a binding that a step on %s makes is not warned of, in a resume either', (target, activities) =>
+  withRig(async (rig) => {
+    writeChain(rig, 'deploy', BOUND, ['db', CREATE], ['api', CREATE], [target, activities], ['db', READ]);
+    await failAtLastStep(rig);
+    await rig.update();
+    expect([rig.ran(), rig.warnings]).toEqual(['read:db_0', []]);
+  }),
+);
+
+test('a node that a workflow never starts must pass its check, which alone is repeated', () =>
+  withRig(async (rig) => {
+    writeChain(rig, 'deploy', ['db: Plain, metadata: { opera.check: Manage.read }'], ['db', CREATE]);
+    await failAtLastStep(rig);
+    expect(await rig.planned()).toBe('create:db_0');
+    await rig.update();
+    expect([rig.ran(), await rig.planned(), rig.attribute('db_0', 'state')]).toEqual(['read:db_0', '', 'started']);
+  }));
