@@ -13,7 +13,7 @@ import { reportOn, type PlanReport } from '../engine/plan-report.js';
 import { withForecast } from '../engine/preflight/preflight.js';
 import { refuseUnknownDeployment } from '../engine/require-state.js';
 import { writeSavedPlan } from '../engine/saved-plan.js';
-import { planDestroy } from '../engine/tear-down.js';
+import { findingsOf, planDestroy } from '../engine/tear-down.js';
 
 export interface PlanOptions extends StateOptions, TemplateOptions, SteeringOptions {
   /** Previews an undeploy. */
@@ -36,7 +36,7 @@ export function plan(options: PlanOptions = {}): Promise<PlanReport> {
       const planned = planDestroy(state, targets);
       if (out !== undefined)
         await writeSavedPlan(out, { steering: { targets }, changes: planned.changes }, state, options);
-      return withForecast(reportOn(planned, secrets), { plan: planned }, state, options);
+      return withForecast(reportOn(findingsOf(planned), secrets), { plan: planned }, state, options);
     }
     const steering = steeringOf(options);
     const { desired, plan: planned, findings } = planFor(state, await loadDesired(options, state), steering);

@@ -56,7 +56,7 @@ export interface RecordedReport {
   readonly fields: readonly FieldReport[];
 }
 
-/** A step of the `deploy` workflow that is still to run. */
+/** A step of the `deploy` or `undeploy` workflow that is still to run. */
 export interface StepReport {
   readonly workflow: string;
   readonly step: string;

@@ -1,50 +1,46 @@
 import { warning } from '../diagnostics/diagnostic.js';
 import type { OperationRunner } from '../executor/runner.js';
-import type { Workflow } from '../model/workflow.js';
 import { NOTHING, plan, type Plan } from '../planner/plan.js';
-import type { Schedule } from '../planner/tasks/task.js';
 import { isBegun, isExternal, isNode } from '../records/record.js';
-import { warnOfOverlooked } from '../workflows/overlooked.js';
 import { checkPreconditions } from '../workflows/preconditions.js';
-import { replaceWithWorkflow } from '../workflows/schedules.js';
+import { planUndeployWorkflow, type UndeployByWorkflow } from '../workflows/undeploy.js';
 import { afterUndeploy } from './advice.js';
 import { confirmPlan } from './confirm.js';
 import type { LockedState, OpenState } from './open-state.js';
 import { warn, type RunOptions } from './options.js';
-import { reportOn, type PlanReport } from './plan-report.js';
+import { reportOn, type Findings, type PlanReport } from './plan-report.js';
 import { recordRun } from './record-run.js';
 
 export interface Teardown extends Plan {
   /** Empty if nothing stays deployed. */
   readonly targets: readonly string[];
   /** Set if the `undeploy` workflow runs in place of the plan's own tasks. */
-  readonly byWorkflow?: { readonly workflow: Workflow; readonly schedule: Schedule };
+  readonly byWorkflow?: UndeployByWorkflow;
 }
 
-const undeployWorkflowOf = ({ revision }: OpenState): Workflow | undefined =>
-  revision?.workflows.find(({ name }) => name === 'undeploy');
+export const findingsOf = ({ changes, warnings, byWorkflow }: Teardown): Findings => ({
+  changes,
+  steps: byWorkflow?.steps,
+  warnings,
+});
 
 /** Tears down the targets and what depends on them, or everything if there are none. */
 export function planDestroy(state: OpenState, targets: readonly string[] = []): Teardown {
   const { records } = state;
   const planned = plan(records, NOTHING, { destroy: true, targets });
-  if (targets.length === 0) return whole(planned, state);
+  const workflows = state.revision?.workflows ?? [];
+  if (targets.length === 0) {
+    const { byWorkflow, warnings } = planUndeployWorkflow(planned, workflows);
+    return { ...planned, targets, byWorkflow, warnings: [...planned.warnings, ...warnings] };
+  }
   const covered = new Set(planned.changes.map(({ id }) => id));
   const stays = [...records.values()].some(
     (record) => isNode(record) && isBegun(record) && !isExternal(record.spec) && !covered.has(record.spec.id),
   );
   if (!stays) return planDestroy(state);
   const unused = warning('workflow-skipped', "With --target, the template's undeploy workflow is not used");
-  return { ...planned, targets, warnings: [...planned.warnings, ...(undeployWorkflowOf(state) ? [unused] : [])] };
-}
-
-function whole(planned: Plan, state: OpenState): Teardown {
-  const workflow = undeployWorkflowOf(state);
-  if (!workflow) return { ...planned, targets: [] };
-  const workflows = state.revision?.workflows ?? [];
-  const schedule = replaceWithWorkflow(planned, workflows, workflow, 'undeploy');
-  const warnings = [...planned.warnings, ...warnOfOverlooked(planned, schedule, workflows, 'undeploy')];
-  return { ...planned, targets: [], byWorkflow: { workflow, schedule }, warnings };
+  const hasWorkflow = workflows.some(({ name }) => name === 'undeploy');
+  return { ...planned, targets, warnings: [...planned.warnings, ...(hasWorkflow ? [unused] : [])] };
 }
 
 export async function tearDown(
@@ -56,7 +52,7 @@ export async function tearDown(
   const isWhole = planned.targets.length === 0;
   const { byWorkflow } = planned;
   if (byWorkflow && state.last?.finished) checkPreconditions(byWorkflow.workflow, [], planned.records);
-  const report = reportOn(planned, state.secrets);
+  const report = reportOn(findingsOf(planned), state.secrets);
   warn(options, report.warnings);
   await confirmPlan(options, planned.changes, report);
   options.onEvent?.({ type: 'plan', plan: report });

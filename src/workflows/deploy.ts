@@ -14,13 +14,8 @@ import { WantedGraph } from '../planner/wanted-graph.js';
 import { deployNotesOf, isBegun, isNode, isRelationship, isUp, type Records } from '../records/record.js';
 import type { LastCommand } from '../records/status.js';
 import { groupBy } from '../support/group-by.js';
-import { activitiesOf, type PlacedActivity } from './outline.js';
+import { activitiesOf, stepsWith, type PendingStep, type PlacedActivity } from './outline.js';
 import { replaceWithWorkflow } from './schedules.js';
-
-export interface PendingStep {
-  readonly workflow: string;
-  readonly step: string;
-}
 
 /** How a plan is carried out by the `deploy` workflow. */
 export interface DeployByWorkflow {
@@ -97,10 +92,11 @@ function planEdits(records: Records, topology: Topology, whole: Plan, options: P
 /** A node that is replaced loses its notes, so the steps on it run again. */
 function pendingSteps(workflow: Workflow, { workflows }: Topology, { changes, records }: Plan): PendingStep[] {
   const replaced = new Set(changes.flatMap(({ id, action }) => (action === 'replace' ? [id] : [])));
-  const pending = activitiesOf(workflow, workflows).filter(
+  return stepsWith(
+    workflow,
+    workflows,
     ({ instance, key }) => replaced.has(instance) || !records.get(instance)?.doneSteps?.includes(key),
   );
-  return [...new Set(pending.map(({ step }) => step))].map((step) => ({ workflow: workflow.name, step }));
 }
 
 /** The plan for what is left once the edits are made. It may only build, and no more than `shown` said. */

@@ -12,6 +12,11 @@ export interface PlacedActivity {
   readonly key: string;
 }
 
+export interface PendingStep {
+  readonly workflow: string;
+  readonly step: string;
+}
+
 export const keyWithin = (outer: string, part: string): string => `${outer}/${part}`;
 
 export function stepsLeadingTo(
@@ -52,4 +57,14 @@ export function activitiesOf(
       });
     });
   });
+}
+
+/** The steps that hold a pending activity, in order. */
+export function stepsWith(
+  workflow: Workflow,
+  workflows: readonly Workflow[],
+  isPending: (activity: PlacedActivity) => boolean,
+): PendingStep[] {
+  const pending = activitiesOf(workflow, workflows).filter(isPending);
+  return [...new Set(pending.map(({ step }) => step))].map((step) => ({ workflow: workflow.name, step }));
 }

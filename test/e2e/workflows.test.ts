@@ -129,6 +129,20 @@ describe('deploy and undeploy workflows', () => {
   });
 });
 
+describe('plan --destroy', () => {
+  it('shows the steps of the undeploy workflow in each format', async () => {
+    const project = await deployed(`
+      workflows:
+        undeploy:
+          steps: { wipe: { target: all, activities: [call_operation: Ops.backup, delegate: undeploy] } }`);
+    for (const format of ['text', 'markdown'])
+      expect(await project.ok(`plan --destroy -f ${format}`)).toContain('step wipe of the undeploy workflow will run');
+    expect(JSON.parse(await project.ok('plan --destroy -f json')).steps).toEqual([
+      { workflow: 'undeploy', step: 'wipe' },
+    ]);
+  });
+});
+
 describe('a deploy workflow that failed', () => {
   it('is cleaned up by undeploy --resume, whose workflow skips what was never begun', async () => {
     const project = withTopology(`

@@ -258,3 +258,22 @@ test('a node that a workflow never starts must pass its check, which alone is re
     await rig.update();
     expect([rig.ran(), await rig.planned(), rig.attribute('db_0', 'state')]).toEqual(['read:db_0', '', 'started']);
   }));
+
+const destroySteps = async (rig: Rig, targets?: string[]): Promise<string[] | undefined> =>
+  (await rig.plan({ destroy: true, targets })).steps?.map(({ step }) => step);
+
+test('a plan to destroy lists the steps of the undeploy workflow that will run', () =>
+  withRig(async (rig) => {
+    const nodes = ['a: Plain', 'b: Plain', 'kept: Plain, metadata: { opera.retain: true }'];
+    const drop = `${APPLY}, delegate: undeploy`;
+    writeChain(rig, 'undeploy', nodes, ['a', drop], ['kept', drop], ['b', drop]);
+    await rig.deploy();
+    expect([await destroySteps(rig), await destroySteps(rig, ['a'])]).toEqual([['s0', 's2'], undefined]);
+    const mend = rig.breakOn('delete:b_0');
+    await expect(rig.undeploy()).rejects.toThrow('told to fail');
+    mend();
+    rig.ran();
+    expect(await destroySteps(rig)).toEqual(['s2']);
+    expect((await rig.undeploy({ resume: true })).steps).toEqual([{ workflow: 'undeploy', step: 's2' }]);
+    expect([rig.ran(), await destroySteps(rig)]).toEqual(['delete:b_0', undefined]);
+  }));
