@@ -92,7 +92,7 @@ export interface PlanOptions {
 
 export const isPartial = ({ targets = [], exclude = [] }: PlanOptions): boolean => targets.length + exclude.length > 0;
 
-export function destroys(change: Pick<Change, 'kind' | 'action'>): boolean {
+export function destroys(change: Change): boolean {
   return change.kind === 'node' && (change.action === 'delete' || change.action === 'replace');
 }
 
