@@ -4,13 +4,15 @@ import type { OperationRunner } from '../executor/runner.js';
 import { isPartial, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import { behaviourEdits } from '../planner/recorded/behaviour.js';
-import { TOPOLOGY } from '../planner/recorded/edit.js';
+import { TOPOLOGY, valueEdits, type RecordedEdit } from '../planner/recorded/edit.js';
 import { recordedForInstances } from '../planner/recorded/instances.js';
 import { unusedProjectEdits } from '../planner/recorded/projects.js';
 import { likelyRenames } from '../planner/rename-hints.js';
 import { laterRounds } from '../planner/rounds.js';
 import { isBegun, type Records } from '../records/record.js';
+import type { Revision } from '../storage/documents.js';
 import { listed } from '../support/words.js';
+import { string } from '../values/value.js';
 import {
   forecastDeployWorkflow,
   planAfterEdits,
@@ -48,6 +50,7 @@ export function planFor(state: OpenState, desired: Desired, options: PlanOptions
   const ofInstances = recordedForInstances(records, planned);
   const ofTopology = [
     ...(deployed ? behaviourEdits(deployed, topology, changes) : []),
+    ...(deployed ? jinjaEdits(deployed, desired.revision) : []),
     ...unusedProjectEdits(records, planned, ofInstances),
   ];
   const findings = {
@@ -69,6 +72,12 @@ export function planFor(state: OpenState, desired: Desired, options: PlanOptions
     ],
   };
   return { desired, plan: planned, byWorkflow, findings, report: reportOn(findings, secrets) };
+}
+
+/** The choice changes what every later playbook is given. */
+function jinjaEdits(...revisions: [before: Revision, after: Revision]): RecordedEdit[] {
+  const [before, after] = revisions.map(({ recipe }) => string(recipe.settings.inputsJinja ? 'on' : 'off'));
+  return valueEdits(['inputs_jinja'], before, after);
 }
 
 function leftOut(records: Records, { topology }: Desired, partial: Plan): Diagnostic[] {

@@ -51,7 +51,7 @@ export interface ChangeReport {
 
 /** Edits that an update writes to the state, and runs no operation for. */
 export interface RecordedReport {
-  /** An instance, or `topology` for outputs, workflows and triggers. */
+  /** An instance, or `topology` for outputs, workflows, triggers and the choice of Jinja in inputs. */
   readonly id: string;
   readonly fields: readonly FieldReport[];
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { PlanOptions } from '../../src/commands/plan.js';
 import { toPlain } from '../../src/values/plain.js';
+import { deployedRig } from '../executor/support.js';
 import { withRig, type Rig } from './rig.js';
 import { operation, props, template, urlOf } from './template.js';
 
@@ -87,3 +88,11 @@ test('a likely rename is suggested, and a rename edits nothing that names the no
     rig.write('service.yaml', named('store', `${props('port: 81')}, metadata: { opera.renamed_from: db }`));
     expect([await rig.planned(), ...(await recorded(rig))]).toEqual(['rename:store_0']);
   }));
+
+test('another choice of Jinja in inputs is recorded', async () => {
+  const rig = await deployedRig('db: Plain');
+  expect((await rig.plan({ inputsJinja: false })).recorded).toBeUndefined();
+  expect((await rig.plan({ inputsJinja: true })).recorded).toMatchObject([
+    { id: 'topology', fields: [{ path: 'inputs_jinja', before: { text: 'off' }, after: { text: 'on' } }] },
+  ]);
+});
