@@ -129,7 +129,8 @@ function nodeTemplate(model: Model, node: NodeModel, spelling: Spelling) {
       ...(node.ignoresLabel && { 'opera.ignore_changes': 'label' }),
       ...(node.retries && { 'opera.retries': 1, 'opera.retry_delay': '0s' }),
       ...(node.check && { 'opera.check': 'Manage.check' }),
-      ...(node.batch > 0 && { 'opera.batch': node.batch }),
+      // Of at most three instances, 67% is at most two.
+      ...(node.batch > 0 && { 'opera.batch': node.batch === 2 && node.number % 2 === 1 ? '67%' : node.batch }),
       ...(node.createsFirst && { 'opera.create_before_destroy': true }),
       ...(number === model.protects && { 'opera.protect': true }),
       ...(node.retain && { 'opera.retain': true }),
