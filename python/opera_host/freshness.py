@@ -7,13 +7,14 @@ import os
 import site
 import sys
 
-#: Read by sshd, sudo, su, PAM, a shell or the C library as a process starts. A folder stands for its files too.
+#: Read by sshd, sudo, su, PAM, a shell or a library as a process starts. A folder stands for its files too.
 SYSTEM_SETTINGS = """
     /etc/passwd /etc/group /etc/shadow /etc/nsswitch.conf /etc/resolv.conf /etc/localtime /etc/login.defs
     /etc/environment /etc/default/locale /etc/locale.conf /usr/lib/locale /usr/lib/locale/locale-archive
     /etc/profile /etc/profile.d/ /etc/bashrc /etc/bash.bashrc /etc/zshenv /etc/zsh/zshenv /etc/ssh/sshrc
     /etc/sudoers /etc/sudoers.d/ /etc/pam.d/ /etc/security/pam_env.conf /etc/security/limits.conf
     /etc/security/limits.d/ /etc/ld.so.cache /etc/ld.so.preload /etc/selinux/config
+    /etc/hostname /etc/os-release /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies/config
 """
 USER_SETTINGS = """
     .bashrc .bashrc.d/ .bash_profile .bash_login .profile .zshenv .cshrc .tcshrc .config/fish/config.fish

@@ -6,6 +6,7 @@ import atexit
 import gc
 import io
 import os
+import platform
 import signal
 import sys
 import tempfile
@@ -68,7 +69,7 @@ class Module:
     def run(self) -> None:
         """Returns or raises as a script does, so that Python closes the files and objects that a module left open."""
         self._packages.use(self._package)
-        tempfile.tempdir = None
+        forget_cached_answers()
         sys.argv = [""]
         main = sys.modules["__main__"] = ModuleType("__main__")
         setattr(main, PACKAGE_VARIABLE, self._package.encoded)
@@ -102,6 +103,12 @@ class Module:
         # A shell would have passed on UTF-8, whatever this Python's locale is.
         for name, text in task["environment"].items():
             os.environb[name.encode()] = text.encode(errors="surrogateescape")
+
+
+def forget_cached_answers() -> None:
+    """The server's imports have asked for some, such as the host's name, which a task may have changed since."""
+    tempfile.tempdir = None
+    vars(platform).update(_uname_cache=None, _os_release_cache=None, _platform_cache={})
 
 
 def exit_quickly(status: int) -> NoReturn:

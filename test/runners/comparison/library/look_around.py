@@ -4,6 +4,7 @@
 import json
 import locale
 import os
+import platform
 import resource
 import signal
 import sys
@@ -12,6 +13,8 @@ import time
 
 from ansible.module_utils import basic
 
+# A host name that was cached before the module began may be out of date.
+knows_host_name = platform._uname_cache is not None
 module = basic.AnsibleModule({})
 umask = os.umask(0o777)
 found = {
@@ -26,6 +29,7 @@ found = {
     "search_path": sys.path,
     "module_utils": [name for name in sys.modules if "facts" in name or "opera" in name],
     "encodings": [sys.getfilesystemencoding(), sys.stdout.encoding, locale.setlocale(locale.LC_ALL)],
+    "knows_host_name": knows_host_name,
     "zone": time.tzname,
     "temporary": [tempfile.gettempdir(), module._tmpdir],
     "spoiled": [hasattr(basic, "spoiled"), hasattr(json, "spoiled")],
