@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import type { Host, RunResult } from '../../src/executor/runner.js';
@@ -19,6 +20,9 @@ const reportServer = (name = 'server', keywords: object = {}): object[] => [
 ];
 
 const serverIn = (result: RunResult, name = 'server'): number => Number(outputsOf(result)[name]);
+
+const ps = (...selection: string[]): string[] =>
+  execFileSync('ps', ['-ww', '-o', 'args=', ...selection], { encoding: 'utf8' }).split('\n');
 
 function commonTests(hostFor: (knownHosts?: string) => Host): void {
   it('serves every operation of a run, is replaced if it dies, and ends with the run', async () => {
@@ -41,6 +45,17 @@ function commonTests(hostFor: (knownHosts?: string) => Host): void {
     const { failure } = await bench.play([...reportServer(), { shell, when: 'found.stdout != "0"' }], { host });
     expect(failure?.message).toMatch(/module server ended/);
     expect(bench.read('log')).toBe('ran\n');
+  });
+
+  it("leaves no variable on a command line, though its name is like one of Python's own", async () => {
+    const secret = randomUUID();
+    const tasks = ['OPENSSL_PASS', 'LD_API_KEY', 'PYTHON_REPO_PASSWORD'].map((name) => ({
+      shell: `test -n "$${name}"`,
+      environment: { [name]: secret },
+    }));
+    const result = await newBench('warm').play([...reportServer(), ...tasks], { host: hostFor() });
+    expect(isAlive(serverIn(result))).toBe(true);
+    expect(ps('-A').filter((line) => line.includes(secret))).toEqual([]);
   });
 
   it.runIf(IS_ROOT_ON_LINUX)('keeps no argument, variable, result or file of a task', async () => {

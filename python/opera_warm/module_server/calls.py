@@ -19,6 +19,13 @@ PACKAGE_START = re.compile(rb"\n(?:    ZIPDATA = |zip_data=)(\"\"\"|')")
 
 OWN_MODULE_UTILS = set(os.listdir(ANSIBLE / "module_utils")) - {"__init__.py", "__pycache__"}
 
+#: Those of READ_AT_START that hold no secret, and so may stay on a server's command line after their task.
+HARMLESS_AT_START = re.compile(
+    r"HOME|LANG|LANGUAGE|LOCPATH|TZ|TZDIR|LD_LIBRARY_PATH|OPENSSL_CONF"
+    r"|LC_(ALL|COLLATE|CTYPE|MESSAGES|MONETARY|NUMERIC|TIME)"
+    r"|PYTHON(DONTWRITEBYTECODE|HOME|IOENCODING|NOUSERSITE|PATH|UNBUFFERED|USERBASE|UTF8|WARNINGS)"
+)
+
 #: Text that means the same to a shell whether or not it is quoted.
 PATH = r"/[\w@%+=:,./-]*"
 FILE_COMMANDS = {
@@ -47,7 +54,7 @@ class ModuleCall:
 
     def start_command(self) -> str:
         """For the server that suits this call."""
-        early = {name: text for name, text in self.environment.items() if READ_AT_START.fullmatch(name)}
+        early = {name: text for name, text in self.environment.items() if HARMLESS_AT_START.fullmatch(name)}
         return start_command(self.python, early)
 
 
@@ -78,6 +85,8 @@ def module_call(action: Any, built: tuple[Any, ...], is_sent_as_file: bool) -> M
     start = PACKAGE_START.search(data)
     environment = environment_of(action)
     if start is None or environment is None:
+        return None
+    if any(READ_AT_START.fullmatch(name) and not HARMLESS_AT_START.fullmatch(name) for name in environment):
         return None
     end = data.index(start[1], start.end())
     return ModuleCall(

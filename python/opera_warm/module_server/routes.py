@@ -31,7 +31,7 @@ BOOTSTRAP = (
     "exec(eval(sys.stdin.buffer.readline()))"
 )
 
-#: Variables that Python or the C library reads as it starts, so that setting them in a fork would come too late.
+#: Variables that Python or a library may read as it starts, so that setting them in a fork would come too late.
 READ_AT_START = re.compile(
     r"(_*PYTHON|LC_|LD_|DYLD_|MALLOC_|GLIBC_|OPENSSL_|RES_).*|LANG|LANGUAGE|LOCPATH|TZ|TZDIR|HOME"
 )
