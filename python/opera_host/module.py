@@ -62,6 +62,8 @@ class Module:
             # On another host, as with ssh, a terminal is hung up and a module without one is left to finish.
             if is_local:
                 stop_session(pid)
+            else:
+                streams.hang_up(pid)
             raise
         channel.send(stdout + stderr, status=status, stdout_size=len(stdout))
         return False

@@ -80,7 +80,7 @@ class Server:
     def _handle(self, request: dict[str, Any], package: Package | None) -> Module | None:
         os.setsid()
         self._enter_folder(request.get("folder"))
-        streams = Streams(request["terminal"]) if package else None
+        streams = Streams(request["terminal_from"]) if package else None
         self._channel.send(ready=True, pid=os.getpid())
         work, data = self._channel.receive()
         if package and streams:

@@ -19,11 +19,17 @@ STOPPING = ((0.5, signal.SIGINT), (1.0, signal.SIGKILL))
 class Streams:
     """Made by the leader of a new session, whose end hangs up the terminal as the end of an SSH session does."""
 
-    def __init__(self, wants_terminal: bool) -> None:
+    def __init__(self, terminal_from: str | None) -> None:
+        """`terminal_from` is the last program that would have passed a terminal on: ssh, su or sudo."""
         self.terminal: str | None = None
-        if wants_terminal:
+        # su starts a session that has no controlling terminal.
+        self._is_controlling = terminal_from in ("ssh", "sudo")
+        # sudo takes its terminal back before it ends, so the hang-up misses a module's background jobs.
+        self._takes_back = terminal_from == "sudo"
+        if terminal_from:
             master, slave = os.openpty()
-            fcntl.ioctl(slave, termios.TIOCSCTTY, 0)
+            if self._is_controlling:
+                fcntl.ioctl(slave, termios.TIOCSCTTY, 0)
             self.terminal = os.ttyname(slave)
             self._ours, self._modules = [master], [slave] * 3
         else:
@@ -33,6 +39,10 @@ class Streams:
 
     def attach(self) -> None:
         """In the module's process."""
+        if self.terminal:
+            os.setpgid(0, 0)
+        if self._is_controlling:
+            self._take_foreground()
         for number, descriptor in enumerate(self._modules):
             os.dup2(descriptor, number)
         for descriptor in {*self._ours, *self._modules}:
@@ -67,8 +77,25 @@ class Streams:
                 printed[descriptor] += chunk
                 if not chunk:
                     unfinished.remove(descriptor)
+        if self._takes_back:
+            # The module may have taken the terminal away.
+            with suppress(OSError):
+                self._take_foreground()
         stdout, stderr, *_ = [*map(bytes, printed.values()), b""]
         return status or 0, stdout, stderr
+
+    def hang_up(self, pid: int) -> None:
+        """Signals the module's group itself, which the end of a terminal that does not control it would miss."""
+        if self.terminal:
+            # The module may not have made its group yet.
+            with suppress(OSError):
+                os.setpgid(pid, pid)
+            os.killpg(pid, signal.SIGHUP)
+
+    def _take_foreground(self) -> None:
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
+        os.tcsetpgrp(self._modules[0], os.getpgrp())
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 def status_if_ended(pid: int) -> int | None:

@@ -17,6 +17,7 @@ export const TEST_TOOLS = [
   { name: 'git', isPresent: () => !!findProgram('git') },
   { name: 'openssl', isPresent: () => !!findProgram('openssl') },
   { name: 'curl', isPresent: () => !!findProgram('curl') },
+  { name: 'sudo', isPresent: () => !!findProgram('sudo') },
   { name: 'procps', packages: { dnf: 'procps-ng' }, isPresent: () => !!findProgram('pgrep') },
   { name: 'nginx', debianService: 'nginx', isPresent: () => !!findProgram('nginx', ['/usr/sbin']) },
   { name: 'openssh-client', packages: { dnf: 'openssh-clients' }, isPresent: () => !!findProgram('ssh') },

@@ -1,7 +1,13 @@
+import { spawnSync } from 'node:child_process';
+import { userInfo } from 'node:os';
 import { afterAll, beforeAll } from 'vitest';
 import type { Host } from '../../src/executor/runner.js';
 import { startSshd, type Sshd } from '../support/sshd.js';
 import { entriesOf } from './harness.js';
+
+/** Keywords by which the user becomes itself. That takes every step of sudo, given ANSIBLE_BECOME_ALLOW_SAME_USER. */
+export const SUDO = { become: true, become_method: 'sudo', become_user: userInfo().username };
+export const MAY_SUDO = spawnSync('sudo', ['-n', '-u', SUDO.become_user, 'true']).status === 0;
 
 /** Keeps a server running for the enclosing suite. */
 export function useSshd(): () => Sshd {

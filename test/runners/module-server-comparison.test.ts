@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import type { Host } from '../../src/executor/runner.js';
 import { skipWithoutSshd } from '../support/sshd.js';
 import { entriesOf, LOCALHOST, newBench, type MODES } from './harness.js';
-import { hostOf, useSshd } from './hosts.js';
+import { hostOf, MAY_SUDO, SUDO, useSshd } from './hosts.js';
 
 const PROJECT = new URL('comparison', import.meta.url).pathname;
 const MAY_SU = process.platform === 'linux' && process.getuid?.() === 0 && existsSync('/usr/bin/python3');
@@ -28,6 +28,7 @@ function withoutChance(text: string): string {
       .replace(/(opera-\/(ssh\/)?)\d+/g, '$1')
       .replace(/127\.0\.0\.1 [\d ]+/g, '127.0.0.1')
       // The differences that docs/operations.md lists.
+      .replace(/^\/bin\/sh -c '?echo BECOME-SUCCESS.*/s, 'SUDO_COMMAND')
       .replace(/Shared connection to \S+ closed.\r\n/, '')
       .replace(/^ {2}File ".*\r?\n( {4}.*\r?\n)*/gm, '')
   );
@@ -41,13 +42,13 @@ interface Run {
 }
 
 async function runProject(mode: (typeof MODES)[number], host: Host, home: string): Promise<Run> {
-  const bench = newBench(mode, { ANSIBLE_VERBOSITY: '3', TERM: 'vt100' });
+  const bench = newBench(mode, { ANSIBLE_VERBOSITY: '3', ANSIBLE_BECOME_ALLOW_SAME_USER: 'true', TERM: 'vt100' });
   const out = bench.path('out');
   mkdirSync(out);
   for (const folder of [bench.scratch, out, bench.path('t')]) chmodSync(folder, 0o777);
   const sources = pathsUnder(PROJECT).filter((path) => lstatSync(path).isFile());
   const files = Object.fromEntries(sources.map((path) => [relative(PROJECT, path), readFileSync(path, 'utf8')]));
-  const inputs = entriesOf({ out, ssh_home: home, may_su: MAY_SU });
+  const inputs = entriesOf({ out, ssh_home: home, may_su: MAY_SU, may_sudo: MAY_SUDO, user: SUDO.become_user });
   const { failure, stdout, stderr } = await bench.run('ansible', files['main.yaml']!, { files, host, inputs });
   expect([failure, bench.warnings], stderr).toEqual([undefined, []]);
 

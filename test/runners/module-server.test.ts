@@ -1,13 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Host, RunResult } from '../../src/executor/runner.js';
 import { skipWithoutSshd } from '../support/sshd.js';
 import { entriesOf, isAlive, LOCALHOST, newBench, outputsOf, setStats, until, type Bench } from './harness.js';
-import { hostOf, useSshd } from './hosts.js';
+import { hostOf, MAY_SUDO, SUDO, useSshd } from './hosts.js';
 
 const IS_ROOT_ON_LINUX = process.platform === 'linux' && process.getuid?.() === 0;
+const MAY_SU = IS_ROOT_ON_LINUX && existsSync('/usr/bin/python3');
 
 /** From a module's shell: its parent is the module, then comes the fork that watches the module, then the server. */
 const WATCHER = '$(ps -o ppid= -p $PPID)';
@@ -20,6 +21,12 @@ const reportServer = (name = 'server', keywords: object = {}): object[] => [
 ];
 
 const serverIn = (result: RunResult, name = 'server'): number => Number(outputsOf(result)[name]);
+
+function su(bench: Bench, user: string): object {
+  chmodSync(bench.scratch, 0o777);
+  const vars = { ansible_python_interpreter: '/usr/bin/python3', ansible_remote_tmp: bench.path(user) };
+  return { become: true, become_method: 'su', become_user: user, become_flags: '-s /bin/sh', vars };
+}
 
 const ps = (...selection: string[]): string[] =>
   execFileSync('ps', ['-ww', '-o', 'args=', ...selection], { encoding: 'utf8' }).split('\n');
@@ -123,13 +130,7 @@ time.sleep(600)`;
     expect((await other).failure).toBeUndefined();
   });
 
-  describe.runIf(IS_ROOT_ON_LINUX && existsSync('/usr/bin/python3'))('with become', () => {
-    const su = (bench: Bench, user: string): object => {
-      chmodSync(bench.scratch, 0o777);
-      const vars = { ansible_python_interpreter: '/usr/bin/python3', ansible_remote_tmp: bench.path(user) };
-      return { become: true, become_method: 'su', become_user: user, become_flags: '-s /bin/sh', vars };
-    };
-
+  describe.runIf(MAY_SU)('with become', () => {
     it("serves root in every operation, with that operation's folder and variables", async () => {
       const bench = newBench('warm', { ANSIBLE_BECOME_ALLOW_SAME_USER: 'true' });
       const check = { shell: 'test "$PWD/ $(pwd)/" = "${OPERA_JOB}work/ {{ playbook_dir }}/"', ...su(bench, 'root') };
@@ -172,6 +173,27 @@ describe.skipIf(skipWithoutSshd)('the module server over SSH', () => {
     const { stdout } = await bench.play([{ ping: {} }, copy, fetch], { host: hostOf(sshd()) });
     expect(stdout.split('TASK [copy]').map((text) => text.includes('SSH: EXEC'))).toEqual([true, false]);
     expect(bench.read('fetched')).toBe('text');
+  });
+
+  it.for([
+    { method: 'su', isPossible: MAY_SU, keywords: (bench: Bench) => su(bench, 'root') },
+    { method: 'sudo', isPossible: MAY_SUDO, keywords: () => SUDO },
+  ])('under $method spares a background job, and ends a stopped task', async ({ isPossible, keywords }, { skip }) => {
+    skip(!isPossible || !sshd().hasTerminals);
+    const bench = newBench('warm', { ANSIBLE_BECOME_ALLOW_SAME_USER: 'true' });
+    const stopper = new AbortController();
+    const tasks = [
+      ...reportServer('server', keywords(bench)),
+      { shell: `sleep 600 >/dev/null 2>&1 & echo $! >${bench.path('job')}`, ...keywords(bench) },
+      { shell: `echo $$ >${bench.path('task')}; exec sleep 600`, ...keywords(bench) },
+    ];
+    const running = bench.play(tasks, { host: hostOf(sshd()), signal: stopper.signal });
+    const [job, task] = [await bench.pids('job'), await bench.pids('task')];
+    onTestFinished(() => [...job, ...task].filter(isAlive).forEach((pid) => process.kill(pid, 'SIGKILL')));
+    stopper.abort();
+    expect((await running).outputs).toEqual([['server', expect.not.objectContaining({ text: '0' })]]);
+    await until(() => !task.some(isAlive));
+    expect(job.filter(isAlive)).toEqual(job);
   });
 
   it('gives way when ssh is told to use a terminal', async ({ skip }) => {

@@ -36,13 +36,15 @@ class Client:
     def __init__(self, idle: IdleServers) -> None:
         self.idle = idle
 
-    def run_module(self, route: Route, package: bytes, wrapper: bytes, task: Task, terminal: bool) -> Outcome:
+    def run_module(
+        self, route: Route, package: bytes, wrapper: bytes, task: Task, terminal_from: str | None
+    ) -> Outcome:
         is_local = route.check is None
         request = {
             "kind": "module",
             "digest": hashlib.sha256(package).hexdigest(),
             "folder": route.folder,
-            "terminal": terminal,
+            "terminal_from": terminal_from,
             "is_local": is_local,
         }
         with self._ask(route, request, package) as (channel, reply), adopting(reply["pid"] if is_local else None):

@@ -25,6 +25,7 @@ from .idle import IdleServers
 from .routes import (
     SHELL,
     Route,
+    become_method_in,
     current_operation,
     is_supported,
     name_of_connection,
@@ -154,9 +155,10 @@ class ConnectionHooks:
             term=os.environ.get("TERM"),
             is_builtin=call.is_builtin,
         )
-        terminal = bool(is_ssh and call.is_sent_as_file and connection.get_option("use_tty"))
+        has_terminal = is_ssh and call.is_sent_as_file and connection.get_option("use_tty")
+        terminal_from = (become_method_in(command, connection) or "ssh") if has_terminal else None
         try:
-            outcome = self._client.run_module(route, call.package, call.wrapper, task, terminal)
+            outcome = self._client.run_module(route, call.package, call.wrapper, task, terminal_from)
         except Lost:
             if is_ssh:
                 raise AnsibleConnectionFailure(LOST) from None

@@ -77,6 +77,12 @@ def is_supported_become(become: Any, play_context: Any) -> bool:
     return type(become) in (Sudo, Su) and not become.get_option("become_pass", playcontext=play_context)
 
 
+def become_method_in(command: str, connection: Any) -> str | None:
+    """Ansible leaves `become` out for a user who would stay the same."""
+    become = connection.become
+    return become.name if become and become.success and become.success in command else None
+
+
 def route_to(connection: Any, command: str, python: str, guest: str = "") -> Route:
     """`command` is what Ansible would give the connection. `guest` is the `become_user`, if that is unprivileged."""
     # Each command that `become` builds has a random word of its own.

@@ -41,7 +41,7 @@
 
     - { name: command with input, command: { cmd: cat, stdin: fed } }
     - { name: failing shell, shell: 'echo out; echo err >&2; exit 4' }
-    - { name: terminal, shell: 'test -t 0 && echo input; (: </dev/tty) 2>/dev/null && echo controlling; umask' }
+    - { name: terminal, shell: &terminal 'test -t 0 && echo input; (: </dev/tty) 2>/dev/null && echo controlling; umask' }
     - { name: 'fallback: script', script: script.sh word }
     - { name: 'fallback: async', command: echo late, async: 30, poll: 1 }
     - { name: 'fallback: timeout', ping: , timeout: 60 }
@@ -82,10 +82,20 @@
       vars: { ansible_python_interpreter: /usr/bin/python3, ansible_remote_tmp: '{{ out }}/../nobody' }
       block:
         - { name: process of another user, look_around: , environment: { WORDS: kept } }
+        - { name: terminal of another user, shell: *terminal }
         - { name: copy as another user, copy: { dest: '{{ out }}/theirs', content: theirs } }
         - { name: refused to another user, slurp: { src: '{{ out }}/settings' } }
         - { name: process of a login shell, look_around: , become_flags: -l -s /bin/sh }
         - { name: 'fallback: become fails', ping: , become_flags: --no-such-flag }
+
+    - name: sudo
+      when: may_sudo
+      become: true
+      become_user: '{{ user }}'
+      block:
+        - { name: process under sudo, look_around: , environment: { WORDS: kept } }
+        - { name: terminal under sudo, shell: *terminal }
+        - { name: copy under sudo, copy: { dest: '{{ out }}/sudo', content: sudo } }
 
   handlers:
     - { name: handler, command: echo handled }
