@@ -12,7 +12,7 @@ const MAY_SU = IS_ROOT_ON_LINUX && existsSync('/usr/bin/python3');
 
 /** From a module's shell: its parent is the module, then comes the fork that watches the module, then the server. */
 const WATCHER = '$(ps -o ppid= -p $PPID)';
-const FIND_SERVER = `pid=$(ps -o ppid= -p ${WATCHER}); ps -ww -o args= -p $pid | grep -q 'module server' && echo $pid || echo 0`;
+const FIND_SERVER = `pid=$(ps -o ppid= -p ${WATCHER}); ps -ww -o args= -p $pid | grep -q 'stdin.buffer' && echo $pid || echo 0`;
 
 /** Tasks that output the process id of the server that ran them, or 0. */
 const reportServer = (name = 'server', keywords: object = {}): object[] => [
@@ -43,6 +43,11 @@ function commonTests(hostFor: (knownHosts?: string) => Host): void {
     expect([0, serverIn(first)]).not.toContain(second);
     await bench.runner.close();
     await until(() => !isAlive(second));
+  });
+
+  it('does not look like a service to a task that searches for one', async () => {
+    const server = serverIn(await newBench('warm').play(reportServer(), { host: hostFor() }));
+    expect(ps('-p', String(server))[0]).toMatch(/ -c (?!.*(server|module|opera))/);
   });
 
   it('does not repeat a module that was cut off', async () => {

@@ -22,14 +22,10 @@ from opera_host.module import PLACEHOLDER
 from .idle import Label
 
 SHELL = "/bin/sh"
-GREETING = "opera module server"
+GREETING = "@^@@^^@@@^^^"
 
-#: For `python -c`, of any version. A terminal would garble the channel.
-BOOTSTRAP = (
-    "import os,sys;"
-    f'sys.exit(1) if sys.version_info<(3,8) or os.isatty(0) else os.write(1,b"{GREETING}");'
-    "exec(eval(sys.stdin.buffer.readline()))"
-)
+#: For `python -c`. It has few words, since a task's `pgrep -f` sees them. A terminal would garble the channel.
+BOOTSTRAP = f'import os,sys;os.isatty(0)or os.write(1,b"{GREETING}")and exec(eval(sys.stdin.buffer.readline()))'
 
 #: Variables that Python or a library may read as it starts, so that setting them in a fork would come too late.
 READ_AT_START = re.compile(

@@ -29,6 +29,8 @@ HOST_FILES = (
 
 #: Imports the files, without the working folder on the search path, and leaves no name behind for a module to meet.
 LOADER = """
+if sys.version_info < (3, 8):
+    sys.exit(1)
 sys.path[:] = filter(None, sys.path)
 for name, source in FILES:
     module = sys.modules[name] = type(sys)(name)
