@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, writeFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Host, RunResult } from '../../src/executor/runner.js';
 import { skipWithoutSshd } from '../support/sshd.js';
 import { entriesOf, isAlive, LOCALHOST, newBench, outputsOf, setStats, until, type Bench } from './harness.js';
@@ -169,6 +169,35 @@ describe.skipIf(skipWithoutSshd)('the module server over SSH', () => {
     const result = await newBench('warm').play(tasks, { host: hostOf(sshd()) });
     expect(new Set([0, serverIn(result, 'before'), serverIn(result, 'after')]).size).toBe(3);
     expect([isAlive(serverIn(result, 'before')), sshd().logins() - logins]).toEqual([false, 2]);
+  });
+
+  /** A login shell's parent is the process of this suite's sshd that holds the connection. */
+  const FIND_CONNECTION = { raw: 'echo $PPID', register: 'link' };
+
+  /** Starts a server, and pauses the far end of its connection. Returns the host with its keys. */
+  async function silenceConnection(bench: Bench, variables: object = {}): Promise<Host> {
+    const tasks = [{ ping: {} }, FIND_CONNECTION, setStats({ link: '{{ link.stdout | trim }}' })];
+    const result = await bench.play(tasks, { host: hostOf(sshd(), '', variables) });
+    const link = Number(outputsOf(result).link);
+    expect(ps('-p', String(link))[0]).toMatch(/^sshd/);
+    process.kill(link, 'SIGSTOP');
+    onTestFinished(() => void process.kill(link, 'SIGKILL'));
+    return hostOf(sshd(), result.knownHosts, variables);
+  }
+
+  it('logs in again when an idle connection has gone silent', async () => {
+    const bench = newBench('warm');
+    const host = await silenceConnection(bench, { ansible_timeout: 3 });
+    const tasks = [{ pause: { seconds: 5 } }, { raw: 'true' }, ...reportServer()];
+    expect(serverIn(await bench.play(tasks, { host, timeoutSeconds: 60 }))).toBeGreaterThan(0);
+  });
+
+  it('leaves a script no connection that would have expired', async () => {
+    const bench = newBench('warm');
+    const host = await silenceConnection(bench);
+    onTestFinished(() => void vi.useRealTimers());
+    vi.setSystemTime(Date.now() + 61_000);
+    expect((await bench.run('bash', 'echo reached', { host, timeoutSeconds: 60 })).stdout).toBe('reached\n');
   });
 
   it('carries files and temporary folders, so that tasks start no ssh', async () => {

@@ -22,6 +22,8 @@ from .starting import start_server
 Outcome = tuple[int, bytes, bytes]
 
 FAREWELL_SECONDS = 5
+#: How long a server that did not come up is not tried again.
+RETRY_SECONDS = 60
 
 
 class Declined(Exception):
@@ -39,7 +41,7 @@ class Client:
     def run_module(
         self, route: Route, package: bytes, wrapper: bytes, task: Task, terminal_from: str | None
     ) -> Outcome:
-        is_local = route.check is None
+        is_local = route.ssh is None
         request = {
             "kind": "module",
             "digest": hashlib.sha256(package).hexdigest(),
@@ -107,7 +109,8 @@ class Client:
         """Idle servers, which may have ended or be out of date, and then a new one."""
         key = route.label.key
         yield from iter(lambda: self.idle.take(key), None)
-        if self.idle.recall(key) or not route.is_open():
+        _, since_failure = self.idle.recall(key)
+        if since_failure < RETRY_SECONDS or not route.is_open():
             return
         try:
             descriptor = start_server(route)

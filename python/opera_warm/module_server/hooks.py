@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -30,6 +31,7 @@ from .routes import (
     is_supported,
     name_of_connection,
     own_variables,
+    patience_with,
     route_to,
     ssh_command,
 )
@@ -117,6 +119,8 @@ class ConnectionHooks:
     def exec_command(
         self, original: Any, connection: Any, cmd: str, in_data: Any = None, sudoable: bool = True
     ) -> Outcome:
+        if type(connection) is Ssh:
+            self._mind_silence(connection)
         if isinstance(in_data, ModuleCall):
             return self._run_module(connection, cmd, in_data)
         if sudoable:
@@ -143,6 +147,19 @@ class ConnectionHooks:
         """A user who has a process cannot be changed or removed."""
         operation = current_operation()
         self._client.end_servers(lambda label: label.operation == operation and label.guest not in ("", but), wait=True)
+
+    def _mind_silence(self, connection: Any) -> None:
+        """A server's session keeps ControlPersist from closing a connection that has died while it was idle."""
+        # A task's commands come in quick succession, and looking for each would slow them.
+        if time.monotonic() < getattr(connection, "opera_trusted_until", 0):
+            return
+        connection.opera_trusted_until = time.monotonic() + patience_with(connection)
+        name = name_of_connection(ssh_command(connection))
+        python, quiet_seconds = self._client.idle.recall(name)
+        if python and quiet_seconds > patience_with(connection):
+            if self._login_route(connection).leave_if_silent():
+                self._client.end_servers(lambda label: label.connection == name, wait=False)
+            self._client.idle.note(name, python)
 
     def _run_module(self, connection: Any, command: str, call: ModuleCall) -> Outcome:
         if not (call.is_builtin and call.name in FILE_MODULES):
@@ -198,7 +215,7 @@ class ConnectionHooks:
 
     def _login_route(self, connection: Any) -> Route:
         """Such work names no Python, so it uses the one that last ran a module over this connection."""
-        python = self._client.idle.recall(name_of_connection(ssh_command(connection)))
+        python, _ = self._client.idle.recall(name_of_connection(ssh_command(connection)))
         if python is None:
             raise Declined
         command = f"{start_command(python, {})} && sleep 0"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import json
+import math
 import os
 import socket
 import time
@@ -17,7 +18,6 @@ MOST_SERVERS = 32
 #: Each takes one of the sessions that sshd allows a connection: ten, by default.
 MOST_SERVERS_ON_A_CONNECTION = 4
 MOST_NOTES = 200
-NOTE_SECONDS = 60
 MESSAGE_BYTES = 128 * 1024
 
 
@@ -75,15 +75,16 @@ class IdleServers:
                 os.close(server[1])
 
     def note(self, subject: str, text: str) -> None:
-        """Tells later workers something, for a minute."""
+        """Tells later workers something."""
         with self._open() as contents:
             contents.notes.pop(subject, None)
-            contents.notes[subject] = (text, time.monotonic() + NOTE_SECONDS)
+            contents.notes[subject] = (text, time.monotonic())
 
-    def recall(self, subject: str) -> str | None:
+    def recall(self, subject: str) -> tuple[str | None, float]:
+        """With its age in seconds."""
         with self._open() as contents:
-            text, expiry = contents.notes.get(subject, (None, 0))
-            return text if expiry > time.monotonic() else None
+            text, written = contents.notes.get(subject, (None, -math.inf))
+            return text, time.monotonic() - written
 
     @contextmanager
     def _open(self) -> Iterator[Contents]:

@@ -47,15 +47,32 @@ class Route:
     start_folder: str
     environment: dict[str, str]
     timeout: float
-    #: A command that succeeds if the connection is open. None on this machine.
-    check: list[str] | None = None
+    #: The ssh command, up to the host. None on this machine.
+    ssh: list[str] | None = None
     #: Where to run a module, if not where the server starts.
     folder: str | None = None
 
     def is_open(self) -> bool:
         """A server never logs in: Ansible does that, and reports what goes wrong."""
-        nothing = subprocess.DEVNULL
-        return not self.check or subprocess.call(self.check, stdin=nothing, stdout=nothing, stderr=nothing) == 0
+        return not self.ssh or tell_master(self.ssh, "check")
+
+    def leave_if_silent(self) -> bool:
+        """True if the host does not answer. The next ssh then logs in anew, and running sessions are left alone."""
+        if self.ssh and self.is_open():
+            try:
+                succeeds([*self.ssh, "true"], self.timeout)
+            except subprocess.TimeoutExpired:
+                return tell_master(self.ssh, "stop")
+        return False
+
+
+def tell_master(ssh: list[str], order: str) -> bool:
+    return succeeds([*ssh[:-1], "-O", order, ssh[-1]])
+
+
+def succeeds(words: list[str], timeout: float | None = None) -> bool:
+    nothing = subprocess.DEVNULL
+    return subprocess.call(words, stdin=nothing, stdout=nothing, stderr=nothing, timeout=timeout) == 0
 
 
 def is_supported(connection: Any) -> bool:
@@ -86,7 +103,7 @@ def route_to(connection: Any, command: str, python: str, guest: str = "") -> Rou
     same_command = command.replace(word, "") if word else command
     operation = current_operation() if guest else ""
     environment = dict(os.environ) if guest else shared_environment()
-    timeout = 2 + float(connection._play_context.timeout or 10)
+    timeout = patience_with(connection)
     if type(connection) is Local:
         folder = os.fsdecode(connection.cwd or os.getcwd())
         # An unprivileged user may be unable to enter the operation's folder, but can be started in it.
@@ -94,13 +111,16 @@ def route_to(connection: Any, command: str, python: str, guest: str = "") -> Rou
         label = Label(digest(same_command, environment, start_folder, operation), "", guest, operation)
         words = [SHELL, "-c", command]
         return Route(label, python, words, start_folder, environment, timeout, folder=None if guest else folder)
-    program, *options, host = ssh = ssh_command(connection)
+    program, *arguments = ssh = ssh_command(connection)
     name = name_of_connection(ssh)
     label = Label(digest(same_command, environment, name, operation), name, guest, operation)
-    words = [program, "-o", "BatchMode=yes", *options, host, command]
-    return Route(
-        label, python, words, os.getcwd(), environment, timeout, check=[program, *options, "-O", "check", host]
-    )
+    batch = [program, "-o", "BatchMode=yes", *arguments]
+    return Route(label, python, [*batch, command], os.getcwd(), environment, timeout, ssh=batch)
+
+
+def patience_with(connection: Any) -> float:
+    """In seconds, as long as Ansible waits for `become` to answer."""
+    return 2 + float(connection._play_context.timeout or 10)
 
 
 def current_operation() -> str:

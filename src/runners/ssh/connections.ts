@@ -5,6 +5,7 @@ import { keysFor } from './known-keys.js';
 import type { Target } from './target.js';
 
 const KNOWN_HOSTS = 'known_hosts';
+const PERSIST_SECONDS = 60;
 
 /** A folder for SSH masters and the keys that they were checked against, lent to one operation at a time. */
 export interface Connection {
@@ -15,8 +16,12 @@ export interface Connection {
   readonly era: number;
 }
 
+interface Idle extends Connection {
+  readonly since: number;
+}
+
 export class Connections {
-  private idle: Connection[] = [];
+  private idle: Idle[] = [];
   /** Counts, by address, the times that a host was met with no trusted key: it may be a new machine each time. */
   private readonly eras = new Map<string, number>();
 
@@ -27,7 +32,9 @@ export class Connections {
     const keys = keysFor(target, knownHosts);
     const era = (this.eras.get(target.address) ?? 0) + (keys === '' ? 1 : 0);
     this.eras.set(target.address, era);
-    const stale = this.take((idle) => idle.target.address === target.address && idle.era !== era);
+    // A module server's session keeps a master from expiring by itself, even if the host has gone silent.
+    const isStale = (idle: Idle): boolean => idle.era !== era || Date.now() - idle.since > PERSIST_SECONDS * 1000;
+    const stale = this.take((idle) => idle.target.address === target.address && isStale(idle));
     await Promise.all(stale.map((connection) => this.close(connection)));
 
     const settings = JSON.stringify(target);
@@ -50,12 +57,12 @@ export class Connections {
     const keys = keysOf(connection);
     const { connection: kind, checksKeys, address } = connection.target;
     const reusable = healthy && kind === 'ssh' && checksKeys && connection.era === this.eras.get(address);
-    if (reusable && keys !== '') this.idle.push(connection);
+    if (reusable && keys !== '') this.idle.push({ ...connection, since: Date.now() });
     else await this.close(connection);
     return keys;
   }
 
-  private take(test: (connection: Connection) => boolean): Connection[] {
+  private take(test: (connection: Idle) => boolean): Idle[] {
     const taken = this.idle.filter(test);
     this.idle = this.idle.filter((connection) => !taken.includes(connection));
     return taken;
@@ -98,7 +105,7 @@ function keySettings(file: string, { checksKeys }: Target): string[] {
 }
 
 function masterSettings(folder: string): string[] {
-  return ['ControlMaster=auto', 'ControlPersist=60s', `ControlPath=${folder}/%C`];
+  return ['ControlMaster=auto', `ControlPersist=${PERSIST_SECONDS}s`, `ControlPath=${folder}/%C`];
 }
 
 function asOptions(settings: readonly string[]): string[] {
