@@ -16,9 +16,10 @@ SYSTEM_SETTINGS = """
     /etc/security/limits.d/ /etc/ld.so.cache /etc/ld.so.preload /etc/selinux/config
     /etc/hostname /etc/os-release /etc/ssl/openssl.cnf /etc/pki/tls/openssl.cnf /etc/crypto-policies/config
 """
+#: A stock login file adds the last two to PATH only if they exist.
 USER_SETTINGS = """
     .bashrc .bashrc.d/ .bash_profile .bash_login .profile .zshenv .cshrc .tcshrc .config/fish/config.fish
-    .pam_environment .ssh/environment .ssh/rc
+    .pam_environment .ssh/environment .ssh/rc bin .local/bin
 """
 
 

@@ -69,8 +69,12 @@
     - name: a shell start-up file that a task adds
       when: ansible_connection == 'ssh'
       block:
-        - { name: add the file, shell: 'test "$HOME" = "{{ ssh_home }}" && echo export ADDED=1 >~/.bashrc' }
+        - name: add the file
+          copy: { dest: '{{ ssh_home }}/.bashrc', content: "export ADDED=1\n[ -d ~/bin ] && export ADDED=2\n" }
         - { name: after the file, command: printenv ADDED }
+        - { name: add the folder that it tests for, file: { path: '{{ ssh_home }}/bin', state: directory } }
+        - { name: after the folder, command: printenv ADDED }
+        - { name: remove the folder, file: { path: '{{ ssh_home }}/bin', state: absent } }
         - { name: remove the file, file: { path: '{{ ssh_home }}/.bashrc', state: absent } }
 
     - name: become
