@@ -29,11 +29,13 @@ class Freshness:
         settings = SYSTEM_SETTINGS.split()
         settings += [os.path.join(home, name) for home in homes for name in USER_SETTINGS.split()]
         packages = [*sys.path, *site.getsitepackages(), site.getusersitepackages()]
+        path_files = [file for path in packages for file in glob.glob(f"{glob.escape(path)}/*.pth")]
         self._paths = [
             *settings,
             *(file for path in settings if path.endswith("/") for file in glob.glob(f"{glob.escape(path)}*")),
             *packages,
-            *(file for path in packages for file in glob.glob(f"{glob.escape(path)}/*.pth")),
+            *path_files,
+            *(folder for file in path_files for folder in folders_named_in(file)),
             sys.executable,
             os.path.join(sys.prefix, "pyvenv.cfg"),
         ]
@@ -46,9 +48,20 @@ class Freshness:
         return [stamp_of(path) for path in self._paths]
 
 
+def folders_named_in(path_file: str) -> list[str]:
+    """Python leaves out of `sys.path` those that do not exist yet."""
+    try:
+        with open(path_file, "rb") as file:
+            lines = [os.fsdecode(line.rstrip()) for line in file]
+    except OSError:
+        return []
+    names = [line for line in lines if line and not line.startswith(("#", "import ", "import\t"))]
+    return [os.path.join(os.path.dirname(path_file), name) for name in names]
+
+
 def stamp_of(path: str) -> object:
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return status.st_ino, status.st_size, status.st_ctime_ns

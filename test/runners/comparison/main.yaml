@@ -60,10 +60,11 @@
       environment: { PYTHONUSERBASE: '{{ out }}/../user', PYTHONDONTWRITEBYTECODE: '1' }
       block:
         - { name: before the package, import_added: }
-        - name: add the package
+        - name: name the package's folder
           shell: |
             site=$({{ ansible_facts.python.executable }} -m site --user-site)
-            mkdir -p $site/extra && echo extra >$site/extra.pth && echo VALUE = 1 >$site/extra/added.py
+            mkdir -p $site && echo {{ out }}/extra >$site/extra.pth
+        - { name: add the package, shell: 'mkdir {{ out }}/extra && echo VALUE = 1 >{{ out }}/extra/added.py' }
         - { name: after the package, import_added: }
 
     - name: a shell start-up file that a task adds
