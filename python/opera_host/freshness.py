@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import glob
 import os
+import pwd
 import site
 import sys
+from contextlib import suppress
 
 #: Read by sshd, sudo, su, PAM, a shell or a library as a process starts. A folder stands for its files too.
 SYSTEM_SETTINGS = """
@@ -24,8 +26,11 @@ USER_SETTINGS = """
 
 
 class Freshness:
-    def __init__(self) -> None:
-        homes = {os.path.expanduser("~"), os.path.expanduser(f"~{os.environ.get('SUDO_USER', '')}")}
+    def __init__(self, login_home: str) -> None:
+        # Not HOME, which `become` or the task may have set after the login files were read.
+        homes = {login_home}
+        with suppress(KeyError):
+            homes.add(pwd.getpwuid(os.getuid()).pw_dir)
         settings = SYSTEM_SETTINGS.split()
         settings += [os.path.join(home, name) for home in homes for name in USER_SETTINGS.split()]
         packages = [*sys.path, *site.getsitepackages(), site.getusersitepackages()]

@@ -25,26 +25,26 @@ from .supervision import Streams
 IDLE_SECONDS = 60
 
 
-def main(python: str) -> None:
-    """`python` is the path that Ansible would run."""
+def main(python: str, login_home: str) -> None:
+    """`python` is the path that Ansible would run, and `login_home` what HOME was before `become`."""
     # A wrapper, or a relative path, may choose differently for each task.
     search_path = os.environ.get("PYTHONPATH") or "/"
     if python != sys.executable or not all(map(os.path.isabs, search_path.split(os.pathsep))):
         return
     gc.disable()
-    module = Server().serve()
+    module = Server(login_home).serve()
     if module is None:
         os._exit(0)
     module.run()
 
 
 class Server:
-    def __init__(self) -> None:
+    def __init__(self, login_home: str) -> None:
         self._channel = Channel(os.dup(0), os.dup(1))
         with open(os.devnull, "r+b") as nothing:
             for number in range(3):
                 os.dup2(nothing.fileno(), number)
-        self._freshness = Freshness()
+        self._freshness = Freshness(login_home)
         self._packages = Packages()
         self._first_folder = os.getcwd()
         # Staying would keep a file system busy, but after `become` there may be no way back.

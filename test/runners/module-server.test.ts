@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { Host, RunResult } from '../../src/executor/runner.js';
 import { skipWithoutSshd } from '../support/sshd.js';
@@ -228,6 +230,24 @@ describe.skipIf(skipWithoutSshd)('the module server over SSH', () => {
     expect((await running).outputs).toEqual([['server', expect.not.objectContaining({ text: '0' })]]);
     await until(() => !task.some(isAlive));
     expect(job.filter(isAlive)).toEqual(job);
+  });
+
+  it.for([
+    { how: 'su', isPossible: MAY_SU, keywords: (bench: Bench) => su(bench, 'root') },
+    { how: 'another HOME', isPossible: true, keywords: (bench: Bench) => ({ environment: { HOME: bench.scratch } }) },
+  ])("with $how sees a change to the login user's .bashrc", async ({ isPossible, keywords }, { skip }) => {
+    skip(!isPossible || !userInfo().shell?.endsWith('bash'));
+    const bench = newBench('warm', { ANSIBLE_BECOME_ALLOW_SAME_USER: 'true' });
+    const bashrc = join(sshd().home, '.bashrc');
+    onTestFinished(() => rmSync(bashrc, { force: true }));
+    const tasks = [
+      ...reportServer('server', keywords(bench)),
+      { copy: { dest: bashrc, content: 'export ADDED=yes' } },
+      { shell: 'echo "added $ADDED"', register: 'echo', ...keywords(bench) },
+      setStats({ said: '{{ echo.stdout }}' }),
+    ];
+    const result = await bench.play(tasks, { host: hostOf(sshd()) });
+    expect([serverIn(result) > 0, outputsOf(result).said]).toEqual([true, 'added yes']);
   });
 
   it('gives way when ssh is told to use a terminal', async ({ skip }) => {

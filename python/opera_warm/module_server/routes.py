@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,9 @@ GREETING = "@^@@^^@@@^^^"
 
 #: For `python -c`. It has few words, since a task's `pgrep -f` sees them. A terminal would garble the channel.
 BOOTSTRAP = f'import os,sys;os.isatty(0)or os.write(1,b"{GREETING}")and exec(eval(sys.stdin.buffer.readline()))'
+
+#: Runs before `become`, and prints the login's home between two NULs.
+TELL_HOME = 'printf "\\0%s\\0" "$HOME"; '
 
 #: Variables that Python or a library may read as it starts, so that setting them in a fork would come too late.
 READ_AT_START = re.compile(
@@ -101,6 +105,8 @@ def route_to(connection: Any, command: str, python: str, guest: str = "") -> Rou
     # Each command that `become` builds has a random word of its own.
     word = connection.become and connection.become.success
     same_command = command.replace(word, "") if word else command
+    # A shell joins this to the quoted word that follows.
+    command = command.replace(f"{SHELL} -c ", f"{SHELL} -c {shlex.quote(TELL_HOME)}", 1)
     operation = current_operation() if guest else ""
     environment = dict(os.environ) if guest else shared_environment()
     timeout = patience_with(connection)

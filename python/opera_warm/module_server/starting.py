@@ -14,6 +14,8 @@ from opera_host.channel import Channel
 
 from .routes import GREETING, Route
 
+MOST_PREAMBLE_BYTES = 64 * 1024
+
 #: In the order in which they import each other.
 HOST_FILES = (
     "__init__",
@@ -37,7 +39,7 @@ for name, source in FILES:
     module.__package__ = "opera_host"
     exec(compile(source, name, "exec"), vars(module))
 modules = [sys.modules.pop(name) for name, _ in FILES]
-module.main(PYTHON)
+module.main(PYTHON, LOGIN_HOME)
 """
 
 FILES = [
@@ -52,9 +54,9 @@ def start_server(route: Route) -> int:
     with ours:
         with theirs:
             spawn_detached(route, theirs.fileno())
-        wait_for_greeting(ours, route.timeout)
+        home = login_home_in(read_to_greeting(ours, route.timeout))
         channel = Channel(ours.fileno(), ours.fileno())
-        program = f"FILES = {FILES!r}\nPYTHON = {route.python!r}\n{LOADER}"
+        program = f"FILES = {FILES!r}\nPYTHON = {route.python!r}\nLOGIN_HOME = {home!r}\n{LOADER}"
         channel.write(f"{program!a}\n".encode())
         channel.receive()
         return ours.detach()
@@ -79,7 +81,7 @@ def spawn_detached(route: Route, channel: int) -> None:
     os.waitpid(pid, 0)
 
 
-def wait_for_greeting(channel: socket.socket, seconds: float) -> None:
+def read_to_greeting(channel: socket.socket, seconds: float) -> bytes:
     """`become` and the user's shell may print first."""
     deadline = time.monotonic() + seconds
     tail = b""
@@ -89,4 +91,13 @@ def wait_for_greeting(channel: socket.socket, seconds: float) -> None:
         chunk = channel.recv(4096)
         if not chunk:
             raise EOFError
-        tail = tail[-len(GREETING) :] + chunk
+        tail = tail[-MOST_PREAMBLE_BYTES:] + chunk
+    return tail
+
+
+def login_home_in(preamble: bytes) -> str:
+    """Raises EOFError if it is not there."""
+    parts = preamble.split(b"\0")
+    if len(parts) < 3:
+        raise EOFError
+    return os.fsdecode(parts[-2])
