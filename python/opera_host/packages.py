@@ -90,14 +90,15 @@ class Packages:
                 if self._shared.get(parent) in package.sources:
                     vars(sys.modules[parent]).pop(attribute, None)
 
+    def read(self, file: str) -> bytes | None:
+        return self._in_use.sources.get(file) if self._in_use else None
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         file = self._in_use and self._in_use.file_of(name)
         if not self._in_use or not file:
             return None
-        source = self._in_use.sources[file]
-        spec = spec_from_file_location(
-            name, file, loader=Loader(name, file, source, self._compiled.get((file, source)))
-        )
+        code = self._compiled.get((file, self._in_use.sources[file]))
+        spec = spec_from_file_location(name, file, loader=Loader(name, file, self, code))
         # In a fork, Ansible's wrapper has put the real zip first, where `pkgutil` can list a package's modules.
         if spec and spec.submodule_search_locations and sys.path[0].endswith("_payload.zip"):
             spec.submodule_search_locations = [f"{sys.path[0]}/{name.replace('.', '/')}"]
@@ -112,13 +113,14 @@ class Packages:
 
 
 class Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, source: bytes, code: CodeType | None) -> None:
+    def __init__(self, name: str, path: str, packages: Packages, code: CodeType | None) -> None:
         super().__init__(name, path)
-        self._source = source
+        self._packages = packages
         self._code = code
 
     def get_data(self, path: str) -> bytes:
-        return self._source if path == self.path else super().get_data(path)
+        data = self._packages.read(path)
+        return super().get_data(path) if data is None else data
 
     def get_code(self, fullname: str) -> CodeType:
-        return self._code or compile(self._source, self.path, "exec", dont_inherit=True)
+        return self._code or compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)

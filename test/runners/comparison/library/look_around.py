@@ -4,6 +4,7 @@
 import json
 import locale
 import os
+import pkgutil
 import platform
 import resource
 import signal
@@ -28,6 +29,7 @@ found = {
     "open_files": resource.getrlimit(resource.RLIMIT_NOFILE),
     "search_path": sys.path,
     "module_utils": [name for name in sys.modules if "facts" in name or "opera" in name],
+    "packaged_file": len(pkgutil.get_data("ansible.module_utils", "basic.py")),
     "encodings": [sys.getfilesystemencoding(), sys.stdout.encoding, locale.setlocale(locale.LC_ALL)],
     "knows_host_name": knows_host_name,
     "zone": time.tzname,
