@@ -106,6 +106,11 @@ describe('the module server on this machine', () => {
     expect([serverIn(await bench.play(reportServer())), bench.warnings]).toEqual([0, []]);
   });
 
+  it('gives way to keep_remote_files', async () => {
+    const bench = newBench('warm', { ANSIBLE_KEEP_REMOTE_FILES: 'true' });
+    expect(serverIn(await bench.play(reportServer()))).toBe(0);
+  });
+
   it("gives way to a project's own version of one of Ansible's module_utils", async () => {
     const bench = newBench('warm');
     await bench.play([{ ping: {} }]);
@@ -186,6 +191,23 @@ describe.skipIf(skipWithoutSshd)('the module server over SSH', () => {
     onTestFinished(() => void process.kill(link, 'SIGKILL'));
     return hostOf(sshd(), result.knownHosts, variables);
   }
+
+  it('serves again after a reboot, whose command runs once', async () => {
+    const bench = newBench('warm');
+    const [boots, shutdown] = [bench.path('boots'), bench.path('shutdown')];
+    writeFileSync(boots, 'first\n');
+    const content = `#!/bin/sh\necho again >>${boots}; kill -9 {{ link.stdout | trim }}\n`;
+    const tasks = [
+      ...reportServer('before'),
+      FIND_CONNECTION,
+      { copy: { dest: shutdown, content, mode: '0755' } },
+      { reboot: { reboot_command: shutdown, boot_time_command: `cat ${boots}` } },
+      ...reportServer('after'),
+    ];
+    const result = await bench.play(tasks, { host: hostOf(sshd()) });
+    expect(new Set([0, serverIn(result, 'before'), serverIn(result, 'after')]).size).toBe(3);
+    expect(bench.read('boots')).toBe('first\nagain\n');
+  });
 
   it('logs in again when an idle connection has gone silent', async () => {
     const bench = newBench('warm');

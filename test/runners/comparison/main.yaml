@@ -45,6 +45,7 @@
     - { name: 'fallback: script', script: script.sh word }
     - { name: 'fallback: async', command: echo late, async: 30, poll: 1 }
     - { name: 'fallback: timeout', ping: , timeout: 60 }
+    - { name: 'fallback: another shell', ping: , vars: { ansible_shell_executable: /bin/bash } }
     - { name: 'fallback: not Python', in_shell: }
     - { name: 'fallback: Python by name', ping: , vars: { ansible_python_interpreter: python3 } }
     - { name: 'fallback: no such Python', ping: , vars: { ansible_python_interpreter: /no/such/python } }
@@ -101,6 +102,7 @@
         - { name: process under sudo, look_around: , environment: { WORDS: kept } }
         - { name: terminal under sudo, shell: *terminal }
         - { name: copy under sudo, copy: { dest: '{{ out }}/sudo', content: sudo } }
+        - { name: 'fallback: a become password', ping: , vars: { ansible_become_password: unasked } }
 
   handlers:
     - { name: handler, command: echo handled }
