@@ -447,12 +447,16 @@ describe('a workflow', () => {
   });
 });
 
-test('a node that was never bound to a replaced target is not updated for it, also after a failure', async () => {
-  const nodes = (port: number) => [`db: Plain, ${props(`port: ${port}`)}`, `app: Mutable, ${needs('db', 'Bound')}`];
-  use(...nodes(1));
-  await failing('add_target:app_0--db_0', () => rig.deploy());
-  use(...nodes(2));
-  await failing('create:db_0', () => rig.update());
-  await rig.update();
-  expect(rig.ran()).toBe('create:db_0 add_target:app_0--db_0');
-});
+test.each(['delete', 'create'])(
+  'a half-bound node follows its replaced target, as planned, after a failed %s',
+  async (step) => {
+    const nodes = (port: number) => [`db: Plain, ${props(`port: ${port}`)}`, `app: Mutable, ${needs('db', 'Bound')}`];
+    use(...nodes(1));
+    await failing('add_target:app_0--db_0', () => rig.deploy());
+    use(...nodes(2));
+    expect(await rig.planned()).toBe('replace:db_0 update:app_0 rebind:app_0--db_0');
+    await failing(`${step}:db_0`, () => rig.update());
+    await rig.update();
+    expect(rig.ran()).toMatch(/create:db_0 add_target:app_0--db_0 apply:app_0$/);
+  },
+);

@@ -121,10 +121,10 @@ function takesNewTarget(relationship: RelationshipSpec): boolean {
   return [ADD_TARGET, TARGET_CHANGED].some((name) => operationOf(relationship, name));
 }
 
-/** A requirement that was added to a running node, and not yet bound, is nothing that the node was built on. */
+/** A requirement that was added to a running node, and whose binding has not begun, is nothing that the node was built on. */
 export function wasBuiltOn(records: Records, { id, source }: RelationshipSpec): boolean {
   const [binding, node] = [records.get(id), records.get(source)];
   return (
-    binding !== undefined && (isUp(binding) || binding.wasStarted === true || binding.epoch > 0 || !node?.wasStarted)
+    binding !== undefined && (isBegun(binding) || binding.wasStarted === true || binding.epoch > 0 || !node?.wasStarted)
   );
 }
