@@ -7,11 +7,20 @@ import { idOfKey } from '../model/instance-id.js';
 import { BRING_UP, START } from '../model/lifecycle.js';
 import type { Topology } from '../model/topology.js';
 import type { Workflow } from '../model/workflow.js';
-import { destroys, isPartial, surpriseFinder, type Change, type PlanOptions } from '../planner/change.js';
+import { isPartial, surpriseFinder, type Change, type PlanOptions } from '../planner/change.js';
 import { plan, type Plan } from '../planner/plan.js';
 import type { Schedule } from '../planner/tasks/task.js';
 import { WantedGraph } from '../planner/wanted-graph.js';
-import { deployNotesOf, isBegun, isNode, isRelationship, isUp, type Records } from '../records/record.js';
+import { findGone } from '../records/gone.js';
+import {
+  deployNotesOf,
+  isBegun,
+  isNode,
+  isRelationship,
+  isUp,
+  type InstanceRecord,
+  type Records,
+} from '../records/record.js';
 import type { LastCommand } from '../records/status.js';
 import { groupBy } from '../support/group-by.js';
 import { activitiesOf, stepsWith, type PendingStep, type PlacedActivity } from './outline.js';
@@ -58,23 +67,31 @@ function leftOutByTarget(isUnderWay: boolean): Diagnostic {
       );
 }
 
-/** The instances with a change other than being built. A binding of a started node is one, unless the workflow is making it. */
+/**
+ * The instances with a change that the rest of the workflow does not make. It builds only what it has not got to yet:
+ * no node that was started and is now stopped or gone, and no new binding of a started node.
+ */
 function editedIn({ changes, records }: Plan, { workflows }: Topology): string[] {
-  const unfinished = new Set(
-    activitiesOf(
-      workflows.find(({ name }) => name === 'deploy')!,
-      workflows,
-    )
-      .filter(({ instance, key }) => !records.get(instance)?.doneSteps?.includes(key))
+  const pending = activitiesOf(
+    workflows.find(({ name }) => name === 'deploy')!,
+    workflows,
+  ).filter(({ instance, key }) => !records.get(instance)?.doneSteps?.includes(key));
+  const toStart = new Set(pending.filter(startsNode).map(({ instance }) => instance));
+  const toBind = new Set(
+    pending
       .filter(({ instance, activity }) => activity.kind === 'delegate' || isRelationship(records.get(instance)))
       .map(({ instance }) => instance),
   );
+  const isLeftOut = (record: InstanceRecord): boolean => {
+    const { spec } = record;
+    if (spec.kind === 'node') return isUp(record) || (record.wasStarted === true && !toStart.has(spec.id));
+    const isUnderWay = isBegun(record) && (toBind.has(spec.id) || toBind.has(spec.source));
+    return isUp(records.get(spec.source)) && !isUnderWay;
+  };
   return changes.flatMap(({ id, action }) => {
     const record = records.get(id);
-    const source = record?.spec.kind === 'relationship' ? record.spec.source : undefined;
-    const isUnderWay = isBegun(record) && (unfinished.has(id) || unfinished.has(source ?? id));
-    const isAdded = source !== undefined && isUp(records.get(source)) && !isUnderWay;
-    return action !== 'create' || isAdded ? [id, source ?? id] : [];
+    if (action === 'create' && !(record && isLeftOut(record))) return [];
+    return isRelationship(record) ? [id, record.spec.source] : [id];
   });
 }
 
@@ -89,13 +106,18 @@ function planEdits(records: Records, topology: Topology, whole: Plan, options: P
   });
 }
 
-/** A node that is replaced loses its notes, so the steps on it run again. */
-function pendingSteps(workflow: Workflow, { workflows }: Topology, { changes, records }: Plan): PendingStep[] {
-  const replaced = new Set(changes.flatMap(({ id, action }) => (action === 'replace' ? [id] : [])));
+/** The nodes that are replaced, or were gone, lose their notes, so the steps on them run again. */
+function builtAnew({ changes, records }: Plan): Set<string> {
+  const gone = findGone(records);
+  return new Set(changes.flatMap(({ id, action }) => (action === 'replace' || gone.has(id) ? [id] : [])));
+}
+
+function pendingSteps(workflow: Workflow, { workflows }: Topology, planned: Plan): PendingStep[] {
+  const anew = builtAnew(planned);
   return stepsWith(
     workflow,
     workflows,
-    ({ instance, key }) => replaced.has(instance) || !records.get(instance)?.doneSteps?.includes(key),
+    ({ instance, key }) => anew.has(instance) || !planned.records.get(instance)?.doneSteps?.includes(key),
   );
 }
 
@@ -127,14 +149,14 @@ export function scheduleDeployWorkflow(planned: Plan, { workflows }: Topology, w
   return replaceWithWorkflow({ ...planned, records }, workflows, workflow, 'deploy');
 }
 
-/** The edits, and the tasks that the workflow will have after them. A node that is replaced takes all its steps again. */
+/** The edits, and the tasks that the workflow will have after them. */
 export function forecastDeployWorkflow(
   whole: Plan,
   topology: Topology,
   { workflow, edits }: DeployByWorkflow,
 ): Schedule {
   const records = new Map(whole.records);
-  for (const { id } of whole.changes.filter(destroys)) {
+  for (const id of builtAnew(whole)) {
     const record = records.get(id);
     if (record) records.set(id, { ...record, doneSteps: undefined });
   }
@@ -144,15 +166,16 @@ export function forecastDeployWorkflow(
 
 /** The keys of the calls and states by which a workflow takes one node to started. A delegate finds its own way. */
 function buildingActivities(activities: readonly PlacedActivity[]): string[] {
-  const start = activities.findIndex(
-    ({ activity }) =>
-      activity.kind === 'delegate' ||
-      (activity.kind === 'call' ? activity.operation === START : activity.state === 'started'),
-  );
+  const start = activities.findIndex(startsNode);
   return activities
     .slice(0, start < 0 ? undefined : start + 1)
     .filter(({ activity }) =>
       activity.kind === 'call' ? BRING_UP.node.includes(activity.operation) : activity.kind === 'set-state',
     )
     .map(({ key }) => key);
+}
+
+function startsNode({ activity }: PlacedActivity): boolean {
+  if (activity.kind === 'delegate') return true;
+  return activity.kind === 'call' ? activity.operation === START : activity.state === 'started';
 }

@@ -52,6 +52,46 @@ test.each([
   }),
 );
 
+test.each(['delegate: deploy', BY_HAND])(
+  'a node that was built by [%s], and stopped since, is started again',
+  (build) =>
+    withRig(async (rig) => {
+      write(rig, 'Full', 'Plain', build);
+      await failAtLastStep(rig);
+      write(rig, `Full, ${props('port: 81')}`, 'Plain', build);
+      const mend = rig.breakOn('stop:web_0');
+      await expect(rig.update()).rejects.toThrow('told to fail');
+      mend();
+      rig.ran();
+      write(rig, 'Full', 'Plain', build);
+      await rig.update();
+      expect([rig.ran(), await rig.planned()]).toEqual(['start:web_0 read:db_0', '']);
+    }),
+);
+
+test('a node that the workflow itself has stopped is started by its own step', () =>
+  withRig(async (rig) => {
+    const build =
+      'delegate: deploy, call_operation: Standard.stop, call_operation: Manage.read, call_operation: Standard.start';
+    writeSeed(rig, build);
+    await failAtLastStep(rig);
+    await rig.update();
+    expect(rig.ran()).toBe('read:db_0 start:db_0');
+  }));
+
+test('a node that is gone while a workflow is unfinished is built again, and takes its steps again', () =>
+  withRig(async (rig) => {
+    write(rig, 'Plain');
+    await failAtLastStep(rig);
+    rig.behave = ({ instance }) => ({ opera_exists: instance !== 'web_0' });
+    await rig.refresh();
+    rig.behave = () => undefined;
+    rig.ran();
+    expect(await steps(rig)).toEqual(['first', 'second']);
+    await rig.update();
+    expect([rig.ran(), await rig.planned()]).toEqual(['create:web_0 read:web_0 read:db_0', '']);
+  }));
+
 test('a binding that was added while a workflow is unfinished, and failed, is finished by the retry', () =>
   withRig(async (rig) => {
     write(rig, 'Plain');
