@@ -81,6 +81,27 @@ describe('a node that is gone', () => {
     expect(await listInstances(rig.common)).toMatchObject([{ id: 'vm_0', state: 'gone' }]);
   });
 
+  test('is created again by a resume that builds on it, and by no other', async () => {
+    await deployed('vm: Plain', 'other: Plain');
+    rig.behave = ({ operation }) => (operation === 'read' ? { opera_exists: false } : {});
+    await rig.refresh();
+    rig.ran();
+    use('vm: Plain', 'other: Plain', `app: Plain, ${needs('vm', 'Bound')}`);
+    await rig.deploy({ resume: true });
+    expect([rig.ran(), await rig.planned()]).toEqual([
+      'create:vm_0 create:app_0 add_target:app_0--vm_0',
+      'create:other_0',
+    ]);
+  });
+
+  test('is created again for a dependent that --target draws in', async () => {
+    const app = 'app: Plain, requirements: [host: vm, dependency: db]';
+    await deployed('db: Plain', 'vm: Plain', app);
+    await gone('db_0');
+    await rig.update({ targets: ['vm'], replace: ['vm'] });
+    expect(rig.ran()).toBe('delete:app_0 delete:vm_0 create:db_0 create:vm_0 create:app_0');
+  });
+
   test('is created again with its guests and no teardown, and its dependents are rebound, updated or stale', async () => {
     await deployed(
       'vm: Full',

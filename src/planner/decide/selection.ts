@@ -62,7 +62,7 @@ export class Selection {
   ) {
     const named = (names: readonly string[], flag: string): Set<string> =>
       instancesNamed(names, flag, records, wantedGraph);
-    this.followsNeeds = !options.within && !options.resume;
+    this.followsNeeds = !options.within;
     if (options.within) {
       this.ids = new Set(options.within);
     } else if (options.resume) {
@@ -71,14 +71,16 @@ export class Selection {
         (record) =>
           !isUp(record) || record.planned || record.unfinishedUpdate || record.failed || isSetAside(record.spec.id),
       );
-      this.ids = new Set([...added, ...open.map(({ spec }) => idOfKey(spec.id))]);
+      this.ids = reachable([...added, ...open.map(({ spec }) => idOfKey(spec.id))], (id) =>
+        wantedGraph.neededBy(wantedGraph.ownerOf(id)).filter((other) => this.isMissing(other)),
+      );
     } else if (options.targets?.length && options.destroy) {
       this.ids = withFollowers(named(options.targets, '--target'), records);
     } else if (options.targets?.length) {
       const targets = [...named(options.targets, '--target'), ...forced];
       const templateOf = (id: string): string | undefined => wantedGraph.specs.get(id)?.name;
       const templates = new Set(targets.map(templateOf));
-      const isNeeded = (id: string): boolean => !templates.has(templateOf(id)) || !isUp(records.get(id));
+      const isNeeded = (id: string): boolean => !templates.has(templateOf(id)) || this.isMissing(id);
       this.ids = reachable(targets, (id) => wantedGraph.neededBy(id).filter(isNeeded));
     } else if (options.exclude?.length) {
       const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
@@ -92,20 +94,24 @@ export class Selection {
     return this.ids?.has(idOfKey(key)) ?? true;
   }
 
-  /** `dependent` must follow the teardown of `target`. It brings along only those of its needs that are not up. */
+  /** `dependent` must follow the teardown of `target`. It brings along only those of its needs that are missing. */
   drawIn(dependent: string, target: string): void {
     if (this.has(dependent)) return;
-    const isMissing = (id: string): boolean => this.followsNeeds && !this.has(id) && !isUp(this.records.get(id));
-    const drawn = [...reachable([idOfKey(dependent)], (id) => this.wantedGraph.neededBy(id).filter(isMissing))];
+    const comesAlong = (id: string): boolean => this.followsNeeds && !this.has(id) && this.isMissing(id);
+    const drawn = [...reachable([idOfKey(dependent)], (id) => this.wantedGraph.neededBy(id).filter(comesAlong))];
     if (drawn.some((id) => this.excluded.has(id))) return this.exclude([idOfKey(target)]);
     for (const id of drawn) this.ids?.add(id);
     this.version++;
   }
 
-  /** Nothing can be built on, or bound to, a node that stays down or gone. */
+  /** Nothing can be built on, or bound to, a node that is down or gone. */
+  private isMissing(id: string): boolean {
+    return !isUp(this.records.get(id)) || this.gone.has(id);
+  }
+
   private exclude(ids: Iterable<string>): void {
     const waitingFor = (id: string): string[] =>
-      isUp(this.records.get(id)) && !this.gone.has(id) ? [] : this.wantedGraph.incoming(id).map(({ source }) => source);
+      this.isMissing(id) ? this.wantedGraph.incoming(id).map(({ source }) => source) : [];
     for (const id of reachable(ids, waitingFor)) {
       this.excluded.add(id);
       if (this.ids?.delete(id)) this.version++;
