@@ -56,11 +56,11 @@ export function listChanges(
     if (
       isBegunEarly &&
       source === 'replace' &&
-      outline.batchOf.has(spec.source) &&
+      outline.batched.has(spec.source) &&
       !outline.createFirst.has(spec.source)
     )
       return true;
-    if (!outline.batchOf.has(spec.target)) return false;
+    if (!outline.batched.has(spec.target)) return false;
     if (source === 'replace')
       return (
         rollout.postponed.has(spec.source) ||

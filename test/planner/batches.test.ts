@@ -124,6 +124,26 @@ describe('a batched replacement', () => {
     expect(ran()).toBe(`${batch(0)} ${batch(1)}`);
   });
 
+  test.each([
+    ['db', 'down at once, as db_0 is torn down first'],
+    ['agent', 'down for the whole rollout of agent'],
+  ])('shows no batch for a guest that goes down early with %s, or for its own guests', async (needed, outage) => {
+    const nodes = (port: number) => [
+      `db: Plain, ${props(`port: ${port}`)}`,
+      app(`port: ${port}`, undefined, 2),
+      `agent: Plain, ${hostedOn('app')}`,
+      `guest: Plain, requirements: [host: app, dependency: ${needed}]`,
+      `plugin: Plain, ${hostedOn('guest')}`,
+    ];
+    await deployed(...nodes(1));
+    use(...nodes(2));
+    const batched = (await rig.plan()).changes.filter(({ kind, batch }) => kind === 'node' && batch);
+    expect(batched.map(({ id }) => id)).toEqual(['app_0', 'agent_0', 'app_1', 'agent_1']);
+    expect(await warnings()).toEqual([`guest_0, guest_1, plugin_0, plugin_1 are ${outage}`]);
+    await rig.update();
+    expect(ran()).toMatch(/delete:guest_1 .*delete:app_0/);
+  });
+
   test('warns of a dependent that is down throughout', async () => {
     const job = `job: Plain, ${needs('app')}`;
     await deployed(app('port: 1', undefined, 2), job);

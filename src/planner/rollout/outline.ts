@@ -15,13 +15,16 @@ import type { Placements } from './placement.js';
 
 /** What a plan says of its order. It covers the rollouts of later rounds too. */
 export interface Outline {
+  /** The nodes that come up with a batch, or after it as guests. */
+  readonly batched: ReadonlySet<string>;
+  /** Those of them that serve until their batch. */
   readonly batchOf: ReadonlyMap<string, Batch>;
   /** The nodes whose successors come first, each with the node that the mark spread from, if it did. */
   readonly createFirst: CreateFirst['replaced'];
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export const NO_OUTLINE: Outline = { batchOf: new Map(), createFirst: new Map(), diagnostics: [] };
+export const NO_OUTLINE: Outline = { batched: new Set(), batchOf: new Map(), createFirst: new Map(), diagnostics: [] };
 
 export function outlineOf(
   { records, wantedGraph, decisions }: Deciding,
@@ -53,7 +56,11 @@ export function outlineOf(
     const placement = byId.get(id);
     return placement?.kind === 'batched' ? placement.comesUp === 'later' : lateGuests.has(id);
   };
+  // A guest that goes down at once takes its own guests along, though each comes up with its host's batch.
+  const earlyGuests = new Map<string, string>();
   for (const { id, host } of wantedGraph.order) {
+    const cause = forcedDown.get(id) ?? earlyGuests.get(host ?? '');
+    if (cause !== undefined && leadOf(id) !== id) earlyGuests.set(id, cause);
     const withHost = leadOf(id) !== id || (startsOver(decisions.nodes.get(host ?? '')) && !forcedDown.has(id));
     if (withHost && batchOf.has(host!)) batchOf.set(id, batchOf.get(host!)!);
   }
@@ -97,10 +104,10 @@ export function outlineOf(
     .filter(({ id }) => isServing(records.get(id)))
     .flatMap((node) => {
       const { id, name } = node;
-      const cause = forcedDown.get(id) ?? rollsLaterUnder(id);
+      const cause = forcedDown.get(id) ?? earlyGuests.get(id) ?? rollsLaterUnder(id);
       if (cause !== undefined && batchOf.has(cause))
         return [{ id, says: `down for the whole rollout of ${wantedGraph.specs.get(cause)!.name}`, hint: KEEP_IT_UP }];
-      if (cause !== undefined && (templates.sizes.has(name) || createFirst.replaced.has(id)))
+      if (cause !== undefined && (templates.sizes.has(name) || batchOf.has(id) || createFirst.replaced.has(id)))
         return [{ id, says: `down at once, as ${idOfKey(cause)} is torn down first`, hint: KEEP_IT_UP }];
       const rolled = mayRollUnder(node);
       if (rolled)
@@ -148,7 +155,12 @@ export function outlineOf(
   const first = [...createFirst.replaced].filter(
     ([id, from]) => !forcedDown.has(id) && !rollsLaterUnder(id) && !comesUpLater(id) && !losesMark(id, from),
   );
-  return { batchOf, createFirst: new Map(first), diagnostics: [...createFirst.refusals, ...warnings] };
+  return {
+    batched: new Set(batchOf.keys()),
+    batchOf: new Map([...batchOf].filter(([id]) => !earlyGuests.has(id))),
+    createFirst: new Map(first),
+    diagnostics: [...createFirst.refusals, ...warnings],
+  };
 }
 
 const KEEP_IT_UP = 'A dependent stays up if it has opera.update, or if its relationship implements add_target.';
