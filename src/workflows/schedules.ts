@@ -4,9 +4,10 @@ import { BRING_UP, DELETE, STOP, UNBIND, operationOf } from '../model/lifecycle.
 import type { Operation, Spec, Topology } from '../model/topology.js';
 import type { Action, Argument, Trigger, Workflow } from '../model/workflow.js';
 import { refuseProtected } from '../planner/decide/refusals.js';
+import { withoutDeployNotes } from '../planner/tasks/prepare-records.js';
 import { adopt, checkSteps, progress } from '../planner/tasks/steps.js';
 import { announced, type OperationStep, type Schedule, type Step, type Task } from '../planner/tasks/task.js';
-import { isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
+import { deployNotesOf, isExternal, isNode, isUp, newRecord, nextEpoch, type Records } from '../records/record.js';
 import { groupBy } from '../support/group-by.js';
 import { string } from '../values/value.js';
 import { WorkflowGraph, withDefaults, type CallReviser } from './workflow-graph.js';
@@ -83,15 +84,21 @@ export function replaceWithWorkflow(
     command === 'undeploy'
       ? [...records.keys()].map((id) => (isSetAside(id) ? { kind: 'forget', id } : { kind: 'clear', id, epoch }))
       : [...specs.flatMap((spec) => [adopt(spec), reach(spec)]), ...held.map(({ spec }) => reach(spec))];
-  // A resume leaves out the nodes that are started, whose notes would make the workflow look unfinished for ever.
-  const others =
-    command === 'deploy' ? [...records.keys()].filter((id) => !wanted.has(id) && isUp(records.get(id))) : [];
   const reached = command === 'deploy' ? [...specs, ...held.map(({ spec }) => spec)] : [];
   graph.follow({ after: addChecks(graph, reached, end), recovers: false }, [
+    ...(command === 'deploy' ? dropNotesOfOthers(planned) : []),
     ...goal,
-    ...others.map((id) => progress(id, { doneSteps: undefined })),
   ]);
   return { records, wanted, tasks: graph.tasks };
+}
+
+/** The notes of an instance that a resume or `--target` leaves out would make the workflow look unfinished for ever. */
+function dropNotesOfOthers({ records, wanted }: Schedule): Step[] {
+  return [...withoutDeployNotes(records)].flatMap(([id, record]) => {
+    if (wanted.has(id)) return [];
+    if (isUp(record)) return progress(id, { doneSteps: undefined });
+    return deployNotesOf(records.get(id)) ? progress(id, { doneSteps: record.doneSteps }) : [];
+  });
 }
 
 /** Checks the nodes that the workflow has not started itself, before they count as started. Returns the last task. */

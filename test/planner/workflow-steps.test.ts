@@ -290,6 +290,19 @@ test.each<[string, string]>([
   }),
 );
 
+test('a workflow ends under --target, though a node that has left the template is half torn down', () =>
+  withRig(async (rig) => {
+    const build = 'delegate: deploy';
+    writeChain(rig, 'deploy', ['old: Full', 'db: Plain'], ['old', build], ['db', `${build}, ${READ}`]);
+    await failAtLastStep(rig);
+    writeChain(rig, 'deploy', ['db: Plain'], ['db', `${build}, ${READ}`]);
+    const mend = rig.breakOn('stop:old_0');
+    await expect(rig.update()).rejects.toThrow('told to fail');
+    mend();
+    await rig.update({ targets: ['db'] });
+    expect([await rig.planned(), await steps(rig)]).toEqual(['delete:old_0', undefined]);
+  }));
+
 test('a node that a workflow never starts must pass its check, which alone is repeated', () =>
   withRig(async (rig) => {
     writeChain(rig, 'deploy', ['db: Plain, metadata: { opera.check: Manage.read }'], ['db', CREATE]);
