@@ -53,14 +53,21 @@ export function nodeToImport(name: string, records: Records, { nodes }: Topology
   }
   if (isExternal(node))
     throw refusal('cannot-import', `${node.id} comes from the inventory, so it is not opera's to import`);
-  if (isBegun(records.get(node.id))) {
+  const id = deployedAs(node, records);
+  if (id !== undefined) {
+    const state = isUp(records.get(id)) ? 'deployed' : 'partly deployed';
     throw refusal(
       'cannot-import',
-      `${node.id} is already ${isUp(records.get(node.id)) ? 'deployed' : 'partly deployed'}`,
-      `To import something else in its place, first forget it with 'opera state rm ${node.id}'.`,
+      `${node.id} is already ${state}${id === node.id ? '' : `, as ${id}`}`,
+      `To import something else in its place, first forget it with 'opera state rm ${id}'.`,
     );
   }
   return node;
+}
+
+/** The id that the state has for a begun node: its former one, until an update has renamed it. */
+function deployedAs({ id, steering }: NodeSpec, records: Records): string | undefined {
+  return [id, steering.renamedFrom ?? id].find((each) => isBegun(records.get(each)));
 }
 
 /** Adopts something that exists. None of its bring-up runs. */
@@ -120,7 +127,9 @@ function requiredFirst(node: NodeSpec, records: Records, wantedGraph: WantedGrap
     [spec, ...wantedGraph.outgoing(spec.id)].some((part) =>
       BRING_UP[part.kind].some((name) => operationOf(part, name)),
     );
-  const blocking = specs.filter((spec) => isBegun(records.get(spec.id)) || runsSomething(spec)).map(({ id }) => id);
+  const blocking = specs
+    .filter((spec) => deployedAs(spec, records) !== undefined || runsSomething(spec))
+    .map(({ id }) => id);
   if (blocking.length === 0) return specs;
   throw refusal(
     'not-deployed',

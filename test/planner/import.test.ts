@@ -70,6 +70,22 @@ test('needs what the node requires, and brings up a node with no operations', as
   expect(await rig.planned()).toBe('');
 });
 
+test('records no second copy of a node that is deployed under its former name', async () => {
+  await deployed('db: Plain', 'net: tosca.nodes.Root');
+  use(
+    'store: Plain, metadata: { opera.renamed_from: db }',
+    'lan: tosca.nodes.Root, metadata: { opera.renamed_from: net }',
+    `app: Plain, ${needs('lan')}`,
+  );
+  const before = stored();
+  await expect(rig.import('store')).rejects.toThrow('store_0 is already deployed, as db_0');
+  await expect(rig.import('app')).rejects.toThrow('app_0 requires lan_0');
+  expect(stored()).toEqual(before);
+  await rig.update({ targets: ['lan_0'] });
+  await rig.import('app');
+  expect(await rig.planned()).toBe('');
+});
+
 test('counts relationships as bound, unless it is asked to bind them', async () => {
   await deployed('lb: Plain');
   use('lb: Plain', `a: Plain, ${needs('lb', 'Bound')}`, `b: Plain, ${needs('lb', 'Bound')}`);
