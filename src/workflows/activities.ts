@@ -116,7 +116,8 @@ export class Activities {
         : [];
     };
     return announced(id, 'deploy', [
-      adopt(record.spec),
+      // A begun node keeps the values that it was built from, as a change to them may be pending.
+      ...(isBegun(record) ? [] : [adopt(record.spec)]),
       ...links.map((link) => adopt(link.spec)),
       ...buildSteps(record.spec, record.stage, links, []),
       ...unbound(this.incoming).flatMap(bindAgain),

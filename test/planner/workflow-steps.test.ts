@@ -166,6 +166,19 @@ test('a workflow finishes a part-built node whose edit stays pending', () =>
     expect([await rig.planned(), await steps(rig)]).toEqual(['replace:db_0', undefined]);
   }));
 
+test('a workflow finishes a part-built node with the value that it read, if the new one stays pending', () =>
+  withRig(async (rig) => {
+    const reader = `Full, ${props('mode: { get_property: [web, mode] }')}`;
+    write(rig, `Mutable, ${props('mode: a')}`, reader);
+    const mend = rig.breakOn('start:db_0');
+    await expect(rig.deploy()).rejects.toThrow('told to fail');
+    mend();
+    write(rig, `Mutable, ${props('mode: b')}`, reader);
+    await rig.update({ onImmutable: 'warn' });
+    const { inputs } = rig.performed.findLast(({ operation }) => operation === 'start')!;
+    expect([inputs.mode, await rig.planned()]).toEqual(['a', 'replace:db_0']);
+  }));
+
 test.each([
   [BY_HAND, 'create:web_0 apply:web_0 read:web_0'],
   [`${BY_HAND.replace(',', ', call_operation: Standard.start,')}`, 'create:web_0 start:web_0 apply:web_0 read:web_0'],
