@@ -239,3 +239,16 @@ test("an update operation reads a property's new value, though a refresh has sto
   await rig.update();
   expect(peers()).toEqual(['apply:large']);
 });
+
+test('a part-built node is not replaced for a new requirement on a node that a later round replaces', async () => {
+  rig.behave = ({ operation, inputs }) => (operation === 'create' ? { url: `u${inputs.port as number}` } : {});
+  const reader = `app: Plain, ${props(`mode: ${urlOf('db')}`)}, ${needs('db')}`;
+  use('db: Plain', reader, 'job: Full');
+  await failing('configure:job_0', () => rig.deploy({ keepGoing: true }));
+  use(`db: Plain, ${props('port: 81')}`, reader, `job: Full, ${needs('app')}`);
+  await rig.update();
+  expect([rig.ran(), await rig.planned()]).toEqual([
+    'delete:db_0 create:db_0 delete:app_0 create:app_0 configure:job_0 start:job_0',
+    '',
+  ]);
+});

@@ -1,4 +1,5 @@
 import { isSetAside } from '../../model/instance-id.js';
+import type { Spec } from '../../model/topology.js';
 import { deployNotesOf, isBegun, newRecord, type InstanceRecord, type Records } from '../../records/record.js';
 import { unlessEmpty } from '../../support/lists.js';
 import { isSpared } from '../decide/causes.js';
@@ -7,7 +8,7 @@ import type { Decision } from '../decide/decision.js';
 import type { Planning } from './planning.js';
 
 /** Gives every wanted instance a record, and notes what is planned, so that a resume knows what this run meant to do. */
-export function prepareRecords({ records, wantedGraph, decisions, epoch, superseded }: Planning): Records {
+export function prepareRecords({ records, wantedGraph, decisions, epoch, superseded, deferred }: Planning): Records {
   const { unwanted, forced } = decisions;
   const prepared = new Map<string, InstanceRecord>();
   const ready = (record: InstanceRecord): InstanceRecord => {
@@ -30,8 +31,14 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch, superse
     if (forced.has(id) || record.planned === 'forced-replace') return { ...kept, planned: 'forced-replace' };
     return { ...kept, planned: decision?.action === 'replace' ? 'replace' : 'change' };
   };
+  // A part-built node counts as built on each binding that has a record, so a new one gets none before the node's round.
+  const comesLater = (spec: Spec): boolean => {
+    if (spec.kind !== 'relationship' || !deferred.has(spec.source)) return false;
+    const source = records.get(spec.source);
+    return isBegun(source) && !source?.wasStarted;
+  };
   for (const [id, spec] of wantedGraph.specs) {
-    const record = records.get(id) ?? (decisionOf(decisions, id) ? newRecord(spec) : undefined);
+    const record = records.get(id) ?? (decisionOf(decisions, id) && !comesLater(spec) ? newRecord(spec) : undefined);
     if (record) prepared.set(id, ready(record));
   }
   for (const id of superseded) {
