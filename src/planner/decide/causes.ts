@@ -25,8 +25,8 @@ export interface NodeCase {
   readonly gone: boolean;
   readonly forced: boolean;
   readonly holdsReplacements: boolean;
-  /** An earlier round of this run left it as it is. */
-  readonly wasHeld: boolean;
+  /** It stays as it is: an earlier round of this run left it so, or its host has yet to move to another machine. */
+  readonly isHeld: boolean;
 }
 
 /** A `possible` cause hangs on a value that is known only after apply. */

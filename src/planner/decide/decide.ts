@@ -1,6 +1,6 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
 import { isSetAside } from '../../model/instance-id.js';
-import type { Spec } from '../../model/topology.js';
+import type { NodeSpec, Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
@@ -157,6 +157,12 @@ function decideSelected({
     };
   };
 
+  // A guest is told of its new machine by the template, but gets there only when its host does.
+  const awaitsHostsMove = ({ id, host = '', machine }: NodeSpec): boolean => {
+    const record = records.get(id);
+    return isNode(record) && record.spec.machine !== machine && nodes.get(host)?.settlement.kind !== 'adopt';
+  };
+
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
     const replacedTargets = wantedGraph.outgoing(node.id).flatMap((relationship) => {
@@ -180,7 +186,7 @@ function decideSelected({
           replacedTargets,
           gone: gone.has(node.id),
           forced: forced.has(node.id),
-          wasHeld: held?.has(node.id) === true,
+          isHeld: held?.has(node.id) === true || awaitsHostsMove(node),
           holdsReplacements: holdsReplacements(node.id),
         });
       nodes.set(node.id, decision);
