@@ -52,7 +52,9 @@ export function planDeployWorkflow(
     return { warnings: [leftOutByTarget(all.some(deployNotesOf))] };
 
   const edited = editedIn(planned, topology);
-  const afterwards = { onImmutable: options.onImmutable, resume: options.resume };
+  // A partial run has every wanted node by now, and leaves out only nodes that have left the template.
+  const within = isPartial(options) ? new Set(topology.nodes.map(({ id }) => id)) : undefined;
+  const afterwards = { onImmutable: options.onImmutable, resume: options.resume, within };
   const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, planned, options), afterwards };
   return { byWorkflow: { workflow, resumes, steps: pendingSteps(workflow, topology, planned), edits }, warnings: [] };
 }

@@ -316,6 +316,20 @@ test('a workflow ends under --target, though a node that has left the template i
     expect([await rig.planned(), await steps(rig)]).toEqual(['delete:old_0', undefined]);
   }));
 
+test('a workflow goes on after the edits of a target, though a node that has left the template stays', () =>
+  withRig(async (rig) => {
+    const build = 'delegate: deploy';
+    writeChain(rig, 'deploy', ['old: Plain', 'db: Mutable'], ['old', build], ['db', `${build}, ${READ}`]);
+    await failAtLastStep(rig);
+    writeChain(rig, 'deploy', [`db: Mutable, ${props('mode: b')}`], ['db', `${build}, ${READ}`]);
+    await rig.update({ targets: ['db'] });
+    expect([rig.ran(), await rig.planned(), await steps(rig)]).toEqual([
+      'apply:db_0 read:db_0',
+      'delete:old_0',
+      undefined,
+    ]);
+  }));
+
 test('a node that a workflow never starts must pass its check, which alone is repeated', () =>
   withRig(async (rig) => {
     writeChain(rig, 'deploy', ['db: Plain, metadata: { opera.check: Manage.read }'], ['db', CREATE]);
