@@ -71,9 +71,11 @@ export class Selection {
         (record) =>
           !isUp(record) || record.planned || record.unfinishedUpdate || record.failed || isSetAside(record.spec.id),
       );
-      this.ids = reachable([...added, ...open.map(({ spec }) => idOfKey(spec.id))], (id) =>
-        wantedGraph.neededBy(wantedGraph.ownerOf(id)).filter((other) => this.isMissing(other)),
-      );
+      const resumed = [...added, ...open.map(({ spec }) => idOfKey(spec.id))];
+      const missingFor = (id: string): string[] => wantedGraph.neededBy(id).filter((other) => this.isMissing(other));
+      // A node may have thousands of open relationships, whose needs are all its own.
+      const owners = new Set(resumed.map((id) => wantedGraph.ownerOf(id)));
+      this.ids = new Set([...resumed, ...reachable([...owners].flatMap(missingFor), missingFor)]);
     } else if (options.targets?.length && options.destroy) {
       this.ids = withFollowers(named(options.targets, '--target'), records);
     } else if (options.targets?.length) {
