@@ -55,7 +55,8 @@ export function planDeployWorkflow(
   // A partial run has every wanted node by now, and leaves out only nodes that have left the template.
   const within = isPartial(options) ? new Set(topology.nodes.map(({ id }) => id)) : undefined;
   const afterwards = { onImmutable: options.onImmutable, resume: options.resume, within };
-  const edits = edited.length === 0 ? undefined : { plan: planEdits(records, topology, planned, options), afterwards };
+  const edits =
+    edited.length === 0 ? undefined : { plan: planEdits(edited, records, topology, planned, options), afterwards };
   return { byWorkflow: { workflow, resumes, steps: pendingSteps(workflow, topology, planned), edits }, warnings: [] };
 }
 
@@ -98,13 +99,17 @@ function editedIn({ changes, records }: Plan, { workflows }: Topology): string[]
 }
 
 /** The edits with what they need, as far as the whole plan covers that. */
-function planEdits(records: Records, topology: Topology, whole: Plan, options: PlanOptions): Plan {
+function planEdits(
+  edited: readonly string[],
+  records: Records,
+  topology: Topology,
+  whole: Plan,
+  options: PlanOptions,
+): Plan {
   const wantedGraph = new WantedGraph(topology);
   return plan(records, topology, {
     ...options,
-    within: reachable(editedIn(whole, topology).map(idOfKey), (id) =>
-      wantedGraph.neededBy(id).filter((other) => whole.wanted.has(other)),
-    ),
+    within: reachable(edited.map(idOfKey), (id) => wantedGraph.neededBy(id).filter((other) => whole.wanted.has(other))),
   });
 }
 
