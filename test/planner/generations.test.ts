@@ -562,3 +562,16 @@ test('a dependent that cannot outlive a rollout of a later round is not shown as
   expect(changes.find(({ id }) => id === 'job_0')!.createBeforeDestroy).toBeFalsy();
   expect(warnings).toMatchObject([{ message: 'job_0 is down for the whole rollout of app' }]);
 });
+
+test("--target on a host whose replacement is taken back deletes its guest's part-built successor first", async () => {
+  const nodes = (port: number) => [
+    `vm: Plain, metadata: { ${FIRST} }, ${props(`port: ${port}`)}`,
+    `app: Plain, ${hostedOn('vm')}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await failing('create:app_0', () => rig.update());
+  use(...nodes(1));
+  await rig.update({ targets: ['vm'] });
+  expect([ran(), await rig.planned()]).toEqual(['delete:app_0#2 delete:vm_0#2', '']);
+});

@@ -25,7 +25,8 @@ export function decideWithGenerations(
   while (tried.length > 0) {
     const records = putInPlace(serving, tried);
     const trial = decide(records, wantedGraph, options, rest);
-    const fitting = tried.filter(({ spec }) => !isReplaced(trial, spec.id));
+    // A trial may leave out a node that only a replacement drew in, and then says nothing of its generation.
+    const fitting = tried.filter(({ spec }) => trial.nodes.has(idOfKey(spec.id)) && !isReplaced(trial, spec.id));
     if (fitting.length === tried.length) return { records, decisions: trial };
     tried = fitting;
   }
