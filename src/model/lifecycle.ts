@@ -18,6 +18,9 @@ export const REMOVE_SOURCE = 'Configure.remove_source';
 
 export const UNBIND = ['Configure.remove_target', REMOVE_SOURCE];
 
+/** The operations of a relationship that run on its target's machine by default. */
+export const ON_TARGET = [PRE_CONFIGURE_TARGET, POST_CONFIGURE_TARGET, ADD_SOURCE, REMOVE_SOURCE];
+
 /** The operations that bring an instance up. Only edits to these are changes. */
 export const BRING_UP: Readonly<Record<Spec['kind'], readonly string[]>> = {
   node: [CREATE, CONFIGURE, START],

@@ -1,6 +1,6 @@
 import { refusal } from '../../diagnostics/diagnostic.js';
 import { isSetAside } from '../../model/instance-id.js';
-import type { NodeSpec, Spec } from '../../model/topology.js';
+import type { Spec } from '../../model/topology.js';
 import { findGone } from '../../records/gone.js';
 import { isBegun, isNode, isRelationship, isUp, type InstanceRecord, type Records } from '../../records/record.js';
 import type { PlanOptions } from '../change.js';
@@ -16,6 +16,7 @@ import {
   type RelationshipDecision,
 } from './decision.js';
 import { decideNode } from './node.js';
+import { PendingMoves } from './pending-moves.js';
 import { PlannedView } from './planned-view.js';
 import { decideRelationship } from './relationship.js';
 import { Selection, instancesNamed } from './selection.js';
@@ -157,11 +158,7 @@ function decideSelected({
     };
   };
 
-  // A guest is told of its new machine by the template, but gets there only when its host does.
-  const awaitsHostsMove = ({ id, host = '', machine }: NodeSpec): boolean => {
-    const record = records.get(id);
-    return isNode(record) && record.spec.machine !== machine && nodes.get(host)?.settlement.kind !== 'adopt';
-  };
+  const moves = new PendingMoves(records, wantedGraph, nodes);
 
   for (const node of wantedGraph.order) {
     const record = records.get(node.id);
@@ -186,7 +183,7 @@ function decideSelected({
           replacedTargets,
           gone: gone.has(node.id),
           forced: forced.has(node.id),
-          isHeld: held?.has(node.id) === true || awaitsHostsMove(node),
+          isHeld: held?.has(node.id) === true || moves.awaitsHost(node),
           holdsReplacements: holdsReplacements(node.id),
         });
       nodes.set(node.id, decision);
@@ -196,7 +193,7 @@ function decideSelected({
       if (!inScope(wanted.id)) continue;
       const bound = records.get(wanted.id);
       const decision = decideRelationship({
-        wanted,
+        wanted: moves.following(wanted),
         record: isRelationship(bound) ? bound : undefined,
         ...readsFor(wanted),
         source,

@@ -1,12 +1,9 @@
 import { memoizeDeep } from '../../graph/memo.js';
+import { ON_TARGET } from '../../model/lifecycle.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
 import { assignedNode, readableDeclaration } from '../expressions/slots.js';
 import { hostOf } from '../instances/ends.js';
-
-export const ON_TARGET = ['pre_configure_target', 'post_configure_target', 'add_source', 'remove_source'].map(
-  (operation) => `Configure.${operation}`,
-);
 
 export function isMachine({ entity }: Instance): boolean {
   return (

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { inventoryName } from '../../model/project.js';
 import type { FileRef } from '../../model/sources.js';
+import { ON_TARGET } from '../../model/lifecycle.js';
 import type { Field, Operation, Spec } from '../../model/topology.js';
 import { children, type Value } from '../../values/value.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
-import { ON_TARGET, isMachine } from './machines.js';
+import { isMachine } from './machines.js';
 
 /** Ansible makes these groups itself. */
 const IMPLICIT_GROUPS = ['all', 'ungrouped'];
