@@ -61,6 +61,7 @@ export function importNode(options: ImportOptions): Promise<PlanReport> {
         throw refusal('cannot-import', message, 'Nothing was recorded. Check the attributes that identify it.');
       }
       const records = await run(planned.binding(read));
+      const findings = whatFollows(node.id, state.records, records, topology);
 
       const stateWriter = await beginWriting(state, options);
       await concealNewSecrets(desired, stateWriter, state);
@@ -77,7 +78,7 @@ export function importNode(options: ImportOptions): Promise<PlanReport> {
       ]);
 
       say(options, `Imported ${node.id}.`);
-      const report = reportOn(whatFollows(node.id, state.records, stateWriter.records, topology), state.secrets);
+      const report = reportOn(findings, state.secrets);
       warn(options, report.warnings);
       return report;
     }),
