@@ -112,7 +112,7 @@ function boundTo(reader: Site['self'], all: readonly InstanceOrLink[], selected:
   const own = selected ? [] : [reader, node];
   return (
     among(reader.kind === 'node' ? own : [...own, reader.choice.target]) ??
-    among(node.choices.map(({ target }) => target)) ??
+    among(targetsOf(node, all)) ??
     among(hostsOf(node)) ??
     all.filter((other) =>
       other.kind === 'node'
@@ -120,6 +120,18 @@ function boundTo(reader: Site['self'], all: readonly InstanceOrLink[], selected:
         : other.source === node || other.target === node,
     )
   );
+}
+
+const targetSets = new WeakMap<Instance, { readonly count: number; readonly targets: ReadonlySet<InstanceOrLink> }>();
+
+/** Some of a node's targets, with all that are in `all`. A node may have thousands, and read each, so the shorter list is searched. */
+function targetsOf(node: Instance, all: readonly InstanceOrLink[]): Iterable<InstanceOrLink> {
+  const count = node.choices.length;
+  // A filter may read a node before all its requirements are bound.
+  if (targetSets.get(node)?.count !== count)
+    targetSets.set(node, { count, targets: new Set(node.choices.map(({ target }) => target)) });
+  const { targets } = targetSets.get(node)!;
+  return targets.size <= all.length ? targets : all.filter((other) => targets.has(other));
 }
 
 /** The chain of hosts, nearest first. A substituted host comes before the node inside it that does the hosting. */
