@@ -16,6 +16,10 @@ import { HEADER } from './templates.js';
 /** @type {(size: number, item: (index: number) => string) => string} */
 const lines = (size, item) => Array.from({ length: size }, (_, index) => `${item(index)}\n`).join('');
 
+const ROUTES = `relationship_types:
+  Routes: { derived_from: tosca.relationships.DependsOn, interfaces: { Configure: { add_target: op.sh } } }
+`;
+
 /** @type {(definition: string, member: (name: string) => string) => Shape['template']} */
 const collection = (definition, member) => (size, version) => `${HEADER}data_types:
   Rule: { properties: { name: { type: string }, allows: { type: boolean, default: true } } }
@@ -40,7 +44,7 @@ const readers =
   Link:
     metadata: { ${metadata} }
     properties: { given: { type: string } }
-    attributes: { told: { type: string } }
+    attributes: { told: { type: string, default: nothing } }
     interfaces: { Standard: { create: { ${implementation} } } }
 topology_template:
   node_templates:
@@ -48,6 +52,21 @@ ${lines(size, (index) => {
   const given =
     index === 0 ? `v${version}` : `{ get_attribute: [n${index - 1}, ${implementation ? 'told' : 'given'}] }`;
   return `    n${index}: { type: Link, properties: { given: ${given} }, requirements: [${index === 0 ? '' : `dependency: n${index - 1}`}] }`;
+})}`;
+
+/** @type {(isBatched: boolean) => Shape['template']} */
+const relays = (isBatched) => (size, version) => `${HEADER}node_types:
+  Relay:
+    metadata: { opera.update: Standard.create, opera.batch: 1 }
+    properties: { given: { type: string } }
+    interfaces: { Standard: { create: { implementation: op.sh, inputs: { seen: { value: { get_property: [SELF, given] } } } } } }
+topology_template:
+  node_templates:
+${lines(size, (index) => {
+  const read = `{ get_attribute: [n${index - 1}, given] }`;
+  const given = index === 0 ? `v${version}` : isBatched ? `{ token: [{ join: [${read}, /] }, /, 0] }` : read;
+  const required = index === 0 ? '' : `dependency: n${index - 1}`;
+  return `    n${index}: { type: Relay, instance_count: ${isBatched ? 2 : 1}, properties: { given: ${given} }, requirements: [${required}] }`;
 })}`;
 
 /** @type {(metadata?: string) => Shape['template']} */
@@ -80,6 +99,33 @@ const rolloutsWithFront = (size, version) => `${rollouts(size, version)}    fron
       interfaces: { Standard: { create: op.sh } }
       requirements:
 ${lines(size, (index) => `        - dependency: n${index}`)}`;
+
+/** @type {(isChain: boolean) => Shape['template']} */
+const rolloutsUnderMark = (isChain) => (size, version) => {
+  const routes = (/** @type {number} */ index) => `dependency: { node: n${index}, relationship: Routes }`;
+  const release = `properties: { release: ${version} }`;
+  return `${HEADER}node_types:
+  Released: { properties: { release: { type: integer } } }
+  Member: { derived_from: Released, metadata: { opera.batch: 1 } }
+${ROUTES}topology_template:
+  node_templates:
+${lines(size, (index) => `    n${index}: { type: Member, instance_count: 2, ${release}, requirements: [${isChain && index > 0 ? routes(index - 1) : ''}] }`)}    top: { type: Released, metadata: { opera.create_before_destroy: true }, ${release}, requirements: [dependency: front] }
+    front:
+      type: Released
+      ${release}
+      requirements:
+${lines(isChain ? 1 : size, (index) => `        - ${routes(size - 1 - index)}`)}`;
+};
+
+/** @type {Shape['template']} */
+const keptWithFront = (size, version) => `${readers('')(size, version)}${lines(size, (index) => {
+  const first = `{ token: [{ concat: [same/, { get_attribute: [n${index}, given] }] }, /, 0] }`;
+  return `    x${index}: { type: Link, properties: { given: ${first} }, requirements: [dependency: n${index}] }`;
+})}    front:
+      type: Front
+      properties:
+        all:
+${lines(size, (index) => `          - { get_attribute: [x${index}, told] }`)}`;
 
 /** @type {Shape['template']} */
 const filtered = (size) => `tosca_definitions_version: tosca_2_0
@@ -115,9 +161,7 @@ const batched = (size, version) => `${HEADER}node_types:
   Member:
     metadata: { opera.batch: 1, opera.create_before_destroy: true }
     properties: { release: { type: integer } }
-relationship_types:
-  Routes: { derived_from: tosca.relationships.DependsOn, interfaces: { Configure: { add_target: op.sh } } }
-topology_template:
+${ROUTES}topology_template:
   node_templates:
     member: { type: Member, instance_count: ${size}, properties: { release: ${version} } }
     front: { type: tosca.nodes.Root, requirements: [dependency: { node: member, relationship: Routes }] }
@@ -156,6 +200,12 @@ const SHAPES = {
       'opera.update: Standard.create',
     ),
   },
+  relays: {
+    command: 'update',
+    work: 'nodes that each give a script the value of the first',
+    size: 3000,
+    template: relays(false),
+  },
   targeted: {
     command: 'update --target last',
     work: 'such nodes, under --target',
@@ -187,12 +237,36 @@ const SHAPES = {
     size: 2000,
     template: readersWithNeighbours,
   },
+  kept: {
+    command: 'update',
+    work: 'such nodes, each with a reader that is kept, and one node that reads all of those',
+    size: 2000,
+    template: keptWithFront,
+  },
   rollouts: { command: 'update', work: 'templates, each rolled out in batches', size: 2000, template: rollouts },
   'rollouts-front': {
     command: 'update',
     work: 'such templates, behind one node that follows every batch',
     size: 1000,
     template: rolloutsWithFront,
+  },
+  'marked-front': {
+    command: 'update',
+    work: 'such templates, behind one node that is passed the create-before-destroy mark',
+    size: 1000,
+    template: rolloutsUnderMark(false),
+  },
+  'marked-chain': {
+    command: 'update',
+    work: 'such templates, in a chain that passes the mark on',
+    size: 1000,
+    template: rolloutsUnderMark(true),
+  },
+  'relays-batched': {
+    command: 'update',
+    work: 'such templates, in a chain that passes a value on',
+    size: 1000,
+    template: relays(true),
   },
   filters: { command: 'plan', work: 'TOSCA 2.0 filters, each for another node', size: 5000, template: filtered },
   batches: {

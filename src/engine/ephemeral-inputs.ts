@@ -1,8 +1,7 @@
 import { OperaError, error, hasErrors, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { suggest } from '../diagnostics/suggest.js';
-import { ephemeralsOf } from '../executor/ephemeral-needs.js';
+import { findEphemeralNeeds } from '../executor/ephemeral-needs.js';
 import { EphemeralValues } from '../executor/ephemeral.js';
-import type { Ephemeral } from '../model/expression.js';
 import type { Spec } from '../model/topology.js';
 import type { OperationStep, Schedule } from '../planner/tasks/task.js';
 import type { KnownSecrets } from '../secrets/known-secrets.js';
@@ -18,13 +17,8 @@ export async function takeEphemeralInputs(
   { recipe, secrets }: { readonly recipe: Recipe | undefined; readonly secrets: KnownSecrets },
   options: CommonOptions & InputOptions,
 ): Promise<EphemeralValues> {
-  const needed = new Map<string, { input: Ephemeral; by: string }>();
-  for (const call of calls) {
-    const specOf = (id: string): Spec | undefined =>
-      (call.mode === 'teardown' ? undefined : wanted.get(id)) ?? records.get(id)?.spec;
-    for (const input of ephemeralsOf(call, specOf))
-      if (!needed.has(input.name)) needed.set(input.name, { input, by: call.spec.id });
-  }
+  const recorded = (id: string): Spec | undefined => records.get(id)?.spec;
+  const needed = findEphemeralNeeds(calls, (id) => wanted.get(id) ?? recorded(id), recorded);
   if (needed.size === 0) return new EphemeralValues();
 
   const [{ readInputLayers }, { typeInput }] = await Promise.all([

@@ -2,7 +2,7 @@ import { warning, type Diagnostic } from '../diagnostics/diagnostic.js';
 import { reachable } from '../graph/order.js';
 import type { Spec } from '../model/topology.js';
 import type { OperationStep } from '../planner/tasks/task.js';
-import { readsBehind } from '../records/reads-behind.js';
+import { readFinder, type ReadFinder } from '../records/read-finder.js';
 import { isRelationship, isUp, type Records } from '../records/record.js';
 import type { CurrentView } from '../records/views.js';
 import { groupBy } from '../support/group-by.js';
@@ -11,17 +11,24 @@ import { groupBy } from '../support/group-by.js';
 export class EarlyReads {
   /** One warning serves all instances of a template. */
   private readonly warned = new Set<string>();
+  private readonly findUnset: ReadFinder;
 
   constructor(
     private readonly records: Records,
     private readonly specOf: (id: string) => Spec | undefined,
-  ) {}
+    current: CurrentView,
+  ) {
+    this.findUnset = readFinder(
+      specOf,
+      (read) => read.kind === 'attribute' && !isUp(records.get(read.instance)) && !current.observe(read).value,
+    );
+  }
 
+  /** `view` is the call's own. Between batches it still has the values of an old generation. */
   warningsFor({ spec, operation }: OperationStep, view: CurrentView): Diagnostic[] {
     const expressions = operation?.inputs.map(({ expression }) => expression) ?? [];
     const ends = spec.kind === 'node' ? [spec.id] : [spec.id, spec.source, spec.target];
-    return readsBehind(expressions, this.specOf).flatMap((read) => {
-      if (read.kind !== 'attribute' || isUp(this.records.get(read.instance))) return [];
+    return this.findUnset(expressions).flatMap((read) => {
       const [reader, producer] = [this.nodeOf(spec.id), this.nodeOf(read.instance)];
       if (!reader || !producer || ends.includes(producer.id) || view.observe(read).value) return [];
       const key = [reader.name, producer.name, read.name].join('\0');

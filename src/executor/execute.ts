@@ -13,10 +13,10 @@ import {
   type Task,
 } from '../planner/tasks/task.js';
 import type { Records } from '../records/record.js';
-import { CurrentView, type WantedSpecs } from '../records/views.js';
 import { BlockedTasks } from './blocked.js';
 import { putAll, type ExecutionContext } from './context.js';
 import type { ExecutionEvent } from './events.js';
+import { RunViews } from './run-views.js';
 import { StepRunner } from './step-runner.js';
 
 export const INTERRUPTED = 'interrupted';
@@ -33,7 +33,7 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
   const execution = new Execution(context);
   const refused = await attempt(async () => {
     let wanted = new Map<string, Spec>();
-    let view = new CurrentView(writer.records, wanted);
+    let views = new RunViews(writer.records, wanted);
     for (let round: ReturnType<NextRound> = first; round; round = next?.(writer.records, execution.hasFailures)) {
       if ('changed' in round) {
         for (const [id, spec] of round.wanted) {
@@ -43,14 +43,14 @@ export async function execute(first: Schedule, context: ExecutionContext, next?:
         for (const [id, record] of round.changed) {
           if (record) writer.put(record);
           else writer.remove(id);
-          view.forget(id);
+          views.forget(id);
         }
       } else {
         putAll(writer, round.records);
         wanted = new Map(round.wanted);
-        view = new CurrentView(writer.records, wanted);
+        views = new RunViews(writer.records, wanted);
       }
-      await execution.runRound(round.tasks, wanted, view);
+      await execution.runRound(round.tasks, views);
       if (execution.isHalted()) return;
     }
   });
@@ -70,10 +70,9 @@ class Execution {
 
   constructor(private readonly context: ExecutionContext) {}
 
-  async runRound(tasks: readonly Task[], wanted: WantedSpecs, view: CurrentView): Promise<void> {
+  async runRound(tasks: readonly Task[], views: RunViews): Promise<void> {
     const operations = callsOf(tasks).filter(({ spec }) => !this.failedIds.has(spec.id)).length;
     this.context.emit({ type: 'round-started', operations });
-    const stepRunner = new StepRunner(this.context, wanted, view);
     this.failedEarlier = new Set(this.failedIds);
     const started = new Set<Task>();
     const blocked = new BlockedTasks(tasks, (task) => started.has(task));
@@ -99,7 +98,7 @@ class Execution {
       started.add(task);
       const outcome = blocked.has(task)
         ? Promise.resolve<Outcome>('skipped')
-        : this.runTask(task, worker, task.view ? new StepRunner(this.context, wanted, view, task.view) : stepRunner);
+        : this.runTask(task, worker, new StepRunner(this.context, views, task.reader));
       running.set(worker, outcome.catch(fault).then(finish));
     }
   }
@@ -121,7 +120,7 @@ class Execution {
     if (this.repeatsFailure(task.steps)) return 'failed';
     if (!this.isOpen(task)) return 'skipped';
     const { condition } = task;
-    const steps = task.replan?.(this.context.writer.records) ?? task.steps;
+    const steps = task.replan?.(this.context.writer.records, stepRunner.scope()) ?? task.steps;
     if (this.repeatsFailure(steps)) return 'failed';
     // Once nothing was left undone, an interruption need not keep the records from being completed.
     const isWork = steps.some((step) => step.kind === 'call');

@@ -2,15 +2,15 @@ import { OperaError, error, warning, type Diagnostic } from '../diagnostics/diag
 import { LIMITS } from '../diagnostics/limits.js';
 import type { Spec } from '../model/topology.js';
 import { onlyObserves, type OperationStep, type Outcome } from '../planner/tasks/task.js';
+import type { Reader } from '../records/between-batches.js';
 import { generationInputs } from '../records/generations.js';
 import { reportsGone } from '../records/gone.js';
 import type { Progress } from '../records/record.js';
 import { storeReport } from '../records/reported.js';
 import { applyTransition, withPatches, type Transition } from '../records/transitions.js';
-import { CurrentView, type ViewMaker, type WantedSpecs } from '../records/views.js';
+import type { CurrentView } from '../records/views.js';
 import { abridged } from '../support/words.js';
 import type { ExecutionContext } from './context.js';
-import { EarlyReads } from './early-reads.js';
 import { keptFolderWarnings } from './kept-folder.js';
 import { missingOutputs, routeOutputs, type Routed } from './outputs.js';
 import { otherHosts, toscaVariable } from './project.js';
@@ -25,32 +25,24 @@ import {
   workOf,
 } from './request.js';
 import { withRetries, type CallHooks } from './retries.js';
+import type { RunViews } from './run-views.js';
 import type { RunFailure, RunRequest, RunResult } from './runner.js';
-import { workFilesOf } from './work-files.js';
+import { workFilesOf, type WorkFiles } from './work-files.js';
 
 /** Stands where an operation's name would, when a node's artifacts are copied to its host. */
 const COPY_ARTIFACTS = 'deploy_artifacts';
 
 type Prepared = Omit<RunRequest, 'signal' | 'onTask'>;
 
-/** Takes single steps: moves records, and makes calls with their intent committed first. */
+/** Takes the steps of one task: moves records, and makes calls with their intent committed first. */
 export class StepRunner {
-  private readonly earlyReads: EarlyReads;
-
-  /** `current` is the round's own view, which is told of every change. `viewOf` makes the views of a task that has its own. */
   constructor(
     private readonly context: ExecutionContext,
-    private readonly wanted: WantedSpecs,
-    private readonly current: CurrentView,
-    private readonly viewOf?: ViewMaker,
-  ) {
-    this.earlyReads = new EarlyReads(context.writer.records, this.specOf);
-  }
+    private readonly views: RunViews,
+    private readonly reader: Reader | undefined,
+  ) {}
 
-  private readonly specOf = (id: string): Spec | undefined =>
-    this.wanted.get(id) ?? this.context.writer.records.get(id)?.spec;
-
-  readonly scope = (): CurrentView => this.viewOf?.(this.context.writer.records) ?? this.current;
+  readonly scope = (): CurrentView => this.views.of(this.reader);
 
   apply(transition: Transition): void {
     const { writer } = this.context;
@@ -58,12 +50,12 @@ export class StepRunner {
     const moved = record && applyTransition(record, transition, this.scope);
     if (moved) writer.put(moved);
     else if (record) writer.remove(transition.id);
-    this.current.forget(transition.id);
+    this.views.forget(transition.id);
   }
 
   call(call: OperationStep, hooks: CallHooks): Promise<Outcome> {
     const { spec, operation, mode } = call;
-    const node = this.specOf(spec.kind === 'node' ? spec.id : spec.source);
+    const node = this.views.specOf(spec.kind === 'node' ? spec.id : spec.source);
     const retries = node?.kind === 'node' && mode !== 'check' ? node.steering.retries : undefined;
     if (!retries) return this.tryOnce(call, hooks);
     const subject = { instance: spec.id, operation: operation?.name ?? COPY_ARTIFACTS };
@@ -91,7 +83,8 @@ export class StepRunner {
     }
     if (!hooks.mayStart()) return 'skipped';
     if (call.mode === 'apply')
-      for (const diagnostic of this.earlyReads.warningsFor(call, this.scope())) emit({ type: 'warning', diagnostic });
+      for (const diagnostic of this.views.earlyReads.warningsFor(call, this.scope()))
+        emit({ type: 'warning', diagnostic });
 
     for (const transition of call.intent) this.apply(transition);
     if (!onlyObserves(call)) this.set(id, { failed: undefined });
@@ -126,13 +119,21 @@ export class StepRunner {
   }
 
   private async prepare(call: OperationStep, operation: string): Promise<Prepared> {
+    const files = await workFilesOf(call, this.context);
+    const request = (): Prepared => this.requestFor(call, operation, files);
+    // An update operation reads its own attributes as they are to become, as a reported copy would hide the new value.
+    const patches = call.done.flatMap((transition) => (transition.kind === 'updated' ? transition.patches : []));
+    if (patches.length === 0) return request();
+    return this.views.assuming(withPatches(this.context.writer.records.get(call.spec.id)!, patches), request);
+  }
+
+  private requestFor(call: OperationStep, operation: string, { files, project }: WorkFiles): Prepared {
     const { writer, secrets, ephemeral } = this.context;
-    const { files, project } = await workFilesOf(call, this.context);
     const record = writer.records.get(call.spec.id);
-    const recorded = new CurrentView(writer.records);
+    const { recorded } = this.views;
     const tearsDown = call.mode === 'teardown' && record !== undefined;
-    const specOf = tearsDown ? (id: string): Spec | undefined => writer.records.get(id)?.spec : this.specOf;
-    const scope = ephemeral.revealedIn(tearsDown ? recorded.teardownView(record) : this.viewFor(call), specOf);
+    const specOf = tearsDown ? (id: string): Spec | undefined => writer.records.get(id)?.spec : this.views.specOf;
+    const scope = ephemeral.revealedIn(tearsDown ? recorded.teardownView(record) : this.scope(), specOf);
     if (call.mode === 'apply') checkLateProperties(call, scope, this.context);
     const given = [
       ...toscaVariable(call, scope, specOf),
@@ -157,16 +158,6 @@ export class StepRunner {
     };
   }
 
-  /** An update operation reads its own attributes as they are to become, as a reported copy would hide the new value. */
-  private viewFor({ spec, done }: OperationStep): CurrentView {
-    const { records } = this.context.writer;
-    const patches = done.flatMap((transition) => (transition.kind === 'updated' ? transition.patches : []));
-    if (patches.length === 0) return this.scope();
-    const own = withPatches(records.get(spec.id)!, patches);
-    const patched = { get: (id: string) => (id === spec.id ? own : records.get(id)) };
-    return this.viewOf?.(patched) ?? new CurrentView(patched, this.wanted);
-  }
-
   private record(call: OperationStep, request: Prepared, result: RunResult): RunFailure | undefined {
     const machine = machineOf(call);
     if (machine && result.knownHosts !== request.host.knownHosts) this.set(machine, { knownHosts: result.knownHosts });
@@ -181,7 +172,7 @@ export class StepRunner {
     const routed = routeOutputs(
       call,
       this.context.ephemeral.takenOutOf(result.outputs),
-      this.specOf,
+      this.views.specOf,
       this.context.secrets,
     );
     const neededHost = request.host === UNREACHABLE && result.failure?.kind === 'unreachable';
@@ -200,7 +191,7 @@ export class StepRunner {
       if (!before) continue;
       const { record, accepted } = storeReport(before, report);
       writer.put(record);
-      this.current.forget(report.instance);
+      this.views.forget(report.instance);
       for (const leaf of accepted) {
         const message = `${leaf} of ${report.instance} still differs after it was restored, so its value is accepted`;
         emit({ type: 'warning', diagnostic: warning('drift-accepted', message) });

@@ -9,6 +9,8 @@ import type { ProjectRun, RunRequest, WorkFile } from './runner.js';
 
 export type FileSources = Pick<ExecutionContext, 'readContent' | 'readOriginal'>;
 
+export type WorkFiles = Pick<RunRequest, 'files' | 'project'>;
+
 /** A file or folder of a call, and whether it comes from its original path and not from the state. */
 export interface FetchedFile {
   readonly file: FileRef;
@@ -76,10 +78,7 @@ export function projectRunOf(use: ProjectUse, machine: string | undefined, read:
 }
 
 /** The call's working folder, by base name, and the project that it runs in. */
-export async function workFilesOf(
-  call: OperationStep,
-  context: ExecutionContext,
-): Promise<Pick<RunRequest, 'files' | 'project'>> {
+export async function workFilesOf(call: OperationStep, context: ExecutionContext): Promise<WorkFiles> {
   const { operation, spec } = call;
   const files: WorkFile[] = [];
   let project = operation?.project && projectRunOf(operation.project, operation.host, context.readContent);

@@ -12,6 +12,7 @@ import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
 import type { LastDecisions, Rest } from './rest.js';
 import { decideWithGenerations } from './rollout/choose-generations.js';
+import type { Marks } from './rollout/create-first.js';
 import { arrange, withoutRollout } from './rollout/rollout.js';
 import { addBringUp } from './tasks/bring-up.js';
 import { RULES } from './tasks/edges.js';
@@ -33,6 +34,7 @@ export interface Plan extends Schedule {
   readonly postponed: ReadonlySet<string>;
   /** For those of them that the round neither tears down nor builds. */
   readonly waiting: LastDecisions;
+  readonly marked: Marks;
   /** Set if some changes wait for values that the tasks produce: plan again with these options once they have run. */
   readonly next?: PlanOptions;
 }
@@ -68,7 +70,9 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
   const deciding = { ...decideWithGenerations(serving, wantedGraph, options, rest), wantedGraph };
   const { records, decisions } = deciding;
   const epoch = rest?.epoch ?? nextEpoch(records);
-  const arranged = destroy ? withoutRollout(deciding) : arrange(deciding, epoch, options.rolled ?? []);
+  const arranged = destroy
+    ? withoutRollout(deciding)
+    : arrange(deciding, epoch, options.rolled ?? [], rest?.marked ?? new Map());
   const planning = new Planning(arranged, epoch, destroy, rest !== undefined);
   const graph = new TaskGraph();
   for (const add of [addTeardown, addBringUp, addFollowers]) add(graph, planning);
@@ -120,6 +124,7 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
     waiting: new Map(
       [...planning.deferred].flatMap((id) => (planning.goes(id) ? [] : [[id, decisions.nodes.get(id)]])),
     ),
+    marked: arranged.rollout.marked,
     next: planning.needsAnotherRound ? later : undefined,
   };
   return { plan: made, planning };

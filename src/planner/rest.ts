@@ -1,5 +1,6 @@
 import type { CurrentView } from '../records/views.js';
 import type { NodeDecision } from './decide/decision.js';
+import type { Marks } from './rollout/create-first.js';
 
 /** The last decision on each node that a round left waiting. It is unset for a node that the run does not cover. */
 export type LastDecisions = ReadonlyMap<string, NodeDecision | undefined>;
@@ -11,4 +12,6 @@ export interface Rest {
   readonly epoch: number;
   /** Those of the part's frontier. */
   readonly decisions: LastDecisions;
+  /** As the earlier rounds found them. */
+  readonly marked: Marks;
 }

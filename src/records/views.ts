@@ -18,8 +18,6 @@ import { isBegun, type InstanceRecord, type RecordedRead, type Records, type Sta
 /** The specs that a run is bringing instances to, which it reads in place of the recorded ones. */
 export type WantedSpecs = ReadonlyMap<string, Spec>;
 
-export type ViewMaker = (records: Pick<Records, 'get'>) => CurrentView;
-
 export interface Observation {
   readonly value: Value | undefined;
   readonly producerEpoch: number | undefined;

@@ -21,6 +21,6 @@ export function rehearse({ records, tasks }: Schedule): OperationStep[] {
       else now.delete(step.id);
     }
   };
-  for (const task of tasks) if (!task.recovers) (task.replan?.(now) ?? task.steps).forEach(take);
+  for (const task of tasks) if (!task.recovers) (task.replan?.(now, new CurrentView(now)) ?? task.steps).forEach(take);
   return calls;
 }

@@ -72,7 +72,12 @@ test.each([
   ['protected', 'planner/decide/refusals.ts', 'isProtected(records.get(id)?.spec) && !isSetAside(id)', 'false'],
   ['ephemeral input', 'executor/ephemeral.ts', 'this.values.get(name) ?? fallback', 'fallback'],
   ['only if it differs', 'planner/decide/planned-view.ts', 'moved ? now.value :', 'moved ? undefined :'],
-  ['value first', 'executor/step-runner.ts', 'own : records.get(id)', 'own : undefined'],
+  [
+    'value first',
+    'executor/run-views.ts',
+    'this.assumed : stored.get(id)',
+    'this.assumed : this.assumed ? undefined : stored.get(id)',
+  ],
   ['torn down where built', 'executor/request.ts', 'formerAddressFor(call, writer.records) ?? ', ''],
   ['host key', 'executor/request.ts', "knownHosts: record.knownHosts ?? ''", "knownHosts: ''"],
   ['a plan hides nothing', 'planner/former-addresses.ts', 'if (!going.has(id))', 'if (false)'],

@@ -1,9 +1,9 @@
 // Long chains, updated once in parts and once with every round planned whole. Both must do the same.
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { PartPlanner } from '../../src/planner/parts/part-planner.js';
 import { sha256 } from '../../src/support/sha256.js';
-import { withRig } from './rig.js';
+import { withRig, type Rig } from './rig.js';
 import { input, needs, props, template, urlOf } from './template.js';
 
 const mostly = <Usual, Rare>(usual: Usual, ...rare: Rare[]) =>
@@ -42,7 +42,9 @@ const chainArbitrary = fc.record({
       relationship: fc.constantFrom('', 'DependsOn', 'Bound', 'Watching'),
       reads: fc.constantFrom('none', 'in-one-value', 'in-a-map', 'last'),
       createsFirst: fc.boolean(),
-      hasListener: fc.boolean(),
+      isEdited: fc.boolean(),
+      /** A node that requires the hub. If it is replaced it passes the hub its mark, at once or when it has read a link. */
+      listener: fc.constantFrom('none', 'stays', 'marks', 'marks-later'),
       /** Its operations fail from this one on, and the update is then run again. */
       failsFrom: fc.option(fc.nat(5), { freq: 2 }),
     }),
@@ -93,17 +95,27 @@ function nodesOf({ links, rollout, hub, failing }: Chain, port: number) {
   const hubParts = hub && [
     hub.type,
     ...(hub.createsFirst ? [keysOf(0)] : []),
-    props(read[hub.reads]),
+    props([`port: ${hub.isEdited ? port : 1}`, read[hub.reads]].join(', ')),
     `requirements: [${hub.relationship && all.map((at) => requiring(`n${at}`, hub.relationship)).join(', ')}]`,
     SEES_MODE,
   ];
-  const last = [
-    ...asides,
-    ...(hubParts ? [`hub: ${hubParts.join(', ')}`] : []),
-    ...(hub?.hasListener ? [`listener: Plain, requirements: [${requiring('hub', 'Watching')}]`] : []),
-  ];
+  const listens = `requirements: [${requiring('hub', 'Watching')}]`;
+  const marks = `listener: Plain, metadata: { opera.create_before_destroy: true }, ${listens}`;
+  const listeners = {
+    none: [],
+    stays: [`listener: Plain, ${listens}`],
+    marks: [`${marks}, ${props(`port: ${port}`)}`],
+    'marks-later': [`${marks}, ${props(`mode: ${valueOf(2)}`)}`],
+  };
+  const last = [...asides, ...(hubParts ? [`hub: ${hubParts.join(', ')}`] : []), ...listeners[hub?.listener ?? 'none']];
   return [`n0: Plain, ${keysOf(0)}, ${props(`port: ${port}`)}`, ...nodes, ...last];
 }
+
+/** Only a node with no `delete` can be passed the mark. */
+const withoutDelete = (text: string) =>
+  text.replace(', delete: op.yaml', '').replace('{ create: op.yaml', '{ stop: op.yaml, create: op.yaml');
+const templateOf = (chain: Chain, port: number) =>
+  (chain.hub?.listener.startsWith('marks') ? withoutDelete : String)(template(nodesOf(chain, port)));
 
 const update = (chain: Chain) =>
   withRig(async (rig) => {
@@ -112,9 +124,9 @@ const update = (chain: Chain) =>
       const given = chain.links[parseInt(instance.slice(1)) - 1]?.absorbs || [port, mode ?? peer];
       return { url: sha256(JSON.stringify(given)).slice(0, 8) };
     };
-    rig.write('service.yaml', template(nodesOf(chain, 1)));
+    rig.write('service.yaml', templateOf(chain, 1));
     await rig.deploy();
-    rig.write('service.yaml', template(nodesOf(chain, 2)));
+    rig.write('service.yaml', templateOf(chain, 2));
     rig.ran();
     const mends = ['create', 'apply'].map((operation) => rig.breakOn(`${operation}:n${chain.failing}_0`));
     const { behave } = rig;
@@ -165,29 +177,89 @@ test('a long chain is planned in parts, which do what whole plans would', async 
   expect(next.mock.results.filter(({ value }) => value).length).toBeGreaterThan(100);
 }, 600_000);
 
-test('a node that needs a whole chain, and whose last update failed, is not decided again for each link', () =>
-  withRig(async (rig) => {
-    const links = Array.from({ length: 40 }, (_, at) => `n${at}`);
-    const write = (port: number) => {
-      const given = (at: number) => props(at === 0 ? `port: ${port}` : `mode: ${urlOf(`n${at - 1}`)}`);
-      const required = links.map((name) => requiring(name, 'DependsOn')).join(', ');
-      const chain = links.map((name, at) => `${name}: Plain, ${given(at)}, ${at ? needs(`n${at - 1}`) : ''}`);
-      rig.write('service.yaml', template([...chain, `hub: Mutable, ${given(40)}, requirements: [${required}]`]));
-    };
-    rig.behave = ({ inputs: { mode, port } }) => ({ url: mode ?? `${port as number}` });
-    write(1);
-    await rig.deploy();
-    write(2);
-    const mend = rig.breakOn('apply:hub_0');
-    await expect(rig.update()).rejects.toThrow('told to fail');
-    mend();
+const LINKS = Array.from({ length: 40 }, (_, at) => `n${at}`);
+const needingAll = (names: readonly string[], relationship = 'DependsOn') =>
+  `requirements: [${names.map((name) => requiring(name, relationship)).join(', ')}]`;
+const givenTo = (at: number, port: number) => props(at === 0 ? `port: ${port}` : `mode: ${urlOf(`n${at - 1}`)}`);
+const chainOf = (port: number) =>
+  LINKS.map((name, at) => `${name}: Plain, ${givenTo(at, port)}, ${at ? needs(`n${at - 1}`) : ''}`);
 
-    write(3);
-    const next = vi.spyOn(PartPlanner.prototype, 'next');
-    onTestFinished(() => void vi.restoreAllMocks());
+/** Runs an update, and counts the parts that left the hub undecided. */
+async function partsWithoutHub(rig: Rig) {
+  const next = vi.spyOn(PartPlanner.prototype, 'next');
+  onTestFinished(() => void vi.restoreAllMocks());
+  rig.ran();
+  await rig.update();
+  expect(await rig.planned()).toBe('');
+  return next.mock.results.filter(({ value }) => value && !value.decided.has('hub_0')).length;
+}
+
+const passOn: Rig['behave'] = ({ inputs: { mode, port } }) => ({ url: mode ?? `${port as number}` });
+
+describe('a node that needs all others is not decided again for each of them', () => {
+  test('if its last update failed', () =>
+    withRig(async (rig) => {
+      const write = (port: number) =>
+        rig.write(
+          'service.yaml',
+          template([...chainOf(port), `hub: Mutable, ${givenTo(40, port)}, ${needingAll(LINKS)}`]),
+        );
+      rig.behave = passOn;
+      write(1);
+      await rig.deploy();
+      write(2);
+      const mend = rig.breakOn('apply:hub_0');
+      await expect(rig.update()).rejects.toThrow('told to fail');
+      mend();
+      write(3);
+      expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
+      expect(rig.attribute('hub_0', 'mode')).toBe('3');
+    }));
+
+  test('if those that it reads turn out to be kept', () =>
+    withRig(async (rig) => {
+      const same = (name: string) => `{ token: [{ concat: [same/, ${urlOf(name)}] }, /, 0] }`;
+      const readers = LINKS.map((name) => `x${name}: Plain, ${props(`mode: ${same(name)}`)}, ${needs(name, 'Bound')}`);
+      const hub = `hub: Mutable, ${props(`zones: [${LINKS.map((name) => urlOf(`x${name}`)).join(', ')}]`)}`;
+      rig.behave = passOn;
+      rig.write('service.yaml', template([...chainOf(1), ...readers, hub]));
+      await rig.deploy();
+      rig.write('service.yaml', template([...chainOf(2), ...readers, hub]));
+      expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
+      expect(rig.ran()).not.toMatch(/create:x|hub/);
+    }));
+
+  test('if it is passed the create-before-destroy mark, which it passes on', () =>
+    withRig(async (rig) => {
+      const write = (port: number) => {
+        const own = props(`port: ${port}`);
+        const nodes = [
+          ...LINKS.map((name) => `${name}: Plain, metadata: { opera.batch: 1 }, instance_count: 2, ${own}`),
+          `hub: Plain, ${own}, ${needingAll(LINKS, 'Bound')}`,
+          `top: Plain, metadata: { opera.create_before_destroy: true }, ${own}, ${needs('hub')}`,
+        ];
+        rig.write('service.yaml', withoutDelete(template(nodes)));
+      };
+      write(1);
+      await rig.deploy();
+      write(2);
+      expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
+      const steps = rig.performed.filter(({ instance }) => /^n20_\d(@\d)?$/.test(instance));
+      expect(steps.map(({ operation }) => operation)).toEqual(['create', 'stop', 'create', 'stop']);
+    }));
+});
+
+test('a replacement that spreads down many layers, by many paths, is planned', () =>
+  withRig(async (rig) => {
+    const layers = LINKS.slice(0, 24).map((_, at) => ['a', 'b', 'c', 'd'].map((name) => `${name}${at}`));
+    const above = layers.flatMap((names, at) =>
+      names.map((name) => `${name}: Plain, ${needingAll(layers[at - 1] ?? ['n1'])}`),
+    );
+    rig.behave = passOn;
+    rig.write('service.yaml', template([...chainOf(1).slice(0, 2), ...above]));
+    await rig.deploy();
+    rig.write('service.yaml', template([...chainOf(2).slice(0, 2), ...above]));
+    rig.ran();
     await rig.update();
-    const withoutHub = next.mock.results.filter(({ value }) => value && !value.decided.has('hub_0'));
-    expect(withoutHub.length).toBeGreaterThan(35);
-    expect(rig.attribute('hub_0', 'mode')).toBe('3');
-    expect(await rig.planned()).toBe('');
+    expect(rig.performed.filter(({ operation }) => operation === 'create')).toHaveLength(98);
   }));

@@ -4,7 +4,7 @@ import type { Read } from '../../model/expression.js';
 import type { Spec } from '../../model/topology.js';
 import type { OperationStep, Schedule } from '../../planner/tasks/task.js';
 import { ADDRESS_ATTRIBUTES, addressOf, portHint } from '../../records/address.js';
-import { readsBehind } from '../../records/reads-behind.js';
+import { readFinder } from '../../records/read-finder.js';
 import { CurrentView } from '../../records/views.js';
 import { groupBy } from '../../support/group-by.js';
 import { listed } from '../../support/words.js';
@@ -22,9 +22,10 @@ export function checkHosts(calls: readonly OperationStep[], schedule: Schedule, 
     ),
   );
   const specOf = (id: string): Spec | undefined => wanted.get(id) ?? records.get(id)?.spec;
+  const findReported = readFinder(specOf, (read) => read.kind === 'attribute' && reportedTo.has(read.instance));
   const mayBeReported = (instance: string): boolean => {
     const reads = ADDRESS_ATTRIBUTES.map((name): Read => ({ kind: 'attribute', instance, name }));
-    return readsBehind(reads, specOf).some((read) => read.kind === 'attribute' && reportedTo.has(read.instance));
+    return findReported(reads).length > 0;
   };
 
   const check = (some: readonly OperationStep[], view: CurrentView): Diagnostic[] =>

@@ -2,12 +2,10 @@
 // decides only some nodes. The unfinished nodes next to them are its frontier: they keep their last decision, and wait.
 
 import { reachable } from '../../graph/order.js';
-import { idOfKey, isSetAside } from '../../model/instance-id.js';
-import type { NodeSpec } from '../../model/topology.js';
-import { isNode } from '../../records/record.js';
+import { idOfKey } from '../../model/instance-id.js';
 import { cached } from '../../support/cached.js';
-import { groupBy } from '../../support/group-by.js';
 import { isTornDown, startsOver, waits, type NodeDecision } from '../decide/decision.js';
+import type { Plan } from '../plan.js';
 import type { LastDecisions } from '../rest.js';
 import type { Backlog } from './backlog.js';
 import type { Instances } from './instances.js';
@@ -21,61 +19,49 @@ export class Frontier {
   private readonly decisions = new Map<string, NodeDecision | undefined>();
   /** Those of each node that may not be finished yet. */
   private readonly producers = new Map<string, string[]>();
-  /** The nodes that a create-before-destroy mark could reach. */
-  private readonly nearMarks: ReadonlySet<string>;
+  readonly marked = new Map<string, string | undefined>();
 
   constructor(
     private readonly instances: Instances,
     private readonly backlog: Backlog,
-    waiting: LastDecisions,
+    whole: Plan,
   ) {
-    this.note(waiting.keys(), waiting);
-    const { records, graph } = instances;
-    const recorded = [...records.values()].filter(isNode).map(({ spec }) => spec);
-    const marked = [
-      ...graph.order.filter(({ id }) => backlog.has(id)),
-      ...recorded.filter(({ id }) => !graph.specs.has(id)),
-    ].filter(({ id, steering }) => steering.createBeforeDestroy || isSetAside(id));
-    const guests = groupBy(recorded, ({ host = '' }) => idOfKey(host));
-    this.nearMarks = reachable(
-      marked.map(({ id }) => idOfKey(id)),
-      (id) => [...instances.inputsOf(id), ...(guests.get(id) ?? []).map((guest) => idOfKey(guest.id))],
-    );
-  }
-
-  /** Whether another node, which a part may not hold, could make this one get its successor first. */
-  mayGetMark({ id, steering }: NodeSpec): boolean {
-    return !steering.createBeforeDestroy && this.nearMarks.has(id);
+    this.note(whole.waiting.keys(), whole);
   }
 
   /** Takes in what a round made of the nodes that it `decided`. Their fields, which may be many, were shown then. */
-  note(decided: Iterable<string>, waiting: LastDecisions): void {
+  note(decided: Iterable<string>, { waiting, marked }: Plan): void {
     for (const id of decided) {
       const decision = waiting.get(id);
       if (waiting.has(id)) this.decisions.set(id, decision && { ...decision, fields: [], heldBack: [] });
       else this.decisions.delete(id);
+      if (waiting.has(id) && marked.has(id)) this.marked.set(id, marked.get(id));
+      else this.marked.delete(id);
     }
+  }
+
+  /** Whether its last decision was to replace it, whatever it reads. */
+  isToBeReplaced(id: string): boolean {
+    return isTornDown(this.decisions.get(id));
+  }
+
+  /** Whether its last decision left open if it is replaced. */
+  isInDoubt(id: string): boolean {
+    const decision = this.decisions.get(id);
+    return startsOver(decision) && waits(decision);
   }
 
   /** Whether it is replaced if one of its targets is, and waits for no value that would settle that. */
   hangsOnTargets(id: string): boolean {
-    const decision = this.decisions.get(id);
-    if (!startsOver(decision) || !waits(decision)) return false;
+    if (!this.isInDoubt(id)) return false;
     const producers = cached(this.producers, id, () => this.instances.graph.earlierProducersFor(id));
     while (producers.length > 0 && !this.backlog.has(producers.at(-1)!)) producers.pop();
     return producers.length === 0;
   }
 
-  /** Whether its last decision still holds, and is all that others need to know of it. */
-  canWait(id: string): boolean {
-    if (!this.decisions.has(id)) return false;
-    const decision = this.decisions.get(id);
-    return !(isTornDown(decision) && this.mayGetMark(decision!.spec));
-  }
-
   /** Whether it awaits so many nodes that it is not decided again for each of them. */
   isFar(id: string): boolean {
-    return this.backlog.awaitsMany(id) && this.canWait(id);
+    return this.backlog.awaitsMany(id) && this.decisions.has(id);
   }
 
   /** A part that decides the `taken` nodes. Unless its `inputsMayWait`, it decides all that they wait for too. */
@@ -83,7 +69,7 @@ export class Frontier {
     const { instances, backlog } = this;
     const inputsOf = (id: string): string[] => instances.inputsOf(id).filter((other) => backlog.has(other));
     const decided = reachable(taken, (id) => [
-      ...inputsOf(id).filter((other) => !(inputsMayWait && this.canWait(other))),
+      ...inputsOf(id).filter((other) => !(inputsMayWait && this.decisions.has(other))),
       ...instances.readThroughBy(id).filter((other) => backlog.has(other) && !this.changesValues(other)),
       ...(backlog.has(id) ? instances.supersededFor(id) : []),
       ...instances.leavingFor(id),

@@ -59,7 +59,7 @@ export class PartPlanner {
     const rollsOut = (id: string): boolean =>
       whole.postponed.has(id) && this.instances.specOf(id).steering.batch !== undefined;
     this.backlog = new Backlog(graph, whole.unfinished, stuck, rollsOut);
-    this.frontier = new Frontier(this.instances, this.backlog, whole.waiting);
+    this.frontier = new Frontier(this.instances, this.backlog, whole);
     this.boundary = new Boundary(this.instances, this.backlog, this.frontier);
   }
 
@@ -70,9 +70,12 @@ export class PartPlanner {
 
   /** Unset once the next round must be whole. */
   next(): Part | undefined {
-    if (this.last && !this.noteEnd(this.last)) return undefined;
+    const ended = this.last
+      ? this.noteEnd(this.last)
+      : this.whole.changes.map(({ id }) => id).filter((id) => !this.backlog.has(id));
+    if (this.last && ended.length === 0) return undefined;
     const due = this.backlog.due();
-    const taken = new Set([...due, ...this.boundary.nearDependentsOf(due)]);
+    const taken = new Set([...due, ...this.boundary.nearDependentsOf(due), ...this.boundary.takeAnswered(ended)]);
     // The depth doubles, so that all the trials together cost little more than the last.
     for (let depth = 1; due.length > 0; depth *= 2) {
       const extent = this.frontier.extentOf(taken, depth <= SHALLOW);
@@ -96,7 +99,7 @@ export class PartPlanner {
       .filter(({ spec }) => spec.kind === 'relationship' && isInPart(idOfKey(spec.source)))
       .map(({ spec }) => idOfKey(spec.id));
     const scope = [...decided, ...frontier.keys(), ...own].filter((id) => within?.has(id) ?? isInPart(id));
-    const rest = { view: this.rest, epoch: this.epoch, decisions: frontier };
+    const rest = { view: this.rest, epoch: this.epoch, decisions: frontier, marked: this.frontier.marked };
     const planned = planGraph(part.records, part.graph, { ...this.options, within: new Set(scope) }, rest);
     return { ...planned, decided, frontier, recordsBefore: part.records };
   }
@@ -112,18 +115,18 @@ export class PartPlanner {
     for (const id of nodes.keys()) this.held[plan.next!.held!.has(id) ? 'add' : 'delete'](id);
     for (const id of selected ?? []) this.within?.add(id);
     this.instances.note(plan.records);
-    this.frontier.note(decided, plan.waiting);
+    this.frontier.note(decided, plan);
     return { plan, continuation: { changed, wanted, tasks: plan.tasks }, decided };
   }
 
-  /** False if the part brought no node further. */
-  private noteEnd({ plan, continuation, decided }: Part): boolean {
+  /** The nodes that the part finished, or left stuck. */
+  private noteEnd({ plan, continuation, decided }: Part): string[] {
     this.epoch++;
     const keys = [...continuation.changed.keys(), ...plan.records.keys()];
     for (const key of keys) this.rest.forget(key);
     const stuck = this.findStuck(decided, plan.unfinished, keys);
     const ended = [...decided].filter((id) => !plan.unfinished.has(id));
-    return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id))).length > 0;
+    return ended.filter((id) => (stuck.has(id) ? this.backlog.markStuck(id) : this.backlog.finish(id)));
   }
 
   /** Those of `ids` that a round meant to finish and did not, as one of its `keys` failed. */

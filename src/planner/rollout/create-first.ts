@@ -7,35 +7,43 @@ import { DELETE, operationOf } from '../../model/lifecycle.js';
 import { isNode, isServing, type Records } from '../../records/record.js';
 import type { Decisions } from '../decide/decide.js';
 import { isTornDown, waits } from '../decide/decision.js';
-import type { RecordedGraph } from '../recorded-graph.js';
+import { RecordedGraph } from '../recorded-graph.js';
+
+/** The replaced nodes whose successors come first, each with the node that the mark spread from, if it did. */
+export type Marks = ReadonlyMap<string, string | undefined>;
 
 export interface CreateFirst {
-  /** The replaced nodes whose successors come first, each with the node that the mark spread from, if it did. */
-  readonly replaced: ReadonlyMap<string, string | undefined>;
+  readonly replaced: Marks;
   /** The unwanted nodes and old generations that are torn down only after all else is done. */
   readonly late: ReadonlySet<string>;
   readonly refusals: readonly Diagnostic[];
 }
 
-/** Conditional replacements count for the refusals, which would otherwise come only after something had run. */
-export function findCreateFirst(records: Records, decisions: Decisions, recorded: RecordedGraph): CreateFirst {
+/**
+ * Conditional replacements count for the refusals, which would otherwise come only after something had run.
+ * The `marked` nodes were passed the mark by nodes that `records` may lack.
+ */
+export function findCreateFirst(records: Records, decisions: Decisions, marked: Marks): CreateFirst {
+  const recorded = new RecordedGraph(records);
   const mayBeReplaced = (key: string): boolean => decisions.nodes.get(key)?.action === 'replace';
   const isReplaced = (key: string): boolean => mayBeReplaced(key) && !waits(decisions.nodes.get(key));
-  const { refusals } = spreadMark(records, decisions, recorded, mayBeReplaced);
-  return { ...spreadMark(records, decisions, recorded, isReplaced), refusals };
+  const { refusals } = spreadMark(records, decisions, recorded, marked, mayBeReplaced);
+  return { ...spreadMark(records, decisions, recorded, marked, isReplaced), refusals };
 }
 
 function spreadMark(
   records: Records,
   { nodes, unwanted, gone }: Decisions,
   recorded: RecordedGraph,
+  marked: Marks,
   isReplaced: (key: string) => boolean,
 ): CreateFirst {
   const serves = (key: string): boolean => isServing(records.get(key)) && !gone.has(key);
   const replaced = new Map<string, string | undefined>();
   const late = new Set<string>();
   for (const [id, { spec }] of nodes)
-    if (spec.steering.createBeforeDestroy && isReplaced(id) && serves(id)) replaced.set(id, undefined);
+    if ((spec.steering.createBeforeDestroy || marked.has(id)) && isReplaced(id) && serves(id))
+      replaced.set(id, marked.get(id));
   for (const key of unwanted) {
     const record = records.get(key);
     if (!isNode(record) || gone.has(key)) continue;

@@ -9,7 +9,7 @@ import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
 import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver, waits } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
-import type { CreateFirst } from './create-first.js';
+import type { CreateFirst, Marks } from './create-first.js';
 import { findLateGuests } from './late-guests.js';
 import type { Placements } from './placement.js';
 
@@ -19,8 +19,7 @@ export interface Outline {
   readonly batched: ReadonlySet<string>;
   /** Those of them that serve until their batch. */
   readonly batchOf: ReadonlyMap<string, Batch>;
-  /** The nodes whose successors come first, each with the node that the mark spread from, if it did. */
-  readonly createFirst: CreateFirst['replaced'];
+  readonly createFirst: Marks;
   readonly diagnostics: readonly Diagnostic[];
 }
 

@@ -27,8 +27,8 @@ export interface Placements {
   readonly byId: ReadonlyMap<string, Placement>;
   /** The nodes that go down at once whatever their own keys say, each with the node that they go down with. */
   readonly forcedDown: ReadonlyMap<string, string>;
-  /** For each node, the templates whose rollouts it must wait for. */
-  readonly awaited: ReadonlyMap<string, ReadonlySet<string>>;
+  /** For each node, the templates whose rollouts it must wait for. Two at most are named: all would grow with a chain. */
+  readonly awaited: ReadonlyMap<string, readonly string[]>;
 }
 
 /** What becomes of a node that another cannot outlive. */
@@ -36,7 +36,6 @@ type TargetFate = 'stays' | 'goes-at-once' | 'rolls' | 'is-postponed' | 'gets-su
 
 const PLAIN: Placement = { kind: 'plain' };
 const POSTPONED: Placement = { kind: 'postponed' };
-const NONE: ReadonlySet<string> = new Set();
 /** Stands for the rollouts that a part's frontier may await. Taking one for granted keeps its dependents up. */
 const UNSEEN = '';
 
@@ -50,7 +49,7 @@ export function placeNodes(
   const { records, wantedGraph, decisions } = deciding;
   const byId = new Map<string, Placement>();
   const forcedDown = new Map<string, string>();
-  const awaited = new Map<string, ReadonlySet<string>>();
+  const awaited = new Map<string, readonly string[]>();
   const deferred = findDeferred(deciding);
   const producersOf = awaitedProducers(deciding);
   const superseded = findSuperseded(records);
@@ -102,11 +101,11 @@ export function placeNodes(
       return !(placement && placement.lead === lead && placement.comesUp === 'in-batch');
     });
     const rollouts = earlier.flatMap((other) => [
-      ...(awaited.get(other) ?? NONE),
+      ...(awaited.get(other) ?? []),
       ...(batchedOf(other) ? [wantedGraph.specs.get(batchedOf(other)!.lead)!.name] : []),
     ]);
     if (wantedGraph.frontier.has(id)) rollouts.push(UNSEEN);
-    if (rollouts.length > 0) awaited.set(id, new Set(rollouts));
+    if (rollouts.length > 0) awaited.set(id, [...new Set(rollouts)].slice(0, 2));
     if (earlier.some((other) => deferred.has(other))) deferred.add(id);
     if (!decision) continue;
 

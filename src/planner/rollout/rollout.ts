@@ -3,10 +3,9 @@
 
 import type { Deciding, Decisions } from '../decide/decide.js';
 import { isTornDown, waits, type Decision } from '../decide/decision.js';
-import { RecordedGraph } from '../recorded-graph.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import { findBatchedTemplates, splitIntoBatches } from './batched-templates.js';
-import { findCreateFirst } from './create-first.js';
+import { findCreateFirst, type Marks } from './create-first.js';
 import { NO_OUTLINE, outlineOf, type Outline } from './outline.js';
 import { placeNodes, type Placements } from './placement.js';
 import { addSuccessors } from './successors.js';
@@ -20,6 +19,8 @@ export interface Rollout {
   /** The index of each node's batch, also for a guest that only goes down in it. */
   readonly batchOf: ReadonlyMap<string, number>;
   readonly postponed: ReadonlySet<string>;
+  /** Also of the nodes that are postponed. */
+  readonly marked: Marks;
   /** When each node that is not torn down at once is. */
   readonly turns: ReadonlyMap<string, Turn>;
   /** The ids of the records that this plan sets aside, by their new keys. */
@@ -36,6 +37,7 @@ const NO_ROLLOUT: Rollout = {
   batches: [],
   batchOf: new Map(),
   postponed: new Set(),
+  marked: new Map(),
   turns: new Map(),
   setAside: new Map(),
 };
@@ -46,9 +48,9 @@ export const withoutRollout = (deciding: Deciding): Arranged => ({
   outline: NO_OUTLINE,
 });
 
-export function arrange(deciding: Deciding, epoch: number, rolled: readonly string[]): Arranged {
+export function arrange(deciding: Deciding, epoch: number, rolled: readonly string[], marked: Marks): Arranged {
   const { records, wantedGraph, decisions } = deciding;
-  const createFirst = findCreateFirst(records, decisions, new RecordedGraph(records));
+  const createFirst = findCreateFirst(records, decisions, marked);
   const templates = findBatchedTemplates(deciding);
   if (createFirst.replaced.size + createFirst.late.size + templates.sizes.size + createFirst.refusals.length === 0)
     return withoutRollout(deciding);
@@ -76,7 +78,7 @@ export function arrange(deciding: Deciding, epoch: number, rolled: readonly stri
     records: staged.records,
     wantedGraph,
     decisions: staged.decisions,
-    rollout: { template, batches, batchOf, postponed, turns, setAside },
+    rollout: { template, batches, batchOf, postponed, marked: createFirst.replaced, turns, setAside },
     outline: outlineOf(deciding, createFirst, templates, ifAllRolled),
   };
 }
@@ -93,7 +95,7 @@ function nextToRoll(
     const { name } = wantedGraph.specs.get(placement.lead)!;
     waitsForOther.set(
       name,
-      waitsForOther.get(name) === true || [...(awaited.get(id) ?? [])].some((other) => other !== name),
+      waitsForOther.get(name) === true || (awaited.get(id) ?? []).some((other) => other !== name),
     );
   }
   const names = [...waitsForOther.keys()].sort((a, b) => rolled.indexOf(a) - rolled.indexOf(b));

@@ -78,7 +78,7 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
     .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
   const readByFollowers = [...allFollowers(planning)]
     .flatMap((id) => [wantedGraph.specs.get(id)!, planning.records.get(id)!.spec])
-    .flatMap((spec) => nodesReadBy(spec, wantedGraph))
+    .flatMap((spec) => nodesReadBy(spec as NodeSpec, wantedGraph))
     .filter((id) => !planning.deferred.has(id) && isDown(id, planning));
   const needs = [
     ...readByFollowers,

@@ -4,7 +4,8 @@
 import type { Scope } from '../../functions/evaluate.js';
 import { readKey } from '../../model/expression.js';
 import { operationOf } from '../../model/lifecycle.js';
-import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
+import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
+import type { Reader } from '../../records/between-batches.js';
 import { isIdentity } from '../../records/fields.js';
 import { isUnproven } from '../../records/generations.js';
 import { allReads } from '../../records/reads.js';
@@ -17,7 +18,7 @@ import {
   type Records,
   type RelationshipRecord,
 } from '../../records/record.js';
-import { CurrentView, type Observation, type ViewMaker } from '../../records/views.js';
+import type { CurrentView, WantedSpecs } from '../../records/views.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
 import type { Read } from '../../values/expression.js';
@@ -37,14 +38,18 @@ import { staysToBeUpdated } from './teardown.js';
 
 /** Adds a task for each batch and each node that follows it. */
 export function addFollowers(graph: TaskGraph, planning: Planning): void {
+  const { wanted, rollout } = planning;
+  if (rollout.batches.length === 0) return;
+  // The instances that the rollout has not reached, or that wait for a later round, read as they still are.
+  const reached = new Map([...wanted].filter(([key]) => !rollout.batchOf.has(key) && !rollout.postponed.has(key)));
   const bringUp = new BringUp(planning);
   const followers = new Map<string, Follower>();
-  for (const batch of planning.rollout.batches.keys()) {
+  for (const batch of rollout.batches.keys()) {
     for (const [id, bindings] of followersOf(batch, planning)) {
-      const follower = cached(followers, id, () => new Follower(id, planning, bringUp));
+      const follower = cached(followers, id, () => new Follower(id, planning, bringUp, reached));
       const relationships = bindings.map((binding) => planning.decisions.relationships.get(binding.id)!);
-      const replan = (records: Records): Step[] => follower.stepsFor(relationships, records);
-      graph.add(follow(id, batch), follower.forecast(relationships), { replan, view: follower.view });
+      const replan = (records: Records, view: CurrentView): Step[] => follower.stepsFor(relationships, records, view);
+      graph.add(follow(id, batch), follower.forecast(relationships), { replan, reader: follower.reader });
     }
   }
 }
@@ -62,11 +67,17 @@ export function allFollowers(planning: Planning): Set<string> {
   return new Set([...planning.rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).keys()]));
 }
 
-/** Also by way of other nodes' values. */
-export function nodesReadBy(spec: Spec, wantedGraph: WantedGraph): string[] {
+/** The nodes whose values its update between batches would read, also by way of those that `passOn` new ones. */
+export function nodesReadBy(
+  spec: NodeSpec,
+  wantedGraph: WantedGraph,
+  passOn: (id: string) => boolean = () => true,
+): string[] {
+  if (!updatesInPlace(spec)) return [];
   const reads = new Map(allReads(spec).map((read) => [readKey(read), read]));
   for (const read of reads.values())
-    for (const source of wantedGraph.sourcesOf(read)) reads.set(readKey(source), source);
+    if (passOn(wantedGraph.ownerOf(read.instance)))
+      for (const source of wantedGraph.sourcesOf(read)) reads.set(readKey(source), source);
   const dynamic = [...reads.values()].filter((read) => !isIdentity(read) && wantedGraph.isDynamic(read));
   return [...new Set(dynamic.map(({ instance }) => wantedGraph.ownerOf(instance)))].filter((id) => id !== spec.id);
 }
@@ -87,22 +98,8 @@ function withCheckOf(wanted: NodeSpec | undefined, recorded: NodeSpec): NodeSpec
   return { ...recorded, steering: { ...recorded.steering, check } };
 }
 
-/** A value of this round may move again with the next batch, under the same epoch. Read without one, it is compared later. */
-class BetweenBatches extends CurrentView {
-  constructor(
-    private readonly epoch: number,
-    ...view: ConstructorParameters<typeof CurrentView>
-  ) {
-    super(...view);
-  }
-
-  override observe(read: Read): Observation {
-    const observed = super.observe(read);
-    return observed.producerEpoch === this.epoch ? { ...observed, producerEpoch: undefined } : observed;
-  }
-}
-
 class Follower {
+  readonly reader: Reader;
   /** What it runs as: the template's spec if its own edits can be applied already, or else the recorded one. */
   private readonly spec: NodeSpec;
   /** Unset if it is not updated between batches. */
@@ -112,6 +109,7 @@ class Follower {
     private readonly id: string,
     private readonly planning: Planning,
     private readonly bringUp: BringUp,
+    reached: WantedSpecs,
   ) {
     const { records, wantedGraph, decisions, rollout } = planning;
     const decision = decisions.nodes.get(id);
@@ -123,6 +121,7 @@ class Follower {
       !wantedGraph.frontier.has(id) &&
       others.every((binding) => isUntouched(binding.id) && isUntouched(binding.target));
     this.spec = takesEdits ? decision.spec : withCheckOf(decision?.spec, records.get(id)!.spec as NodeSpec);
+    this.reader = { spec: this.spec, others: reached, epoch: planning.epoch };
     // While it is unbound from another node, or reads one that is down, its update waits for that one.
     const isUnbound = ({ id: key }: RelationshipSpec): boolean =>
       planning.goes(key) || (wasUndone(records.get(key)) && !planning.superseded.has(key));
@@ -139,30 +138,13 @@ class Follower {
         : undefined;
   }
 
-  /** The instances that the rollout has not reached, or that wait for a later round, read as they still are. */
-  readonly view: ViewMaker = (records) => {
-    const { wanted, rollout } = this.planning;
-    const serving = (key: string): InstanceRecord | undefined => {
-      const record = records.get(key);
-      return (isUnproven(record) && records.get(record!.predecessor!)) || record;
-    };
-    const specOf = (key: string): Spec | undefined =>
-      key === this.id
-        ? this.spec
-        : rollout.batchOf.has(key) || rollout.postponed.has(key)
-          ? undefined
-          : wanted.get(key);
-    return new BetweenBatches(this.planning.epoch, { get: serving }, { get: specOf });
-  };
-
   forecast(relationships: readonly RelationshipDecision[]): Step[] {
     const certain = relationships.filter((relationship) => !waits(relationship));
     const updates = this.update && certain.some(({ action }) => action !== 'keep');
     return [...this.bringUp.bindingSteps(this.spec, certain), ...(updates ? this.bringUp.update(this.update, []) : [])];
   }
 
-  stepsFor(relationships: readonly RelationshipDecision[], records: Records): Step[] {
-    const view = this.view(records);
+  stepsFor(relationships: readonly RelationshipDecision[], records: Records, view: CurrentView): Step[] {
     const read = (other: Read): Value | undefined => view.observe(other).value;
     const decided = relationships.flatMap((relationship) =>
       waits(relationship) ? this.decideNow(relationship, records, read) : [relationship],

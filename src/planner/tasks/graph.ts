@@ -26,7 +26,7 @@ export class TaskGraph {
   readonly tasks: PlannedTask[] = [];
   private readonly byKey = new Map<TaskKey['kind'], Map<string, PlannedTask>>();
 
-  add(key: TaskKey, steps: readonly Step[], how?: Pick<Task, 'gate' | 'replan' | 'view'>): void {
+  add(key: TaskKey, steps: readonly Step[], how?: Pick<Task, 'gate' | 'replan' | 'reader'>): void {
     const task = { key, steps, after: [], ...how };
     this.tasks.push(task);
     cached(this.byKey, key.kind, () => new Map<string, PlannedTask>()).set(key.id, task);

@@ -2,9 +2,10 @@ import { longestChains } from '../../graph/order.js';
 import { ReadyQueue } from '../../graph/ready.js';
 import type { Operation, Spec } from '../../model/topology.js';
 import type { Argument, Condition } from '../../model/workflow.js';
+import type { Reader } from '../../records/between-batches.js';
 import type { InstanceRecord, Records } from '../../records/record.js';
 import type { Transition } from '../../records/transitions.js';
-import type { ViewMaker, WantedSpecs } from '../../records/views.js';
+import type { CurrentView, WantedSpecs } from '../../records/views.js';
 
 export type Doing = 'deploy' | 'undeploy' | 'update' | 'refresh' | 'import' | 'notify' | 'validate';
 
@@ -42,11 +43,11 @@ export interface Task {
   readonly after: readonly Task[];
   readonly steps: readonly Step[];
   /** For work that depends on how far earlier tasks got: its steps when it starts. `steps` is then a forecast. */
-  readonly replan?: (records: Records) => readonly Step[];
+  readonly replan?: (records: Records, view: CurrentView) => readonly Step[];
   /** Whether it runs, given how those ended. Without a gate it never runs after one that failed or was skipped for a failure. */
   readonly gate?: (outcomeOf: (task: Task) => Outcome) => boolean;
-  /** How its steps read other instances, if not as the rest of the schedule does. */
-  readonly view?: ViewMaker;
+  /** Set if its steps read other instances as they are between two batches. */
+  readonly reader?: Reader;
   readonly condition?: Condition;
   /** It handles a failure, so it may start after one. */
   readonly recovers?: boolean;
