@@ -95,3 +95,17 @@ test.each([
     expect(onTarget()).toEqual(['remove_source@a', 'remove_source@a', 'add_source@b', 'add_source@b']);
   }),
 );
+
+test('a guest that starts over after a failed undeploy is torn down where it was built again', () =>
+  withRig(async (rig) => {
+    for (const address of ['old', 'new']) {
+      hostAt(rig, address);
+      await rig.update();
+    }
+    const mend = rig.breakOn('delete:app_0');
+    await expect(rig.undeploy()).rejects.toThrow('told to fail');
+    mend();
+    await rig.update();
+    await rig.undeploy();
+    expect(calls(rig)).toEqual(['create@old', 'create@new', 'delete@new']);
+  }));

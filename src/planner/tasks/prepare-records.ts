@@ -22,7 +22,13 @@ export function prepareRecords({ records, wantedGraph, decisions, epoch, superse
     if (decision?.action === 'create' && (record.stage === 'deleting' || record.stage === 'unbinding')) {
       // What an undeploy had reached starts over. It keeps its attributes, as the thing itself may still be there.
       const stage = record.stage === 'deleting' ? 'creating' : 'binding';
-      return { ...record, stage, wasStarted: undefined, undeploying: undefined, doneSteps: undefined, epoch };
+      const cleared = {
+        wasStarted: undefined,
+        undeploying: undefined,
+        doneSteps: undefined,
+        formerAddresses: undefined,
+      };
+      return { ...record, ...cleared, stage, epoch };
     }
     const changes = unwanted.has(id) || (decision !== undefined && decision.action !== 'keep');
     const marked = decision ? withStaleness(record, decision) : record;
