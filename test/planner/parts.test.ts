@@ -158,13 +158,13 @@ const update = (chain: Chain) =>
 
 test('a long chain is planned in parts, which do what whole plans would', async () => {
   const next = vi.spyOn(PartPlanner.prototype, 'next');
-  const after = vi.spyOn(PartPlanner, 'after');
+  const pays = vi.spyOn(PartPlanner, 'pays');
   onTestFinished(() => void vi.restoreAllMocks());
   await fc.assert(
     fc.asyncProperty(chainArbitrary, async (chain) => {
-      after.mockReturnValue(undefined);
+      pays.mockReturnValue(false);
       const whole = await update(chain);
-      after.mockReset();
+      pays.mockReset();
       expect(await update(chain)).toEqual(whole);
     }),
     {
@@ -227,6 +227,21 @@ describe('a node that needs all others is not decided again for each of them', (
       rig.write('service.yaml', template([...chainOf(2), ...readers, hub]));
       expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
       expect(rig.ran()).not.toMatch(/create:x|hub/);
+    }));
+
+  test('if it is replaced, and created first', () =>
+    withRig(async (rig) => {
+      const write = (port: number) => {
+        const hub = `hub: Plain, metadata: { opera.create_before_destroy: true }, ${props(`port: ${port}`)}, ${needingAll(LINKS, 'Bound')}`;
+        rig.write('service.yaml', withoutDelete(template([...chainOf(port), hub])));
+      };
+      rig.behave = passOn;
+      write(1);
+      await rig.deploy();
+      write(2);
+      expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
+      const steps = rig.performed.filter(({ instance }) => /^hub_0(@1)?$/.test(instance));
+      expect(steps.map(({ operation }) => operation)).toEqual(['create', 'stop']);
     }));
 
   test('if it is passed the create-before-destroy mark, which it passes on', () =>

@@ -1,6 +1,7 @@
 import { reachable } from '../../graph/order.js';
 import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec, Spec } from '../../model/topology.js';
+import { findGone } from '../../records/gone.js';
 import { allReads } from '../../records/reads.js';
 import type { InstanceRecord, NodeRecord, Records, RelationshipRecord } from '../../records/record.js';
 import { cached } from '../../support/cached.js';
@@ -22,6 +23,8 @@ export class Instances {
   private readonly readOwners = new Map<string, ReadonlySet<string>>();
   private readonly dependents: ReadonlyMap<string, readonly { readonly id: string }[]>;
   private readonly batched: ReadonlyMap<string, readonly Spec[]>;
+  /** The instances of which a generation was gone when the parts began. */
+  private readonly gone: ReadonlySet<string>;
   private readonly declared: ReadonlyMap<string, number>;
 
   /** `records` must be kept up to date by the run. */
@@ -40,6 +43,7 @@ export class Instances {
       nodes.filter(({ steering }) => steering.batch),
       ({ name }) => name,
     );
+    this.gone = new Set([...findGone(records)].map(idOfKey));
     this.declared = new Map([...graph.specs.keys()].map((id, position) => [id, position]));
   }
 
@@ -141,11 +145,11 @@ export class Instances {
       ...spec.operations.flatMap(({ host }) => host ?? []),
     ]);
     // Only run-time values can be read from outside a part, and whether a node is gone hangs on its host.
-    const withValues = reachable([...read, ...named.map(idOfKey).filter((id) => !frontier.has(id))], (id) => [
-      ...this.constantsReadBy(id),
-      ...this.hostsOf(id),
-    ]);
-    const around = [...reachable([...withValues, ...frontier], (id) => this.hostsOf(id))];
+    const hosts = [...decided, ...frontier].flatMap((id) => this.hostsOf(id));
+    const goneHostsOf = (id: string): string[] => this.hostsOf(id).filter((host) => this.gone.has(host));
+    const valued = [...read, ...[...named.map(idOfKey), ...hosts].filter((id) => !frontier.has(id))];
+    const withValues = reachable(valued, (id) => this.constantsReadBy(id));
+    const around = [...reachable([...withValues, ...hosts, ...frontier], goneHostsOf)];
     const keys = [
       ...new Set([
         ...own.map(({ id }) => id),

@@ -28,14 +28,16 @@ export function findTurns(
     return batch === undefined || isSetAside(key) || forcedDown.has(key) ? AT_ONCE : startOfBatch(batch);
   };
   // Between two nodes that stay in the template, the rules of replacement go by what it says now.
-  const isFreedOf = (key: string, target: string): boolean => {
+  const lessFreed = (key: string, targets: readonly string[]): readonly string[] => {
     const node = decisions.nodes.get(key)?.spec;
-    if (!node || !decisions.nodes.has(target) || target === (records.get(key)!.spec as NodeSpec).host) return false;
-    return !wantedGraph.outgoing(key).some((binding) => binding.target === target && goesWithTarget(node, binding));
+    if (!node) return targets;
+    const bindings = wantedGraph.outgoing(key).filter((binding) => goesWithTarget(node, binding));
+    const tied = new Set([(records.get(key)!.spec as NodeSpec).host, ...bindings.map(({ target }) => target)]);
+    return targets.filter((target) => tied.has(target) || !decisions.nodes.has(target));
   };
   const turns = new Map<string, Turn>();
   for (const key of recorded.order.filter(goes)) {
-    const targets = recorded.cannotOutlive(key).filter((target) => goes(target) && !isFreedOf(key, target));
+    const targets = lessFreed(key, recorded.cannotOutlive(key).filter(goes));
     const turn = targets.reduce((earliest, target) => Math.min(earliest, turns.get(target) ?? AT_ONCE), ownTurn(key));
     if (turn !== AT_ONCE) turns.set(key, turn);
   }
