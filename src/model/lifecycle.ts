@@ -21,6 +21,13 @@ export const UNBIND = ['Configure.remove_target', REMOVE_SOURCE];
 /** The operations of a relationship that run on its target's machine by default. */
 export const ON_TARGET = [PRE_CONFIGURE_TARGET, POST_CONFIGURE_TARGET, ADD_SOURCE, REMOVE_SOURCE];
 
+/** The node on whose machine an operation runs, unless `Topology.operationOwners` says otherwise. */
+export function defaultOwnerOf(spec: Spec, name: string): string {
+  return spec.kind === 'node' ? spec.id : ON_TARGET.includes(name) ? spec.target : spec.source;
+}
+
+export const operationKey = (id: string, name: string): string => `${id}\0${name}`;
+
 /** The operations that bring an instance up. Only edits to these are changes. */
 export const BRING_UP: Readonly<Record<Spec['kind'], readonly string[]>> = {
   node: [CREATE, CONFIGURE, START],

@@ -153,6 +153,8 @@ export interface Topology extends Behaviour {
   readonly inputs: Entries;
   /** The names of the inputs that are left out of those and of all specs, if there are any. */
   readonly ephemeral?: readonly string[];
+  /** By `operationKey`, the operations that do not run on the usual node's machine: on this node's, or else on localhost. */
+  readonly operationOwners?: ReadonlyMap<string, string | undefined>;
 }
 
 /** Whether a host's inventory variable of this name is a secret, marked or not. */

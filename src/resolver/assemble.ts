@@ -70,6 +70,7 @@ export function assemble(scopes: readonly TopologyScope[], context: Context): To
     relationships: relationships.map(finish) as RelationshipSpec[],
     inputs: suppliedValues(main),
     ephemeral: ephemeralNames(main),
+    operationOwners: machines.owners,
     ...behaviours[0]!,
     triggers: behaviours.flatMap(({ triggers }) => triggers),
   };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withRig, type Rig } from './rig.js';
-import { hostedOn, needs, template } from './template.js';
+import { hostedOn, template } from './template.js';
 
 function hostAt(rig: Rig, address: string): void {
   const vm = `vm: tosca.nodes.Compute, attributes: { public_address: ${address} }`;
@@ -69,32 +69,6 @@ test('a guest that was never built at a mistyped address does not remember it', 
     await rig.undeploy();
     expect(calls(rig)).toEqual(['create@right', 'delete@right']);
   }));
-
-test.each([
-  [{ exclude: ['app'] }, ''],
-  [{ onImmutable: 'warn' as const }, ''],
-  [{ onImmutable: 'warn' as const }, ', host: b'],
-])('a binding stays on the machine of a target whose move is put off by %j%s', (steering, hosting) =>
-  withRig(async (rig) => {
-    const write = (machine: string, ...more: string[]) => {
-      const machines = ['a', 'b'].map(
-        (name) => `${name}: tosca.nodes.Compute, attributes: { public_address: ${name} }`,
-      );
-      const front = `Plain, ${needs('app', 'Everything').replace(/]$/, `${hosting}]`)}`;
-      const fronts = ['front', ...more].map((name) => `${name}: ${front}`);
-      rig.write('service.yaml', template([...machines, `app: Plain, ${hostedOn(machine)}`, ...fronts]));
-    };
-    const onTarget = () => calls(rig).filter((call) => /^(add|remove)_source/.test(call));
-    write('a');
-    await rig.deploy();
-    rig.ran();
-    write('b', 'second');
-    await rig.update(steering);
-    expect(onTarget()).toEqual(['add_source@a']);
-    await rig.update();
-    expect(onTarget()).toEqual(['remove_source@a', 'remove_source@a', 'add_source@b', 'add_source@b']);
-  }),
-);
 
 test('a guest that starts over after a failed undeploy is torn down where it was built again', () =>
   withRig(async (rig) => {

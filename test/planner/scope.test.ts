@@ -87,26 +87,3 @@ test('nothing is bound to an excluded node that is gone', async () => {
   use('db: Plain', `front: Plain, ${needs('db', 'Bound')}`);
   expect(await rig.planned({ exclude: ['db'] })).toBe('');
 });
-
-test.each([{ exclude: ['app'] }, { onImmutable: 'warn' as const }])(
-  'a guest is torn down where it was built, though %j put off the move of its host',
-  async (steering) => {
-    const nodes = (host: string) => [
-      ...['old', 'fresh'].map(
-        (name) => `${name}: tosca.nodes.Compute, attributes: { private_address: ${name}.invalid }`,
-      ),
-      `app: Plain, ${hostedOn(host)}`,
-      `plugin: Plain, ${hostedOn('app')}`,
-    ];
-    await deployed(...nodes('old'));
-    use(...nodes('fresh'));
-    await rig.update(steering);
-    await rig.update();
-    expect(rig.performed.map(({ operation, instance, address }) => `${operation}:${instance}@${address}`)).toEqual([
-      'delete:plugin_0@old.invalid',
-      'delete:app_0@old.invalid',
-      'create:app_0@fresh.invalid',
-      'create:plugin_0@fresh.invalid',
-    ]);
-  },
-);

@@ -25,7 +25,7 @@ export interface NodeCase {
   readonly gone: boolean;
   readonly forced: boolean;
   readonly holdsReplacements: boolean;
-  /** It stays as it is: an earlier round of this run left it so, or its host has yet to move to another machine. */
+  /** An earlier round of this run left it as it is, so this one must too. */
   readonly isHeld: boolean;
 }
 

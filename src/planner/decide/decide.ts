@@ -177,13 +177,13 @@ function decideSelected({
       const decision =
         rest?.decisions.get(node.id) ??
         decideNode({
-          wanted: node,
+          wanted: moves.placeNode(node),
           record: isNode(record) ? record : undefined,
           ...readsFor(node),
           replacedTargets,
           gone: gone.has(node.id),
           forced: forced.has(node.id),
-          isHeld: held?.has(node.id) === true || moves.awaitsHost(node),
+          isHeld: held?.has(node.id) === true,
           holdsReplacements: holdsReplacements(node.id),
         });
       nodes.set(node.id, decision);
@@ -193,7 +193,7 @@ function decideSelected({
       if (!inScope(wanted.id)) continue;
       const bound = records.get(wanted.id);
       const decision = decideRelationship({
-        wanted: moves.following(wanted),
+        wanted: moves.placeRelationship(wanted),
         record: isRelationship(bound) ? bound : undefined,
         ...readsFor(wanted),
         source,

@@ -140,8 +140,7 @@ function settle(
   const heldBack = [...held, ...drift.flatMap(({ field }) => field ?? [])].filter((field) => field.forcesReplacement);
   // Only a node that updates in place can leave a change pending leaf by leaf, and never a new type or host.
   if (isHeld || holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
-    const isElsewhere = holdsIdentity(comparison) || record.spec.machine !== wanted.machine;
-    const settlement = { kind: 'hold', extent: isElsewhere ? 'node-and-bindings' : 'node' } as const;
+    const settlement = { kind: 'hold', extent: holdsIdentity(comparison) ? 'node-and-bindings' : 'node' } as const;
     return { ...outright(withMarkOf(wanted, record.spec)), settlement, heldBack };
   }
   const resolved = drift.filter(({ field }) => !field?.forcesReplacement);

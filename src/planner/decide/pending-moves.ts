@@ -1,7 +1,8 @@
 // The template gives a node its new machine at once, but the node gets there only when it is replaced.
+// While that is put off, its guests and the bindings on its side must stay on the old machine too.
 
-import { ON_TARGET, operationOf } from '../../model/lifecycle.js';
-import type { NodeSpec, Operation, RelationshipSpec } from '../../model/topology.js';
+import { defaultOwnerOf, operationKey } from '../../model/lifecycle.js';
+import type { NodeSpec, Operation, RelationshipSpec, Spec } from '../../model/topology.js';
 import { isBegun, isNode, type Records } from '../../records/record.js';
 import type { WantedGraph } from '../wanted-graph.js';
 import type { NodeDecision } from './decision.js';
@@ -14,37 +15,39 @@ export class PendingMoves {
     private readonly decided: ReadonlyMap<string, NodeDecision>,
   ) {}
 
-  /** A guest moves only when its host does. */
-  awaitsHost(node: NodeSpec): boolean {
-    return this.builtElsewhere(node) !== undefined && !this.adopts(node.host ?? '');
+  /** The node, on the machine where this plan leaves its host. */
+  placeNode(node: NodeSpec): NodeSpec {
+    if (node.host === undefined || node.host === node.machine) return node;
+    const machine = this.machineOf(node.host);
+    return machine === node.machine ? node : { ...this.withHosts(node, () => machine), machine };
   }
 
-  /** The relationship, with the operations that run on its target's machine kept where the target stays. */
-  following(wanted: RelationshipSpec): RelationshipSpec {
-    const [source, target] = [wanted.source, wanted.target].map((id) => this.wantedGraph.specs.get(id)) as [
-      NodeSpec,
-      NodeSpec,
-    ];
-    const staying = this.adopts(target.id) ? undefined : this.builtElsewhere(target);
-    if (!staying) return wanted;
-    const recorded = this.builtElsewhere(source) ? undefined : this.records.get(wanted.id)?.spec;
-    const hostOf = ({ name, host }: Operation): string | undefined => {
-      if (host !== target.machine) return host;
-      if (host !== undefined && host !== source.machine) return staying.machine;
-      // The host does not say which end it stands for, if the source is there too, or it is localhost.
-      const before = recorded && operationOf(recorded, name);
-      return before ? before.host : ON_TARGET.includes(name) ? staying.machine : host;
+  /** The relationship, with its operations on the machines where this plan leaves its ends. */
+  placeRelationship(wanted: RelationshipSpec): RelationshipSpec {
+    const isInPlace = (id: string): boolean => this.machineOf(id) === this.wantedMachineOf(id);
+    return [wanted.source, wanted.target].every(isInPlace)
+      ? wanted
+      : this.withHosts(wanted, (id) => this.machineOf(id));
+  }
+
+  private withHosts<Of extends Spec>(spec: Of, machineOf: (owner: string) => string | undefined): Of {
+    const { operationOwners } = this.wantedGraph.topology;
+    const place = (operation: Operation): Operation => {
+      const key = operationKey(spec.id, operation.name);
+      const owner = operationOwners?.has(key) ? operationOwners.get(key) : defaultOwnerOf(spec, operation.name);
+      const follows = owner !== undefined && operation.host === this.wantedMachineOf(owner);
+      return follows ? { ...operation, host: machineOf(owner) } : operation;
     };
-    return { ...wanted, operations: wanted.operations.map((it) => ({ ...it, host: hostOf(it) })) };
+    return { ...spec, operations: spec.operations.map(place) };
   }
 
-  private adopts(id: string): boolean {
-    return this.decided.get(id)?.settlement.kind === 'adopt';
-  }
-
-  /** Its recorded spec, if that has another machine. */
-  private builtElsewhere({ id, machine }: NodeSpec): NodeSpec | undefined {
+  private machineOf(id: string): string | undefined {
     const record = this.records.get(id);
-    return isNode(record) && isBegun(record) && record.spec.machine !== machine ? record.spec : undefined;
+    const spec = this.decided.get(id)?.spec ?? (isNode(record) && isBegun(record) ? record.spec : undefined);
+    return spec ? spec.machine : this.wantedMachineOf(id);
+  }
+
+  private wantedMachineOf(id: string): string | undefined {
+    return (this.wantedGraph.specs.get(id) as NodeSpec | undefined)?.machine;
   }
 }

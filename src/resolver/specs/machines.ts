@@ -1,5 +1,5 @@
 import { memoizeDeep } from '../../graph/memo.js';
-import { ON_TARGET } from '../../model/lifecycle.js';
+import { ON_TARGET, operationKey } from '../../model/lifecycle.js';
 import type { Name } from '../../syntax/definitions.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
 import { assignedNode, readableDeclaration } from '../expressions/slots.js';
@@ -12,10 +12,17 @@ export function isMachine({ entity }: Instance): boolean {
   );
 }
 
+function ownerNamed(keyword: string, instanceOrLink: InstanceOrLink): Instance | undefined {
+  if (instanceOrLink.kind === 'node') return ['SELF', 'HOST'].includes(keyword) ? instanceOrLink : undefined;
+  return keyword === 'SOURCE' ? instanceOrLink.source : keyword === 'TARGET' ? instanceOrLink.target : undefined;
+}
+
 /** Decides on which Compute instance an operation runs. None means localhost. */
 export class Machines {
   /** The nearest Compute down an instance's chain of hosts. */
   readonly below: (instance: Instance) => Instance | undefined;
+  /** See `Topology.operationOwners`. */
+  readonly owners = new Map<string, string | undefined>();
 
   constructor(private readonly context: Context) {
     this.below = memoizeDeep<Instance, Instance | undefined>(
@@ -30,7 +37,11 @@ export class Machines {
     operation: string,
     operationHost: Name | undefined,
   ): Instance | undefined {
-    if (operationHost) return this.named(operationHost, instanceOrLink);
+    const key = operationKey(instanceOrLink.id, operation);
+    if (operationHost) {
+      this.owners.set(key, ownerNamed(operationHost.text, instanceOrLink)?.id);
+      return this.named(operationHost, instanceOrLink);
+    }
     const node =
       instanceOrLink.kind === 'node'
         ? instanceOrLink
@@ -38,7 +49,9 @@ export class Machines {
           ? instanceOrLink.target
           : instanceOrLink.source;
     const machine = this.below(node);
-    if (!machine || node.entity.scope.document.dialect !== '2.0-draft') return machine;
+    if (node.entity.scope.document.dialect !== '2.0-draft') return machine;
+    this.owners.set(key, undefined);
+    if (!machine) return undefined;
     const address = assignedNode(machine.entity, 'attribute', { name: 'public_address' });
     if (address && (address.kind !== 'scalar' || address.text !== 'localhost')) {
       const message = `As in xOpera, operations of a tosca_2_0 template run on localhost, not on ${machine.entity.label}.`;
