@@ -21,6 +21,7 @@ export class EarlyReads {
     this.findUnset = readFinder(
       specOf,
       (read) => read.kind === 'attribute' && !isUp(records.get(read.instance)) && !current.observe(read).value,
+      (read) => current.observe(read),
     );
   }
 

@@ -4,7 +4,7 @@ import type { InstanceRecord, Records } from '../records/record.js';
 import { CurrentView, type WantedSpecs } from '../records/views.js';
 import { EarlyReads } from './early-reads.js';
 
-/** What the calls of a whole round, and of the parts after it, read. They share it, or each would follow a chain of reads to its end. */
+/** The views that all calls of a round and of its parts share, so that a chain of reads is evaluated once. */
 export class RunViews {
   /** With the recorded specs, for teardowns. */
   readonly recorded: CurrentView;
@@ -13,7 +13,7 @@ export class RunViews {
   private readonly between: BetweenBatches;
   private assumed: InstanceRecord | undefined;
 
-  /** It must be told to `forget` each record or wanted spec that changes. */
+  /** It must be told to `forget` each record that changes. */
   constructor(
     private readonly stored: Records,
     private readonly wanted: WantedSpecs,

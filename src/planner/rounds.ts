@@ -36,7 +36,7 @@ export function laterRounds(
 
   return (records, hasFailures) => {
     if (!latest.next) return undefined;
-    if (!parts && PartPlanner.pays(latest)) {
+    if (!parts && PartPlanner.isWorthwhileAfter(latest)) {
       // Each plan first takes back the successors that still wait. A part could do that only by deciding their nodes.
       const serving = servingRecords(records);
       if (serving !== records) return { records: serving, wanted: latest.wanted, tasks: [], warnings: [] };

@@ -8,9 +8,15 @@ export type ReadFinder = (expressions: readonly Expression[]) => Read[];
 /**
  * Finds the reads that match among those in some expressions, those in the declarations that they read, and so on.
  * It does not look again behind a read where it found none, so the searches along a chain of reads add up to one.
+ * If what `matches` can change, `versionOf` must give something new once it has for a read, or for one behind it.
  */
-export function readFinder(specOf: (id: string) => Spec | undefined, matches: (read: Read) => boolean): ReadFinder {
-  const cleared = new Set<string>();
+export function readFinder(
+  specOf: (id: string) => Spec | undefined,
+  matches: (read: Read) => boolean,
+  versionOf: (read: Read) => unknown = () => true,
+): ReadFinder {
+  const cleared = new Map<string, unknown>();
+  const isCleared = (read: Read): boolean => cleared.get(readKey(read)) === versionOf(read);
   const sourcesOf = (read: Read): Read[] => {
     const spec = specOf(read.instance);
     const field = spec && declarationOf(spec, read);
@@ -20,12 +26,14 @@ export function readFinder(specOf: (id: string) => Spec | undefined, matches: (r
     const found: Read[] = [];
     const leadsToMatch: (read: Read) => boolean | undefined = memoizeDeep<Read, boolean>(
       readKey,
-      (read) => (cleared.has(readKey(read)) ? [] : sourcesOf(read)),
+      (read) => (isCleared(read) ? [] : sourcesOf(read)),
       (read) => {
-        if (cleared.has(readKey(read))) return false;
-        if (matches(read)) found.push(read);
-        else if (sourcesOf(read).every((source) => leadsToMatch(source) === false)) cleared.add(readKey(read));
-        return !cleared.has(readKey(read));
+        if (isCleared(read)) return false;
+        const isMatch = matches(read);
+        if (isMatch) found.push(read);
+        if (isMatch || sourcesOf(read).some((source) => leadsToMatch(source) !== false)) return true;
+        cleared.set(readKey(read), versionOf(read));
+        return false;
       },
     );
     for (const read of expressions.flatMap(readsOf)) leadsToMatch(read);

@@ -2,7 +2,7 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { string } from '../../src/values/value.js';
-import { input, needs, operation, props, urlOf } from '../planner/template.js';
+import { input, needs, operation, props, template, urlOf } from '../planner/template.js';
 import { refusalOf, rigWith } from './support.js';
 
 test.each(['failed', 'timeout', 'stopped'] as const)(
@@ -46,6 +46,25 @@ test.each([
   await rig.deploy();
   expect(rig.warnings).toEqual([
     'Standard.create on app_0 reads url of db_0, which is not set yet, as app has no requirement on db',
+  ]);
+});
+
+test('an attribute that a workflow has deleted since another node read it is read too early', async () => {
+  const readers = ['first', 'second'].map((name) => `${name}: Full, ${input(urlOf('db'), 'start')}`);
+  const rig = rigWith();
+  const workflows = `  workflows:
+    again:
+      steps:
+        one: { target: first, activities: [call_operation: Standard.start], on_success: [two] }
+        two: { target: db, activities: [delegate: undeploy], on_success: [three] }
+        three: { target: second, activities: [call_operation: Standard.start] }
+`;
+  rig.write('service.yaml', template(['db: Plain', ...readers]) + workflows);
+  rig.behave = () => ({ url: 'set' });
+  await rig.deploy();
+  await rig.workflow('again');
+  expect(rig.warnings).toEqual([
+    expect.stringContaining('Standard.start on second_0 reads url of db_0, which is not set'),
   ]);
 });
 

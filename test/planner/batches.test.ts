@@ -516,3 +516,15 @@ test('the plan allows for undoing what a new target did for an instance whose ba
   await failing('create:app_0', () => rig.update());
   expect(await rig.planned()).toContain('rebind:app_1--db_0');
 });
+
+test('no batch goes down before a node that its binding reads is up again', async () => {
+  const told = '{ Configure: { add_target: { inputs: { peer: { get_attribute: [SOURCE, note] } } } } }';
+  const nodes = (port: number) => [
+    app(`port: ${port}`),
+    `front: Plain, attributes: { note: ${urlOf('db')} }, ${needs('app', `{ type: Bound, interfaces: ${told} }`)}`,
+    `db: Plain, ${props(`port: ${port}`)}`,
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  expect(await failing('create:db_0', () => rig.update())).toBe('delete:db_0');
+});

@@ -23,6 +23,8 @@ const linkArbitrary = fc.record({
   isEdited: mostly(false, true),
   /** It has two instances, if the chain has batches. */
   isBatched: fc.boolean(),
+  /** It is created first, if only some links are. */
+  isMarked: mostly(false, true),
   /** A node beside it, that reads and requires it, and requires the last link too. */
   aside: fc.option(
     fc.constantFrom(
@@ -34,7 +36,7 @@ const linkArbitrary = fc.record({
 
 const chainArbitrary = fc.record({
   links: fc.array(linkArbitrary, { minLength: 22, maxLength: 30 }),
-  rollout: fc.constantFrom('none', 'none', 'batches', 'create-first', 'both'),
+  rollout: fc.constantFrom('none', 'none', 'batches', 'create-first', 'both', 'some-marks'),
   /** A node that needs every link. */
   hub: fc.option(
     fc.record({
@@ -61,10 +63,13 @@ const requiring = (node: string, relationship: string) =>
   `dependency: { node: ${node}, relationship: ${relationship} }`;
 
 function nodesOf({ links, rollout, hub, failing }: Chain, port: number) {
-  const isBatched = (at: number) => ['batches', 'both'].includes(rollout) && links[at - 1]?.isBatched === true;
+  const isBatched = (at: number) =>
+    ['batches', 'both', 'some-marks'].includes(rollout) && links[at - 1]?.isBatched === true;
   const valueOf = (at: number) => (isBatched(at) ? `{ join: [${urlOf(`n${at}`)}] }` : urlOf(`n${at}`));
+  const isMarked = (at: number) =>
+    rollout === 'some-marks' ? (links[at - 1]?.isMarked ?? true) : ['create-first', 'both'].includes(rollout);
   const keysOf = (at: number) =>
-    `metadata: { opera.create_before_destroy: ${['create-first', 'both'].includes(rollout)}${isBatched(at) ? ', opera.batch: 1 }, instance_count: 2' : ' }'}`;
+    `metadata: { opera.create_before_destroy: ${isMarked(at)}${isBatched(at) ? ', opera.batch: 1 }, instance_count: 2' : ' }'}`;
   const nodes = links.map(({ type, reads, requires, relationship, takes, isEdited }, before) => {
     const at = before + 1;
     const [read, required] = [Math.max(0, at - reads), Math.max(0, at - requires)];
@@ -115,7 +120,9 @@ function nodesOf({ links, rollout, hub, failing }: Chain, port: number) {
 const withoutDelete = (text: string) =>
   text.replace(', delete: op.yaml', '').replace('{ create: op.yaml', '{ stop: op.yaml, create: op.yaml');
 const templateOf = (chain: Chain, port: number) =>
-  (chain.hub?.listener.startsWith('marks') ? withoutDelete : String)(template(nodesOf(chain, port)));
+  (chain.rollout === 'some-marks' || chain.hub?.listener.startsWith('marks') ? withoutDelete : String)(
+    template(nodesOf(chain, port)),
+  );
 
 const update = (chain: Chain) =>
   withRig(async (rig) => {
@@ -158,13 +165,13 @@ const update = (chain: Chain) =>
 
 test('a long chain is planned in parts, which do what whole plans would', async () => {
   const next = vi.spyOn(PartPlanner.prototype, 'next');
-  const pays = vi.spyOn(PartPlanner, 'pays');
+  const worthwhile = vi.spyOn(PartPlanner, 'isWorthwhileAfter');
   onTestFinished(() => void vi.restoreAllMocks());
   await fc.assert(
     fc.asyncProperty(chainArbitrary, async (chain) => {
-      pays.mockReturnValue(false);
+      worthwhile.mockReturnValue(false);
       const whole = await update(chain);
-      pays.mockReset();
+      worthwhile.mockReset();
       expect(await update(chain)).toEqual(whole);
     }),
     {
@@ -233,13 +240,17 @@ describe('a node that needs all others is not decided again for each of them', (
     withRig(async (rig) => {
       const write = (port: number) => {
         const hub = `hub: Plain, metadata: { opera.create_before_destroy: true }, ${props(`port: ${port}`)}, ${needingAll(LINKS, 'Bound')}`;
-        rig.write('service.yaml', withoutDelete(template([...chainOf(port), hub])));
+        const chain = chainOf(port).map((link, at) => (at % 2 ? link.replace('mode:', `port: ${port}, mode:`) : link));
+        const marked = chain.map((link) =>
+          link.replace('Plain', 'Plain, metadata: { opera.create_before_destroy: true }'),
+        );
+        rig.write('service.yaml', withoutDelete(template([...marked, hub])));
       };
       rig.behave = passOn;
       write(1);
       await rig.deploy();
       write(2);
-      expect(await partsWithoutHub(rig)).toBeGreaterThan(35);
+      expect(await partsWithoutHub(rig)).toBeGreaterThan(15);
       const steps = rig.performed.filter(({ instance }) => /^hub_0(@1)?$/.test(instance));
       expect(steps.map(({ operation }) => operation)).toEqual(['create', 'stop']);
     }));
@@ -266,7 +277,7 @@ describe('a node that needs all others is not decided again for each of them', (
 
 test('a replacement that spreads down many layers, by many paths, is planned', () =>
   withRig(async (rig) => {
-    const layers = LINKS.slice(0, 24).map((_, at) => ['a', 'b', 'c', 'd'].map((name) => `${name}${at}`));
+    const layers = Array.from({ length: 80 }, (_, at) => [`a${at}`, `b${at}`]);
     const above = layers.flatMap((names, at) =>
       names.map((name) => `${name}: Plain, ${needingAll(layers[at - 1] ?? ['n1'])}`),
     );
@@ -276,5 +287,28 @@ test('a replacement that spreads down many layers, by many paths, is planned', (
     rig.write('service.yaml', template([...chainOf(2).slice(0, 2), ...above]));
     rig.ran();
     await rig.update();
-    expect(rig.performed.filter(({ operation }) => operation === 'create')).toHaveLength(98);
+    expect(rig.performed.filter(({ operation }) => operation === 'create')).toHaveLength(162);
+  }));
+
+test('a node that has gone down for a rollout no longer passes its mark on', () =>
+  withRig(async (rig) => {
+    const write = (port: number) => {
+      const first = `metadata: { opera.create_before_destroy: true }, ${props(`port: ${port}`)}`;
+      const nodes = [
+        `n0: Plain, ${first}`,
+        chainOf(port)[1]!,
+        `n2: Plain, metadata: { opera.batch: 1 }, instance_count: 2, ${givenTo(2, port)}, ${needs('n1')}`,
+        `n3: Plain, ${givenTo(1, port)}, ${needs('n2', 'Bound')}`,
+        ...chainOf(port).slice(4),
+        `hub: Plain, ${first}, ${needingAll(LINKS.slice(1))}`,
+      ];
+      rig.write('service.yaml', withoutDelete(template(nodes)));
+    };
+    rig.behave = passOn;
+    write(1);
+    await rig.deploy();
+    write(2);
+    rig.ran();
+    await rig.update();
+    expect(rig.ran()).toMatch(/stop:hub_0 .*stop:n3_0 .*create:n3_0/);
   }));

@@ -2,6 +2,7 @@ import { idOfKey } from '../../model/instance-id.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { generationOf } from '../../records/generations.js';
 import { isBegun, isNode, isServing, type InstanceRecord, type Records } from '../../records/record.js';
+import { updatesInPlace } from '../compare/properties.js';
 import { goesWithTarget } from '../decide/causes.js';
 import { isTornDown, type NodeDecision } from '../decide/decision.js';
 import type { Planned } from '../plan.js';
@@ -90,9 +91,9 @@ export class Boundary {
     const { instances } = this;
     const { records, graph } = instances;
     const lost = instances.findLostTarget(follower, (target) => !planning.rollout.batchOf.has(target));
-    const read = [instances.specOf(follower), records.get(follower)!.spec].flatMap((spec) =>
-      nodesReadBy(spec as NodeSpec, graph, (id) => this.backlog.has(id)),
-    );
+    const updated = [instances.specOf(follower), records.get(follower)!.spec as NodeSpec].filter(updatesInPlace);
+    const bound = planning.wantedGraph.outgoing(follower).filter((binding) => planning.isFollowed(binding));
+    const read = [...updated, ...bound].flatMap((spec) => nodesReadBy(spec, graph, (id) => this.backlog.has(id)));
     return [...read.filter((id) => this.backlog.has(id) && !isServing(records.get(id))), ...(lost ? [lost] : [])];
   }
 }

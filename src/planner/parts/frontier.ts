@@ -3,6 +3,7 @@
 
 import { reachable } from '../../graph/order.js';
 import { idOfKey } from '../../model/instance-id.js';
+import { isUnproven } from '../../records/generations.js';
 import { cached } from '../../support/cached.js';
 import { isTornDown, startsOver, waits, type NodeDecision } from '../decide/decision.js';
 import type { Plan } from '../plan.js';
@@ -19,7 +20,9 @@ export class Frontier {
   private readonly decisions = new Map<string, NodeDecision | undefined>();
   /** Those of each node that may not be finished yet. */
   private readonly producers = new Map<string, string[]>();
+  /** The waiting nodes that have the create-before-destroy mark, each with the node that passed it, if one did. */
   readonly marked = new Map<string, string | undefined>();
+  private readonly passedTo = new Map<string | undefined, Set<string>>();
 
   constructor(
     private readonly instances: Instances,
@@ -30,7 +33,7 @@ export class Frontier {
   }
 
   /** Takes in what a round made of the nodes that it `decided`. Their fields, which may be many, were shown then. */
-  note(decided: Iterable<string>, { waiting, marked }: Plan): void {
+  note(decided: Iterable<string>, { waiting, marked, records }: Plan): void {
     for (const id of decided) {
       const decision = waiting.get(id);
       if (waiting.has(id)) this.decisions.set(id, decision && { ...decision, fields: [], heldBack: [] });
@@ -38,6 +41,12 @@ export class Frontier {
       if (waiting.has(id) && marked.has(id)) this.marked.set(id, marked.get(id));
       else this.marked.delete(id);
     }
+    for (const [id, from] of marked) cached(this.passedTo, from, () => new Set()).add(id);
+    const wentDown = [...marked.keys()].filter((id) => !waiting.has(id) && !isUnproven(records.get(id)));
+    // A node that went down at once keeps nothing up. Those that it marked are decided afresh, with their dependents.
+    const markedBy = (from: string): string[] =>
+      [...(this.passedTo.get(from) ?? [])].filter((id) => this.marked.get(id) === from);
+    for (const id of reachable(wentDown, markedBy)) for (const known of [this.marked, this.decisions]) known.delete(id);
   }
 
   /** Whether its last decision was to replace it, whatever it reads. */

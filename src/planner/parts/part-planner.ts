@@ -40,7 +40,8 @@ export class PartPlanner {
   private epoch: number;
   private last?: Part;
 
-  static pays(whole: Plan): boolean {
+  /** Whether a round left enough nodes unfinished for parts to save time. */
+  static isWorthwhileAfter(whole: Plan): boolean {
     return whole.unfinished.size >= MANY;
   }
 

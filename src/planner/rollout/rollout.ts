@@ -19,7 +19,7 @@ export interface Rollout {
   /** The index of each node's batch, also for a guest that only goes down in it. */
   readonly batchOf: ReadonlyMap<string, number>;
   readonly postponed: ReadonlySet<string>;
-  /** Also of the nodes that are postponed. */
+  /** The nodes that are created first, in this round or once they are no longer postponed. */
   readonly marked: Marks;
   /** When each node that is not torn down at once is. */
   readonly turns: ReadonlyMap<string, Turn>;

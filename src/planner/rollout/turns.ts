@@ -28,7 +28,7 @@ export function findTurns(
     return batch === undefined || isSetAside(key) || forcedDown.has(key) ? AT_ONCE : startOfBatch(batch);
   };
   // Between two nodes that stay in the template, the rules of replacement go by what it says now.
-  const lessFreed = (key: string, targets: readonly string[]): readonly string[] => {
+  const stillTiedTo = (key: string, targets: readonly string[]): readonly string[] => {
     const node = decisions.nodes.get(key)?.spec;
     if (!node) return targets;
     const bindings = wantedGraph.outgoing(key).filter((binding) => goesWithTarget(node, binding));
@@ -37,7 +37,7 @@ export function findTurns(
   };
   const turns = new Map<string, Turn>();
   for (const key of recorded.order.filter(goes)) {
-    const targets = lessFreed(key, recorded.cannotOutlive(key).filter(goes));
+    const targets = stillTiedTo(key, recorded.cannotOutlive(key).filter(goes));
     const turn = targets.reduce((earliest, target) => Math.min(earliest, turns.get(target) ?? AT_ONCE), ownTurn(key));
     if (turn !== AT_ONCE) turns.set(key, turn);
   }

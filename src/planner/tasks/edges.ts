@@ -6,6 +6,7 @@ import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
 import { cached } from '../../support/cached.js';
 import { groupBy } from '../../support/group-by.js';
+import { updatesInPlace } from '../compare/properties.js';
 import { awaitedProducers } from '../decide/waiting.js';
 import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
@@ -76,9 +77,12 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
     .filter(({ id }) => isSetAside(id) && ![AT_ONCE, LAST].includes(planning.turnOf(id)))
     .map(({ id }) => idOfKey(id))
     .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
-  const readByFollowers = [...allFollowers(planning)]
-    .flatMap((id) => [wantedGraph.specs.get(id)!, planning.records.get(id)!.spec])
-    .flatMap((spec) => nodesReadBy(spec as NodeSpec, wantedGraph))
+  const updated = [...allFollowers(planning)]
+    .flatMap((id) => [wantedGraph.specs.get(id), planning.records.get(id)!.spec] as NodeSpec[])
+    .filter(updatesInPlace);
+  const bound = [...rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).values()].flat());
+  const readByFollowers = [...updated, ...bound]
+    .flatMap((spec) => nodesReadBy(spec, wantedGraph))
     .filter((id) => !planning.deferred.has(id) && isDown(id, planning));
   const needs = [
     ...readByFollowers,

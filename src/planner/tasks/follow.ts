@@ -4,7 +4,7 @@
 import type { Scope } from '../../functions/evaluate.js';
 import { readKey } from '../../model/expression.js';
 import { operationOf } from '../../model/lifecycle.js';
-import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
+import type { NodeSpec, RelationshipSpec, Spec } from '../../model/topology.js';
 import type { Reader } from '../../records/between-batches.js';
 import { isIdentity } from '../../records/fields.js';
 import { isUnproven } from '../../records/generations.js';
@@ -67,13 +67,12 @@ export function allFollowers(planning: Planning): Set<string> {
   return new Set([...planning.rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).keys()]));
 }
 
-/** The nodes whose values its update between batches would read, also by way of those that `passOn` new ones. */
+/** The nodes whose values it reads, also by way of those that may `passOn` new ones. */
 export function nodesReadBy(
-  spec: NodeSpec,
+  spec: Spec,
   wantedGraph: WantedGraph,
   passOn: (id: string) => boolean = () => true,
 ): string[] {
-  if (!updatesInPlace(spec)) return [];
   const reads = new Map(allReads(spec).map((read) => [readKey(read), read]));
   for (const read of reads.values())
     if (passOn(wantedGraph.ownerOf(read.instance)))
