@@ -24,7 +24,9 @@ type Generation = NonNullable<InstanceRecord['generation']>;
 export const generationOf = (record: InstanceRecord | undefined): number => record?.generation?.number ?? 1;
 
 export function hasGenerations(record: InstanceRecord | undefined): boolean {
-  return isNode(record) && (record.generation !== undefined || record.spec.steering.createBeforeDestroy === true);
+  if (!isNode(record)) return false;
+  const { id, steering } = record.spec;
+  return record.generation !== undefined || steering.createBeforeDestroy === true || isSetAside(id);
 }
 
 export function nextGeneration(records: readonly InstanceRecord[]): Generation {

@@ -575,3 +575,23 @@ test("--target on a host whose replacement is taken back deletes its guest's par
   await rig.update({ targets: ['vm'] });
   expect([ran(), await rig.planned()]).toEqual(['delete:app_0#2 delete:vm_0#2', '']);
 });
+
+test('a dependent that moves onto a batched target serves until the batch of its own host', async () => {
+  const pool = (port: number) => app(port, ', instance_count: 2', ', opera.batch: 1');
+  const job = `job: Plain, metadata: { ${FIRST} }`;
+  await deployed(pool(1), `${job}, instance_count: 2, ${needs('app')}`);
+  use(pool(2), `${job}, ${hostedOn('app')}`);
+  await rig.update();
+  expect(ran().match(/\S*job\S*/g)).toEqual(['create:job_0#2', 'delete:job_0#1', 'create:job_1#2', 'delete:job_1#1']);
+});
+
+test('the old generation of a node that was passed the mark is told its number', async () => {
+  const nodes = (port: number) => [
+    `config: tosca.nodes.Root, interfaces: { Standard: { create: { implementation: op.yaml, inputs: { port: ${port} } }, stop: op.yaml } }`,
+    app(port, `, ${needs('config')}`),
+  ];
+  await deployed(...nodes(1));
+  use(...nodes(2));
+  await rig.update();
+  expect(ran().match(/\S*config\S*/g)).toEqual(['create:config_0#2', 'stop:config_0#1']);
+});

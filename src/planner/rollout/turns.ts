@@ -28,12 +28,15 @@ export function findTurns(
     return batch === undefined || isSetAside(key) || forcedDown.has(key) ? AT_ONCE : startOfBatch(batch);
   };
   // Between two nodes that stay in the template, the rules of replacement go by what it says now.
+  // They do so too for an old generation whose successor comes with a batch, as it must serve until then.
   const stillTiedTo = (key: string, targets: readonly string[]): readonly string[] => {
-    const node = decisions.nodes.get(key)?.spec;
+    const idOf = isSetAside(key) && batchOf.has(idOfKey(key)) ? idOfKey : (same: string): string => same;
+    const node = decisions.nodes.get(idOf(key))?.spec;
     if (!node) return targets;
-    const bindings = wantedGraph.outgoing(key).filter((binding) => goesWithTarget(node, binding));
-    const tied = new Set([(records.get(key)!.spec as NodeSpec).host, ...bindings.map(({ target }) => target)]);
-    return targets.filter((target) => tied.has(target) || !decisions.nodes.has(target));
+    const { host } = records.get(key)!.spec as NodeSpec;
+    const bindings = wantedGraph.outgoing(node.id).filter((binding) => goesWithTarget(node, binding));
+    const tied = new Set(bindings.map(({ target }) => target));
+    return targets.filter((target) => target === host || tied.has(idOf(target)) || !decisions.nodes.has(idOf(target)));
   };
   const turns = new Map<string, Turn>();
   for (const key of recorded.order.filter(goes)) {
