@@ -4,6 +4,7 @@ import { servingRecords } from '../records/generations.js';
 import { refreshReads } from '../records/reads.js';
 import { isBegun, nextEpoch, type Records } from '../records/record.js';
 import type { Change, PlanOptions } from './change.js';
+import type { NodeDecision } from './decide/decision.js';
 import { refusals } from './decide/refusals.js';
 import { checkRetained, lateMarkWarnings } from './decide/retention.js';
 import { passedOverWarnings, sparedWarnings, staleWarnings, unrunEditWarnings } from './decide/warnings.js';
@@ -59,7 +60,9 @@ export interface Planned {
 /** With `rest`, the records and the graph are those of a part. */
 export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: PlanOptions, rest?: Rest): Planned {
   const destroy = options.destroy === true;
-  const renamed = applyRenames(servingRecords(recorded), wantedGraph.topology);
+  // A part leaves a waiting successor in place unless it decides that node, as the keys of all its bindings would change.
+  const isDecided = (id: string): boolean => !rest || (options.within!.has(id) && !rest.decisions.has(id));
+  const renamed = applyRenames(servingRecords(recorded, isDecided), wantedGraph.topology);
   const { records: serving, formerIds } = renamed;
   for (const record of refreshReads(serving, rest?.view, wantedGraph.frontier)) serving.set(record.spec.id, record);
   if (!destroy && !rest && ![...serving.values()].some(isBegun)) {
@@ -103,6 +106,9 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
     changes,
     rest?.view,
   );
+  const { postponed } = arranged.rollout;
+  const lastDecisionOn = (id: string): NodeDecision | undefined =>
+    (postponed.has(id) ? decisions : arranged.decisions).nodes.get(id);
   const made: Plan = {
     records: prepared.records,
     tasks: graph.tasks,
@@ -120,10 +126,8 @@ export function planGraph(recorded: Records, wantedGraph: WantedGraph, options: 
       ...(rest ? [] : prepared.warnings),
     ],
     unfinished: planning.unfinished,
-    postponed: arranged.rollout.postponed,
-    waiting: new Map(
-      [...planning.deferred].flatMap((id) => (planning.goes(id) ? [] : [[id, decisions.nodes.get(id)]])),
-    ),
+    postponed,
+    waiting: new Map([...planning.deferred].flatMap((id) => (planning.goes(id) ? [] : [[id, lastDecisionOn(id)]]))),
     marked: arranged.rollout.marked,
     next: planning.needsAnotherRound ? later : undefined,
   };

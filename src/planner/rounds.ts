@@ -1,13 +1,11 @@
 import { refusal, type Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Topology } from '../model/topology.js';
-import { servingRecords } from '../records/generations.js';
 import { isBegun, type Records } from '../records/record.js';
 import { sha256 } from '../support/sha256.js';
 import { surpriseFinder, inWords, type Change } from './change.js';
 import { PartPlanner } from './parts/part-planner.js';
 import { plan, type Plan } from './plan.js';
 import type { Continuation, Schedule } from './tasks/task.js';
-import { WantedGraph } from './wanted-graph.js';
 
 export type Round = (Schedule | Continuation) & { readonly warnings: readonly Diagnostic[] };
 
@@ -36,13 +34,7 @@ export function laterRounds(
 
   return (records, hasFailures) => {
     if (!latest.next) return undefined;
-    if (!parts && PartPlanner.isWorthwhileAfter(latest)) {
-      // Each plan first takes back the successors that still wait. A part could do that only by deciding their nodes.
-      const serving = servingRecords(records);
-      if (serving !== records) return { records: serving, wanted: latest.wanted, tasks: [], warnings: [] };
-      parts = new PartPlanner(latest, records, new WantedGraph(topology));
-    }
-    const part = parts?.next();
+    const part = (parts ??= PartPlanner.after(latest, records, topology))?.next();
     if (part) {
       refuseSurprises(part.plan, records);
       return { ...part.continuation, warnings: part.plan.warnings };

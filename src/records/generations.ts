@@ -104,9 +104,11 @@ function withoutUnbegun(records: Map<string, InstanceRecord>): Map<string, Insta
   return new Map([...records].filter(([, record]) => stays(record)));
 }
 
-/** The records as they are between runs: an instance's id stands for the generation that serves. */
-export function servingRecords(records: Records): Records {
-  const unproven = [...records.values()].filter((record) => isUnproven(record) && !isSetAside(record.spec.id));
+/** The records as they are between runs: the id of each chosen instance stands for the generation that serves. */
+export function servingRecords(records: Records, isChosen: (id: string) => boolean = () => true): Records {
+  const unproven = [...records.values()].filter(
+    (record) => isUnproven(record) && !isSetAside(record.spec.id) && isChosen(record.spec.id),
+  );
   if (unproven.length === 0) return records;
   const predecessors = unproven
     .map(({ predecessor }) => records.get(predecessor!))

@@ -165,13 +165,13 @@ const update = (chain: Chain) =>
 
 test('a long chain is planned in parts, which do what whole plans would', async () => {
   const next = vi.spyOn(PartPlanner.prototype, 'next');
-  const worthwhile = vi.spyOn(PartPlanner, 'isWorthwhileAfter');
+  const after = vi.spyOn(PartPlanner, 'after');
   onTestFinished(() => void vi.restoreAllMocks());
   await fc.assert(
     fc.asyncProperty(chainArbitrary, async (chain) => {
-      worthwhile.mockReturnValue(false);
+      after.mockReturnValue(undefined);
       const whole = await update(chain);
-      worthwhile.mockReset();
+      after.mockReset();
       expect(await update(chain)).toEqual(whole);
     }),
     {

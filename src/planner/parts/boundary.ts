@@ -1,6 +1,6 @@
 import { idOfKey } from '../../model/instance-id.js';
 import type { NodeSpec, RelationshipSpec } from '../../model/topology.js';
-import { generationOf } from '../../records/generations.js';
+import { generationOf, isUnproven } from '../../records/generations.js';
 import { isBegun, isNode, isServing, type InstanceRecord, type Records } from '../../records/record.js';
 import { updatesInPlace } from '../compare/properties.js';
 import { goesWithTarget } from '../decide/causes.js';
@@ -69,6 +69,8 @@ export class Boundary {
   private canWaitFor(id: string, dependent: string, { plan, planning, recordsBefore }: Trial): boolean {
     const spec = this.instances.specOf(dependent);
     if (!this.frontier.isFar(dependent) || spec.host === id) return false;
+    // Only with its successor taken back can it follow the batch.
+    if (planning.rollout.batchOf.has(id) && isUnproven(this.instances.records.get(dependent))) return false;
     const decision = planning.decisions.nodes.get(id);
     // A node that turns out to be kept takes its edits with no new epoch, so its readers must see that happen.
     if (decision?.action === 'keep' && recordsBefore.get(id)?.planned && movesValues(decision, recordsBefore.get(id)!))

@@ -1,6 +1,7 @@
 import { reachable } from '../../graph/order.js';
 import { idOfKey, isSetAside } from '../../model/instance-id.js';
 import type { NodeSpec, Spec } from '../../model/topology.js';
+import { isUnproven } from '../../records/generations.js';
 import { findGone } from '../../records/gone.js';
 import { allReads } from '../../records/reads.js';
 import type { InstanceRecord, NodeRecord, Records, RelationshipRecord } from '../../records/record.js';
@@ -103,9 +104,12 @@ export class Instances {
       .map(({ instance }) => graph.ownerOf(instance));
   }
 
-  /** The nodes whose old generations it is still on, or bound to. */
+  /** The nodes whose old generations it is still on, or bound to, although their successors have passed. */
   supersededFor(id: string): string[] {
-    return this.keysBuiltOn(id).filter(isSetAside).map(idOfKey);
+    return this.keysBuiltOn(id)
+      .filter(isSetAside)
+      .map(idOfKey)
+      .filter((other) => !isUnproven(this.records.get(other)));
   }
 
   /** The nodes that it is still on, or bound to, and that have left the template. They may have to go last. */

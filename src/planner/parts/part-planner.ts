@@ -4,13 +4,13 @@
 
 import { reachable } from '../../graph/order.js';
 import { idOfKey } from '../../model/instance-id.js';
-import type { Spec } from '../../model/topology.js';
+import type { Spec, Topology } from '../../model/topology.js';
 import { isUp, nextEpoch, type InstanceRecord, type Records } from '../../records/record.js';
 import { CurrentView } from '../../records/views.js';
 import type { PlanOptions } from '../change.js';
 import { planGraph, type Plan } from '../plan.js';
 import type { Continuation } from '../tasks/task.js';
-import type { WantedGraph } from '../wanted-graph.js';
+import { WantedGraph } from '../wanted-graph.js';
 import { Backlog, MANY } from './backlog.js';
 import { Boundary, type Trial } from './boundary.js';
 import { Frontier, type Extent } from './frontier.js';
@@ -40,12 +40,11 @@ export class PartPlanner {
   private epoch: number;
   private last?: Part;
 
-  /** Whether a round left enough nodes unfinished for parts to save time. */
-  static isWorthwhileAfter(whole: Plan): boolean {
-    return whole.unfinished.size >= MANY;
+  static after(whole: Plan, records: Records, topology: Topology): PartPlanner | undefined {
+    return whole.unfinished.size < MANY ? undefined : new PartPlanner(whole, records, new WantedGraph(topology));
   }
 
-  constructor(
+  private constructor(
     private readonly whole: Plan,
     private readonly records: Records,
     private readonly graph: WantedGraph,
