@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -8,8 +8,10 @@ import type { Host, RunResult } from '../../src/executor/runner.js';
 import { skipWithoutSshd } from '../support/sshd.js';
 import { entriesOf, isAlive, LOCALHOST, newBench, outputsOf, setStats, until, type Bench } from './harness.js';
 import { hostOf, MAY_SUDO, SUDO, useSshd } from './hosts.js';
+import { spawnOrchestrator } from './spawn-orchestrator.js';
 
 const IS_ROOT_ON_LINUX = process.platform === 'linux' && process.getuid?.() === 0;
+const MAY_MOUNT = spawnSync('unshare', ['--mount', 'true']).status === 0;
 const MAY_SU = IS_ROOT_ON_LINUX && existsSync('/usr/bin/python3');
 
 /** From a module's shell: its parent is the module, then comes the fork that watches the module, then the server. */
@@ -150,6 +152,24 @@ time.sleep(600)`;
         serverIn(await bench.play([check, ...reportServer('server', su(bench, 'root'))]));
       const first = await visit();
       expect([first > 0, await visit()]).toEqual([true, first]);
+    });
+
+    it.runIf(MAY_MOUNT)('sees a group that an earlier task added its user to', async () => {
+      const bench = newBench('warm', { ANSIBLE_BECOME_ALLOW_SAME_USER: 'true' });
+      const [groups, seen] = [bench.path('group'), bench.path('seen')];
+      copyFileSync('/etc/group', groups);
+      // The copy stands for /etc/group only in this run's own mount namespace.
+      const launcher = ['unshare', '--mount', 'sh', '-c', 'mount --bind "$0" /etc/group && exec "$@"', groups];
+      const look = {
+        shell: `echo $(id -G | grep -cw 54321) {{ found.stdout | int > 0 }} >>${seen}`,
+        ...su(bench, 'root'),
+      };
+      const asRoot = [reportServer('server', su(bench, 'root'))[0]!, look];
+      const tasks = [...asRoot, { shell: `echo added:x:54321:root >>${groups}` }, ...asRoot];
+      await (
+        await spawnOrchestrator(bench, tasks, LOCALHOST, launcher)
+      ).stdout;
+      expect(bench.read('seen')).toBe('0 True\n1 True\n');
     });
 
     it('leaves an unprivileged user no process that would stop a task from changing that user', async () => {
