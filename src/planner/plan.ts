@@ -13,7 +13,7 @@ import { listChanges } from './list-changes.js';
 import { applyRenames, namedAfterItself } from './renames.js';
 import type { LastDecisions, Rest } from './rest.js';
 import { decideWithGenerations } from './rollout/choose-generations.js';
-import type { Marks } from './rollout/create-first.js';
+import type { Marks } from './rollout/marks.js';
 import { arrange, withoutRollout } from './rollout/rollout.js';
 import { addBringUp } from './tasks/bring-up.js';
 import { RULES } from './tasks/edges.js';

@@ -1,6 +1,6 @@
 import type { CurrentView } from '../records/views.js';
 import type { NodeDecision } from './decide/decision.js';
-import type { Marks } from './rollout/create-first.js';
+import type { Marks } from './rollout/marks.js';
 
 /** The last decision on each node that a round left waiting. It is unset for a node that the run does not cover. */
 export type LastDecisions = ReadonlyMap<string, NodeDecision | undefined>;

@@ -8,9 +8,7 @@ import { isNode, isServing, type Records } from '../../records/record.js';
 import type { Decisions } from '../decide/decide.js';
 import { isTornDown, waits } from '../decide/decision.js';
 import { RecordedGraph } from '../recorded-graph.js';
-
-/** The replaced nodes whose successors come first, each with the node that the mark spread from, if it did. */
-export type Marks = ReadonlyMap<string, string | undefined>;
+import type { Marks } from './marks.js';
 
 export interface CreateFirst {
   readonly replaced: Marks;

@@ -9,8 +9,9 @@ import { goesWithTarget, wasBuiltOn } from '../decide/causes.js';
 import type { Deciding } from '../decide/decide.js';
 import { isTornDown, startsOver, waits } from '../decide/decision.js';
 import { splitIntoBatches, type BatchedTemplates } from './batched-templates.js';
-import type { CreateFirst, Marks } from './create-first.js';
+import type { CreateFirst } from './create-first.js';
 import { findLateGuests } from './late-guests.js';
+import type { Marks } from './marks.js';
 import type { Placements } from './placement.js';
 
 /** What a plan says of its order. It covers the rollouts of later rounds too. */
