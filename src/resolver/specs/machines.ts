@@ -12,6 +12,12 @@ export function isMachine({ entity }: Instance): boolean {
   );
 }
 
+/** The node that an operation runs for, unless it has an `operation_host`. */
+export function usualOwnerOf(instanceOrLink: InstanceOrLink, operation: string): Instance {
+  if (instanceOrLink.kind === 'node') return instanceOrLink;
+  return ON_TARGET.includes(operation) ? instanceOrLink.target : instanceOrLink.source;
+}
+
 function ownerNamed(keyword: string, instanceOrLink: InstanceOrLink): Instance | undefined {
   if (instanceOrLink.kind === 'node') return ['SELF', 'HOST'].includes(keyword) ? instanceOrLink : undefined;
   return keyword === 'SOURCE' ? instanceOrLink.source : keyword === 'TARGET' ? instanceOrLink.target : undefined;
@@ -42,12 +48,7 @@ export class Machines {
       this.owners.set(key, ownerNamed(operationHost.text, instanceOrLink)?.id);
       return this.named(operationHost, instanceOrLink);
     }
-    const node =
-      instanceOrLink.kind === 'node'
-        ? instanceOrLink
-        : ON_TARGET.includes(operation)
-          ? instanceOrLink.target
-          : instanceOrLink.source;
+    const node = usualOwnerOf(instanceOrLink, operation);
     const machine = this.below(node);
     if (node.entity.scope.document.dialect !== '2.0-draft') return machine;
     this.owners.set(key, undefined);

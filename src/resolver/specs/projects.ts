@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import { inventoryName } from '../../model/project.js';
 import type { FileRef } from '../../model/sources.js';
-import { ON_TARGET } from '../../model/lifecycle.js';
 import type { Field, Operation, Spec } from '../../model/topology.js';
 import { children, type Value } from '../../values/value.js';
 import type { Context, Instance, InstanceOrLink } from '../context.js';
-import { isMachine } from './machines.js';
+import { isMachine, usualOwnerOf } from './machines.js';
 
 /** Ansible makes these groups itself. */
 const IMPLICIT_GROUPS = ['all', 'ungrouped'];
@@ -39,8 +38,7 @@ function inProject(operation: Operation, spec: Spec, subject: InstanceOrLink, co
   const named = [...new Set([...operation.dependencies.flatMap(pathOf), ...given])];
 
   const machine = operation.host === undefined ? undefined : instances.get(operation.host);
-  const owner =
-    subject.kind === 'node' ? subject : ON_TARGET.includes(operation.name) ? subject.target : subject.source;
+  const owner = usualOwnerOf(subject, operation.name);
   const groups = [...new Set([...(machine ? groupsOf(machine) : []), ...toscaGroupsOf(owner)])];
   const use = project.use(playbook, { name: inventoryName(operation.host ?? 'localhost'), groups }, named);
   for (const warning of use.warnings) report.add(undefined, warning);
