@@ -25,8 +25,8 @@ export interface NodeCase {
   readonly gone: boolean;
   readonly forced: boolean;
   readonly holdsReplacements: boolean;
-  /** An earlier round of this run left it as it is, so this one must too. */
-  readonly isHeld: boolean;
+  /** An earlier round of this run left it as it is. */
+  readonly wasHeld: boolean;
 }
 
 /** A `possible` cause hangs on a value that is known only after apply. */

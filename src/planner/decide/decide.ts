@@ -183,7 +183,7 @@ function decideSelected({
           replacedTargets,
           gone: gone.has(node.id),
           forced: forced.has(node.id),
-          isHeld: held?.has(node.id) === true,
+          wasHeld: held?.has(node.id) === true,
           holdsReplacements: holdsReplacements(node.id),
         });
       nodes.set(node.id, decision);

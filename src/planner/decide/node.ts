@@ -130,7 +130,7 @@ const holdsIdentity = ({ held }: Comparison<NodeSpec>): boolean =>
 
 /** What a node that is not torn down takes of the template, and which of its fields that sets. */
 function settle(
-  { wanted, isHeld }: NodeCase,
+  { wanted, wasHeld }: NodeCase,
   record: NodeRecord,
   comparison: Comparison<NodeSpec>,
   givenUp: readonly Attempt[],
@@ -139,7 +139,7 @@ function settle(
   const drift = record.wasStarted && hasReached(record.stage, 'created') ? findDrift(record, wanted, comparison) : [];
   const heldBack = [...held, ...drift.flatMap(({ field }) => field ?? [])].filter((field) => field.forcesReplacement);
   // Only a node that updates in place can leave a change pending leaf by leaf, and never a new type or host.
-  if (isHeld || holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
+  if (wasHeld || holdsIdentity(comparison) || (held.length > 0 && !updatesInPlace(wanted))) {
     const settlement = { kind: 'hold', extent: holdsIdentity(comparison) ? 'node-and-bindings' : 'node' } as const;
     return { ...outright(withMarkOf(wanted, record.spec)), settlement, heldBack };
   }

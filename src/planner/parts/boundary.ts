@@ -52,8 +52,8 @@ export class Boundary {
     const unmarked = marked
       .flatMap((id) => instances.inputsOf(id))
       .filter((id) => frontier.isToBeReplaced(id) && !frontier.marked.has(id));
-    const condemned = [...plan.waiting].filter(([id, it]) => isTornDown(it) && !frontier.isToBeReplaced(id));
-    const changed = [...findChanged(trial), ...marked, ...condemned.map(([id]) => id)];
+    const newlyReplaced = [...plan.waiting].filter(([id, it]) => isTornDown(it) && !frontier.isToBeReplaced(id));
+    const changed = [...findChanged(trial), ...marked, ...newlyReplaced.map(([id]) => id)];
     const followers = [...allFollowers(planning)];
     const finished = [...decided].filter((id) => this.backlog.has(id) && !planning.deferred.has(id));
     const touched = new Set([...changed, ...followers, ...finished]);

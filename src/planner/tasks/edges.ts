@@ -10,7 +10,7 @@ import { updatesInPlace } from '../compare/properties.js';
 import { awaitedProducers } from '../decide/waiting.js';
 import { batchSizeOf } from '../rollout/batched-templates.js';
 import { AT_ONCE, LAST, endOfBatch, startOfBatch, type Turn } from '../rollout/turns.js';
-import { allFollowers, followersOf, isDown, nodesReadBy } from './follow.js';
+import { followersOf, isDown, nodesReadBy } from './follow.js';
 import { barrier, down, follow, up, type TaskGraph, type TaskKey } from './graph.js';
 import type { Planning } from './planning.js';
 
@@ -77,10 +77,10 @@ function batchesTakeTurns(graph: TaskGraph, planning: Planning): void {
     .filter(({ id }) => isSetAside(id) && ![AT_ONCE, LAST].includes(planning.turnOf(id)))
     .map(({ id }) => idOfKey(id))
     .filter((id) => wantedGraph.specs.has(id) && !planning.deferred.has(id));
-  const updated = [...allFollowers(planning)]
+  const bound = [...rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).values()].flat());
+  const updated = [...new Set(bound.map(({ source }) => source))]
     .flatMap((id) => [wantedGraph.specs.get(id), planning.records.get(id)!.spec] as NodeSpec[])
     .filter(updatesInPlace);
-  const bound = [...rollout.batches.keys()].flatMap((batch) => [...followersOf(batch, planning).values()].flat());
   const readByFollowers = [...updated, ...bound]
     .flatMap((spec) => nodesReadBy(spec, wantedGraph))
     .filter((id) => !planning.deferred.has(id) && isDown(id, planning));
